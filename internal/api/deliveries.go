@@ -34,7 +34,7 @@ type Mail struct {
 func showMail(row delivery.Row, lang locale.Lang) Mail {
 	shown := Mail{
 		ID: row.ID, Status: row.State, Attempts: row.Attempts, Reason: row.Reason, Kind: row.Kind, Priority: row.Priority,
-		To: row.To, Subject: row.Subject, CampaignID: row.CampaignID, ContactID: row.ContactID,
+		To: row.To, Subject: row.Subject, CampaignID: row.StreamID, ContactID: row.ContactID,
 		CreatedAt: row.CreatedAt, FinishedAt: row.FinishedAt,
 	}
 	if row.State != delivery.Sent {
@@ -87,7 +87,7 @@ func (s *server) addDeliveries() {
 
 func (s *server) listDeliveries(ctx context.Context, in *deliveryFilter) (*reply[pageOf[Mail]], error) {
 	filter := delivery.Filter{
-		State: in.Status, Kind: in.Kind, CampaignID: in.CampaignID, Text: in.Search, Before: in.Cursor, Limit: in.Limit,
+		State: in.Status, Kind: in.Kind, StreamID: in.CampaignID, Text: in.Search, Before: in.Cursor, Limit: in.Limit,
 	}
 	if in.Email != "" {
 		var err error

@@ -28,7 +28,7 @@ func Export(ctx context.Context, q db.Querier, c Campaign, w io.Writer) error {
 	if err := out.Write(header[:width]...); err != nil {
 		return err
 	}
-	for filter := (delivery.Filter{CampaignID: c.ID, Limit: 5000}); ; {
+	for filter := (delivery.Filter{StreamID: c.ID, Limit: 5000}); ; {
 		page, err := delivery.Search(ctx, q, filter)
 		if err != nil {
 			return err

@@ -82,7 +82,7 @@ func (w Worker) Clear(ctx context.Context, _ time.Time) (more bool, err error) {
 		return false, err
 	}
 	for _, id := range ids {
-		skipped, err := delivery.SkipCampaign(ctx, w.DB, id, batch)
+		skipped, err := delivery.SkipStream(ctx, w.DB, id, batch)
 		if err != nil {
 			return false, err
 		}

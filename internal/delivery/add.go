@@ -63,13 +63,13 @@ func Add(ctx context.Context, q db.Querier, entries ...Entry) ([]int64, error) {
 }
 
 // AddNewsletters writes one batch of a campaign's fan-out.
-func AddNewsletters(ctx context.Context, q db.Querier, campaignID int64, priority Priority, contactIDs []int64, addresses []string) error {
+func AddNewsletters(ctx context.Context, q db.Querier, streamID int64, priority Priority, contactIDs []int64, addresses []string) error {
 	_, err := q.Exec(ctx, `
-		INSERT INTO deliveries (kind, campaign_id, priority, contact_id, address)
+		INSERT INTO deliveries (kind, stream_id, priority, contact_id, address)
 		SELECT $1, $2, $3, * FROM unnest($4::bigint[], $5::text[])`,
-		Newsletter, campaignID, priority, contactIDs, addresses)
+		Newsletter, streamID, priority, contactIDs, addresses)
 	if err != nil {
-		return fmt.Errorf("add newsletters of campaign %d: %w", campaignID, err)
+		return fmt.Errorf("add newsletters of stream %d: %w", streamID, err)
 	}
 	return db.Notify(ctx, q, BulkTopic)
 }

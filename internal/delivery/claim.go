@@ -20,12 +20,12 @@ func Claim(ctx context.Context, q db.Querier, signer *token.Signer, mailerID int
 	rows, _ := q.Query(ctx, `
 		UPDATE deliveries SET lease_until = now() + $3, leased_by = $2, queued_at = coalesce(queued_at, now())
 		WHERE id = ANY($1) AND state IN ('waiting', 'retrying') AND due_at <= now() AND `+unleased+`
-		RETURNING id, kind, priority, campaign_id, contact_id, source_id, address, attempts, retries, created_at, expires_at`,
+		RETURNING id, kind, priority, stream_id, contact_id, source_id, address, attempts, retries, created_at, expires_at`,
 		ids, mailerID, Lease)
 	var m Mail
 	var expiry pgtype.Timestamptz
 	mails := make([]Mail, 0, len(ids))
-	_, err := pgx.ForEachRow(rows, []any{&m.ID, (*string)(&m.Kind), (*int16)(&m.Priority), &m.CampaignID, &m.ContactID,
+	_, err := pgx.ForEachRow(rows, []any{&m.ID, (*string)(&m.Kind), (*int16)(&m.Priority), &m.StreamID, &m.ContactID,
 		&m.SourceID, &m.To, &m.Attempts, &m.Retries, &m.CreatedAt, &expiry}, func() error {
 		m.ExpiresAt, m.Reference = expiry.Time, Reference(signer, m.ID, m.CreatedAt)
 		mails = append(mails, m)

@@ -11,17 +11,17 @@ import (
 	"postlane/internal/email"
 )
 
-// SkipCampaign ends up to limit open mails of a cancelled campaign, and
+// SkipStream ends up to limit open mails of a cancelled campaign, and
 // returns how many. It leaves those that a mailer is sending.
-func SkipCampaign(ctx context.Context, q db.Querier, campaignID int64, limit int) (int64, error) {
+func SkipStream(ctx context.Context, q db.Querier, streamID int64, limit int) (int64, error) {
 	tag, err := q.Exec(ctx, `
 		UPDATE deliveries SET state = 'skipped', reason = $3, finished_at = now(), queued_at = NULL
 		WHERE id = ANY(ARRAY(
 			SELECT id FROM deliveries
-			WHERE campaign_id = $1 AND finished_at IS NULL AND `+unleased+`
-			ORDER BY campaign_id, id LIMIT $2 FOR UPDATE SKIP LOCKED))`, campaignID, limit, Cancelled)
+			WHERE stream_id = $1 AND finished_at IS NULL AND `+unleased+`
+			ORDER BY stream_id, id LIMIT $2 FOR UPDATE SKIP LOCKED))`, streamID, limit, Cancelled)
 	if err != nil {
-		return 0, fmt.Errorf("skip the mails of campaign %d: %w", campaignID, err)
+		return 0, fmt.Errorf("skip the mails of stream %d: %w", streamID, err)
 	}
 	return tag.RowsAffected(), nil
 }

@@ -24,13 +24,13 @@ type Group struct {
 }
 
 // Reasons groups a campaign's failed and skipped mails, largest group first.
-func Reasons(ctx context.Context, q db.Querier, campaignID int64) ([]Group, error) {
-	first, last, err := idSpan(ctx, q, campaignID)
+func Reasons(ctx context.Context, q db.Querier, streamID int64) ([]Group, error) {
+	first, last, err := idSpan(ctx, q, streamID)
 	if err != nil {
-		return nil, fmt.Errorf("group the failures of campaign %d: %w", campaignID, err)
+		return nil, fmt.Errorf("group the failures of stream %d: %w", streamID, err)
 	}
-	rows, _ := q.Query(ctx, groupQuery(`state IN ('failed', 'skipped') AND id BETWEEN $1 AND $2 AND campaign_id = $3`),
-		first, last, campaignID)
+	rows, _ := q.Query(ctx, groupQuery(`state IN ('failed', 'skipped') AND id BETWEEN $1 AND $2 AND stream_id = $3`),
+		first, last, streamID)
 	return collectGroups(rows)
 }
 
@@ -61,10 +61,10 @@ func collectGroups(rows pgx.Rows) ([]Group, error) {
 // Selection picks failed mails: the one with ID, those of a campaign, or the Group
 // with Reason and Code; all of them when it is zero.
 type Selection struct {
-	ID         int64
-	CampaignID int64
-	Reason     Reason
-	Code       string
+	ID       int64
+	StreamID int64
+	Reason   Reason
+	Code     string
 }
 
 // Retry makes failed mails wait again, with all their retry delays ahead. It
@@ -74,30 +74,30 @@ func Retry(ctx context.Context, q db.Querier, s Selection) (map[int64]int64, err
 		WITH retried AS (
 			UPDATE deliveries SET state = 'waiting', reason = '', retries = 0, due_at = now(), finished_at = NULL
 			WHERE state = 'failed' AND address <> '' AND ($1::bigint = 0 OR id = $1)
-				AND ($2 = '' OR reason = $2 AND `+replyCode+` = $3) AND ($4::bigint = 0 OR campaign_id = $4)
-			RETURNING campaign_id
+				AND ($2 = '' OR reason = $2 AND `+replyCode+` = $3) AND ($4::bigint = 0 OR stream_id = $4)
+			RETURNING stream_id
 		)
-		SELECT campaign_id, count(*) FROM retried GROUP BY campaign_id`, s.ID, s.Reason, s.Code, s.CampaignID)
+		SELECT stream_id, count(*) FROM retried GROUP BY stream_id`, s.ID, s.Reason, s.Code, s.StreamID)
 	return collectByCampaign(rows)
 }
 
 // RefusedLikewise returns the mails of a campaign that failed with this kind of
 // reply since the last of its mails was sent, whichever mailer had them.
-func RefusedLikewise(ctx context.Context, q db.Querier, campaignID int64, reply string) ([]int64, error) {
-	first, last, err := idSpan(ctx, q, campaignID)
+func RefusedLikewise(ctx context.Context, q db.Querier, streamID int64, reply string) ([]int64, error) {
+	first, last, err := idSpan(ctx, q, streamID)
 	if err != nil {
-		return nil, fmt.Errorf("find the refused mails of campaign %d: %w", campaignID, err)
+		return nil, fmt.Errorf("find the refused mails of stream %d: %w", streamID, err)
 	}
 	rows, _ := q.Query(ctx, `
 		SELECT id FROM deliveries
-		WHERE state = 'failed' AND id BETWEEN $1 AND $2 AND campaign_id = $3 AND reply_start = left($4, 12)
+		WHERE state = 'failed' AND id BETWEEN $1 AND $2 AND stream_id = $3 AND reply_start = left($4, 12)
 			AND finished_at > (
 				SELECT coalesce(max(finished_at), '-infinity') FROM deliveries
-				WHERE state = 'sent' AND id BETWEEN $1 AND $2 AND campaign_id = $3)`,
-		first, last, campaignID, reply)
+				WHERE state = 'sent' AND id BETWEEN $1 AND $2 AND stream_id = $3)`,
+		first, last, streamID, reply)
 	ids, err := pgx.CollectRows(rows, pgx.RowTo[int64])
 	if err != nil {
-		return nil, fmt.Errorf("find the refused mails of campaign %d: %w", campaignID, err)
+		return nil, fmt.Errorf("find the refused mails of stream %d: %w", streamID, err)
 	}
 	return ids, nil
 }
@@ -111,17 +111,17 @@ func Excuse(ctx context.Context, q db.Querier, ids []int64) (map[int64]int64, er
 				attempts = attempts - 1, retries = retries - 1, reason = '',
 				due_at = now(), queued_at = NULL, finished_at = NULL
 			WHERE id = ANY($1) AND state <> 'sent' AND state <> 'skipped' AND retries > 0 AND address <> ''
-			RETURNING campaign_id
+			RETURNING stream_id
 		)
-		SELECT campaign_id, count(*) FROM excused GROUP BY campaign_id`, ids)
+		SELECT stream_id, count(*) FROM excused GROUP BY stream_id`, ids)
 	return collectByCampaign(rows)
 }
 
 func collectByCampaign(rows pgx.Rows) (map[int64]int64, error) {
-	var campaignID, count int64
+	var streamID, count int64
 	counts := map[int64]int64{}
-	_, err := pgx.ForEachRow(rows, []any{&campaignID, &count}, func() error {
-		counts[campaignID] = count
+	_, err := pgx.ForEachRow(rows, []any{&streamID, &count}, func() error {
+		counts[streamID] = count
 		return nil
 	})
 	if err != nil {

@@ -10,17 +10,17 @@ import (
 
 // Stalled reports whether mail of these campaigns has been due for longer than
 // patience, while no mail at all has come to a result.
-func Stalled(ctx context.Context, q db.Querier, campaignIDs []int64, patience time.Duration) (stalled bool, err error) {
+func Stalled(ctx context.Context, q db.Querier, streamIDs []int64, patience time.Duration) (stalled bool, err error) {
 	err = q.QueryRow(ctx, `
 		SELECT NOT EXISTS (
 			SELECT FROM delivery_tallies
 			WHERE at > now() - $2::interval AND greatest(sent, failed, skipped, retrying) > 0
 		) AND EXISTS (
 			SELECT FROM unnest($1::bigint[]) campaign(id), LATERAL (
-				SELECT due_at FROM deliveries WHERE campaign_id = campaign.id AND finished_at IS NULL
-				ORDER BY campaign_id, id LIMIT 1000
+				SELECT due_at FROM deliveries WHERE stream_id = campaign.id AND finished_at IS NULL
+				ORDER BY stream_id, id LIMIT 1000
 			) oldest WHERE due_at < now() - $2::interval
-		)`, campaignIDs, patience).Scan(&stalled)
+		)`, streamIDs, patience).Scan(&stalled)
 	if err != nil {
 		return false, fmt.Errorf("look for stalled mail: %w", err)
 	}

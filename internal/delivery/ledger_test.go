@@ -59,13 +59,13 @@ func (l ledger) end(result delivery.Result, ids ...int64) {
 
 func (l ledger) get(id int64) delivery.Row { return must(delivery.Get(l.t.Context(), l.pool, id)) }
 
-func (l ledger) counts(campaignID int64) delivery.Counts {
-	return must(delivery.Tallies(l.t.Context(), l.pool, campaignID))[campaignID]
+func (l ledger) counts(streamID int64) delivery.Counts {
+	return must(delivery.Tallies(l.t.Context(), l.pool, streamID))[streamID]
 }
 
 // queue publishes campaign 1.
 func (l ledger) queue() []delivery.Ticket {
-	return must(delivery.QueueCampaign(l.t.Context(), l.pool, 1, 0, 100))
+	return must(delivery.QueueStream(l.t.Context(), l.pool, 1, 0, 100))
 }
 
 func (l ledger) pass(length time.Duration) {
@@ -146,11 +146,11 @@ func TestOutboxGivesResetsFirstAndEachRowOnce(t *testing.T) {
 	l := newLedger(t)
 	receipt, reset := l.addUrgent(delivery.PriorityTransactional, "ana@example.com"), l.addUrgent(delivery.PriorityReset, "bo@example.com")
 	for _, want := range []int64{reset, receipt} {
-		if got := must(delivery.QueueUrgent(t.Context(), l.pool, 1)); len(got) != 1 || got[0].ID != want {
+		if got := must(delivery.QueueDirect(t.Context(), l.pool, 1)); len(got) != 1 || got[0].ID != want {
 			t.Fatalf("got %v, want mail %d", got, want)
 		}
 	}
-	if again := must(delivery.QueueUrgent(t.Context(), l.pool, 1)); len(again) != 0 {
+	if again := must(delivery.QueueDirect(t.Context(), l.pool, 1)); len(again) != 0 {
 		t.Errorf("published twice: %v", again)
 	}
 }
@@ -197,7 +197,7 @@ func TestCountsOutliveRetentionAndCompaction(t *testing.T) {
 	l.exec(`UPDATE delivery_tallies SET at = at - interval '2 days'`)
 	testenv.Must(t, delivery.CompactTallies(ctx, l.pool))
 	pruned := must(delivery.Prune(ctx, l.pool, time.Now().AddDate(0, 0, -1)))
-	left := must(delivery.Search(ctx, l.pool, delivery.Filter{CampaignID: 1})).Rows
+	left := must(delivery.Search(ctx, l.pool, delivery.Filter{StreamID: 1})).Rows
 	if pruned != 2 || len(left) != 2 || len(must(delivery.Attempts(ctx, l.pool, 3))) != 0 {
 		t.Errorf("pruned %d, and left %v", pruned, left)
 	}
@@ -230,7 +230,7 @@ func TestSearchPagesAndFindsEverySpelling(t *testing.T) {
 	l.addCampaign(2, 1)
 	l.end(delivery.Result{State: delivery.Retrying, Reply: "451 100% Full", Wait: time.Hour}, 4)
 	for want, filter := range map[string]delivery.Filter{
-		"[5 4 3 2 1]":   {CampaignID: 1, Limit: 2},
+		"[5 4 3 2 1]":   {StreamID: 1, Limit: 2},
 		"[6 2]":         {ContactID: 2, Address: must(email.Parse("READER2@example.com"))},
 		"[4]":           {Text: "0% full"},
 		"[6]":           {Kind: delivery.Message},
@@ -293,10 +293,10 @@ func TestRefusedLikewiseGoesBackToTheLastSentMail(t *testing.T) {
 	l.end(delivery.Result{State: delivery.Sent}, 2)
 	l.end(spam, 3, 5)
 	l.end(delivery.Result{State: delivery.Failed, Reason: delivery.NoMailbox, Reply: "550 5.1.1 No such user"}, 4)
-	for campaignID, want := range map[int64]int64{1: 3, 2: 5} {
-		got := must(delivery.RefusedLikewise(t.Context(), l.pool, campaignID, "554 5.7.1 Rejected as spam, id 18"))
+	for streamID, want := range map[int64]int64{1: 3, 2: 5} {
+		got := must(delivery.RefusedLikewise(t.Context(), l.pool, streamID, "554 5.7.1 Rejected as spam, id 18"))
 		if len(got) != 1 || got[0] != want {
-			t.Errorf("campaign %d has %v, want only mail %d", campaignID, got, want)
+			t.Errorf("campaign %d has %v, want only mail %d", streamID, got, want)
 		}
 	}
 }

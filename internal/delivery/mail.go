@@ -100,17 +100,17 @@ func (r Reason) Text(lang locale.Lang) string {
 
 // Mail is a claimed row, as a Composer gets it.
 type Mail struct {
-	ID         int64
-	Kind       Kind
-	Priority   Priority
-	CampaignID int64
-	ContactID  int64
-	SourceID   int64
-	To         string // As email.Address.String gives it.
-	Attempts   int    // Those before this one.
-	Retries    int    // How many of the retry delays it has used.
-	CreatedAt  time.Time
-	ExpiresAt  time.Time // Zero if it never expires.
+	ID        int64
+	Kind      Kind
+	Priority  Priority
+	StreamID  int64
+	ContactID int64
+	SourceID  int64
+	To        string // As email.Address.String gives it.
+	Attempts  int    // Those before this one.
+	Retries   int    // How many of the retry delays it has used.
+	CreatedAt time.Time
+	ExpiresAt time.Time // Zero if it never expires.
 	// Reference is the local part of the Message-ID and the value of the
 	// X-Postlane-Id header. It is the same on every attempt.
 	Reference string

@@ -22,18 +22,18 @@ type Ticket struct {
 	QueuedAt time.Time
 }
 
-// QueueUrgent marks up to limit due mails that belong to no campaign as
+// QueueDirect marks up to limit due mails that belong to no campaign as
 // queued, the most urgent first, for the caller to publish. Marking comes
 // first so that it cannot undo what a quick mailer has already recorded.
-func QueueUrgent(ctx context.Context, q db.Querier, limit int) ([]Ticket, error) {
-	rows, _ := q.Query(ctx, markQueued(`in_urgent_outbox`, `priority DESC, id`), limit)
+func QueueDirect(ctx context.Context, q db.Querier, limit int) ([]Ticket, error) {
+	rows, _ := q.Query(ctx, markQueued(`in_direct_outbox`, `priority DESC, id`), limit)
 	return collectTickets(rows)
 }
 
-// QueueCampaign is QueueUrgent for a campaign's mails after an id.
-func QueueCampaign(ctx context.Context, q db.Querier, campaignID, afterID int64, limit int) ([]Ticket, error) {
-	rows, _ := q.Query(ctx, markQueued(`campaign_id = $2 AND id > $3 AND finished_at IS NULL`, `campaign_id, id`),
-		limit, campaignID, afterID)
+// QueueStream is QueueDirect for a campaign's mails after an id.
+func QueueStream(ctx context.Context, q db.Querier, streamID, afterID int64, limit int) ([]Ticket, error) {
+	rows, _ := q.Query(ctx, markQueued(`stream_id = $2 AND id > $3 AND finished_at IS NULL`, `stream_id, id`),
+		limit, streamID, afterID)
 	return collectTickets(rows)
 }
 
@@ -82,7 +82,7 @@ type Horizon [Priorities]time.Time
 
 // Sweep hands a campaign's mails that were queued before the horizon, and that
 // no mailer is sending, back to the outbox. It returns how many there were.
-func Sweep(ctx context.Context, q db.Querier, campaignID int64, horizon Horizon) (int64, error) {
+func Sweep(ctx context.Context, q db.Querier, streamID int64, horizon Horizon) (int64, error) {
 	// The limit ends the scan before it reaches the rows yet to be published.
 	tag, err := q.Exec(ctx, `
 		UPDATE deliveries SET queued_at = NULL
@@ -90,14 +90,14 @@ func Sweep(ctx context.Context, q db.Querier, campaignID int64, horizon Horizon)
 			SELECT id FROM deliveries WHERE id = ANY(ARRAY(
 				SELECT id FROM (
 					SELECT id, priority, queued_at FROM deliveries
-					WHERE campaign_id = $1 AND finished_at IS NULL AND queued_at IS NOT NULL
-					ORDER BY campaign_id, id
-					LIMIT (SELECT coalesce(sum(queued), 0) FROM delivery_tallies WHERE campaign_id = $1)
+					WHERE stream_id = $1 AND finished_at IS NULL AND queued_at IS NOT NULL
+					ORDER BY stream_id, id
+					LIMIT (SELECT coalesce(sum(queued), 0) FROM delivery_tallies WHERE stream_id = $1)
 				) queued WHERE queued_at < ($2::timestamptz[])[priority + 1]))
 			AND queued_at < ($2::timestamptz[])[priority + 1] AND `+unleased+` FOR UPDATE SKIP LOCKED))`,
-		campaignID, horizon[:])
+		streamID, horizon[:])
 	if err != nil {
-		return 0, fmt.Errorf("sweep campaign %d: %w", campaignID, err)
+		return 0, fmt.Errorf("sweep stream %d: %w", streamID, err)
 	}
 	return tag.RowsAffected(), nil
 }

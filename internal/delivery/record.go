@@ -57,7 +57,7 @@ func Record(ctx context.Context, q db.Querier, mailerID int64, results []Result)
 				state = coalesce(nullif(r.state, ''), d.state),
 				reason = r.reason,
 				-- An erasure cannot see the rows of a fan-out that is not yet committed.
-				address = CASE WHEN r.reason = 'gone' AND d.campaign_id <> 0 THEN '' ELSE d.address END,
+				address = CASE WHEN r.reason = 'gone' AND d.stream_id <> 0 THEN '' ELSE d.address END,
 				reply = CASE WHEN r.reply = '' OR d.address = '' THEN d.reply ELSE r.reply END,
 				relay_id = nullif(r.relay_id, ''),
 				attempts = d.attempts + (r.state NOT IN ('', 'skipped'))::int,
@@ -105,7 +105,7 @@ func (r Result) returnsIn() time.Duration {
 
 func (r Result) event() webhook.Event {
 	m := r.Mail
-	event := webhook.Event{Type: webhook.Sent, Email: m.To, MailID: m.ID, Kind: string(m.Kind), CampaignID: m.CampaignID, ContactID: m.ContactID}
+	event := webhook.Event{Type: webhook.Sent, Email: m.To, MailID: m.ID, Kind: string(m.Kind), CampaignID: m.StreamID, ContactID: m.ContactID}
 	if r.State == Failed {
 		event.Type, event.Reason = webhook.Failed, r.Reply
 	}

@@ -19,7 +19,7 @@ type Row struct {
 	ID         int64
 	Kind       Kind
 	Priority   Priority
-	CampaignID int64
+	StreamID   int64
 	ContactID  int64
 	SourceID   int64
 	To         string // Empty once erased.
@@ -33,13 +33,13 @@ type Row struct {
 	FinishedAt time.Time // Zero while it is open.
 }
 
-const rowColumns = `id, kind, priority, campaign_id, contact_id, source_id, address, subject,
+const rowColumns = `id, kind, priority, stream_id, contact_id, source_id, address, subject,
 	state, attempts, reason, reply, created_at, due_at, finished_at`
 
 func scanRow(row pgx.CollectableRow) (Row, error) {
 	var r Row
 	var finished pgtype.Timestamptz
-	err := row.Scan(&r.ID, &r.Kind, &r.Priority, &r.CampaignID, &r.ContactID, &r.SourceID, &r.To, &r.Subject,
+	err := row.Scan(&r.ID, &r.Kind, &r.Priority, &r.StreamID, &r.ContactID, &r.SourceID, &r.To, &r.Subject,
 		&r.State, &r.Attempts, &r.Reason, &r.Reply, &r.CreatedAt, &r.DueAt, &finished)
 	r.FinishedAt = finished.Time
 	return r, err

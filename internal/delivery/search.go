@@ -18,7 +18,7 @@ const scannedPerPage = 200_000
 
 // Filter narrows the log. Zero fields match everything.
 type Filter struct {
-	CampaignID int64
+	StreamID int64
 	// A person's mail is found by ContactID (newsletters) and by Address (all
 	// other mail). With both, a row that matches either is taken.
 	ContactID int64
@@ -58,7 +58,7 @@ func Search(ctx context.Context, q db.Querier, f Filter) (Page, error) {
 	rows, _ := q.Query(ctx, `SELECT `+rowColumns+` `+matches,
 		pgx.NamedArgs{
 			"first": first, "last": last, "limit": limit + 1,
-			"campaign": f.CampaignID, "contact": f.ContactID, "addresses": spellings(f.Address),
+			"stream": f.StreamID, "contact": f.ContactID, "addresses": spellings(f.Address),
 			"text": f.Text, "kind": f.Kind, "state": f.State, "reason": f.Reason,
 		})
 	if page.Rows, err = pgx.CollectRows(rows, scanRow); err != nil {
@@ -90,8 +90,8 @@ func Each(ctx context.Context, q db.Querier, f Filter, visit func(Row) error) er
 
 // span returns the ids between which the matches lie.
 func (f Filter) span(ctx context.Context, q db.Querier) (first, last int64, err error) {
-	if f.CampaignID != 0 {
-		first, last, err = idSpan(ctx, q, f.CampaignID)
+	if f.StreamID != 0 {
+		first, last, err = idSpan(ctx, q, f.StreamID)
 	} else {
 		err = q.QueryRow(ctx, `SELECT coalesce(min(id), 0), coalesce(max(id), 0) FROM deliveries`).Scan(&first, &last)
 	}
@@ -111,7 +111,7 @@ func (f Filter) scans() bool {
 // The planner has no statistics on a partial index. Without the subquery it
 // takes an address for common, and walks the whole ledger in order of id.
 const ofPerson = `id = ANY(ARRAY(SELECT id FROM deliveries
-	WHERE contact_id = nullif(@contact::bigint, 0) AND contact_id <> 0 OR campaign_id = 0 AND lower(address) = ANY(@addresses)))`
+	WHERE contact_id = nullif(@contact::bigint, 0) AND contact_id <> 0 OR stream_id = 0 AND lower(address) = ANY(@addresses)))`
 
 func (f Filter) conditions() string {
 	var sql strings.Builder
@@ -119,7 +119,7 @@ func (f Filter) conditions() string {
 		applies bool
 		sql     string
 	}{
-		{f.CampaignID != 0, `campaign_id = @campaign`},
+		{f.StreamID != 0, `stream_id = @stream`},
 		{f.byPerson(), ofPerson},
 		{f.Text != "", `strpos(fold(address) || ' ' || fold(subject) || ' ' || fold(reply), fold(@text)) > 0`},
 		{f.Kind != "", `kind = @kind`},

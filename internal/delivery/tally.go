@@ -28,18 +28,18 @@ const summedCounts = `sum(waiting)::bigint, sum(retrying)::bigint, sum(sent)::bi
 
 // Tallies returns the counts of these campaigns, without reading the ledger.
 // Campaign 0 stands for all mail that belongs to none.
-func Tallies(ctx context.Context, q db.Querier, campaignIDs ...int64) (map[int64]Counts, error) {
-	return countsBy[int64](ctx, q, "campaign_id", campaignIDs)
+func Tallies(ctx context.Context, q db.Querier, streamIDs ...int64) (map[int64]Counts, error) {
+	return countsBy[int64](ctx, q, "stream_id", streamIDs)
 }
 
 // TalliesByPriority is Tallies, added up by priority.
-func TalliesByPriority(ctx context.Context, q db.Querier, campaignIDs ...int64) (map[Priority]Counts, error) {
-	return countsBy[Priority](ctx, q, "priority", campaignIDs)
+func TalliesByPriority(ctx context.Context, q db.Querier, streamIDs ...int64) (map[Priority]Counts, error) {
+	return countsBy[Priority](ctx, q, "priority", streamIDs)
 }
 
-func countsBy[K comparable](ctx context.Context, q db.Querier, column string, campaignIDs []int64) (map[K]Counts, error) {
+func countsBy[K comparable](ctx context.Context, q db.Querier, column string, streamIDs []int64) (map[K]Counts, error) {
 	rows, _ := q.Query(ctx, `SELECT `+column+`, `+summedCounts+`
-		FROM delivery_tallies WHERE campaign_id = ANY($1) GROUP BY 1`, campaignIDs)
+		FROM delivery_tallies WHERE stream_id = ANY($1) GROUP BY 1`, streamIDs)
 	var key K
 	var c Counts
 	all := map[K]Counts{}
@@ -61,15 +61,15 @@ type Moment struct {
 
 // Progress returns a campaign's running totals, oldest first: at most one
 // every five seconds, and fewer as the campaign goes on.
-func Progress(ctx context.Context, q db.Querier, campaignID int64) ([]Moment, error) {
+func Progress(ctx context.Context, q db.Querier, streamID int64) ([]Moment, error) {
 	rows, _ := q.Query(ctx, `
 		SELECT least(at + '5 seconds', now()), sum(sum(sent)) OVER so_far::bigint,
 			sum(sum(failed)) OVER so_far::bigint, sum(sum(skipped)) OVER so_far::bigint
-		FROM delivery_tallies WHERE campaign_id = $1
-		GROUP BY at WINDOW so_far AS (ORDER BY at) ORDER BY at`, campaignID)
+		FROM delivery_tallies WHERE stream_id = $1
+		GROUP BY at WINDOW so_far AS (ORDER BY at) ORDER BY at`, streamID)
 	moments, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Moment])
 	if err != nil {
-		return nil, fmt.Errorf("read the progress of campaign %d: %w", campaignID, err)
+		return nil, fmt.Errorf("read the progress of stream %d: %w", streamID, err)
 	}
 	return moments, nil
 }
@@ -82,7 +82,7 @@ func Speed(ctx context.Context, q db.Querier) (float64, error) {
 	err := q.QueryRow(ctx, `
 		WITH recent AS (
 			SELECT at, sum(sent) AS sent FROM delivery_tallies
-			WHERE at > now() - interval '1 minute' AND campaign_id <> 0 AND sent > 0 GROUP BY at
+			WHERE at > now() - interval '1 minute' AND stream_id <> 0 AND sent > 0 GROUP BY at
 		)
 		SELECT coalesce(sum(sent) / nullif(extract(epoch FROM now() - min(at)), 0), 0)
 		FROM (SELECT * FROM recent ORDER BY at OFFSET 1) later HAVING sum(sent) >= 20
@@ -100,16 +100,16 @@ func CompactTallies(ctx context.Context, q db.Querier) error {
 		WITH old AS (
 			DELETE FROM delivery_tallies WHERE writer <> 0 AND at < now() - interval '2 minutes' RETURNING *
 		), starts AS (
-			SELECT campaign_id, min(at) AS start FROM delivery_tallies
-			WHERE campaign_id IN (SELECT campaign_id FROM old) GROUP BY campaign_id
+			SELECT stream_id, min(at) AS start FROM delivery_tallies
+			WHERE stream_id IN (SELECT stream_id FROM old) GROUP BY stream_id
 		)
 		INSERT INTO delivery_tallies AS t
-			(campaign_id, at, priority, writer, waiting, retrying, sent, failed, skipped, queued, first_id, last_id)
-		SELECT campaign_id,
+			(stream_id, at, priority, writer, waiting, retrying, sent, failed, skipped, queued, first_id, last_id)
+		SELECT stream_id,
 			date_bin(interval '5 seconds' * 2 ^ floor(log(2, 1 + extract(epoch FROM at - start) / 500)), at, start),
 			priority, 0, `+summedCounts+`, min(first_id), max(last_id)
-		FROM old JOIN starts USING (campaign_id) GROUP BY 1, 2, 3
-		ON CONFLICT (campaign_id, at, priority, writer) DO UPDATE
+		FROM old JOIN starts USING (stream_id) GROUP BY 1, 2, 3
+		ON CONFLICT (stream_id, at, priority, writer) DO UPDATE
 		SET waiting = t.waiting + excluded.waiting, retrying = t.retrying + excluded.retrying,
 			sent = t.sent + excluded.sent, failed = t.failed + excluded.failed,
 			skipped = t.skipped + excluded.skipped, queued = t.queued + excluded.queued,
@@ -121,9 +121,9 @@ func CompactTallies(ctx context.Context, q db.Querier) error {
 }
 
 // idSpan returns the lowest and highest id among a campaign's rows.
-func idSpan(ctx context.Context, q db.Querier, campaignID int64) (first, last int64, err error) {
+func idSpan(ctx context.Context, q db.Querier, streamID int64) (first, last int64, err error) {
 	err = q.QueryRow(ctx, `
 		SELECT coalesce(min(first_id), 0), coalesce(max(last_id), 0)
-		FROM delivery_tallies WHERE campaign_id = $1`, campaignID).Scan(&first, &last)
+		FROM delivery_tallies WHERE stream_id = $1`, streamID).Scan(&first, &last)
 	return first, last, err
 }

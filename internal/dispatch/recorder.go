@@ -50,11 +50,11 @@ func (m *Mailer) write(ctx context.Context, jobs []*job) error {
 		if !j.ruling.campaignFault {
 			continue
 		}
-		if err := campaign.PauseItself(ctx, m.DB, j.result.Mail.CampaignID, campaign.RelayRefused, j.result.Reply); err != nil {
+		if err := campaign.PauseItself(ctx, m.DB, j.result.Mail.StreamID, campaign.RelayRefused, j.result.Reply); err != nil {
 			return err
 		}
 		// The pause keeps other mailers from seeing enough to take back their own.
-		elsewhere, err := delivery.RefusedLikewise(ctx, m.DB, j.result.Mail.CampaignID, j.result.Reply)
+		elsewhere, err := delivery.RefusedLikewise(ctx, m.DB, j.result.Mail.StreamID, j.result.Reply)
 		if err != nil {
 			return err
 		}
@@ -98,7 +98,7 @@ func (m *Mailer) expectResults() {
 func (m *Mailer) announce(ctx context.Context, j *job) {
 	r := j.result
 	if j.ruling.relayFault || j.ruling.campaignFault {
-		m.Log.WarnContext(ctx, "the relay takes no mail of this kind", "kind", r.Mail.Kind, "campaign", r.Mail.CampaignID, "reply", r.Reply)
+		m.Log.WarnContext(ctx, "the relay takes no mail of this kind", "kind", r.Mail.Kind, "campaign", r.Mail.StreamID, "reply", r.Reply)
 	}
 	if r.State == "" {
 		return
@@ -114,7 +114,7 @@ func (m *Mailer) announce(ctx context.Context, j *job) {
 		m.Log.ErrorContext(ctx, "mail given up", "mail", r.Mail.ID, "kind", r.Mail.Kind, "reason", r.Reason, "reply", r.Reply)
 		// The relay's words name the recipient, who is none of Sentry's business.
 		m.Sentry.Report("mail given up: "+string(r.Reason), map[string]string{
-			"mail": strconv.FormatInt(r.Mail.ID, 10), "kind": string(r.Mail.Kind), "campaign": strconv.FormatInt(r.Mail.CampaignID, 10),
+			"mail": strconv.FormatInt(r.Mail.ID, 10), "kind": string(r.Mail.Kind), "campaign": strconv.FormatInt(r.Mail.StreamID, 10),
 		})
 	}
 }

@@ -76,7 +76,7 @@ type attempt struct {
 func (a attempt) refusal() refusal {
 	r := refusal{verdict: a.reply.Verdict, stage: a.reply.Stage, code: a.reply.Code, enhanced: a.reply.Enhanced}
 	if r.verdict == smtp.ContentRefused {
-		r.campaignID = a.mail.CampaignID
+		r.campaignID = a.mail.StreamID
 	}
 	return r
 }

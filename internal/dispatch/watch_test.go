@@ -17,7 +17,7 @@ var (
 )
 
 func newsletter(id int64, reply smtp.Result) attempt {
-	return attempt{mail: delivery.Mail{ID: id, Kind: delivery.Newsletter, CampaignID: 1}, class: pace.Bulk, reply: reply}
+	return attempt{mail: delivery.Mail{ID: id, Kind: delivery.Newsletter, StreamID: 1}, class: pace.Bulk, reply: reply}
 }
 
 func receipt(id int64, reply smtp.Result) attempt {

@@ -26,7 +26,7 @@ const (
 // apply records a notice together with its suppression and its webhook event.
 func (in *Inbox) apply(ctx context.Context, source bounce.Source, mail delivery.Row, to email.Address, notice bounce.Notice) error {
 	record := bounce.Record{
-		MailID: mail.ID, CampaignID: mail.CampaignID, SentAt: mail.FinishedAt,
+		MailID: mail.ID, CampaignID: mail.StreamID, SentAt: mail.FinishedAt,
 		Kind: notice.Kind, Blocked: notice.Blocked, Source: source,
 	}
 	if record.SentAt.IsZero() { // The report has overtaken the mailer's own record.
@@ -91,7 +91,7 @@ func bouncesSoftlyInARow(ctx context.Context, q db.Querier, contactID int64, to 
 func eventFor(mail delivery.Row, notice bounce.Notice) webhook.Event {
 	event := webhook.Event{
 		Type: webhook.Complained, Email: mail.To, Reason: notice.Reason,
-		MailID: mail.ID, Kind: string(mail.Kind), CampaignID: mail.CampaignID, ContactID: mail.ContactID,
+		MailID: mail.ID, Kind: string(mail.Kind), CampaignID: mail.StreamID, ContactID: mail.ContactID,
 	}
 	if notice.Kind != bounce.Complaint {
 		event.Type, event.Bounce = webhook.Bounced, string(notice.Kind)

@@ -20,8 +20,8 @@ import (
 func (p *Press) Compose(ctx context.Context, mails []delivery.Mail) ([]delivery.Draft, error) {
 	var campaignIDs []int64
 	for _, mail := range mails {
-		if !slices.Contains(campaignIDs, mail.CampaignID) {
-			campaignIDs = append(campaignIDs, mail.CampaignID)
+		if !slices.Contains(campaignIDs, mail.StreamID) {
+			campaignIDs = append(campaignIDs, mail.StreamID)
 		}
 	}
 	states, err := campaign.States(ctx, p.db, campaignIDs)
@@ -35,7 +35,7 @@ func (p *Press) Compose(ctx context.Context, mails []delivery.Mail) ([]delivery.
 			return nil, err
 		}
 		for i := range mails {
-			if mails[i].CampaignID == id {
+			if mails[i].StreamID == id {
 				drafts[i] = draft(&mails[i])
 			}
 		}
@@ -64,7 +64,7 @@ func (p *Press) drafter(ctx context.Context, id int64, states map[int64]campaign
 	}
 	contactIDs := make([]int64, 0, len(mails))
 	for _, mail := range mails {
-		if mail.CampaignID == id {
+		if mail.StreamID == id {
 			contactIDs = append(contactIDs, mail.ContactID)
 		}
 	}

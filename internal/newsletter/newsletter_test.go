@@ -82,7 +82,7 @@ func (f *fixture) send(c campaign.Campaign) campaign.Campaign {
 func (f *fixture) compose(c campaign.Campaign, readers ...contact.Contact) []delivery.Draft {
 	var mails []delivery.Mail
 	for _, reader := range readers {
-		mails = append(mails, delivery.Mail{CampaignID: c.ID, ContactID: reader.ID, To: reader.Email, Reference: fmt.Sprint("ref", reader.ID)})
+		mails = append(mails, delivery.Mail{StreamID: c.ID, ContactID: reader.ID, To: reader.Email, Reference: fmt.Sprint("ref", reader.ID)})
 	}
 	drafts, err := f.press.Compose(f.Context(), mails)
 	testenv.Must(f, err)
@@ -204,7 +204,7 @@ func TestPauseHoldsACorrectionTakesEffectAndCancelSkips(t *testing.T) {
 	_, err := campaign.Pause(ctx, f.db, c.ID)
 	testenv.Must(t, err)
 	mixed, err := f.press.Compose(ctx, []delivery.Mail{
-		{CampaignID: c.ID, ContactID: ana.ID, To: ana.Email}, {CampaignID: other.ID, ContactID: ana.ID, To: ana.Email}, {CampaignID: 999},
+		{StreamID: c.ID, ContactID: ana.ID, To: ana.Email}, {StreamID: other.ID, ContactID: ana.ID, To: ana.Email}, {StreamID: 999},
 	})
 	testenv.Must(t, err)
 	if !mixed[0].Hold || mixed[2].Skip != delivery.Gone {

@@ -113,7 +113,7 @@ func (b *bulk) topUp(ctx context.Context) (more bool, err error) {
 			continue
 		}
 		cursor := b.cursors[turn.ID]
-		tickets, err := delivery.QueueCampaign(ctx, b.pool, turn.ID, cursor, int(batch))
+		tickets, err := delivery.QueueStream(ctx, b.pool, turn.ID, cursor, int(batch))
 		if err != nil {
 			return false, err
 		}

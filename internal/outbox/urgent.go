@@ -30,7 +30,7 @@ func (u *urgent) step(ctx context.Context, _ time.Time) (more bool, err error) {
 	case <-u.resets: // This batch takes it.
 	default:
 	}
-	tickets, err := delivery.QueueUrgent(ctx, u.pool, queue.MaxBatch)
+	tickets, err := delivery.QueueDirect(ctx, u.pool, queue.MaxBatch)
 	if err != nil || len(tickets) == 0 {
 		return false, err
 	}

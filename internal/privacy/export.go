@@ -132,7 +132,7 @@ func (d *dossier) addMail(ctx context.Context, q db.Querier, person contact.Cont
 	var rows []delivery.Row
 	var campaignIDs []int64
 	err := delivery.Each(ctx, q, delivery.Filter{ContactID: person.ID, Address: address}, func(row delivery.Row) error {
-		rows, campaignIDs = append(rows, row), append(campaignIDs, row.CampaignID)
+		rows, campaignIDs = append(rows, row), append(campaignIDs, row.StreamID)
 		return nil
 	})
 	if err != nil {
@@ -150,7 +150,7 @@ func (d *dossier) addMail(ctx context.Context, q db.Querier, person contact.Cont
 		return err
 	}
 	for _, row := range rows {
-		d.Mails = append(d.Mails, mail{row.CreatedAt, row.Kind, names[row.CampaignID], row.Subject, row.State})
+		d.Mails = append(d.Mails, mail{row.CreatedAt, row.Kind, names[row.StreamID], row.Subject, row.State})
 	}
 	for _, a := range history {
 		d.Activity = append(d.Activity, activity{names[a.CampaignID], a.URL, a.FirstAt, a.LastAt, a.Times})

@@ -26,7 +26,7 @@ func Addressee(ctx context.Context, q db.Querier, recipient link.Recipient) (con
 	if !problem.Is(err, problem.KindNotFound) {
 		return person, err
 	}
-	mails, err := delivery.Search(ctx, q, delivery.Filter{CampaignID: recipient.CampaignID, ContactID: recipient.ContactID, Limit: 1})
+	mails, err := delivery.Search(ctx, q, delivery.Filter{StreamID: recipient.CampaignID, ContactID: recipient.ContactID, Limit: 1})
 	if err != nil || len(mails.Rows) == 0 {
 		return contact.Contact{}, err
 	}

@@ -117,7 +117,7 @@ const mailerID = 1
 // Claim leases a campaign's next waiting mails, as a mailer would.
 func (f Fixture) Claim(id int64, count int) []delivery.Mail {
 	f.tb.Helper()
-	rows, _ := f.DB.Query(f.tb.Context(), `SELECT id FROM deliveries WHERE campaign_id = $1 AND state = 'waiting' ORDER BY id LIMIT $2`, id, count)
+	rows, _ := f.DB.Query(f.tb.Context(), `SELECT id FROM deliveries WHERE stream_id = $1 AND state = 'waiting' ORDER BY id LIMIT $2`, id, count)
 	ids, err := pgx.CollectRows(rows, pgx.RowTo[int64])
 	testenv.Must(f.tb, err)
 	mails, err := delivery.Claim(f.tb.Context(), f.DB, testenv.Signer(), mailerID, ids)

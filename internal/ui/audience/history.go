@@ -48,8 +48,8 @@ func (h handlers) history(ctx context.Context, c contact.Contact) (past history,
 	}
 	var campaignIDs []int64
 	for _, row := range log.Rows {
-		past.Mails = append(past.Mails, mail{row, opened[row.CampaignID], clicked[row.CampaignID]})
-		campaignIDs = append(campaignIDs, row.CampaignID)
+		past.Mails = append(past.Mails, mail{row, opened[row.StreamID], clicked[row.StreamID]})
+		campaignIDs = append(campaignIDs, row.StreamID)
 	}
 	for _, event := range past.Consents {
 		campaignIDs = append(campaignIDs, event.CampaignID)

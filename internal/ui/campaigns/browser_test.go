@@ -234,8 +234,8 @@ func TestBrowserSchedules(t *testing.T) {
 func spreadOverTime(f campaigntest.Fixture, id int64) {
 	f.Exec(`UPDATE campaigns SET started_at = now() - interval '61 minutes' WHERE id = $1`, id)
 	f.Exec(`
-		WITH moved AS (UPDATE delivery_tallies SET sent = 0 WHERE campaign_id = $1)
-		INSERT INTO delivery_tallies (campaign_id, at, priority, writer, sent)
+		WITH moved AS (UPDATE delivery_tallies SET sent = 0 WHERE stream_id = $1)
+		INSERT INTO delivery_tallies (stream_id, at, priority, writer, sent)
 		SELECT $1, now() - n * interval '1 minute' + '-55 seconds', 0, 0, $2::int / 60 FROM generate_series(0, 59) n`, id, f.Counts(id).Sent)
 	f.Exec(`
 		WITH today AS (DELETE FROM audience_days RETURNING gained - lost AS subscribers),

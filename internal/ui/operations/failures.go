@@ -42,7 +42,7 @@ func (h handlers) retryCampaign(r *page.Request) error {
 	if err != nil {
 		return err
 	}
-	return h.retry(r, delivery.Selection{CampaignID: c.ID}, "/admin/campaigns/"+strconv.FormatInt(c.ID, 10))
+	return h.retry(r, delivery.Selection{StreamID: c.ID}, "/admin/campaigns/"+strconv.FormatInt(c.ID, 10))
 }
 
 func (h handlers) retry(r *page.Request, selection delivery.Selection, back string) error {

@@ -31,7 +31,7 @@ type mailView struct {
 
 func (h handlers) log(r *page.Request) error {
 	filter := delivery.Filter{
-		CampaignID: r.Int("campaign"), Before: r.Int("after"),
+		StreamID: r.Int("campaign"), Before: r.Int("after"),
 		State: delivery.State(r.Field("state")), Kind: delivery.Kind(r.Field("kind")), Reason: delivery.Reason(r.Field("reason")),
 	}
 	filter, err := h.searchingFor(r.Context(), filter, r.Field("q"))
@@ -42,16 +42,16 @@ func (h handlers) log(r *page.Request) error {
 	if err != nil {
 		return err
 	}
-	names, err := h.campaignNames(r.Context(), append(found.Rows, delivery.Row{CampaignID: filter.CampaignID})...)
+	names, err := h.campaignNames(r.Context(), append(found.Rows, delivery.Row{StreamID: filter.StreamID})...)
 	if err != nil {
 		return err
 	}
 	view := logView{
-		Campaign: names[filter.CampaignID], Filtered: filter != delivery.Filter{},
+		Campaign: names[filter.StreamID], Filtered: filter != delivery.Filter{},
 		Pager: r.PagerAfter(strconv.FormatInt(found.Next, 10), found.Next != 0),
 	}
 	for _, row := range found.Rows {
-		view.Mails = append(view.Mails, mailView{Row: row, Campaign: names[row.CampaignID]})
+		view.Mails = append(view.Mails, mailView{Row: row, Campaign: names[row.StreamID]})
 	}
 	for _, state := range delivery.States() {
 		view.States = append(view.States, page.Choice{Value: string(state), Label: r.T("delivery.state." + string(state))})
@@ -91,14 +91,14 @@ func (h handlers) mail(r *page.Request) (err error) {
 	if err != nil {
 		return err
 	}
-	view.Campaign = names[view.CampaignID]
+	view.Campaign = names[view.StreamID]
 	return r.Render("operations/mail", view)
 }
 
 func (h handlers) campaignNames(ctx context.Context, rows ...delivery.Row) (map[int64]string, error) {
 	ids := make([]int64, len(rows))
 	for i, row := range rows {
-		ids[i] = row.CampaignID
+		ids[i] = row.StreamID
 	}
 	return campaign.Names(ctx, h.db, ids)
 }

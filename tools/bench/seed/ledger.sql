@@ -17,9 +17,9 @@ DO $$
 DECLARE sending record;
 BEGIN
     FOR sending IN SELECT * FROM sendings LOOP
-        INSERT INTO deliveries (campaign_id, contact_id, kind, priority, subject, address, created_at, due_at, finished_at,
+        INSERT INTO deliveries (stream_id, contact_id, kind, priority, subject, address, created_at, due_at, finished_at,
             attempts, state, reason, reply)
-        SELECT campaign_id, contact_id, kind, priority, subject, pg_temp.address(number), sending.at, sending.at, sending.at + interval '1 minute',
+        SELECT stream_id, contact_id, kind, priority, subject, pg_temp.address(number), sending.at, sending.at, sending.at + interval '1 minute',
             (fate <> 2 AND fate <> 3)::int,
             CASE WHEN fate < 2 THEN 'failed' WHEN fate < 4 THEN 'skipped' ELSE 'sent' END,
             CASE fate WHEN 0 THEN 'no_mailbox' WHEN 1 THEN 'attempts_used' WHEN 2 THEN 'unsubscribed' WHEN 3 THEN 'suppressed' ELSE '' END,
@@ -27,7 +27,7 @@ BEGIN
                  WHEN fate < 4 THEN '' ELSE '250 2.0.0 Ok: queued as ' || upper(to_hex(number * 7919 + sending.id)) END
         FROM (
             SELECT *, pg_temp.draw(number, 200 + sending.id, 200) AS fate FROM (
-                SELECT sending.id AS campaign_id, n AS contact_id, n AS number, 'newsletter' AS kind, 0 AS priority, '' AS subject
+                SELECT sending.id AS stream_id, n AS contact_id, n AS number, 'newsletter' AS kind, 0 AS priority, '' AS subject
                 FROM generate_series(1, pg_temp.size(), sending.stride) n
                 UNION ALL
                 SELECT 0, 0, n, 'message', 2, 'Receipt ' || n FROM generate_series(sending.id, pg_temp.size(), 58) n
@@ -40,12 +40,12 @@ CALL pg_temp.restore_indexes();
 
 -- The trigger has counted them all as waiting.
 DELETE FROM delivery_tallies;
-INSERT INTO delivery_tallies (campaign_id, at, priority, writer, sent, failed, skipped, first_id, last_id)
-SELECT campaign_id, created_at + interval '5 seconds' * (id / 5000 % 700), priority, 0, count(*) FILTER (WHERE state = 'sent'),
+INSERT INTO delivery_tallies (stream_id, at, priority, writer, sent, failed, skipped, first_id, last_id)
+SELECT stream_id, created_at + interval '5 seconds' * (id / 5000 % 700), priority, 0, count(*) FILTER (WHERE state = 'sent'),
     count(*) FILTER (WHERE state = 'failed'), count(*) FILTER (WHERE state = 'skipped'), min(id), max(id)
 FROM deliveries GROUP BY 1, 2, 3;
 
 INSERT INTO delivery_attempts (delivery_id, at, reply) SELECT id, finished_at, reply FROM deliveries WHERE state = 'failed';
 INSERT INTO bounces (mail_id, campaign_id, sent_at, received_at, kind, blocked, source, address_key, reason)
-SELECT id, campaign_id, finished_at, finished_at, CASE WHEN id % 3 = 0 THEN 'hard' ELSE 'soft' END, false, 'api', address, '550 5.1.1 No such user'
+SELECT id, stream_id, finished_at, finished_at, CASE WHEN id % 3 = 0 THEN 'hard' ELSE 'soft' END, false, 'api', address, '550 5.1.1 No such user'
 FROM deliveries WHERE state = 'sent' AND id = ANY (ARRAY(SELECT generate_series(1, 5 * pg_temp.size(), 200)));
