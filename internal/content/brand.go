@@ -9,6 +9,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"postlane/internal/color"
 	"postlane/internal/db"
 	"postlane/internal/link"
 	"postlane/internal/plaintext"
@@ -105,21 +106,29 @@ func (b Brand) Clean() (Brand, error) {
 }
 
 // OnColor is black or white, whichever reads better on the brand's colour.
-func (b Brand) OnColor() string { return parseColor(b.Color).ink().String() }
+func (b Brand) OnColor() string { return color.Of(b.Color).Ink().String() }
 
 // ForMail returns the brand as templates know it.
 func (b Brand) ForMail(links link.Builder) render.Brand {
-	color, background := parseColor(b.Color), parseColor(b.Background)
+	main := color.Of(b.Color)
 	shown := render.Brand{
 		Name: b.Name, URL: links.URL("/"), Address: b.Address, LogoWidth: b.LogoWidth,
 		Color: b.Color, OnColor: b.OnColor(),
-		Link: color.legibleOn(white).String(), LinkOnDark: color.legibleOn(darkCard).String(),
-		Background: b.Background, OnBackground: background.mix(background.ink(), 0.66).legibleOn(background).String(),
+		Link: main.LegibleOn(color.White).String(), LinkOnDark: main.LegibleOn(color.DarkCard).String(),
+		Background: b.Background, OnBackground: color.Of(b.Background).SmallPrint().String(),
 	}
 	if b.LogoPath != "" {
 		shown.LogoURL = links.URL(b.LogoPath)
 	}
 	return shown
+}
+
+func cleanColor(field, text string) (string, error) {
+	parsed, ok := color.Parse(text)
+	if !ok {
+		return "", problem.Invalid(field, "content.bad_color")
+	}
+	return parsed.String(), nil
 }
 
 func cleanName(name string) (string, error) {

@@ -6,12 +6,13 @@ import (
 
 	"pgregory.net/rapid"
 
+	"postlane/internal/color"
 	"postlane/internal/link"
 )
 
 func TestTextIsLegibleInAnyBrandColor(t *testing.T) {
 	// The lightest grey that passes on white, by the formula of WCAG 2.
-	if got := parseColor("#767676").contrast(white); math.Abs(got-4.54) > 0.01 {
+	if got := color.Of("#767676").Contrast(color.White); math.Abs(got-4.54) > 0.01 {
 		t.Fatalf("#767676 has a contrast of %.2f on white, want 4.54", got)
 	}
 	anyColor := rapid.StringMatching(`#[0-9a-f]{6}`)
@@ -19,9 +20,9 @@ func TestTextIsLegibleInAnyBrandColor(t *testing.T) {
 		brand := Brand{Color: anyColor.Draw(t, "color"), Background: anyColor.Draw(t, "background")}.ForMail(link.Builder{})
 		for _, pair := range [][2]string{
 			{brand.OnColor, brand.Color}, {brand.OnBackground, brand.Background},
-			{brand.Link, white.String()}, {brand.LinkOnDark, darkCard.String()},
+			{brand.Link, color.White.String()}, {brand.LinkOnDark, color.DarkCard.String()},
 		} {
-			if got := parseColor(pair[0]).contrast(parseColor(pair[1])); got < minContrast {
+			if got := color.Of(pair[0]).Contrast(color.Of(pair[1])); got < color.MinContrast {
 				t.Fatalf("%s on %s has a contrast of %.2f", pair[0], pair[1], got)
 			}
 		}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"postlane/internal/blocks"
 	"postlane/internal/db"
 	"postlane/internal/problem"
 )
@@ -76,6 +77,9 @@ func Images(ctx context.Context, q db.Querier, offset, limit int) ([]Image, erro
 
 // ImageData returns the image whose Path ends in file, and its media type.
 func ImageData(ctx context.Context, q db.Querier, file string) (data []byte, mediaType string, err error) {
+	if data, ok := blocks.SamplePicture(file); ok {
+		return data, "image/jpeg", nil
+	}
 	err = q.QueryRow(ctx, `SELECT data, 'image/' || split_part(file, '.', 2) FROM images WHERE file = $1`,
 		storable(file)).Scan(&data, &mediaType)
 	if errors.Is(err, pgx.ErrNoRows) {

@@ -82,7 +82,7 @@ func (p *renderer) refusal(name string) string {
 		return ""
 	}
 	p.refusalShown = true
-	return p.r.T(refusal.ID, refusal.Args...)
+	return refusal.Text(p.r.Lang)
 }
 
 func withHint(hint string, f field) field {

@@ -73,7 +73,7 @@ func (r *Request) render(status int, name string, view any) error {
 		}
 		layout, around := "layout-public", frame{View: view, Content: template.HTML(content), Brand: r.brand(), Flash: r.takeFlash()}
 		if r.refusal != nil && !page.refusalShown {
-			around.Refusal = r.T(r.refusal.ID, r.refusal.Args...)
+			around.Refusal = r.refusal.Text(r.Lang)
 		}
 		if r.Shell != nil {
 			layout, around.Shell = "layout-admin", r.Shell()

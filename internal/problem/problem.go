@@ -5,6 +5,7 @@ package problem
 
 import (
 	"errors"
+	"slices"
 
 	"postlane/internal/locale"
 )
@@ -28,6 +29,8 @@ type Problem struct { //nolint:errname // problem.Problem is what the API and pa
 	Field string   `json:"field,omitempty"`
 	ID    string   `json:"id"`
 	Args  []string `json:"args,omitempty"` // Pairs of a name and its value.
+	// Place is a text that says where in the field, such as on which line. It takes the same Args.
+	Place string `json:"place,omitempty"`
 }
 
 // Invalid reports input that breaks a rule. Field may be empty.
@@ -61,7 +64,23 @@ func TooMany(id string, args ...string) error {
 }
 
 // Text says what is wrong in the given language.
-func (p *Problem) Text(lang locale.Lang) string { return locale.T(lang, p.ID, p.Args...) }
+func (p *Problem) Text(lang locale.Lang) string {
+	text := locale.T(lang, p.ID, p.Args...)
+	if p.Place != "" {
+		return locale.T(lang, p.Place, p.Args...) + " " + text
+	}
+	return text
+}
+
+// Arg returns the value of an argument, or "".
+func (p *Problem) Arg(name string) string {
+	for pair := range slices.Chunk(p.Args, 2) {
+		if pair[0] == name {
+			return pair[len(pair)-1]
+		}
+	}
+	return ""
+}
 
 func (p *Problem) Error() string { return p.Text(locale.English) }
 
@@ -72,6 +91,17 @@ func As(err error) (*Problem, bool) { return errors.AsType[*Problem](err) }
 func Is(err error, kind Kind) bool {
 	p, ok := As(err)
 	return ok && p.Kind == kind
+}
+
+// At gives a Problem its Place, with more arguments. Other errors pass unchanged.
+func At(err error, place string, args ...string) error {
+	p, ok := As(err)
+	if !ok {
+		return err
+	}
+	placed := *p
+	placed.Place, placed.Args = place, slices.Concat(p.Args, args)
+	return &placed
 }
 
 // InField puts a Problem beside another field. Other errors pass unchanged.

@@ -3,6 +3,7 @@ package render
 import (
 	"strings"
 
+	"postlane/internal/color"
 	"postlane/internal/locale"
 )
 
@@ -66,7 +67,7 @@ func (f *Frame) Append(dst []byte, header Header, mail Literal) ([]byte, error) 
 	appendHTML := func(dst []byte) []byte { return appendQuotedPrintable(dst, []byte(mail.HTML)) }
 	if !isDocument(mail.HTML) {
 		layout := f.plain
-		if setsColors(mail.HTML) {
+		if color.IsSetIn(mail.HTML) {
 			layout = f.colored
 		}
 		r := newRun()

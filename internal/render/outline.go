@@ -4,11 +4,11 @@ import (
 	"net/url"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"golang.org/x/net/html/atom"
 
+	"postlane/internal/blocks"
 	"postlane/internal/plaintext"
 	"postlane/internal/problem"
 )
@@ -18,6 +18,8 @@ type Outline struct {
 	Fields []Field
 	Links  []Link
 	Images []Image
+
+	blocks *blocks.Mail
 }
 
 // Field is a merge field, with the place where it first appears.
@@ -51,7 +53,7 @@ func Inspect(source Source) (Outline, error) {
 		return Outline{}, err
 	}
 	d := t.script.draft(t.script.everything)
-	body, err := d.bodyHTML(source.Format)
+	body, err := d.bodyHTML(t.source.Format)
 	if err != nil {
 		return Outline{}, err
 	}
@@ -61,10 +63,10 @@ func Inspect(source Source) (Outline, error) {
 	}
 	c := cutter{holes: d.holes}
 	if err := c.html(document); err != nil {
-		return Outline{}, err
+		return Outline{}, t.blocks.Locate(err)
 	}
 
-	outline := Outline{Fields: t.script.fields()}
+	outline := Outline{Fields: t.script.fields(), blocks: t.blocks}
 	links, images := map[Link]bool{}, map[Image]bool{}
 	for t := range tokens(body) {
 		all := t.attributes()
@@ -88,8 +90,8 @@ func Inspect(source Source) (Outline, error) {
 func (o Outline) CheckFields(known []string) error {
 	for _, field := range o.Fields {
 		if !slices.Contains(known, field.Name) {
-			return problem.Invalid(field.Part, "render.unknown_field", "Name", field.Name,
-				"Line", strconv.Itoa(field.Line), "Known", plaintext.Clip(strings.Join(known, ", "), 500))
+			return o.blocks.Locate(onLine(field.Line, problem.Invalid(field.Part, "render.unknown_field",
+				"Name", field.Name, "Known", plaintext.Clip(strings.Join(known, ", "), 500))))
 		}
 	}
 	return nil

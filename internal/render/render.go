@@ -1,4 +1,4 @@
-// Package render turns Markdown, HTML or text with Liquid fields into MIME
+// Package render turns blocks, Markdown, HTML or text with Liquid fields into MIME
 // messages.
 //
 // A mail is made in two steps. First Liquid runs for the reader. It yields the
@@ -25,8 +25,8 @@
 package render
 
 import (
-	"strings"
-
+	"postlane/internal/blocks"
+	"postlane/internal/color"
 	"postlane/internal/locale"
 )
 
@@ -38,10 +38,11 @@ const (
 	Markdown Format = "markdown"
 	HTML     Format = "html"
 	Text     Format = "text"
+	Blocks   Format = "blocks" // The JSON of package blocks.
 )
 
 // Valid reports whether f is one of the formats.
-func (f Format) Valid() bool { return f == Markdown || f == HTML || f == Text }
+func (f Format) Valid() bool { return f == Markdown || f == HTML || f == Text || f == Blocks }
 
 // The parts of a Source, named as problems name their field.
 const (
@@ -126,6 +127,14 @@ func NewsletterFields() []string {
 	return []string{FieldFirstName, FieldLastName, FieldEmail, FieldUnsubscribeURL, FieldPreferencesURL, FieldViewURL}
 }
 
+// compileBlocks turns a block document into HTML with Liquid.
+func (s Source) compileBlocks() (*blocks.Mail, error) {
+	brand := s.Design.Brand
+	return blocks.Compile(s.Body, blocks.Setting{
+		Language: s.Language, Color: color.Of(brand.Color), Background: color.Of(brand.Background), LogoWidth: brand.LogoWidth,
+	})
+}
+
 // constants are the fields that are the same for every reader.
 func (s Source) constants() Fields {
 	brand := s.Design.Brand
@@ -133,6 +142,7 @@ func (s Source) constants() Fields {
 	if language == "" {
 		language = locale.English
 	}
+	direction, start, end := language.Direction()
 	return Fields{
 		"brand_name":          brand.Name,
 		"brand_url":           brand.URL,
@@ -146,15 +156,12 @@ func (s Source) constants() Fields {
 		"brand_background":    brand.Background,
 		"brand_on_background": brand.OnBackground,
 		"mail_language":       string(language),
-		"mail_dark_mode":      !s.ownColors && (s.Format == Text || !setsColors(s.Body)),
+		"mail_direction":      direction,
+		"mail_start":          start,
+		"mail_end":            end,
+		"mail_dark_mode":      !s.ownColors && (s.Format == Text || !color.IsSetIn(s.Body)),
 		"unsubscribe_label":   locale.T(language, "render.unsubscribe"),
 		"preferences_label":   locale.T(language, "render.preferences"),
 		"view_label":          locale.T(language, "render.view"),
 	}
-}
-
-// setsColors reports whether a body has colours of its own, which a layout's
-// dark mode would make illegible.
-func setsColors(body string) bool {
-	return strings.Contains(body, "color:") || strings.Contains(body, "color=") || strings.Contains(body, "background:")
 }

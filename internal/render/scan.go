@@ -1,6 +1,7 @@
 package render
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -35,7 +36,11 @@ type chunk struct {
 // problem reports a fault in the chunk, with its line and its text.
 func (c chunk) problem(id string, args ...string) error {
 	shown := strings.Join(strings.Fields(plaintext.Clip(c.source, 120)), " ")
-	return problem.Invalid(c.part, id, append(args, "Line", strconv.Itoa(c.line), "Source", shown)...)
+	return onLine(c.line, problem.Invalid(c.part, id, append(args, "Source", shown)...))
+}
+
+func onLine(line int, err error) error {
+	return problem.At(err, "render.at_line", "Line", strconv.Itoa(line))
 }
 
 // scanner cuts a source into chunks. The library's own scanner takes for text,
@@ -122,7 +127,7 @@ func (s *scanner) liquid(start int) (chunk, error) {
 	if s.source[start+1] == '%' {
 		c.kind, closing = tagChunk, "%}"
 	}
-	inside, _, closed := strings.Cut(s.source[start+2:min(start+maxTagSize, len(s.source))], closing)
+	inside, closed := cutAtClosing(s.source[start+2:min(start+maxTagSize, len(s.source))], closing)
 	if !closed {
 		c.source, _, _ = strings.Cut(s.source[start:], "\n")
 		return c, c.problem("render.tag_not_closed", "End", closing)
@@ -154,6 +159,27 @@ func (s *scanner) liquid(start int) (chunk, error) {
 		}
 	}
 	return c, nil
+}
+
+var quotedOrClosing = regexp.MustCompile(`[:,=\s]"(?:[^"\\\n]|\\.)*"|'[^'\n}]*'|\}\}|%\}`)
+
+// cutAtClosing returns the inside of an object or a tag. A closing between
+// double quotes is part of that text, except in a comment.
+func cutAtClosing(rest, closing string) (inside string, closed bool) {
+	inside, _, closed = strings.Cut(rest, closing)
+	if !strings.Contains(inside, `"`) || strings.HasPrefix(strings.TrimLeft(inside, "- \t\n"), "#") {
+		return inside, closed
+	}
+	for at := 0; ; {
+		match := quotedOrClosing.FindStringIndex(rest[at:])
+		if match == nil {
+			return inside, closed
+		}
+		if rest[at+match[0]:at+match[1]] == closing {
+			return rest[:at+match[0]], true
+		}
+		at += match[1]
+	}
 }
 
 // verbatim reads up to the end of a "raw" block, which is text, or of a

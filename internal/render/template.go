@@ -3,12 +3,14 @@ package render
 import (
 	"slices"
 
+	"postlane/internal/blocks"
 	"postlane/internal/problem"
 )
 
 // Template is a Source that is ready to be sent. It is safe for concurrent use.
 type Template struct {
 	source Source
+	blocks *blocks.Mail // What made the body, if it was written as blocks.
 	script *script
 	sheets sheetCache
 	shapes [2]shapeCache // For readers who are not tracked, and who are.
@@ -28,19 +30,24 @@ func Compile(source Source) (*Template, error) {
 	if !source.Format.Valid() {
 		return nil, problem.Invalid("format", "render.format")
 	}
+	t := &Template{source: source}
 	layout := source.Design.Layout
+	var err error
 	switch {
+	case source.Format == Blocks:
+		if t.blocks, err = source.compileBlocks(); err != nil {
+			return nil, err
+		}
+		t.source.Format, t.source.Body, layout = HTML, t.blocks.Body, t.blocks.Layout
 	case layout == "" || (source.Format == HTML && isDocument(source.Body)):
 		layout = "{{ content }}"
 	case !isDocument(layout):
 		// A Preview may be sent as a Literal, which puts any fragment in a layout again.
 		layout = "<!DOCTYPE html><html><body>" + layout + "</body></html>"
 	}
-	parsed, err := parseScript(source, layout)
-	if err != nil {
-		return nil, err
+	if t.script, err = parseScript(t.source, layout); err != nil {
+		return nil, t.blocks.Locate(err)
 	}
-	t := &Template{source: source, script: parsed}
 
 	// A run without fields finds what would fail for every reader. A failure
 	// that may come from the missing fields themselves proves nothing.
@@ -98,9 +105,10 @@ func (t *Template) execute(r *run, reader Reader) (*shape, error) {
 		r.values = append(r.values, toValue(reader.Fields[FieldUnsubscribeURL])) // For unsubscribeStep.
 	}
 	if err := r.execute(t.script, reader); err != nil {
-		return nil, err
+		return nil, t.blocks.Locate(err)
 	}
-	return t.shapeFor(r)
+	s, err := t.shapeFor(r)
+	return s, t.blocks.Locate(err)
 }
 
 func (t *Template) tracks(reader Reader) bool {

@@ -17,7 +17,7 @@ var levels = []struct {
 	name     string
 	packages []string
 }{
-	{"values", []string{"config", "email", "field", "link", "locale", "plaintext", "problem", "token"}},
+	{"values", []string{"blocks", "color", "config", "email", "field", "link", "locale", "plaintext", "problem", "token"}},
 	{"adapters", []string{"db", "ops", "queue", "render", "sheet", "smtp", "table"}},
 	{"policies", []string{"content", "dkim", "pace", "suppression", "webhook"}},
 	{"records", []string{"contact", "delivery", "presence", "staff"}},

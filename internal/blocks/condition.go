@@ -1,0 +1,65 @@
+package blocks
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Condition shows a block or a section only to the readers whose field meets it.
+type Condition struct {
+	Field string `json:"field"`
+	Op    string `json:"op"`
+	Value string `json:"value,omitzero"`
+}
+
+var operators = []string{"is", "is_not", "contains", "lacks", "greater", "less", "set", "unset"}
+
+func (c *Condition) check() error {
+	if c == nil {
+		return nil
+	}
+	if !slices.Contains(operators, c.Op) {
+		return notOneOf("op", c.Op, operators)
+	}
+	return cmp.Or(checkFieldName(c.Field), fits("value", c.Value, maxWords))
+}
+
+var plainNumber = regexp.MustCompile(`^-?\d{1,15}(\.\d{1,15})?$`)
+
+// tags returns the Liquid that goes before and after what the condition shows.
+// Like a segment, it takes no account of capitals.
+func (c *Condition) tags() (before, after string) {
+	if c == nil {
+		return "", ""
+	}
+	subject, value := c.Field, strings.TrimSpace(c.Value)
+	if lower := strings.ToLower(value); lower != strings.ToUpper(value) {
+		subject, value = "("+subject+" | downcase)", lower
+	}
+	operand := quote(value)
+	if (c.Op == "greater" || c.Op == "less") && plainNumber.MatchString(value) {
+		operand = value
+	}
+	tag, test := "if", c.Field
+	switch c.Op {
+	case "is", "is_not":
+		test = subject + " == " + operand
+	case "contains", "lacks":
+		test = subject + " contains " + operand
+	case "greater":
+		test = subject + " > " + operand
+	case "less":
+		test = subject + " < " + operand
+	}
+	if c.Op == "is_not" || c.Op == "lacks" || c.Op == "unset" {
+		tag = "unless"
+	}
+	return "{% " + tag + " " + test + " %}", "{% end" + tag + " %}"
+}
+
+var quoteEscaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", " ", "\r", " ")
+
+// quote writes people's text as a Liquid string.
+func quote(text string) string { return `"` + quoteEscaper.Replace(text) + `"` }
