@@ -110,6 +110,7 @@ func (s *server) addContacts() {
 		Details: "If they had unsubscribed, their address is suppressed, so that an import does not bring them back.",
 	}, s.deleteContact)
 	s.addSubscriptions(contacts)
+	s.addHistory(contacts)
 	s.addSignups(contacts)
 	s.addPersonalData(contacts)
 }
@@ -172,12 +173,12 @@ func (s *server) getContact(ctx context.Context, in *byID) (*reply[person], erro
 func (s *server) changeContact(ctx context.Context, in *byIDWithBody[contactChange]) (*reply[person], error) {
 	var changed contact.Contact
 	err := pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) (err error) {
-		if changed, err = contact.Update(ctx, tx, in.ID, in.Body.apply); err != nil || in.Body.Email == nil {
+		if changed, err = contact.Update(ctx, tx, in.ID, callerOf(ctx).consent(), in.Body.apply); err != nil || in.Body.Email == nil {
 			return err
 		}
 		address, err := email.Parse(*in.Body.Email)
 		if err == nil {
-			changed, err = contact.ChangeAddress(ctx, tx, in.ID, address)
+			changed, err = contact.ChangeAddress(ctx, tx, in.ID, callerOf(ctx).consent(), address)
 		}
 		return err
 	})

@@ -8,6 +8,7 @@ import (
 
 	"postlane/internal/contact"
 	"postlane/internal/email"
+	"postlane/internal/history"
 	"postlane/internal/problem"
 	"postlane/internal/staff"
 	"postlane/internal/suppression"
@@ -92,8 +93,8 @@ func (s *server) consentHistory(ctx context.Context, in *byID) (*reply[consentHi
 	if _, err := contact.Get(ctx, s.Pool, in.ID); err != nil {
 		return nil, err
 	}
-	events, err := contact.History(ctx, s.Pool, in.ID)
-	return &reply[consentHistory]{consentHistory{convert(events, func(e contact.Event) consentEvent {
-		return consentEvent{At: e.At, ListID: e.ListID, Status: e.Status, Source: e.Source, Detail: e.Detail, IP: e.IP, CampaignID: e.CampaignID}
+	events, err := history.Of(ctx, s.Pool, in.ID, history.Filter{Kind: history.OnList})
+	return &reply[consentHistory]{consentHistory{convert(events, func(e history.Event) consentEvent {
+		return consentEvent{At: e.At, ListID: e.ListID, Status: contact.Status(e.Status), Source: e.Source, Detail: e.Detail, IP: e.IP, CampaignID: e.CampaignID}
 	})}}, err
 }

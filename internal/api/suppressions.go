@@ -32,7 +32,8 @@ type suppressionFilter struct {
 }
 
 type byAddress struct {
-	Email string `path:"email" example:"bo@example.org"`
+	Email  string             `path:"email" example:"bo@example.org"`
+	Reason suppression.Reason `query:"reason" enum:"bounced,complained,manual,unsubscribed" doc:"The one to lift. Needed if the address has several."`
 }
 
 func (s *server) addSuppressions() {
@@ -55,7 +56,7 @@ func (s *server) listSuppressions(ctx context.Context, in *suppressionFilter) (*
 func (s *server) suppress(ctx context.Context, in *withBody[newSuppression]) (*nothing, error) {
 	address, err := email.Parse(in.Body.Email)
 	if err == nil {
-		_, err = suppression.Add(ctx, s.Pool, in.Body.Reason, in.Body.Detail, address)
+		_, err = suppression.AddBy(ctx, s.Pool, callerOf(ctx).consent(), in.Body.Reason, in.Body.Detail, address)
 	}
 	return nil, err
 }
@@ -66,6 +67,6 @@ func (s *server) liftSuppression(ctx context.Context, in *byAddress) (*nothing, 
 		return nil, err
 	}
 	return nil, s.audited(ctx, staff.Deleted, "audience.audit_suppression", "", func(tx pgx.Tx) error {
-		return suppression.Remove(ctx, tx, address)
+		return suppression.Remove(ctx, tx, callerOf(ctx).consent(), address, in.Reason)
 	})
 }

@@ -87,7 +87,7 @@ func reactionsTo(ctx context.Context, q db.Querier, campaignID int64, mails []de
 			SELECT mail_id, string_agg(kind, ' ' ORDER BY kind) AS kinds FROM bounces WHERE mail_id BETWEEN $4 AND $5 GROUP BY 1
 		) b ON b.mail_id = mail.id
 		LEFT JOIN (
-			SELECT DISTINCT contact_id FROM consents
+			SELECT DISTINCT contact_id FROM contact_events
 			WHERE campaign_id = $1 AND campaign_id <> 0 AND contact_id BETWEEN $6 AND $7 AND status = 'unsubscribed'
 		) u ON u.contact_id = mail.contact_id
 		LEFT JOIN (

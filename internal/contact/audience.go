@@ -152,6 +152,13 @@ func ListsReaching(ctx context.Context, q db.Querier, id int64, audience Audienc
 	if err != nil {
 		return nil, err
 	}
+	restorable, err := restorableLists(ctx, q, id)
+	if err != nil {
+		return nil, err
+	}
+	for _, listID := range restorable { // Staff took them off, and may undo that.
+		c.set(listID, Subscribed)
+	}
 	included, err := audience.included(ctx, q)
 	if err != nil {
 		return nil, err

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"postlane/internal/contact"
+	"postlane/internal/history"
 	"postlane/internal/suppression"
 	"postlane/internal/testenv"
 )
@@ -89,7 +90,8 @@ func TestLeavingCountsAfterRemovalFromTheList(t *testing.T) {
 	f := newFixture(t)
 	news := f.list("News")
 	id := f.add("ana", contact.Profile{}, news)
-	must(contact.Bulk{}.RemoveFromList(f.ctx, f.db, news))
+	_, removal := f.bulk(contact.Filter{}, history.Remove, news)
+	must(f.db.Exec(f.ctx, `UPDATE status_actions SET created_at = '2020-01-01' WHERE id = $1`, removal))
 	must(contact.Leave(f.ctx, f.db, id, contact.Audience{ListIDs: ids(news)}, contact.Consent{Source: contact.ByLink}))
 	wantAll(t, "outcomes", f.importRows(news, contact.Row{Email: address("ana")}), contact.KeptOut)
 }

@@ -2,11 +2,13 @@ package contact
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/jackc/pgx/v5"
 
 	"postlane/internal/db"
+	"postlane/internal/history"
 	"postlane/internal/locale"
 	"postlane/internal/problem"
 	"postlane/internal/suppression"
@@ -20,38 +22,106 @@ type Bulk struct {
 	Consent Consent
 }
 
-// AddToList subscribes the contacts to a list. Like an import, it undoes no
-// opt-out, and it confirms nobody who is unconfirmed on that list.
-func (b Bulk) AddToList(ctx context.Context, q db.Querier, listID int64) (int64, error) {
-	return b.each(ctx, q, func(tx pgx.Tx, contacts []Contact) (int, error) {
+// ChangeLists adds the contacts to a list, moves them there from the filter's
+// list, removes them from it or unsubscribes them. It also returns the id of
+// the history.Action by which that can be undone.
+func (b Bulk) ChangeLists(ctx context.Context, q db.Querier, kind history.ActionKind, listID int64) (changed, actionID int64, err error) {
+	change, err := b.listChange(kind, listID)
+	if err != nil {
+		return 0, 0, err
+	}
+	list, err := GetList(ctx, q, listID)
+	if err != nil {
+		return 0, 0, err
+	}
+	if b.Consent.ActionID, err = history.BeginAction(ctx, q, kind, list.Name, b.Consent.Detail); err != nil {
+		return 0, 0, err
+	}
+	changed, err = b.each(ctx, q, func(tx pgx.Tx, contacts []Contact) (int, error) {
 		if err := checkLists(ctx, tx, "list_id", []int64{listID}); err != nil {
 			return 0, err
 		}
-		return editAll(ctx, tx, b.Consent, contacts, func(e *edit) {
-			switch {
-			case e.saidOn(listID) != Unlisted || e.leftEverything():
-			case len(e.subscribed) == 0 && len(e.unconfirmed) > 0:
-				e.set(listID, Unconfirmed)
-			default:
-				e.set(listID, Subscribed)
+		return editAll(ctx, tx, b.Consent, contacts, change)
+	})
+	return changed, b.Consent.ActionID, err
+}
+
+// CountListChanges returns how many contacts ChangeLists would change.
+func (b Bulk) CountListChanges(ctx context.Context, q db.Querier, kind history.ActionKind, listID int64) (changed int64, err error) {
+	change, err := b.listChange(kind, listID)
+	if err != nil {
+		return 0, err
+	}
+	s, err := b.Filter.selection(ctx, q)
+	if err != nil {
+		return 0, err
+	}
+	err = s.batches(ctx, q, func(batch []Contact) error {
+		for _, c := range batch {
+			e := editing(c)
+			if change(e); e.changed() {
+				changed++
 			}
-		})
-	})
-}
-
-// RemoveFromList takes the contacts off a list. Those who unsubscribed stay on
-// it as such, or the next import would subscribe them.
-func (b Bulk) RemoveFromList(ctx context.Context, q db.Querier, listID int64) (int64, error) {
-	return b.apply(ctx, q, func(e *edit) {
-		if e.saidOn(listID) != Unsubscribed {
-			e.set(listID, Unlisted)
 		}
+		return nil
 	})
+	return changed, err
 }
 
-// Unsubscribe makes the contacts leave a list.
-func (b Bulk) Unsubscribe(ctx context.Context, q db.Querier, listID int64) (int64, error) {
-	return b.apply(ctx, q, func(e *edit) { e.leave(listID) })
+func (b Bulk) listChange(kind history.ActionKind, listID int64) (func(*edit), error) {
+	from := b.Filter.ListID
+	switch kind {
+	case history.Add:
+		return func(e *edit) { e.add(from, listID) }, nil
+	case history.Move:
+		if from == 0 || from == listID {
+			return nil, problem.Invalid("list_id", "history.move_where")
+		}
+		return func(e *edit) { e.move(from, listID) }, nil
+	case history.Remove:
+		return func(e *edit) { e.remove(listID) }, nil
+	case history.Unsubscribe:
+		return func(e *edit) { e.unsubscribe(listID) }, nil
+	default:
+		return nil, fmt.Errorf("%q is no change to lists", kind)
+	}
+}
+
+// add undoes no opt-out and confirms nobody, like an import. Someone picked
+// from a list gets no better status than they have there.
+func (e *edit) add(from, to int64) {
+	switch said := e.saidOn(from); {
+	case said == Unsubscribed || e.leftEverything():
+	case said == Unconfirmed:
+		e.enrol(to, Unconfirmed)
+	default:
+		e.enrol(to, e.statusUnasked(to))
+	}
+}
+
+// move carries a status to another list, unless the person has subscribed to
+// that list or left it.
+func (e *edit) move(from, to int64) {
+	switch said, there := e.saidOn(from), e.saidOn(to); {
+	case said == Unlisted:
+	case there == Unlisted, there == said, there == Unconfirmed && said == Subscribed:
+		e.say(to, said)
+	}
+	e.remove(from)
+}
+
+// remove leaves those who unsubscribed on the list as such, or the next import
+// would subscribe them.
+func (e *edit) remove(listID int64) {
+	if e.saidOn(listID) != Unsubscribed {
+		e.set(listID, Unlisted)
+	}
+}
+
+func (e *edit) unsubscribe(listID int64) {
+	if e.saidOn(listID) != Unlisted {
+		e.say(listID, Unsubscribed)
+	}
 }
 
 // Tag gives the contacts tags, which commas separate.

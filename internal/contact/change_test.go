@@ -8,6 +8,7 @@ import (
 
 	"postlane/internal/contact"
 	"postlane/internal/email"
+	"postlane/internal/history"
 	"postlane/internal/locale"
 	"postlane/internal/suppression"
 	"postlane/internal/testenv"
@@ -38,8 +39,8 @@ func TestImportKeepsWhatIsKnown(t *testing.T) {
 	wantAll(t, "details", []string{ana.Name(), string(ana.Language), ana.Fields["city"], ana.Fields["shop"]}, "Ana Li", "fr", "Bergen", "Tea")
 	wantAll(t, "tags", ana.Tags, "VIP", "new")
 	want(t, "tracking refused", ana.TrackingRefused, true)
-	event := must(contact.History(f.ctx, f.db, ana.ID))[0]
-	want(t, "consent", event.Consent, contact.Consent{Source: contact.ByImport, Detail: "people.csv"})
+	event := must(history.Of(f.ctx, f.db, ana.ID, history.Filter{Kind: history.OnList}))[0]
+	want(t, "consent", event.Cause, contact.Consent{Source: contact.ByImport, Detail: "people.csv"})
 	want(t, "time of consent", event.At.UTC(), consented)
 }
 
@@ -79,7 +80,7 @@ func TestOptOutInAFileWins(t *testing.T) {
 	want(t, "news", f.recipients(contact.Audience{ListIDs: ids(news)}), "pending")
 	want(t, "offers", f.recipients(contact.Audience{ListIDs: ids(offers)}), "here pending")
 	f.wantStatus("gone", offers, contact.Bounced)
-	testenv.Must(t, suppression.Remove(f.ctx, f.db, address("everywhere")))
+	testenv.Must(t, suppression.Remove(f.ctx, f.db, history.Cause{Source: history.ByStaff}, address("everywhere"), ""))
 	f.wantStatus("everywhere", news, contact.Unsubscribed)
 }
 
@@ -97,7 +98,7 @@ func TestOptOutOutlivesItsList(t *testing.T) {
 	f.importRows(renewed, contact.Row{Email: address("left")}, contact.Row{Email: address("stays")})
 	want(t, "recipients", f.recipients(contact.Audience{ListIDs: ids(renewed, other)}), "stays elsewhere")
 	f.wantProblem(contact.Audience{ExcludeListIDs: ids(old)}.Check(f.ctx, f.db), "contact.unknown_list")
-	_, err := contact.Import(f.ctx, f.db, old, "", []contact.Row{{Email: address("late")}})
+	_, err := contact.Import(f.ctx, f.db, old, contact.Consent{Source: contact.ByImport}, []contact.Row{{Email: address("late")}})
 	f.wantProblem(err, "contact.list_not_found")
 }
 
@@ -118,7 +119,7 @@ func TestOnlyTheReaderEndsTheirSuppression(t *testing.T) {
 	testenv.Must(t, join("ana", contact.ByConfirmation))
 	f.wantStatus("ana", news, contact.Subscribed)
 	f.wantStatus("ana", offers, contact.Unsubscribed)
-	want(t, "events", len(must(contact.History(f.ctx, f.db, id))), 4)
+	want(t, "events", len(must(history.Of(f.ctx, f.db, id, history.Filter{Kind: history.OnList}))), 4)
 
 	testenv.Must(t, contact.Erase(f.ctx, f.db, id))
 	f.wantProblem(join("ana", contact.ByForm), "contact.erased")
@@ -142,7 +143,7 @@ func TestErasureLeavesNoTrace(t *testing.T) {
 
 	var traces int
 	testenv.Must(t, f.db.QueryRow(f.ctx, `
-		SELECT (SELECT count(*) FROM contacts) + (SELECT count(*) FROM consents) + (SELECT count(*) FROM subscriptions)
+		SELECT (SELECT count(*) FROM contacts) + (SELECT count(*) FROM contact_events) + (SELECT count(*) FROM subscriptions)
 		     + (SELECT count(*) FROM suppressions WHERE email || detail <> '')`).Scan(&traces))
 	want(t, "rows that tell of her", traces, 0)
 }
@@ -155,11 +156,11 @@ func TestChangingAnAddress(t *testing.T) {
 	f.suppress("typo", suppression.Bounced)
 	f.suppress("blocked", suppression.Manual)
 
-	_, err := contact.ChangeAddress(f.ctx, f.db, id, address("TAKEN"))
+	_, err := contact.ChangeAddress(f.ctx, f.db, id, byStaff, address("TAKEN"))
 	f.wantProblem(err, "contact.exists")
-	want(t, "at a suppressed address", must(contact.ChangeAddress(f.ctx, f.db, id, address("blocked"))).Status, contact.Unsubscribed)
-	want(t, "at a good address", must(contact.ChangeAddress(f.ctx, f.db, id, address("ana"))).Status, contact.Subscribed)
-	want(t, "respelled", must(contact.ChangeAddress(f.ctx, f.db, id, address("Ana"))).Email, "Ana@example.org")
+	want(t, "at a suppressed address", must(contact.ChangeAddress(f.ctx, f.db, id, byStaff, address("blocked"))).Status, contact.Unsubscribed)
+	want(t, "at a good address", must(contact.ChangeAddress(f.ctx, f.db, id, byStaff, address("ana"))).Status, contact.Subscribed)
+	want(t, "respelled", must(contact.ChangeAddress(f.ctx, f.db, id, byStaff, address("Ana"))).Email, "Ana@example.org")
 }
 
 func TestARefusalFollowsItsOwnerToANewAddress(t *testing.T) {
@@ -170,7 +171,7 @@ func TestARefusalFollowsItsOwnerToANewAddress(t *testing.T) {
 		id := f.add(name, contact.Profile{}, news)
 		f.suppress(name, reason)
 		f.suppress(name, suppression.Bounced)
-		want(t, "suppression", must(contact.ChangeAddress(f.ctx, f.db, id, address("new-"+name))).Suppression, reason)
+		want(t, "suppression", must(contact.ChangeAddress(f.ctx, f.db, id, byStaff, address("new-"+name))).Suppression, reason)
 	}
 	want(t, "recipients", f.recipients(contact.Audience{ListIDs: ids(news)}), "")
 }
@@ -223,7 +224,7 @@ func TestFieldsAndTagsAddUpWithinLimits(t *testing.T) {
 
 	id := f.add("ana", contact.Profile{Tags: names[:contact.MaxTags], Fields: map[string]string{"n1": "x"}})
 	f.importRows(news, contact.Row{Email: address("ana"), Profile: vip})
-	renamed := must(contact.Update(f.ctx, f.db, id, func(p *contact.Profile) { p.FirstName = "Ana" }))
+	renamed := must(contact.Update(f.ctx, f.db, id, byStaff, func(p *contact.Profile) { p.FirstName = "Ana" }))
 	want(t, "tags after she changed her name", len(renamed.Tags), contact.MaxTags+1)
 }
 

@@ -3,7 +3,7 @@
 //
 // One mailbox is one contact. Every change reads the contacts under the lock of
 // suppression.Exclusively, edits them in memory, and hands them to store, which
-// derives the consent history and the webhook events from what differs.
+// derives the events of their history from what differs.
 // Triggers keep the lists' members and counts in step.
 package contact
 

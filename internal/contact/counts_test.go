@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"postlane/internal/contact"
+	"postlane/internal/history"
 	"postlane/internal/problem"
 	"postlane/internal/suppression"
 	"postlane/internal/testenv"
@@ -30,7 +31,7 @@ func (f fixture) changeSomething(random *rand.Rand, listIDs []int64) error {
 		for i := range rows {
 			rows[i] = contact.Row{Email: address(someone()), Status: pick(random, append(contact.Statuses(), make([]contact.Status, 20)...)...)}
 		}
-		_, err = contact.Import(f.ctx, f.db, listID, "", rows)
+		_, err = contact.Import(f.ctx, f.db, listID, contact.Consent{Source: contact.ByImport}, rows)
 	case 3, 4, 5:
 		source := pick(random, contact.ByConfirmation, contact.ByPreferences, contact.ByForm)
 		_, err = contact.Join(f.ctx, f.db, address(name), contact.Profile{}, ids(listID), contact.Consent{Source: source})
@@ -39,15 +40,15 @@ func (f fixture) changeSomething(random *rand.Rand, listIDs []int64) error {
 	case 7:
 		_, err = suppression.Add(f.ctx, f.db, pick(random, suppression.Bounced, suppression.Complained), "", address(name))
 	case 8:
-		err = suppression.Remove(f.ctx, f.db, address(name))
+		err = suppression.Remove(f.ctx, f.db, history.Cause{Source: history.ByStaff}, address(name), "")
 	case 9:
 		err = pick(random, contact.Delete, contact.Erase)(f.ctx, f.db, known.ID)
 	case 10:
-		_, err = contact.ChangeAddress(f.ctx, f.db, known.ID, address(someone()))
+		_, err = contact.ChangeAddress(f.ctx, f.db, known.ID, byStaff, address(someone()))
 	case 11:
 		_, err = contact.UnsubscribeAll(f.ctx, f.db, known.ID, byStaff)
 	default:
-		_, err = pick(random, bulk.AddToList, bulk.RemoveFromList)(f.ctx, f.db, listID)
+		_, _, err = bulk.ChangeLists(f.ctx, f.db, pick(random, history.Add, history.Remove), listID)
 	}
 	if _, refused := problem.As(err); refused {
 		return nil

@@ -11,6 +11,7 @@ import (
 
 	"postlane/internal/db"
 	"postlane/internal/sheet"
+	"postlane/internal/suppression"
 )
 
 // Export writes the contacts that a filter takes as CSV, oldest first, in flat
@@ -90,13 +91,7 @@ func (c *Contact) cell(column string, listID int64) string {
 	case "last_name":
 		return c.LastName
 	case "status":
-		if listID != 0 {
-			return string(c.StatusOn(listID))
-		}
-		if c.Status == Unlisted {
-			return ""
-		}
-		return string(c.Status)
+		return c.exportedStatus(listID)
 	case "tags":
 		return strings.Join(c.Tags, ", ")
 	case "language":
@@ -105,4 +100,17 @@ func (c *Contact) cell(column string, listID int64) string {
 		return strconv.FormatBool(c.TrackingRefused)
 	}
 	return c.Fields[column]
+}
+
+// exportedStatus tells a block by staff from an opt-out, or importing the file
+// would record one that the person never made.
+func (c *Contact) exportedStatus(listID int64) string {
+	hasLeft := c.saidOn(listID) == Unsubscribed || listID == 0 && c.leftEverything()
+	switch {
+	case c.Suppression == suppression.Manual && !hasLeft:
+		return "blocked"
+	case listID != 0:
+		return string(c.StatusOn(listID))
+	}
+	return string(c.Status)
 }

@@ -62,7 +62,7 @@ func (f fixture) suppress(name string, reason suppression.Reason) {
 }
 
 func (f fixture) importRows(listID int64, rows ...contact.Row) (outcomes []contact.Outcome) {
-	for _, result := range must(contact.Import(f.ctx, f.db, listID, "people.csv", rows)) {
+	for _, result := range must(contact.Import(f.ctx, f.db, listID, contact.Consent{Source: contact.ByImport, Detail: "people.csv"}, rows)) {
 		outcomes = append(outcomes, result.Outcome)
 	}
 	return outcomes

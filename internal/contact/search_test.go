@@ -9,6 +9,7 @@ import (
 	"postlane/internal/campaign"
 	"postlane/internal/contact"
 	"postlane/internal/email"
+	"postlane/internal/history"
 	"postlane/internal/suppression"
 	"postlane/internal/testenv"
 )
@@ -115,11 +116,14 @@ func TestBulkChangesUndoNoOptOut(t *testing.T) {
 	f.add("left", contact.Profile{}, news)
 	f.leave("left", news)
 	f.importRows(news, contact.Row{Email: address("pending"), Status: contact.Unconfirmed})
-	everyone := contact.Bulk{Consent: byStaff}
+	everyone := func(kind history.ActionKind, listID int64) int64 {
+		changed, _ := f.bulk(contact.Filter{}, kind, listID)
+		return changed
+	}
 
-	want(t, "added to offers", must(everyone.AddToList(f.ctx, f.db, offers)), 2)
-	want(t, "removed from news", must(everyone.RemoveFromList(f.ctx, f.db, news)), 2)
-	want(t, "added again", must(everyone.AddToList(f.ctx, f.db, news)), 2)
+	want(t, "added to offers", everyone(history.Add, offers), 2)
+	want(t, "removed from news", everyone(history.Remove, news), 2)
+	want(t, "added again", everyone(history.Add, news), 2)
 	want(t, "recipients", f.recipients(contact.Audience{ListIDs: ids(news, offers)}), "stays")
 	f.wantStatus("left", news, contact.Unsubscribed)
 	want(t, "deleted with nobody picked", must(contact.Bulk{Filter: contact.Filter{IDs: []int64{}}}.Delete(f.ctx, f.db)), 0)

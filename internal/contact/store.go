@@ -19,6 +19,9 @@ type edit struct {
 	Contact
 	before    Contact
 	consentAt time.Time // when a file says that the person consented
+	// restated are the lists for which the edit says what is so already: see say.
+	restated    []int64
+	suppressing bool // a row of an import asks to suppress the address
 }
 
 func editing(c Contact) *edit { return &edit{Contact: c.clone(), before: c} }
@@ -76,7 +79,7 @@ func store(ctx context.Context, tx pgx.Tx, consent Consent, edits []*edit) (int,
 	if err := rememberNames(ctx, tx, stored); err != nil {
 		return 0, err
 	}
-	return len(stored), recordConsent(ctx, tx, consent, stored)
+	return len(stored), recordEvents(ctx, tx, consent, edits)
 }
 
 // insert copies straight into the table, which is quicker than an upsert. No

@@ -2,7 +2,6 @@ package contact
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/jackc/pgx/v5"
@@ -22,7 +21,7 @@ func Subscribe(ctx context.Context, q db.Querier, id int64, listIDs []int64, con
 		if err := e.subscribe(ctx, tx, listIDs, consent); err != nil || len(listIDs) == 0 {
 			return err
 		}
-		return e.comeBack(ctx, tx, listIDs, consent.Source)
+		return e.comeBack(ctx, tx, listIDs, consent)
 	})
 }
 
@@ -37,7 +36,7 @@ func Join(ctx context.Context, q db.Querier, address email.Address, profile Prof
 		known, err := ByAddress(ctx, tx, address)
 		if problem.Is(err, problem.KindNotFound) {
 			if consent.Source == ByConfirmation {
-				if err := suppression.Lift(ctx, tx, address, consent.Source.lifts()...); err != nil {
+				if err := suppression.Lift(ctx, tx, consent, address, lifts(consent.Source)...); err != nil {
 					return err
 				}
 			}
@@ -48,7 +47,7 @@ func Join(ctx context.Context, q db.Querier, address email.Address, profile Prof
 			return err
 		}
 		if consent.Source != ByForm {
-			if _, err := Update(ctx, tx, known.ID, func(p *Profile) { p.merge(profile) }); err != nil {
+			if _, err := Update(ctx, tx, known.ID, consent, func(p *Profile) { p.merge(profile) }); err != nil {
 				return err
 			}
 		}
@@ -66,7 +65,7 @@ func (e *edit) subscribe(ctx context.Context, tx pgx.Tx, listIDs []int64, consen
 		if consent.Source == ByForm {
 			e.enrol(listID, Subscribed)
 		} else {
-			e.set(listID, Subscribed)
+			e.say(listID, Subscribed)
 		}
 	}
 	return nil
@@ -76,16 +75,25 @@ func (e *edit) subscribe(ctx context.Context, tx pgx.Tx, listIDs []int64, consen
 // opt-out. Someone who has left all their lists has left the new one too.
 func (e *edit) enrol(listID int64, status Status) {
 	switch said := e.saidOn(listID); {
-	case said == Subscribed || said == Unsubscribed:
+	case said == Unsubscribed, said == Subscribed && status != Subscribed:
 	case e.leftEverything():
 		e.set(listID, Unsubscribed)
 	default:
-		e.set(listID, status)
+		e.say(listID, status)
 	}
 }
 
+// statusUnasked is what a contact gets on a list from somebody who says nothing
+// of their consent. That confirms nobody who is waiting to confirm.
+func (c Contact) statusUnasked(listID int64) Status {
+	if c.saidOn(listID) == Unconfirmed || len(c.subscribed) == 0 && len(c.unconfirmed) > 0 {
+		return Unconfirmed
+	}
+	return Subscribed
+}
+
 // lifts returns the suppressions that subscribing in this way ends.
-func (s Source) lifts() []suppression.Reason {
+func lifts(s Source) []suppression.Reason {
 	switch s {
 	case ByConfirmation: // It also proves that the mailbox takes mail.
 		return []suppression.Reason{suppression.Bounced, suppression.Erased, suppression.Complained, suppression.Unsubscribed}
@@ -98,13 +106,14 @@ func (s Source) lifts() []suppression.Reason {
 
 // comeBack ends the suppressions that the source may end. Someone who had
 // opted out of everything comes back to the chosen lists only.
-func (e *edit) comeBack(ctx context.Context, tx pgx.Tx, chosen []int64, source Source) error {
-	if e.Suppression == "" || source.lifts() == nil {
+func (e *edit) comeBack(ctx context.Context, tx pgx.Tx, chosen []int64, consent Consent) error {
+	ended := lifts(consent.Source)
+	if e.Suppression == "" || ended == nil {
 		return nil
 	}
-	address, err := email.Parse(e.Email)
+	address, err := e.Address()
 	if err != nil {
-		return fmt.Errorf("read the address of contact %d: %w", e.ID, err)
+		return err
 	}
 	found, err := suppression.Lookup(ctx, tx, address)
 	if err != nil {
@@ -112,25 +121,28 @@ func (e *edit) comeBack(ctx context.Context, tx pgx.Tx, chosen []int64, source S
 	}
 	reasons := found[0]
 	if slices.Contains(reasons, suppression.Complained) || slices.Contains(reasons, suppression.Unsubscribed) {
-		for _, listID := range e.before.subscribed {
+		restorable, err := restorableLists(ctx, tx, e.ID)
+		if err != nil {
+			return err
+		}
+		for _, listID := range slices.Concat(e.before.subscribed, restorable) {
 			if slices.Contains(chosen, listID) {
 				e.before.set(listID, Unsubscribed) // So that the history shows the new consent.
 			} else {
-				e.set(listID, Unsubscribed)
+				e.say(listID, Unsubscribed)
 			}
 		}
 	}
-	lifted := func(reason suppression.Reason) bool { return slices.Contains(source.lifts(), reason) }
+	lifted := func(reason suppression.Reason) bool { return slices.Contains(ended, reason) }
 	e.Suppression = suppression.Gravest(slices.DeleteFunc(reasons, lifted))
-	return suppression.Lift(ctx, tx, address, source.lifts()...)
+	return suppression.Lift(ctx, tx, consent, address, ended...)
 }
 
-// Unsubscribe makes a contact leave those of the lists that they are on.
-// Doing it twice changes nothing.
+// Unsubscribe makes a contact leave those of the lists that they are on, or
+// that an undo could put them back on. Doing it twice changes nothing.
 func Unsubscribe(ctx context.Context, q db.Querier, id int64, listIDs []int64, consent Consent) (Contact, error) {
-	return changeOne(ctx, q, id, consent, func(_ pgx.Tx, e *edit) error {
-		e.leave(listIDs...)
-		return nil
+	return changeOne(ctx, q, id, consent, func(tx pgx.Tx, e *edit) error {
+		return e.leave(ctx, tx, func(listID int64) bool { return slices.Contains(listIDs, listID) })
 	})
 }
 
@@ -138,16 +150,20 @@ func Unsubscribe(ctx context.Context, q db.Querier, id int64, listIDs []int64, c
 // so that lists made later do not reach them either.
 func UnsubscribeAll(ctx context.Context, q db.Querier, id int64, consent Consent) (Contact, error) {
 	return changeOne(ctx, q, id, consent, func(tx pgx.Tx, e *edit) error {
-		e.leave(e.ListIDs()...)
+		if err := e.leave(ctx, tx, func(int64) bool { return true }); err != nil {
+			return err
+		}
 		e.Suppression = suppression.Gravest([]suppression.Reason{e.Suppression, suppression.Unsubscribed})
-		return suppress(ctx, tx, suppression.Unsubscribed, []Contact{e.Contact})
+		return suppress(ctx, tx, consent, suppression.Unsubscribed, e.Contact)
 	})
 }
 
-func (e *edit) leave(listIDs ...int64) {
-	for _, listID := range listIDs {
-		if e.saidOn(listID) != Unlisted {
-			e.set(listID, Unsubscribed)
+func (e *edit) leave(ctx context.Context, tx pgx.Tx, chosen func(listID int64) bool) error {
+	restorable, err := restorableLists(ctx, tx, e.ID)
+	for _, listID := range slices.Concat(e.ListIDs(), restorable) {
+		if chosen(listID) {
+			e.say(listID, Unsubscribed)
 		}
 	}
+	return err
 }

@@ -12,6 +12,7 @@ import (
 
 	"postlane/internal/contact"
 	"postlane/internal/email"
+	"postlane/internal/history"
 	"postlane/internal/problem"
 	"postlane/internal/table"
 )
@@ -80,7 +81,7 @@ func (p Plan) convert(b batch, after int64, seen addressSet) converted {
 func (r *run) store(ctx context.Context, c converted) (err error) {
 	defer survive(&err)
 	return pgx.BeginFunc(ctx, r.db, func(tx pgx.Tx) error {
-		results, err := contact.Import(ctx, tx, r.ListID, r.Name, c.people)
+		results, err := contact.Import(ctx, tx, r.ListID, history.Cause{Source: history.ByImport, Detail: r.Name, ActionID: r.ActionID}, c.people)
 		if err != nil {
 			return err
 		}
@@ -88,6 +89,8 @@ func (r *run) store(ctx context.Context, c converted) (err error) {
 			if from := c.sources[i]; result.Outcome == contact.Erased {
 				from.Cells = nil
 				c.rejections = append(c.rejections, reject(c.part, from, problem.Conflict("import.erased")))
+			} else if result.Outcome == contact.Former {
+				c.rejections = append(c.rejections, reject(c.part, from, problem.Conflict("import.former_address")))
 			} else {
 				r.count(result.Outcome, c.people[i].Status, from.isRepeat)
 			}

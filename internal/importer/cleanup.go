@@ -37,13 +37,13 @@ func Forget(ctx context.Context, q db.Querier, address email.Address) error {
 	discarded, _ := problem.As(problem.Conflict("import.discarded"))
 	_, err := q.Exec(ctx, `
 		WITH previews AS (
-			UPDATE imports SET status = 'failed', plan = NULL, problem = $4 WHERE status = 'preview' RETURNING id
+			UPDATE imports SET status = 'failed', plan = NULL, problem = $3 WHERE status = 'preview' RETURNING id
 		), files AS (
 			DELETE FROM import_chunks WHERE import_id IN (SELECT id FROM previews)
 		)
-		UPDATE import_rejections SET cells = '{}', reason = $3
-		WHERE strpos(lower(array_to_string(cells, ' ')), lower($1)) > 0 OR strpos(lower(array_to_string(cells, ' ')), $2) > 0`,
-		address.String(), address.Key(), erased, discarded)
+		UPDATE import_rejections SET cells = '{}', reason = $2
+		WHERE array_to_string(cells, ' ') ~* $1`,
+		address.Pattern(), erased, discarded)
 	if err != nil {
 		return fmt.Errorf("forget an address in imports: %w", err)
 	}

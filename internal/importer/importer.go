@@ -47,6 +47,7 @@ type Import struct {
 	Plan      Plan
 	Problem   *problem.Problem // why it failed, or is done without anybody
 	CreatedAt time.Time
+	ActionID  int64 // by which it is undone; 0 until its first people are stored
 	// Total is the rows found so far until the first are stored, and then all.
 	Total int64
 	Counts
@@ -66,7 +67,7 @@ type Counts struct {
 }
 
 const selectImports = `
-	SELECT i.id, coalesce(list_id, 0), coalesce(lists.name, new_list), i.name, status, plan, problem, i.created_at, total_rows,
+	SELECT i.id, coalesce(list_id, 0), coalesce(lists.name, new_list), i.name, status, plan, problem, i.created_at, coalesce(action_id, 0), total_rows,
 	       done_rows, added, updated, repeated, rejected, marked_out, kept_out
 	FROM imports i LEFT JOIN lists ON lists.id = list_id `
 

@@ -11,6 +11,7 @@ import (
 
 	"postlane/internal/contact"
 	"postlane/internal/db"
+	"postlane/internal/history"
 	"postlane/internal/ops"
 	"postlane/internal/problem"
 )
@@ -81,6 +82,9 @@ func runImport(ctx context.Context, q db.Querier, id int64) (err error) {
 	if err := withFile(ctx, q, id, func(path string) error { return r.check(ctx, path, batches) }); err != nil {
 		return err
 	}
+	if err := r.beginAction(ctx); err != nil {
+		return err
+	}
 	if err := r.apply(ctx, batches); err != nil {
 		return err
 	}
@@ -92,6 +96,23 @@ func runImport(ctx context.Context, q db.Querier, id int64) (err error) {
 		nobody = problem.Invalid("file", "import.only_rejected")
 	}
 	return end(ctx, q, id, Done, nobody)
+}
+
+// beginAction gives the import the action by which it can be undone, unless an
+// earlier run has.
+func (r *run) beginAction(ctx context.Context) error {
+	if r.ActionID != 0 {
+		return nil
+	}
+	id, err := history.BeginAction(ctx, r.db, history.Import, r.ListName, r.Name)
+	if err != nil {
+		return err
+	}
+	err = r.db.QueryRow(ctx, `UPDATE imports SET action_id = coalesce(action_id, $2) WHERE id = $1 RETURNING action_id`, r.ID, id).Scan(&r.ActionID)
+	if err != nil {
+		return fmt.Errorf("record the import's action: %w", err)
+	}
+	return nil
 }
 
 // survive turns a panic into an error: no file is worth the process, which

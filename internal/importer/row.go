@@ -11,6 +11,7 @@ import (
 	"postlane/internal/locale"
 	"postlane/internal/problem"
 	"postlane/internal/sheet"
+	"postlane/internal/suppression"
 	"postlane/internal/table"
 )
 
@@ -39,7 +40,10 @@ func (p Part) convert(row table.Row) (person contact.Row, err error) {
 	}
 	person.Suppress = p.suppression(row, person.Status)
 	if person.Status == contact.Unsubscribed || person.Status == contact.Bounced {
-		return person, nil // An opt-out counts whatever else is wrong with its row.
+		err = nil // An opt-out counts whatever else is wrong with its row.
+	}
+	if person.Exported = p.Own; p.Own && row.Cell(3) == "blocked" {
+		person.Status, person.Suppress = contact.Unconfirmed, suppression.Manual
 	}
 	return person, err
 }

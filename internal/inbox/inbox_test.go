@@ -12,6 +12,7 @@ import (
 	"postlane/internal/bounce"
 	"postlane/internal/delivery"
 	"postlane/internal/email"
+	"postlane/internal/history"
 	"postlane/internal/inbox"
 	"postlane/internal/problem"
 	"postlane/internal/suppression"
@@ -164,7 +165,7 @@ func TestReportThatArrivesManyTimesCountsOnce(t *testing.T) {
 		t.Errorf("events %q, want %q", events, want)
 	}
 
-	testenv.Must(t, suppression.Remove(t.Context(), f.db, f.address("ana@example.org")))
+	testenv.Must(t, suppression.Remove(t.Context(), f.db, history.Cause{Source: history.ByStaff}, f.address("ana@example.org"), ""))
 	f.receive(complaint(ana))
 	f.wantSuppressed("ana@example.org")
 }

@@ -1,9 +1,11 @@
 package privacy
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"io"
+	"slices"
 	"time"
 
 	"postlane/internal/bounce"
@@ -13,14 +15,17 @@ import (
 	"postlane/internal/db"
 	"postlane/internal/delivery"
 	"postlane/internal/email"
+	"postlane/internal/history"
 	"postlane/internal/locale"
 	"postlane/internal/suppression"
 	"postlane/internal/tracking"
+	"postlane/internal/webhook"
 )
 
 // dossier is the downloaded file.
 type dossier struct {
 	Email           string             `json:"email"`
+	FormerEmails    []string           `json:"former_emails,omitempty"`
 	FirstName       string             `json:"first_name"`
 	LastName        string             `json:"last_name"`
 	Language        locale.Lang        `json:"language"`
@@ -32,10 +37,13 @@ type dossier struct {
 
 	Lists    []membership `json:"lists,omitempty"`
 	Consents []consent    `json:"consents,omitempty"`
+	Changes  []change     `json:"changes,omitempty"`
 	Requests []request    `json:"requests,omitempty"`
 	Mails    []mail       `json:"mails,omitempty"`
 	Bounces  []bounced    `json:"bounces,omitempty"`
 	Activity []activity   `json:"activity,omitempty"`
+	// WebhookCalls are what other systems have been told about them.
+	WebhookCalls []json.RawMessage `json:"webhook_calls,omitempty"`
 }
 
 type membership struct {
@@ -46,7 +54,20 @@ type membership struct {
 type consent struct {
 	At time.Time `json:"at"`
 	membership
-	Source contact.Source `json:"source"`
+	cause
+}
+
+type change struct {
+	At          time.Time                 `json:"at"`
+	Kind        history.Kind              `json:"kind"`
+	Details     map[string]history.Change `json:"details,omitempty"`
+	Tags        []string                  `json:"tags,omitempty"`
+	Suppression string                    `json:"suppression,omitempty"`
+	cause
+}
+
+type cause struct {
+	Source history.Source `json:"source"`
 	Detail string         `json:"detail,omitempty"`
 	IP     string         `json:"ip,omitempty"`
 }
@@ -59,6 +80,7 @@ type request struct {
 
 type mail struct {
 	At       time.Time      `json:"at"`
+	To       string         `json:"to"`
 	Kind     delivery.Kind  `json:"kind"`
 	Campaign string         `json:"campaign,omitempty"`
 	Subject  string         `json:"subject,omitempty"`
@@ -81,7 +103,7 @@ type activity struct {
 
 // Export writes what is stored about a person as JSON.
 func Export(ctx context.Context, q db.Querier, contactID int64, w io.Writer) error {
-	person, address, err := find(ctx, q, contactID)
+	person, addresses, err := find(ctx, q, contactID)
 	if err != nil {
 		return err
 	}
@@ -90,8 +112,17 @@ func Export(ctx context.Context, q db.Querier, contactID int64, w io.Writer) err
 		Fields: person.Fields, Tags: person.Tags, TrackingRefused: person.TrackingRefused,
 		Suppression: person.Suppression, CreatedAt: person.CreatedAt,
 	}
-	for _, add := range []func(context.Context, db.Querier, contact.Contact, email.Address) error{d.addConsent, d.addMail} {
-		if err := add(ctx, q, person, address); err != nil {
+	if err := d.addHistory(ctx, q, person); err != nil {
+		return err
+	}
+	if err := d.addMail(ctx, q, person, addresses); err != nil {
+		return err
+	}
+	for i, address := range addresses {
+		if i > 0 {
+			d.FormerEmails = append(d.FormerEmails, address.String())
+		}
+		if err := d.addAddress(ctx, q, address); err != nil {
 			return err
 		}
 	}
@@ -101,7 +132,7 @@ func Export(ctx context.Context, q db.Querier, contactID int64, w io.Writer) err
 	return out.Encode(d)
 }
 
-func (d *dossier) addConsent(ctx context.Context, q db.Querier, person contact.Contact, address email.Address) error {
+func (d *dossier) addHistory(ctx context.Context, q db.Querier, person contact.Contact) error {
 	lists, err := contact.Lists(ctx, q)
 	if err != nil {
 		return err
@@ -111,38 +142,62 @@ func (d *dossier) addConsent(ctx context.Context, q db.Querier, person contact.C
 			d.Lists = append(d.Lists, membership{list.Name, status})
 		}
 	}
-	events, err := contact.History(ctx, q, person.ID)
-	if err != nil {
-		return err
-	}
+	events, err := history.Of(ctx, q, person.ID, history.Filter{})
 	for _, e := range events {
-		if e.Source == contact.ByStaff {
+		if e.Source == history.ByStaff || e.Source == history.ByUndo || e.Source == history.ByImportUndo {
 			e.Detail = "" // It names somebody else.
 		}
-		d.Consents = append(d.Consents, consent{e.At, membership{e.ListName, e.Status}, e.Source, e.Detail, e.IP})
-	}
-	requests, err := confirmation.OfAddress(ctx, q, address)
-	for _, r := range requests {
-		d.Requests = append(d.Requests, request{r.CreatedAt, r.Purpose, r.IP})
+		if by := (cause{e.Source, e.Detail, e.IP}); e.Kind == history.OnList {
+			d.Consents = append(d.Consents, consent{e.At, membership{e.ListName, contact.Status(e.Status)}, by})
+		} else {
+			d.Changes = append(d.Changes, change{e.At, e.Kind, e.Changes, e.Tags, e.Reason, by})
+		}
 	}
 	return err
 }
 
-func (d *dossier) addMail(ctx context.Context, q db.Querier, person contact.Contact, address email.Address) error {
+// addAddress adds what is stored under one address.
+func (d *dossier) addAddress(ctx context.Context, q db.Querier, address email.Address) error {
+	requests, err := confirmation.OfAddress(ctx, q, address)
+	if err != nil {
+		return err
+	}
+	for _, r := range requests {
+		d.Requests = append(d.Requests, request{r.CreatedAt, r.Purpose, r.IP})
+	}
+	records, err := bounce.OfAddress(ctx, q, address)
+	if err != nil {
+		return err
+	}
+	for _, record := range records {
+		d.Bounces = append(d.Bounces, bounced{record.ReceivedAt, record.Kind, record.Reason})
+	}
+	payloads, err := webhook.OfAddress(ctx, q, address)
+	for _, payload := range payloads {
+		d.WebhookCalls = append(d.WebhookCalls, json.RawMessage(payload))
+	}
+	return err
+}
+
+func (d *dossier) addMail(ctx context.Context, q db.Querier, person contact.Contact, addresses []email.Address) error {
 	var rows []delivery.Row
 	var campaignIDs []int64
-	err := delivery.Each(ctx, q, delivery.Filter{ContactID: person.ID, Address: address}, func(row delivery.Row) error {
-		rows, campaignIDs = append(rows, row), append(campaignIDs, row.StreamID)
-		return nil
-	})
+	for _, address := range addresses {
+		err := delivery.Each(ctx, q, delivery.Filter{ContactID: person.ID, Address: address}, func(row delivery.Row) error {
+			rows, campaignIDs = append(rows, row), append(campaignIDs, row.StreamID)
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	slices.SortFunc(rows, func(a, b delivery.Row) int { return cmp.Compare(b.ID, a.ID) })
+	rows = slices.CompactFunc(rows, func(a, b delivery.Row) bool { return a.ID == b.ID })
+	visits, err := tracking.History(ctx, q, person.ID)
 	if err != nil {
 		return err
 	}
-	history, err := tracking.History(ctx, q, person.ID)
-	if err != nil {
-		return err
-	}
-	for _, a := range history {
+	for _, a := range visits {
 		campaignIDs = append(campaignIDs, a.CampaignID)
 	}
 	names, err := campaign.Names(ctx, q, campaignIDs)
@@ -150,14 +205,10 @@ func (d *dossier) addMail(ctx context.Context, q db.Querier, person contact.Cont
 		return err
 	}
 	for _, row := range rows {
-		d.Mails = append(d.Mails, mail{row.CreatedAt, row.Kind, names[row.StreamID], row.Subject, row.State})
+		d.Mails = append(d.Mails, mail{row.CreatedAt, row.To, row.Kind, names[row.StreamID], row.Subject, row.State})
 	}
-	for _, a := range history {
+	for _, a := range visits {
 		d.Activity = append(d.Activity, activity{names[a.CampaignID], a.URL, a.FirstAt, a.LastAt, a.Times})
 	}
-	records, err := bounce.OfAddress(ctx, q, address)
-	for _, record := range records {
-		d.Bounces = append(d.Bounces, bounced{record.ReceivedAt, record.Kind, record.Reason})
-	}
-	return err
+	return nil
 }

@@ -67,7 +67,7 @@ func (r Reader) Save(ctx context.Context, q db.Querier, chosen Preferences, ip s
 	}
 	consent := contact.Consent{Source: contact.ByPreferences, IP: ip}
 	return pgx.BeginFunc(ctx, q, func(tx pgx.Tx) error {
-		_, err := contact.Update(ctx, tx, r.ID, func(p *contact.Profile) {
+		_, err := contact.Update(ctx, tx, r.ID, consent, func(p *contact.Profile) {
 			p.FirstName, p.LastName, p.Language, p.TrackingRefused = chosen.FirstName, chosen.LastName, chosen.Language, chosen.TrackingRefused
 		})
 		if err != nil {

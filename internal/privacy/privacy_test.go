@@ -63,6 +63,8 @@ func leaveTraces(t *testing.T) (pool *pgxpool.Pool, contactID, campaignID int64)
 	receipt := must(transactional.Store(ctx, s.DB, transactional.Message{To: []email.Address{address}, Subject: "Quillson's receipt", Text: "Dear Quillson"}))
 	campaigns.Record(must(delivery.Claim(ctx, s.DB, testenv.Signer(), 1, receipt)), delivery.Result{State: delivery.Sent})
 	testenv.Must(t, privacy.MailLink(ctx, confirmation.NewDesk(s.DB, nil), address, "en", confirmation.Client{IP: "192.0.2.7"}, time.Now()))
+	campaigns.Exec(`UPDATE campaigns SET pause_detail = '550 <quill@example.org> refused' WHERE id = $1`, campaignID)
+	must(contact.ChangeAddress(ctx, s.DB, contactID, contact.Consent{Source: contact.ByStaff}, must(email.Parse("quill@example.net"))))
 	return s.DB, contactID, campaignID
 }
 
@@ -82,7 +84,7 @@ func TestErasureLeavesNoTraceInAnyTable(t *testing.T) {
 	t.Parallel()
 	pool, contactID, campaignID := leaveTraces(t)
 	before := tablesWithTraces(t.Context(), pool)
-	for table := range strings.FieldsSeq(`bounces confirmations contact_passwords contacts deliveries import_chunks
+	for table := range strings.FieldsSeq(`bounces campaigns confirmations contact_events contact_passwords contacts deliveries former_addresses import_chunks
 		import_rejections imports messages suppressions webhook_calls`) {
 		if !slices.Contains(before, table) {
 			t.Errorf("the test leaves no trace in %s", table)
@@ -92,6 +94,9 @@ func TestErasureLeavesNoTraceInAnyTable(t *testing.T) {
 	testenv.Must(t, privacy.Erase(t.Context(), pool, contactID))
 	if left := tablesWithTraces(t.Context(), pool); len(left) > 0 {
 		t.Errorf("traces are left in %v", left)
+	}
+	if _, err := contact.Create(t.Context(), pool, must(email.Parse("quill@example.org")), contact.Profile{}, nil, contact.Consent{}); err == nil {
+		t.Error("her former address can be added again")
 	}
 	if activity := must(tracking.History(t.Context(), pool, contactID)); len(activity) > 0 {
 		t.Errorf("her activity is left: %v", activity)
@@ -107,14 +112,34 @@ func TestTheDownloadHoldsHerDataAndNobodyElses(t *testing.T) {
 	var file strings.Builder
 	testenv.Must(t, privacy.Export(t.Context(), pool, contactID, &file))
 	for _, want := range []string{
-		`"email": "Quill@example.org"`, `"town": "Quillby"`, `"list": "Weekly"`, `"source": "import"`, `"campaign": "May issue"`,
+		`"email": "quill@example.net"`, `"from": "Quill@example.org"`, `"to": "quill@example.org"`, `"type": "mail.sent"`,
+		`"town": "Quillby"`, `"list": "Weekly"`, `"source": "import"`, `"campaign": "May issue"`,
 		`"subject": "Quillson's receipt"`, `"clicked": "https://example.com/offer"`, "mailbox is full", `"ip": "192.0.2.7"`,
 	} {
 		if !strings.Contains(file.String(), want) {
 			t.Errorf("%s is missing from\n%s", want, &file)
 		}
 	}
-	if count := strings.Count(file.String(), `"kind": "newsletter"`); count != 2 {
+	if count := strings.Count(file.String(), `"to": "Quill@example.org"`); count != 2 {
 		t.Errorf("it lists %d newsletters", count)
+	}
+}
+
+func TestErasureSparesOthersWithASimilarAddress(t *testing.T) {
+	t.Parallel()
+	pool, ctx := testenv.DB(t), t.Context()
+	list := must(contact.CreateList(ctx, pool, contact.ListSettings{Name: "News"})).ID
+	id := must(importer.Submit(ctx, pool, list, "list.csv", strings.NewReader("email,town\nann@example.org,Oslo\n"+
+		"joann@example.org,a,b\nann@example.org.uk,a,b\njo.ann@example.org,a,b\n'ANN@example.org',a,b\nAnn <ann@example.org>,a,b\n"))).ID
+	must(importer.RunNext(ctx, pool, time.Now()))
+
+	testenv.Must(t, privacy.Erase(ctx, pool, must(contact.ByAddress(ctx, pool, must(email.Parse("ann@example.org")))).ID))
+
+	var kept []string
+	for _, rejected := range must(importer.Rejections(ctx, pool, id, 0, 9)) {
+		kept = append(kept, rejected.Cells[:min(1, len(rejected.Cells))]...)
+	}
+	if want := []string{"joann@example.org", "ann@example.org.uk", "jo.ann@example.org"}; !slices.Equal(kept, want) {
+		t.Errorf("the rejected rows name %q, want %q", kept, want)
 	}
 }

@@ -89,7 +89,7 @@ func (d Departure) Leave(ctx context.Context, q db.Querier, source contact.Sourc
 	}
 	address, err := email.Parse(d.Email)
 	if err == nil {
-		_, err = suppression.Add(ctx, q, suppression.Unsubscribed, "", address)
+		_, err = suppression.AddBy(ctx, q, contact.Consent{Source: source, IP: ip}, suppression.Unsubscribed, "", address)
 	}
 	return err
 }

@@ -44,6 +44,13 @@ const (
 	Revoked   Action = "revoked"
 	Invited   Action = "invited"
 	Recovered Action = "recovered"
+
+	// Of many contacts' subscriptions:
+	Added        Action = "added"
+	Moved        Action = "moved"
+	Removed      Action = "removed"
+	Unsubscribed Action = "unsubscribed"
+	Undid        Action = "undid"
 )
 
 // Actions lists every Action.
@@ -51,6 +58,7 @@ func Actions() []Action {
 	return []Action{
 		Sent, Scheduled, Paused, Resumed, Cancelled, Exported, Imported,
 		Deleted, Erased, Created, Changed, Revoked, Invited, Recovered,
+		Added, Moved, Removed, Unsubscribed, Undid,
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"postlane/internal/db"
 	"postlane/internal/email"
+	"postlane/internal/history"
 	"postlane/internal/problem"
 	"postlane/internal/suppression"
 	"postlane/internal/testenv"
@@ -49,7 +50,7 @@ func TestEachReasonBlocksItsKindsOfMail(t *testing.T) {
 	}
 }
 
-func TestStaffRemoveEveryReasonButAnErasure(t *testing.T) {
+func TestStaffRemoveAnyReasonButAnErasure(t *testing.T) {
 	pool, ctx := testenv.DB(t), t.Context()
 	if added := add(t, pool, suppression.Manual, "", "ana@example.org") + add(t, pool, suppression.Manual, "", "ANA@example.org"); added != 1 {
 		t.Errorf("one address was added %d times", added)
@@ -57,11 +58,12 @@ func TestStaffRemoveEveryReasonButAnErasure(t *testing.T) {
 	add(t, pool, suppression.Bounced, "", "ana@example.org")
 	add(t, pool, suppression.Erased, "", "bo@example.org")
 
-	testenv.Must(t, suppression.Remove(ctx, pool, address(t, "ana@example.org")))
-	if err := suppression.Remove(ctx, pool, address(t, "ana@example.org")); !problem.Is(err, problem.KindNotFound) {
+	testenv.Must(t, suppression.Remove(ctx, pool, history.Cause{Source: history.ByStaff}, address(t, "ana@example.org"), suppression.Manual))
+	testenv.Must(t, suppression.Remove(ctx, pool, history.Cause{Source: history.ByStaff}, address(t, "ana@example.org"), ""))
+	if err := suppression.Remove(ctx, pool, history.Cause{Source: history.ByStaff}, address(t, "ana@example.org"), ""); !problem.Is(err, problem.KindNotFound) {
 		t.Errorf("removing twice gave %v", err)
 	}
-	if err := suppression.Remove(ctx, pool, address(t, "bo@example.org")); !problem.Is(err, problem.KindConflict) {
+	if err := suppression.Remove(ctx, pool, history.Cause{Source: history.ByStaff}, address(t, "bo@example.org"), ""); !problem.Is(err, problem.KindConflict) {
 		t.Errorf("removing an erasure gave %v", err)
 	}
 	found, err := suppression.Search(ctx, pool, suppression.Filter{Text: "Bo@example.org"}, 0, 10)

@@ -116,7 +116,7 @@ func TestReportCountsReadersOnceAndEveryVisit(t *testing.T) {
 	ctx, pool := t.Context(), testenv.DB(t)
 	all := readers(t, pool, 4)
 	ana, bo, cy, refuser := all[0], all[1], all[2], all[3]
-	_, err := contact.Update(ctx, pool, refuser.ContactID, func(p *contact.Profile) { p.TrackingRefused = true })
+	_, err := contact.Update(ctx, pool, refuser.ContactID, contact.Consent{Source: contact.ByStaff}, func(p *contact.Profile) { p.TrackingRefused = true })
 	testenv.Must(t, err)
 	gone := link.Recipient{CampaignID: ana.CampaignID, ContactID: 9999}
 

@@ -26,11 +26,16 @@ const (
 	Complained   Type = "mail.complained"
 	Subscribed   Type = "contact.subscribed"
 	Unsubscribed Type = "contact.unsubscribed"
+	Updated      Type = "contact.updated"
+	Tagged       Type = "contact.tagged"
+	Untagged     Type = "contact.untagged"
+	Suppressed   Type = "contact.suppressed"
+	Unsuppressed Type = "contact.unsuppressed"
 )
 
 // Types lists the events that an endpoint can ask for.
 func Types() []Type {
-	return []Type{Sent, Failed, Bounced, Complained, Subscribed, Unsubscribed}
+	return []Type{Sent, Failed, Bounced, Complained, Subscribed, Unsubscribed, Updated, Tagged, Untagged, Suppressed, Unsuppressed}
 }
 
 // Event is one thing that happened. Fields that do not apply stay zero, and
@@ -46,6 +51,11 @@ type Event struct {
 	ListID     int64  `json:"list_id,omitempty"`
 	Bounce     string `json:"bounce,omitempty"` // "hard" or "soft"
 	Reason     string `json:"reason,omitempty"`
+
+	Changed     []string `json:"changed,omitempty"` // the names of a contact's details
+	FormerEmail string   `json:"former_email,omitempty"`
+	Tags        []string `json:"tags,omitempty"`
+	Suppression string   `json:"suppression,omitempty"`
 }
 
 // Record queues each event for the endpoints that asked for its type. When

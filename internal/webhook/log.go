@@ -81,6 +81,17 @@ func Prune(ctx context.Context, q db.Querier, now time.Time) (more bool, err err
 	return tag.RowsAffected() == batch, nil
 }
 
+// OfAddress returns the payloads of the calls in the log that name an address,
+// oldest first. One that went to several endpoints comes once.
+func OfAddress(ctx context.Context, q db.Querier, address email.Address) (payloads []string, err error) {
+	err = q.QueryRow(ctx, `SELECT ARRAY(SELECT payload FROM webhook_calls WHERE address_key = $1 GROUP BY 1 ORDER BY min(id))`,
+		address.Key()).Scan(&payloads)
+	if err != nil {
+		return nil, fmt.Errorf("read an address's webhook calls: %w", err)
+	}
+	return payloads, nil
+}
+
 // Forget deletes every call that names an address, delivered or not.
 func Forget(ctx context.Context, tx db.Querier, address email.Address) error {
 	if _, err := tx.Exec(ctx, `DELETE FROM webhook_calls WHERE address_key = $1`, address.Key()); err != nil {

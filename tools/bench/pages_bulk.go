@@ -91,6 +91,8 @@ func (v *visitor) timeChanges(ctx context.Context) (rows []row, err error) {
 			change{"tagging a list", members(list), adminForm("/lists/"+list, "everyone=1&change=tag&tags=spring")},
 			change{"deleting that tag", members(list), adminForm("/contacts/fields", "tag=spring")},
 			change{"adding a list to another", members(list), adminForm("/lists/"+list, "everyone=1&change=add&list_id=9")},
+			change{"unsubscribing a list", members(list), adminForm("/lists/"+list, "everyone=1&change=unsubscribe&confirmed=1&list_id="+list)},
+			change{"undoing that", members(list), adminForm("/contacts/changes/${status_actions.id}/undo", "")},
 			change{"deleting a list", members(list), adminForm("/lists/"+list+"/delete", "")})
 	}
 	changes = append(changes, change{"deleting a list's contacts", members("6"), adminForm("/lists/6", "everyone=1&delete=1")})

@@ -83,6 +83,10 @@ func audienceForms() []script {
 		{adminForm("/contacts/$mailed/erase", "")},
 		{adminForm("/contacts/$reader/export", "")},
 		{adminForm("/contacts", "ids=$reader&change=tag&tags=tag$n"), adminForm("/lists/1", "ids=$reader&change=language&language=fr")},
+		{
+			adminForm("/lists/1?", "ids=$reader&change=unsubscribe&list_id=1"), adminForm("/lists/1?q=", "ids=$reader&change=move&list_id=2&confirmed=1"),
+			adminForm("/contacts/changes/${status_actions.id}/undo", ""),
+		},
 		{adminForm("/segments/new", rule), adminForm(newSegment, rule), adminForm(newSegment+"/delete", "")},
 		{adminForm("/suppressions", "addresses=$address&reason=manual"), adminForm("/suppressions/remove", "email=$address")},
 		{adminForm("/imports/new", "list_id=10&pasted=pasted$n@example.org"), adminForm(newImport, "0=subscribed&0.0=email"), adminForm(newImport+"/rejected.csv", "")},

@@ -62,14 +62,14 @@ func groups() []group {
 		{"API calls that change something", quick, changes()},
 		{"API calls that read", quick, gets(apiPrefix, `
 			/openapi.json /lists /lists/1 /contacts /contacts?list_id=1 /contacts?list_id=10&status=bounced /contacts?email=$address
-			/contacts/$reader /contacts/$reader/data /contacts/$reader/consent /segments /segments/1 /suppressions
+			/contacts/$reader /contacts/$reader/data /contacts/$reader/consent /contacts/$reader/history /segments /segments/1 /suppressions
 			/campaigns /campaigns/28 /campaigns/28/report /campaigns/30/preview /campaigns/30/attachments /layouts /templates /templates/receipt
 			/deliveries /deliveries?status=failed /deliveries?email=$address /deliveries/1 /messages/${deliveries.id} /imports/${imports.id} /imports/${imports.id}/rejected.csv`)},
 		{"admin pages", quick, append(gets("", "/admin"), gets("/admin/", `
 			campaigns campaigns?q=issue campaigns/28 campaigns/29?count=1 campaigns/28?count=1 campaigns/30/edit campaigns/30/preview
 			campaigns/30/review campaigns/31/review lists lists/new lists/1 lists/10 lists/1?status=bounced lists/1?sort=name lists/5?sort=email
 			lists/10?sort=name lists/1/edit contacts contacts?after=$reader contacts?sort=name contacts?sort=-email contacts?status=unsubscribed
-			contacts/new contacts/$reader contacts/fields segments segments/new segments/2 suppressions suppressions/new
+			contacts/new contacts/$reader contacts/fields contacts/changes segments segments/new segments/2 suppressions suppressions/new
 			imports imports/new imports/${imports.id} templates templates/new templates/1 templates/1/preview failures status account account/two-step`)...)},
 		{"settings pages", quick, gets("/admin/settings/", `
 			brand layouts layouts/new layouts/4 layouts/4/sample images images.json system-mails system-mails/reset/en system-mails/reset/en/sample

@@ -10,6 +10,7 @@ import (
 	"postlane/internal/contact"
 	"postlane/internal/delivery"
 	"postlane/internal/email"
+	"postlane/internal/history"
 	"postlane/internal/link"
 	"postlane/internal/public/preferences"
 	"postlane/internal/testenv"
@@ -55,7 +56,7 @@ func (f fixture) address() email.Address {
 func (f fixture) add(listIDs ...int64) (id int64) {
 	row := contact.Row{Email: f.address(), Profile: contact.Profile{FirstName: "Ana", Fields: map[string]string{"town": "Narvik"}}}
 	for _, listID := range listIDs {
-		results, err := contact.Import(f.Context(), f.DB, listID, "list.csv", []contact.Row{row})
+		results, err := contact.Import(f.Context(), f.DB, listID, contact.Consent{Source: contact.ByImport, Detail: "list.csv"}, []contact.Row{row})
 		testenv.Must(f.T, err)
 		id = results[0].ContactID
 	}
@@ -104,10 +105,10 @@ func TestOnlyThePostUnsubscribesFromEveryListOfTheCampaign(t *testing.T) {
 		}
 		f.wantLists("3")
 	}
-	history, err := contact.History(t.Context(), f.DB, f.recipient.ContactID)
+	events, err := history.Of(t.Context(), f.DB, f.recipient.ContactID, history.Filter{Kind: history.OnList})
 	testenv.Must(t, err)
-	if last := history[0]; len(history) != 5 || last.Source != contact.ByOneClick || last.CampaignID != f.recipient.CampaignID {
-		t.Errorf("the history is %+v", history)
+	if last := events[0]; len(events) != 5 || last.Source != contact.ByOneClick || last.CampaignID != f.recipient.CampaignID {
+		t.Errorf("the history is %+v", events)
 	}
 }
 

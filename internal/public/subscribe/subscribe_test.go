@@ -9,6 +9,7 @@ import (
 	"postlane/internal/confirmation"
 	"postlane/internal/contact"
 	"postlane/internal/email"
+	"postlane/internal/history"
 	"postlane/internal/problem"
 	"postlane/internal/public/subscribe"
 	"postlane/internal/testenv"
@@ -77,11 +78,11 @@ func TestOnlyTheConfirmationsButtonSubscribes(t *testing.T) {
 
 	f.visitor.Post(mail.Link).Want(http.StatusOK, "Abonnement confirmé", news.Name)
 	joined := f.find(address)
-	history, err := contact.History(t.Context(), f.DB, joined.ID)
+	events, err := history.Of(t.Context(), f.DB, joined.ID, history.Filter{Kind: history.OnList})
 	testenv.Must(t, err)
 	if joined.Email != address || joined.Status != contact.Subscribed || joined.FirstName != "Zoë" || joined.Language != "fr" ||
-		len(history) != 1 || history[0].Source != contact.ByConfirmation || history[0].IP != "127.0.0.1" {
-		t.Errorf("the contact is %+v, with the history %+v", joined, history)
+		len(events) != 1 || events[0].Source != contact.ByConfirmation || events[0].IP != "127.0.0.1" {
+		t.Errorf("the contact is %+v, with the history %+v", joined, events)
 	}
 
 	_, err = contact.UnsubscribeAll(t.Context(), f.DB, joined.ID, contact.Consent{Source: contact.ByLink})

@@ -47,6 +47,8 @@ func Mount(admin *ui.Admin, pool *pgxpool.Pool) {
 	admin.Post(staff.Editor, contactsPath+"/export", h.exportContacts)
 	admin.Get(staff.Editor, contactsPath+"/new", h.newContact)
 	admin.Post(staff.Editor, contactsPath+"/new", page.Form(h.createContact, h.newContact))
+	admin.Get(staff.Viewer, changesPath, h.changes)
+	admin.Post(staff.Editor, changesPath+"/{id}/undo", page.Form(h.undo, h.changes))
 	admin.Get(staff.Viewer, contactsPath+"/{id}", h.contact)
 	admin.Post(staff.Editor, contactsPath+"/{id}", page.Form(h.updateContact, h.contact))
 	admin.Post(staff.Editor, contactsPath+"/{id}/subscribe", page.Form(h.subscribe, h.contact))

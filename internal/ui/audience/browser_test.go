@@ -41,7 +41,7 @@ func populate(t *testing.T, s *site.Site) {
 			Tags: [][]string{{"customer", "fair 2026"}, nil, {"customer"}, nil, nil, nil, nil}[i%7],
 		}, Status: map[int]contact.Status{9: contact.Unsubscribed, 19: contact.Bounced}[i%20]}
 	}
-	_, err := contact.Import(ctx, s.DB, 1, "customers.xlsx", rows)
+	_, err := contact.Import(ctx, s.DB, 1, contact.Consent{Source: contact.ByImport, Detail: "customers.xlsx"}, rows)
 	testenv.Must(t, err)
 	_, err = suppression.Add(ctx, s.DB, suppression.Complained, "", rows[57].Email)
 	testenv.Must(t, err)
@@ -97,7 +97,7 @@ func TestAnEditorTagsContactsAndBuildsASegment(t *testing.T) {
 	visit("/admin/contacts/1", "contact")
 	b.WaitText("#mails", "Spring teas")
 	b.WaitText("#mails", "Opened")
-	b.WaitText("#consent", "customers.xlsx")
+	b.WaitText("#history", "customers.xlsx")
 	for name, path := range map[string]string{
 		"lists": "/admin/lists", "list-settings": "/admin/lists/1/edit", "new-contact": "/admin/contacts/new",
 		"bounced-contact": "/admin/contacts/20", "fields": "/admin/contacts/fields",

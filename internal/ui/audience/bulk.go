@@ -3,13 +3,20 @@ package audience
 import (
 	"errors"
 	"net/http"
+	"net/url"
 
 	"postlane/internal/contact"
+	"postlane/internal/history"
 	"postlane/internal/locale"
 	"postlane/internal/page"
 	"postlane/internal/problem"
 	"postlane/internal/staff"
 )
+
+// listChanges are the bulk actions that change statuses, as the audit log names them.
+var listChanges = map[history.ActionKind]staff.Action{
+	history.Add: staff.Added, history.Move: staff.Moved, history.Remove: staff.Removed, history.Unsubscribe: staff.Unsubscribed,
+}
 
 // changeMany acts on the ticked contacts, or on all that the table's filter takes.
 func (h handlers) changeMany(r *page.Request) error {
@@ -18,6 +25,9 @@ func (h handlers) changeMany(r *page.Request) error {
 		if bulk.Filter.IDs = r.IDs("ids"); len(bulk.Filter.IDs) == 0 {
 			return problem.Invalid("", "audience.nobody_ticked")
 		}
+	}
+	if kind := history.ActionKind(r.Field("change")); listChanges[kind] != "" && !r.Checked("delete") {
+		return h.changeLists(r, bulk, kind)
 	}
 	changed, err := h.act(r, bulk)
 	if err != nil {
@@ -28,7 +38,7 @@ func (h handlers) changeMany(r *page.Request) error {
 	} else {
 		r.Flash(r.N("audience.changed_many", changed))
 	}
-	http.Redirect(r.W, r.Request, r.Here(), http.StatusSeeOther)
+	http.Redirect(r.W, r.Request, r.Here("action", ""), http.StatusSeeOther)
 	return nil
 }
 
@@ -46,14 +56,45 @@ func (h handlers) act(r *page.Request, bulk contact.Bulk) (int64, error) {
 		return bulk.Tag(ctx, h.db, r.Field("tags"))
 	case "untag":
 		return bulk.Untag(ctx, h.db, r.Field("tags"))
-	case "add":
-		return bulk.AddToList(ctx, h.db, r.Int("list_id"))
-	case "remove":
-		return bulk.RemoveFromList(ctx, h.db, r.Int("list_id"))
-	case "unsubscribe":
-		return bulk.Unsubscribe(ctx, h.db, r.Int("list_id"))
 	case "language":
 		return bulk.SetLanguage(ctx, h.db, locale.Lang(r.Field("language")))
 	}
 	return 0, problem.Invalid("change", "audience.choose_change")
+}
+
+// bulkQuestion is the page that asks before a change stops people's mail.
+type bulkQuestion struct {
+	Kind     history.ActionKind
+	People   int64
+	From, To contact.List
+	Form     url.Values // what was posted, to post again
+}
+
+func (h handlers) changeLists(r *page.Request, bulk contact.Bulk, kind history.ActionKind) error {
+	list, err := contact.GetList(r.Context(), h.db, r.Int("list_id"))
+	if err != nil {
+		return problem.Invalid("list_id", "contact.unknown_list", "ID", r.Field("list_id"))
+	}
+	if kind != history.Add && !r.Checked("confirmed") {
+		question := bulkQuestion{Kind: kind, To: list, Form: r.PostForm}
+		if question.People, err = bulk.CountListChanges(r.Context(), h.db, kind, list.ID); err != nil {
+			return err
+		}
+		if kind == history.Move {
+			if question.From, err = contact.GetList(r.Context(), h.db, bulk.Filter.ListID); err != nil {
+				return err
+			}
+		}
+		return r.Render("audience/bulk-question", question)
+	}
+	changed, actionID, err := bulk.ChangeLists(toTheEnd(r), h.db, kind, list.ID)
+	if changed > 0 {
+		err = errors.Join(err, h.audit(r, listChanges[kind], "audience.audit_contacts", "× "+text(changed)+", "+list.Name))
+	}
+	if err != nil {
+		return err
+	}
+	r.Flash(r.N("audience.changed_many", changed))
+	http.Redirect(r.W, r.Request, r.Here("action", text(actionID)), http.StatusSeeOther)
+	return nil
 }

@@ -1,24 +1,30 @@
 package audience
 
 import (
-	"context"
-	"fmt"
-
 	"postlane/internal/campaign"
 	"postlane/internal/contact"
 	"postlane/internal/delivery"
 	"postlane/internal/email"
+	"postlane/internal/history"
+	"postlane/internal/page"
+	"postlane/internal/suppression"
 	"postlane/internal/tracking"
 )
 
-const mailsShown = 20
+const (
+	eventsShown = 25
+	mailsShown  = 20
+)
 
-// history is how a person consented, and what they were sent.
-type history struct {
-	Consents  []contact.Event
-	Mails     []mail
-	MoreMails bool
-	Campaigns map[int64]string // Names by id.
+// past is what has happened to a person, and what they were sent.
+type past struct {
+	FormerAddresses []email.Address
+	Suppressions    []suppression.Reason
+	Events          []history.Event
+	OlderThan       int64 // The last event shown, if there are more.
+	Mails           []mail
+	MoreMails       bool
+	Campaigns       map[int64]string // Names by id.
 }
 
 type mail struct {
@@ -26,14 +32,24 @@ type mail struct {
 	Opened, Clicked bool
 }
 
-func (h handlers) history(ctx context.Context, c contact.Contact) (past history, err error) {
-	if past.Consents, err = contact.History(ctx, h.db, c.ID); err != nil {
+func (h handlers) past(r *page.Request, c contact.Contact) (past past, err error) {
+	ctx := r.Context()
+	if past.Events, err = history.Of(ctx, h.db, c.ID, history.Filter{Before: r.Int("before"), Limit: eventsShown + 1}); err != nil {
 		return past, err
 	}
-	address, err := email.Parse(c.Email)
-	if err != nil {
-		return past, fmt.Errorf("read the address of contact %d: %w", c.ID, err)
+	if len(past.Events) > eventsShown {
+		past.Events, past.OlderThan = past.Events[:eventsShown], past.Events[eventsShown-1].ID
 	}
+	addresses, err := contact.Addresses(ctx, h.db, c)
+	if err != nil {
+		return past, err
+	}
+	address := addresses[0]
+	reasons, err := suppression.Lookup(ctx, h.db, address)
+	if err != nil {
+		return past, err
+	}
+	past.FormerAddresses, past.Suppressions = addresses[1:], reasons[0]
 	log, err := delivery.Search(ctx, h.db, delivery.Filter{ContactID: c.ID, Address: address, Limit: mailsShown})
 	if err != nil {
 		return past, err
@@ -51,7 +67,7 @@ func (h handlers) history(ctx context.Context, c contact.Contact) (past history,
 		past.Mails = append(past.Mails, mail{row, opened[row.StreamID], clicked[row.StreamID]})
 		campaignIDs = append(campaignIDs, row.StreamID)
 	}
-	for _, event := range past.Consents {
+	for _, event := range past.Events {
 		campaignIDs = append(campaignIDs, event.CampaignID)
 	}
 	past.MoreMails = log.Next != 0

@@ -34,7 +34,7 @@ func fill(t *testing.T, s *site.Site, readers int) {
 		rows[i].Email, err = email.Parse(fmt.Sprintf("reader%d@example.org", i+1))
 		testenv.Must(t, err)
 	}
-	_, err = contact.Import(t.Context(), s.DB, list.ID, "readers.csv", rows)
+	_, err = contact.Import(t.Context(), s.DB, list.ID, contact.Consent{Source: contact.ByImport, Detail: "readers.csv"}, rows)
 	testenv.Must(t, err)
 }
 
@@ -79,7 +79,7 @@ func TestEditingAContact(t *testing.T) {
 
 	editor.Post(path, "email", "new@example.org", "language", "de", "tags", "a, b", "field_name", "Shoe size", "field_value", "<38>").
 		Want(http.StatusOK, `name="fields.shoe_size"`, "&lt;38&gt;", `value="a, b"`, `value="de" selected`)
-	editor.Post(path, "email", "new@example.org", "fields.shoe_size", "").Want(http.StatusOK).Without("<38>")
+	editor.Post(path, "email", "new@example.org", "fields.shoe_size", "").Want(http.StatusOK).Without(`value="<38>"`)
 	editor.Post(path+"/unsubscribe", "list_ids", "1").Want(http.StatusOK, "Unsubscribed from Weekly")
 	editor.Post(path + "/delete").Want(http.StatusOK).Without("new@example.org")
 	editor.Get("/admin/suppressions").Want(http.StatusOK, "new@example.org")
@@ -107,11 +107,11 @@ func TestBulkChangesKeepToTheFilter(t *testing.T) {
 	editor.Post("/admin/lists/one", "delete", "yes", "everyone", "on").Want(http.StatusNotFound)
 	editor.Post("/admin/contacts?segment=one", "delete", "yes", "everyone", "on").Want(http.StatusNotFound)
 	editor.Post("/admin/lists/1?q=reader1", "everyone", "on", "change", "tag", "tags", "Ones").Want(http.StatusOK, "11 contacts changed.", "11 contacts found")
-	editor.Post("/admin/contacts", "ids", "1", "ids", "2", "change", "unsubscribe", "list_id", "1").Want(http.StatusOK, "2 contacts changed.")
+	editor.Post("/admin/contacts", "ids", "1", "ids", "2", "change", "unsubscribe", "list_id", "1", "confirmed", "yes").Want(http.StatusOK, "2 contacts changed.")
 	editor.Post("/admin/contacts?tag=ones&status=subscribed", "everyone", "on", "delete", "yes").Want(http.StatusOK, "10 contacts deleted.")
 	editor.Get("/admin/contacts?q=reader").Want(http.StatusOK, "50 contacts found")
 	editor.Post("/admin/contacts/export?status=unsubscribed").Want(http.StatusOK, "reader1@", "reader2@").Without("reader3@")
-	wantAudit(t, s, "deleted × 10; exported ")
+	wantAudit(t, s, "unsubscribed × 2, Weekly; deleted × 10; exported ")
 }
 
 func TestTheSegmentFormWorksWithoutScript(t *testing.T) {
@@ -141,7 +141,7 @@ func TestSuppressingPastedAddresses(t *testing.T) {
 	editor.Post("/admin/suppressions", "reason", "manual", "addresses", "Ana <READER1@example.org>,\r\n other@example.org ").Want(http.StatusOK, "2 addresses added.")
 	editor.Get("/admin/lists/1?status=subscribed").Want(http.StatusOK, "reader2@").Without("reader1@")
 	editor.Post("/admin/suppressions/export?q=other").Want(http.StatusOK, "other@example.org,unsubscribed,manual").Without("READER1")
-	editor.Post("/admin/suppressions/remove", "email", "reader1@example.org", "contact", "1").Want(http.StatusOK, "off the suppression list", "Details")
+	editor.Post("/admin/suppressions/remove", "email", "reader1@example.org", "contact", "1").Want(http.StatusOK, "That suppression is lifted", "Details")
 	editor.Get("/admin/lists/1?status=subscribed").Want(http.StatusOK, "reader1@")
 	wantAudit(t, s, "exported ; deleted @example.org")
 }

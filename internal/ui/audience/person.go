@@ -10,7 +10,7 @@ type personView struct {
 	Form        profileForm
 	Memberships []membership
 	OtherLists  []page.Choice
-	history
+	past
 }
 
 type membership struct {
@@ -27,7 +27,7 @@ func (h handlers) contact(r *page.Request) error {
 	if view.Form, err = h.profileForm(r, c); err != nil {
 		return err
 	}
-	if view.history, err = h.history(r.Context(), c); err != nil {
+	if view.past, err = h.past(r, c); err != nil {
 		return err
 	}
 	lists, err := contact.Lists(r.Context(), h.db)

@@ -152,11 +152,11 @@ func (h handlers) updateContact(r *page.Request) error {
 	ctx, id := r.Context(), r.ID("id")
 	err = pgx.BeginFunc(ctx, h.db, func(tx pgx.Tx) error {
 		if _, moved := edits(r)["email"]; moved {
-			if _, err := contact.ChangeAddress(ctx, tx, id, address); err != nil {
+			if _, err := contact.ChangeAddress(ctx, tx, id, byMember(r), address); err != nil {
 				return err
 			}
 		}
-		_, err := contact.Update(ctx, tx, id, func(profile *contact.Profile) { readProfile(r, profile) })
+		_, err := contact.Update(ctx, tx, id, byMember(r), func(profile *contact.Profile) { readProfile(r, profile) })
 		return err
 	})
 	if err != nil {

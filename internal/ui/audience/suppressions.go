@@ -61,7 +61,7 @@ func (h handlers) suppress(r *page.Request) error {
 	if reason == suppression.Erased { // That takes more than an entry here.
 		return problem.Invalid("reason", "suppression.unknown_reason")
 	}
-	added, err := suppression.Add(r.Context(), h.db, reason, r.Field("detail"), addresses...)
+	added, err := suppression.AddBy(r.Context(), h.db, byMember(r), reason, r.Field("detail"), addresses...)
 	if err != nil {
 		return err
 	}
@@ -93,7 +93,7 @@ func (h handlers) unsuppress(r *page.Request) error {
 	if err != nil {
 		return err
 	}
-	if err := suppression.Remove(r.Context(), h.db, address); err != nil {
+	if err := suppression.Remove(r.Context(), h.db, byMember(r), address, suppression.Reason(r.Field("reason"))); err != nil {
 		return err
 	}
 	if err := h.audit(r, staff.Deleted, "audience.audit_suppression", "@"+address.Domain()); err != nil {
@@ -103,7 +103,7 @@ func (h handlers) unsuppress(r *page.Request) error {
 	if id := r.Int("contact"); id != 0 {
 		back = pathOf(contactsPath, id)
 	}
-	return r.Done(back, "audience.unsuppressed")
+	return r.Done(back, "history.lifted")
 }
 
 func (h handlers) exportSuppressions(r *page.Request) error {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"postlane/internal/contact"
+	"postlane/internal/history"
 	"postlane/internal/page"
 	"postlane/internal/staff"
 )
@@ -17,7 +18,8 @@ type tableView struct {
 	Filter contact.Filter
 	Sort   contact.Sort
 	contact.Page
-	Pager page.Pager
+	Pager    page.Pager
+	JustDone history.Action
 
 	Tabs                             []tab
 	ExportURL                        string
@@ -81,6 +83,9 @@ func (h handlers) table(r *page.Request, list contact.List) (err error) {
 		if count := list.Counts.Of(status); count > 0 || status == view.Filter.Status {
 			view.Tabs = append(view.Tabs, tab{status, count})
 		}
+	}
+	if view.JustDone, err = h.justDone(r); err != nil {
+		return err
 	}
 	if err := h.addChoices(r, &view); err != nil {
 		return err

@@ -1,6 +1,6 @@
 -- Postlane's contacts, with what they did and what staff made for them.
 
-CALL pg_temp.drop_indexes('contacts', 'consents', 'activity');
+CALL pg_temp.drop_indexes('contacts', 'contact_events', 'activity');
 
 INSERT INTO lists (name, public) SELECT 'List ' || n, n <= 3 FROM generate_series(1, 10) n;
 INSERT INTO contact_fields (name) VALUES ('city'), ('company'), ('orders'), ('renewal');
@@ -21,7 +21,7 @@ FROM (SELECT * FROM people OFFSET 0) once LEFT JOIN (
 INSERT INTO suppressions (key_hash, reason, email, detail)
 SELECT sha256(convert_to(email_key, 'UTF8')), suppression, email, '550 5.1.1 No such user' FROM contacts WHERE suppression <> '';
 
-INSERT INTO consents (contact_id, list_id, campaign_id, at, status, source, detail, ip)
+INSERT INTO contact_events (contact_id, list_id, campaign_id, at, status, source, detail, ip)
 SELECT id, unnest(subscribed || unconfirmed || unsubscribed), 0, created_at, 'subscribed', 'import', 'readers.csv', '' FROM contacts
 UNION ALL
 SELECT id, 1, 7 + 7 * (id % 4), now(), 'unsubscribed', 'link', '', '192.0.2.1' FROM contacts WHERE unsubscribed <> '{}';

@@ -1,0 +1,46 @@
+package audience_test
+
+import (
+	"net/http"
+	"testing"
+
+	"postlane/internal/staff"
+	"postlane/internal/testenv/campaigntest"
+)
+
+func TestABulkUnsubscribeAsksIsAuditedAndCanBeUndone(t *testing.T) {
+	s, editor := start(t)
+	campaigns := campaigntest.New(t, s.DB, s.Config)
+	news := campaigns.List("News", 60)
+	recipients := func() int64 { return campaigns.Counts(campaigns.Send(campaigntest.Draft("Issue", news))).Waiting }
+	form := []string{"everyone", "on", "change", "unsubscribe", "list_id", "1"}
+
+	editor.Post("/admin/lists/1", form...).Want(http.StatusOK, "Unsubscribe 60 people from “News”?")
+	if got := recipients(); got != 60 {
+		t.Errorf("the question alone left %d recipients", got)
+	}
+	editor.Post("/admin/lists/1", append(form, "confirmed", "yes")...).Want(http.StatusOK, "60 people unsubscribed from “News”", "Undo")
+	editor.Post("/admin/lists/1", form...).Want(http.StatusOK, "This would change nobody.")
+	s.As(staff.Viewer).Post("/admin/contacts/changes/1/undo").Want(http.StatusForbidden)
+	editor.Post("/admin/contacts/changes/1/undo").Want(http.StatusOK, "60 people have their earlier status again")
+	editor.Post("/admin/contacts/changes/1/undo").Want(http.StatusConflict, "undone already")
+
+	if got := recipients(); got != 60 {
+		t.Errorf("the undo left %d recipients", got)
+	}
+	editor.Get("/admin/contacts/1").Want(http.StatusOK, "Unsubscribed from News", "Undo of a bulk action")
+	wantAudit(t, s, "unsubscribed × 60, News; undid News")
+}
+
+func TestAContactsPageShowsEditsAndLiftsOneSuppression(t *testing.T) {
+	_, editor := start(t)
+	page := editor.Post("/admin/contacts/new", "email", "ana@example.org", "first_name", "Ana").Path
+
+	editor.Post(page, "email", "anna@example.org", "first_name", "<Anna>", "tags", "vip").
+		Want(http.StatusOK, "ana@example.org → anna@example.org", "Ana → <Anna>", "Tagged", "Former addresses: ana@example.org")
+	for _, reason := range []string{"complained", "manual"} {
+		editor.Post("/admin/suppressions", "addresses", "anna@example.org", "reason", reason).Want(http.StatusOK)
+	}
+	editor.Post("/admin/suppressions/remove", "email", "anna@example.org", "reason", "manual", "contact", "1").
+		Want(http.StatusOK, "Marked as spam.", "Suppression lifted: Blocked by staff").Without("Blocked by staff.")
+}
