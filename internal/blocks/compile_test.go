@@ -141,7 +141,7 @@ func TestConditionShowsABlockOnlyToThoseWhoMatch(t *testing.T) {
 		{"city", "is", "lyon", true}, {"city", "is", "Paris", false}, {"city", "is_not", "Lyon", false}, {"missing", "is_not", "Lyon", true},
 		{"city", "contains", "YO", true}, {"city", "lacks", "yo", false}, {"missing", "lacks", "a", true},
 		{"points", "greater", "99", true}, {"points", "less", "99", false}, {"missing", "less", "99", false},
-		{"city", "set", "", true}, {"missing", "set", "", false}, {"missing", "unset", "", true},
+		{"city", "set", "", true}, {"missing", "set", "", false}, {"missing", "unset", "", true}, {"motto", "is", `100%} "yes"`, true},
 	} {
 		when := `"when":{"field":"` + c.field + `","op":"` + c.op + `","value":` + strconv.Quote(c.value) + `}`
 		for _, body := range []string{

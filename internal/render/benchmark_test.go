@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"postlane/internal/blocks"
+	"postlane/internal/locale"
 	"postlane/internal/render"
 )
 
@@ -63,6 +65,20 @@ func BenchmarkAppend(b *testing.B) {
 				}
 			}
 		})
+	}
+}
+
+func BenchmarkBlocks(b *testing.B) {
+	design := blocks.Designs(locale.English, "https://example.com")[0]
+	template := compile(b, render.Source{Format: render.Blocks, Subject: design.Subject, Body: design.Body, Newsletter: true, SignLink: signInClear})
+	h, fields := header(), render.Fields{"first_name": "Zoé", "unsubscribe_url": unsubscribeURL}
+	var wire []byte
+	b.ReportAllocs()
+	for b.Loop() {
+		var err error
+		if wire, err = template.Append(wire[:0], h, render.Reader{Fields: fields, Tracking: tracked}); err != nil {
+			b.Fatal(err)
+		}
 	}
 }
 

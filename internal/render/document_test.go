@@ -7,6 +7,7 @@ import (
 
 	"postlane/internal/locale"
 	"postlane/internal/render"
+	"postlane/internal/render/liquid"
 )
 
 var design = render.Design{
@@ -163,7 +164,7 @@ func TestInspectListsWhatEveryBranchUses(t *testing.T) {
 		t.Fatal(err)
 	}
 	want := render.Outline{
-		Fields: []render.Field{
+		Fields: []liquid.Field{
 			{Name: "first_name", Part: "subject", Line: 1, Optional: true},
 			{Name: "job", Part: "body", Line: 2},
 			{Name: "tags", Part: "body", Line: 2, Optional: true},

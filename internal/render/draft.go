@@ -6,6 +6,9 @@ import (
 	"strings"
 
 	"postlane/internal/locale"
+	"postlane/internal/render/css"
+	"postlane/internal/render/dom"
+	"postlane/internal/render/liquid"
 )
 
 // draft is the author's text along one trace, with a marker for each value.
@@ -14,10 +17,16 @@ type draft struct {
 	layout, subject, preheader, body string
 }
 
-func (s *script) draft(trace []byte) *draft {
-	d := &draft{holes: slices.Clone(s.constants)}
-	text := s.expand(trace, func(s *step, value int) string { return d.mark(hole{step: s, value: value}) })
-	parts := strings.Split(text, partEnd)
+// These stand in a layout for its {{ content }} and {{ subject }}. The author's
+// text has no control characters.
+const (
+	contentPlace = "\x02"
+	subjectPlace = "\x03"
+)
+
+func newDraft(program *liquid.Program, trace []byte) *draft {
+	d := &draft{}
+	parts := program.Expand(trace, d.mark)
 	d.layout, d.subject, d.preheader, d.body = parts[0], parts[1], parts[2], parts[3]
 	return d
 }
@@ -33,7 +42,7 @@ func (d *draft) bodyHTML(format Format) (string, error) {
 }
 
 // compose returns the whole HTML document and the text part.
-func (d *draft) compose(source *Source, sheets *sheetCache) (document string, text []span, err error) {
+func (d *draft) compose(source *Source, sheets *css.Cache) (document string, text []span, err error) {
 	body, err := d.bodyHTML(source.Format)
 	if err != nil {
 		return "", nil, err
@@ -44,7 +53,7 @@ func (d *draft) compose(source *Source, sheets *sheetCache) (document string, te
 	}
 	layout := strings.ReplaceAll(d.layout, subjectPlace, subject)
 	header, footer, _ := strings.Cut(layout, contentPlace)
-	document = inlineCSS(header+body+footer, sheets)
+	document = css.Inline(header+body+footer, sheets)
 
 	if source.Format == Text {
 		text = joinParagraphs(htmlToText(header), findLinks(strings.TrimRight(d.body, " \t\n")), htmlToText(footer))
@@ -54,30 +63,30 @@ func (d *draft) compose(source *Source, sheets *sheetCache) (document string, te
 	// The text has the links that a reader can see, and no hidden one.
 	if source.Newsletter && !slices.ContainsFunc(text, d.isUnsubscribeLink) {
 		link := d.unsubscribeFooter(source.Language)
-		document = insertAt(document, bodyEnd(document), link)
+		document = insertAt(document, dom.BodyEnd(document), link)
 		text = joinParagraphs(text, htmlToText(link))
 	}
 	if strings.TrimSpace(d.preheader) != "" {
-		document = insertAt(document, bodyStart(document), hiddenPreheader(d.preheader))
+		document = insertAt(document, dom.BodyStart(document), hiddenPreheader(d.preheader))
 	}
 	return document, append(text, span{text: "\n"}), checkMailSize(d.constantSize(d.subject, document))
 }
 
 func (d *draft) isUnsubscribeLink(s span) bool {
 	before, h, after := d.cut(s.text)
-	return s.isLink && !s.unlabelled && before == "" && after == "" && h != nil && h.step.bareVariable() == FieldUnsubscribeURL
+	return s.isLink && !s.unlabelled && before == "" && after == "" && h != nil && h.Variable == FieldUnsubscribeURL
 }
 
-// unsubscribeStep is the object {{ unsubscribe_url }}, which a newsletter's
-// run always evaluates first.
-var unsubscribeStep = step{
-	chunk: chunk{kind: objectChunk, args: FieldUnsubscribeURL},
-	reads: []string{FieldUnsubscribeURL},
+// unsubscribeHole shows the first value of a newsletter's run, which is always this field.
+var unsubscribeHole = liquid.Hole{Variable: FieldUnsubscribeURL, Index: 0}
+
+func insertAt(document string, offset int, fragment string) string {
+	return document[:offset] + fragment + document[offset:]
 }
 
 // unsubscribeFooter brings its own background, to be legible on any design.
 func (d *draft) unsubscribeFooter(language locale.Lang) string {
-	return `<div style="clear:both;margin:24px 0;text-align:center"><a href="` + d.mark(hole{step: &unsubscribeStep}) +
+	return `<div style="clear:both;margin:24px 0;text-align:center"><a href="` + d.mark(unsubscribeHole) +
 		`" style="padding:6px 12px;border-radius:4px;background:#ffffff;color:#52525b;font:13px/2 Arial,sans-serif">` +
 		html.EscapeString(locale.T(language, "render.unsubscribe")) + "</a></div>"
 }

@@ -3,6 +3,8 @@ package render
 import (
 	"strconv"
 	"strings"
+
+	"postlane/internal/render/liquid"
 )
 
 // A marker stands for a value while the author's text goes through Markdown,
@@ -13,31 +15,21 @@ const (
 	markerEnd      = "z"
 )
 
-// hole is the place of one value.
-type hole struct {
-	step     *step
-	value    int    // Its index among a run's values.
-	constant *value // Set when it is the same for every reader.
-}
+// holes are those of one draft, in the order of their markers' numbers.
+type holes []liquid.Hole
 
-func (h hole) marker(index int) string {
+// mark adds a hole and returns its marker.
+func (hs *holes) mark(h liquid.Hole) string {
 	start := markerStart + "v"
-	if strings.HasSuffix(h.step.bareVariable(), "_url") {
+	if strings.HasSuffix(h.Variable, "_url") {
 		start = urlMarkerStart
 	}
-	return start + strconv.Itoa(index) + markerEnd
-}
-
-// holes are those of one draft, in the order of their markers' numbers.
-type holes []hole
-
-func (hs *holes) mark(h hole) string {
 	*hs = append(*hs, h)
-	return h.marker(len(*hs) - 1)
+	return start + strconv.Itoa(len(*hs)-1) + markerEnd
 }
 
 // cut splits text around its first marker. Without one, the hole is nil.
-func (hs holes) cut(text string) (before string, h *hole, after string) {
+func (hs holes) cut(text string) (before string, h *liquid.Hole, after string) {
 	for from := 0; ; {
 		start := strings.Index(text[from:], markerStart)
 		if start < 0 {
@@ -57,9 +49,9 @@ func (hs holes) cut(text string) (before string, h *hole, after string) {
 func (hs holes) constantSize(texts ...string) (size int) {
 	for _, text := range texts {
 		for text != "" {
-			var h *hole
-			if _, h, text = hs.cut(text); h != nil && h.constant != nil {
-				size += len(h.constant.text)
+			var h *liquid.Hole
+			if _, h, text = hs.cut(text); h != nil && h.Constant != nil {
+				size += len(h.Constant.Text)
 			}
 		}
 	}
@@ -73,7 +65,7 @@ func (hs holes) unmark(text string) string {
 		before, h, after := hs.cut(text)
 		shown.WriteString(before)
 		if h != nil {
-			shown.WriteString(h.step.source)
+			shown.WriteString(h.Source())
 		}
 		text = after
 	}

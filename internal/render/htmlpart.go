@@ -6,6 +6,8 @@ import (
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+
+	"postlane/internal/render/dom"
 )
 
 // noTrack is the attribute that keeps one link from being tracked.
@@ -17,29 +19,29 @@ var urlAttributes = []string{"href", "src", "background", "action", "formaction"
 // scripts, which no mail client runs and spam filters count against a mail.
 func (c *cutter) html(document string) error {
 	inScript := false
-	for t := range tokens(document) {
+	for t := range dom.Tokens(document) {
 		var err error
 		switch {
 		case inScript:
-			if inScript = !t.closes(atom.Script); !inScript {
+			if inScript = !t.Closes(atom.Script); !inScript {
 				c.write(" ") // Without it, a "<" before the script would join what follows into a tag.
 			}
-		case t.isStart():
-			all := t.attributes()
+		case t.IsStart():
+			all := t.Attributes()
 			// Gmail reads its annotations from JSON-LD.
-			if inScript = t.tag == atom.Script && all.get("type") != "application/ld+json"; !inScript {
+			if inScript = t.Tag == atom.Script && all.Get("type") != "application/ld+json"; !inScript {
 				err = c.startTag(t, all)
 			}
 		case isForOutlook(t):
 			c.write(outlookStart)
-			err = c.html(t.raw[len(outlookStart) : len(t.raw)-len(outlookEnd)])
+			err = c.html(t.Raw[len(outlookStart) : len(t.Raw)-len(outlookEnd)])
 			c.write(outlookEnd)
-		case t.inside == atom.Style || t.inside == atom.Script:
-			c.text(t.raw, appendCode)
-		case t.kind == html.TextToken && t.inside == 0:
-			c.text(t.raw, appendHTML)
+		case t.Inside == atom.Style || t.Inside == atom.Script:
+			c.text(t.Raw, appendCode)
+		case t.Kind == html.TextToken && t.Inside == 0:
+			c.text(t.Raw, appendHTML)
 		default:
-			c.text(t.raw, appendAttribute)
+			c.text(t.Raw, appendAttribute)
 		}
 		if err != nil {
 			return err
@@ -51,27 +53,27 @@ func (c *cutter) html(document string) error {
 const outlookStart, outlookEnd = "<!--[if", "<![endif]-->"
 
 // isForOutlook recognises a conditional comment, whose content Outlook shows.
-func isForOutlook(t *token) bool {
-	return t.kind == html.CommentToken && strings.HasPrefix(t.raw, outlookStart) && strings.HasSuffix(t.raw, outlookEnd) &&
-		strings.Count(t.raw, "<!--") == 1
+func isForOutlook(t *dom.Token) bool {
+	return t.Kind == html.CommentToken && strings.HasPrefix(t.Raw, outlookStart) && strings.HasSuffix(t.Raw, outlookEnd) &&
+		strings.Count(t.Raw, "<!--") == 1
 }
 
-func (c *cutter) startTag(t *token, all attributes) error {
+func (c *cutter) startTag(t *dom.Token, all dom.Attributes) error {
 	// The part is in UTF-8 whatever Word declared, and some clients believe the tag.
-	if t.tag == atom.Meta && declaresOtherCharset(all) {
-		c.write(`<meta http-equiv="Content-Type" content="text/html; charset=utf-8"` + t.closing())
+	if t.Tag == atom.Meta && declaresOtherCharset(all) {
+		c.write(`<meta http-equiv="Content-Type" content="text/html; charset=utf-8"` + t.Closing())
 		return nil
 	}
-	trackable := (t.tag == atom.A || t.tag == atom.Area || strings.HasPrefix(t.name, "v:")) && all.has("href") && !all.has(noTrack)
-	needsWork := (trackable && c.signLink != nil) || strings.Contains(t.raw, markerStart) || slices.ContainsFunc(all, isScript)
+	trackable := (t.Tag == atom.A || t.Tag == atom.Area || strings.HasPrefix(t.Name, "v:")) && all.Has("href") && !all.Has(noTrack)
+	needsWork := (trackable && c.signLink != nil) || strings.Contains(t.Raw, markerStart) || slices.ContainsFunc(all, isScript)
 	if !needsWork {
-		c.write(t.raw)
+		c.write(t.Raw)
 		return nil
 	}
-	if err := c.refuseValueIn(t.name); err != nil {
+	if err := c.refuseValueIn(t.Name); err != nil {
 		return err
 	}
-	c.write("<" + t.name)
+	c.write("<" + t.Name)
 	for _, attribute := range slices.DeleteFunc(all, isScript) {
 		if err := c.refuseValueIn(attribute.Key); err != nil {
 			return err
@@ -81,20 +83,20 @@ func (c *cutter) startTag(t *token, all attributes) error {
 		case slices.Contains(urlAttributes, attribute.Key):
 			c.url(cleanURL(attribute.Val), trackable && attribute.Key == "href", appendAttribute)
 		case attribute.Key == "style":
-			c.text(attributeEscaper.Replace(attribute.Val), appendCode)
+			c.text(dom.EscapeAttribute(attribute.Val), appendCode)
 		default:
-			c.text(attributeEscaper.Replace(attribute.Val), appendAttribute)
+			c.text(dom.EscapeAttribute(attribute.Val), appendAttribute)
 		}
 		c.write(`"`)
 	}
-	c.write(t.closing())
+	c.write(t.Closing())
 	return nil
 }
 
-func declaresOtherCharset(meta attributes) bool {
-	charset := meta.get("charset")
-	if strings.EqualFold(meta.get("http-equiv"), "Content-Type") {
-		_, charset, _ = strings.Cut(strings.ToLower(meta.get("content")), "charset=")
+func declaresOtherCharset(meta dom.Attributes) bool {
+	charset := meta.Get("charset")
+	if strings.EqualFold(meta.Get("http-equiv"), "Content-Type") {
+		_, charset, _ = strings.Cut(strings.ToLower(meta.Get("content")), "charset=")
 	}
 	return charset != "" && !strings.EqualFold(charset, "utf-8")
 }
@@ -103,7 +105,7 @@ func declaresOtherCharset(meta attributes) bool {
 // escaping makes it safe.
 func (c *cutter) refuseValueIn(name string) error {
 	if _, h, _ := c.holes.cut(name); h != nil {
-		return h.step.problem("render.value_in_tag")
+		return h.Problem("render.value_in_tag")
 	}
 	return nil
 }

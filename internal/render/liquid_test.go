@@ -50,7 +50,7 @@ func TestLiquid(t *testing.T) {
 		"a {%- if plan -%}\n b {{- plan -}} c {%- endif %}":                                                            "abproc",
 		"{% raw %}{{ a }} {% if {% endraw %}{% comment %}{{ {% endcomment %}{% # note %}":                              "{{ a }} {% if",
 		"{{\n  plan\n  | upcase }} {% if plan\n  == 'pro' %}100%{% endif %} }} %} { {":                                 "PRO 100% }} %} { {",
-		`<table>{% tablerow i in (1..2) %}{{ i }}{% endtablerow %}</table>`:                                            `<table><tr class="row1"><td class="col1">1</td><td class="col2">2</td></tr></table>`,
+		`<table>{% tablerow i in (1..2) %}{{ i }}{% endtablerow %}</table>`:                                            "<table><tr class=\"row1\">\n<td class=\"col1\">1</td><td class=\"col2\">2</td></tr>\n</table>",
 	} {
 		wantEqual(t, body, htmlOf(t, render.HTML, body, fields), want)
 	}

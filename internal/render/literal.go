@@ -5,6 +5,8 @@ import (
 
 	"postlane/internal/color"
 	"postlane/internal/locale"
+	"postlane/internal/render/dom"
+	"postlane/internal/render/liquid"
 )
 
 // Literal is a mail whose text is final: nothing in it is Liquid.
@@ -65,14 +67,14 @@ func NewFrame(design Design, language locale.Lang) (*Frame, error) {
 func (f *Frame) Append(dst []byte, header Header, mail Literal) ([]byte, error) {
 	mail.complete()
 	appendHTML := func(dst []byte) []byte { return appendQuotedPrintable(dst, []byte(mail.HTML)) }
-	if !isDocument(mail.HTML) {
+	if !dom.IsDocument(mail.HTML) {
 		layout := f.plain
 		if color.IsSetIn(mail.HTML) {
 			layout = f.colored
 		}
 		r := newRun()
 		defer r.release()
-		fields := Fields{"literal_subject": mail.Subject, "literal_body": value{mail.HTML, markupValue}, FieldEmail: header.To.Address.String()}
+		fields := Fields{"literal_subject": mail.Subject, "literal_body": liquid.Value{Text: mail.HTML, Kind: liquid.Markup}, FieldEmail: header.To.Address.String()}
 		s, err := layout.execute(r, Reader{Fields: fields})
 		if err != nil {
 			return nil, err

@@ -11,25 +11,17 @@ import (
 	"postlane/internal/blocks"
 	"postlane/internal/plaintext"
 	"postlane/internal/problem"
+	"postlane/internal/render/dom"
+	"postlane/internal/render/liquid"
 )
 
 // Outline is what a source uses in any of its branches, each thing once.
 type Outline struct {
-	Fields []Field
+	Fields []liquid.Field
 	Links  []Link
 	Images []Image
 
 	blocks *blocks.Mail
-}
-
-// Field is a merge field, with the place where it first appears.
-type Field struct {
-	Name string
-	Part string // "subject", "preheader", "body" or "layout".
-	Line int
-	// Optional holds when the author has provided for an empty value, with a
-	// default or a condition, wherever the field appears.
-	Optional bool
 }
 
 // Link is an address that the body links to, with its Liquid as written.
@@ -52,7 +44,7 @@ func Inspect(source Source) (Outline, error) {
 	if err != nil {
 		return Outline{}, err
 	}
-	d := t.script.draft(t.script.everything)
+	d := newDraft(t.program, t.program.Everything())
 	body, err := d.bodyHTML(t.source.Format)
 	if err != nil {
 		return Outline{}, err
@@ -66,19 +58,19 @@ func Inspect(source Source) (Outline, error) {
 		return Outline{}, t.blocks.Locate(err)
 	}
 
-	outline := Outline{Fields: t.script.fields(), blocks: t.blocks}
+	outline := Outline{Fields: t.program.Fields(), blocks: t.blocks}
 	links, images := map[Link]bool{}, map[Image]bool{}
-	for t := range tokens(body) {
-		all := t.attributes()
-		if href := all.get("href"); all.has("href") && (t.opens(atom.A) || t.opens(atom.Area)) {
+	for t := range dom.Tokens(body) {
+		all := t.Attributes()
+		if href := all.Get("href"); all.Has("href") && (t.Opens(atom.A) || t.Opens(atom.Area)) {
 			if link := (Link{d.unmark(href), isMalformed(href)}); !links[link] {
 				links[link], outline.Links = true, append(outline.Links, link)
 			}
 		}
-		if t.opens(atom.Img) {
+		if t.Opens(atom.Img) {
 			// In HTML an empty alt marks a decoration; Markdown gives one by omission.
-			hasAlt := strings.TrimSpace(all.get("alt")) != "" || (source.Format == HTML && all.has("alt"))
-			if image := (Image{plaintext.Clip(d.unmark(all.get("src")), maxTagSize), hasAlt, isMalformed(all.get("src"))}); !images[image] {
+			hasAlt := strings.TrimSpace(all.Get("alt")) != "" || (source.Format == HTML && all.Has("alt"))
+			if image := (Image{plaintext.Clip(d.unmark(all.Get("src")), 2000), hasAlt, isMalformed(all.Get("src"))}); !images[image] {
 				images[image], outline.Images = true, append(outline.Images, image)
 			}
 		}
@@ -90,33 +82,11 @@ func Inspect(source Source) (Outline, error) {
 func (o Outline) CheckFields(known []string) error {
 	for _, field := range o.Fields {
 		if !slices.Contains(known, field.Name) {
-			return o.blocks.Locate(onLine(field.Line, problem.Invalid(field.Part, "render.unknown_field",
+			return o.blocks.Locate(liquid.OnLine(field.Line, problem.Invalid(field.Part, "render.unknown_field",
 				"Name", field.Name, "Known", plaintext.Clip(strings.Join(known, ", "), 500))))
 		}
 	}
 	return nil
-}
-
-// fields lists the variables that are read before the script itself sets them.
-func (s *script) fields() []Field {
-	var fields []Field
-	own := map[string]bool{"forloop": true, "blank": true, "empty": true, "null": true}
-	positions := map[string]int{}
-	for _, step := range s.steps {
-		optional := step.expression == nil || step.guarded || slices.Contains(step.filters, "default")
-		for _, name := range step.reads {
-			if _, isPreset := s.preset[name]; isPreset || own[name] {
-				continue
-			}
-			if i, seen := positions[name]; seen {
-				fields[i].Optional = fields[i].Optional && optional
-			} else {
-				positions[name], fields = len(fields), append(fields, Field{name, step.part, step.line, optional})
-			}
-		}
-		own[step.sets] = true
-	}
-	return fields
 }
 
 func isMalformed(address string) bool {

@@ -13,21 +13,23 @@
 //
 // To read the code, start at template.go and follow the stages:
 //
-//   - Once for a template, the source is cut into chunks (scan.go), each tag is
-//     parsed (step.go, adapt.go), and all become one program (script.go).
-//   - For each reader, that program runs (run.go, filters.go, values.go) and
-//     leaves a trace (trace.go).
+//   - Once for a template, its Liquid becomes a program (package liquid).
+//   - For each reader, that program runs and leaves a trace.
 //   - Once for a trace, the text gets a marker for each value (draft.go,
-//     holes.go), becomes HTML and text (markdown.go, inline.go, textpart.go), and
+//     holes.go), becomes HTML and text (markdown.go, package css, textpart.go), and
 //     is cut at the markers into a shape (segments.go, htmlpart.go, url.go).
 //   - For each reader, the values fill the shape (escape.go, quoted.go) inside a
 //     MIME message (header.go, parts.go).
 package render
 
 import (
+	"strconv"
+
 	"postlane/internal/blocks"
 	"postlane/internal/color"
 	"postlane/internal/locale"
+	"postlane/internal/problem"
+	"postlane/internal/render/liquid"
 )
 
 // Format is the language in which a body is written.
@@ -97,8 +99,8 @@ type Brand struct {
 	OnBackground string
 }
 
-// Fields are the values of merge fields: strings, or whatever JSON decodes to.
-type Fields = map[string]any
+// Fields are the values of merge fields: strings, a field.Value, or whatever JSON decodes to.
+type Fields = liquid.Fields
 
 // Reader is what differs from one mail of a template to the next.
 type Reader struct {
@@ -133,6 +135,27 @@ func (s Source) compileBlocks() (*blocks.Mail, error) {
 	return blocks.Compile(s.Body, blocks.Setting{
 		Language: s.Language, Color: color.Of(brand.Color), Background: color.Of(brand.Background), LogoWidth: brand.LogoWidth,
 	})
+}
+
+// NoPlaceForContent is the problem of a layout that would not show a body.
+func NoPlaceForContent() error {
+	return problem.Invalid(partLayout, "render.layout_content", "Tag", "{{ content }}")
+}
+
+// compileLiquid makes one program of all parts. The layout runs first, so that
+// nothing the body assigns can change it.
+func (s Source) compileLiquid(layout string) (*liquid.Program, error) {
+	slots := []liquid.Slot{{Name: "content", Text: contentPlace, Misplaced: NoPlaceForContent()}, {Name: "subject", Text: subjectPlace}}
+	parts := []liquid.Part{
+		{Name: partLayout, Text: layout, Slots: slots},
+		{Name: partSubject, Text: s.Subject}, {Name: partPreheader, Text: s.Preheader}, {Name: partBody, Text: s.Body},
+	}
+	for i, limit := range []int{MaxLayout, MaxSubject, MaxSubject, MaxBody} {
+		if len(parts[i].Text) > limit {
+			return nil, problem.TooLarge(parts[i].Name, "render.too_long", "Limit", strconv.Itoa(limit))
+		}
+	}
+	return liquid.Compile(liquid.Source{Parts: parts, Constants: s.constants(), Reserved: FieldUnsubscribeURL, Language: s.Language})
 }
 
 // constants are the fields that are the same for every reader.

@@ -1,5 +1,9 @@
 package render
 
+import (
+	"postlane/internal/render/liquid"
+)
+
 // segment is a fixed text, and then what differs from reader to reader.
 type segment struct {
 	fixed  string
@@ -70,14 +74,14 @@ func (c *cutter) text(text string, escape escaper) {
 	}
 }
 
-func (c *cutter) value(h *hole, escape escaper) {
+func (c *cutter) value(h *liquid.Hole, escape escaper) {
 	switch {
 	case h == nil:
-	case h.constant != nil:
-		c.fixed = escape(c.fixed, *h.constant)
+	case h.Constant != nil:
+		c.fixed = escape(c.fixed, *h.Constant)
 	default:
-		index := h.value
-		c.fill(func(dst []byte, r *run) []byte { return escape(dst, r.values[index]) })
+		index := h.Index
+		c.fill(func(dst []byte, r *run) []byte { return escape(dst, r.Values[index]) })
 	}
 }
 

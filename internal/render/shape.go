@@ -1,5 +1,9 @@
 package render
 
+import (
+	"postlane/internal/render/dom"
+)
+
 // shape is a finished mail with gaps, for all readers of one trace.
 type shape struct{ subject, preheader, text, html segments }
 
@@ -12,7 +16,7 @@ func (s *shape) appendParts(dst []byte, files Files, r *run) ([]byte, error) {
 // buildShape does the costly work. The result depends on the run only through
 // its trace and on whether its reader is tracked.
 func (t *Template) buildShape(r *run) (*shape, error) {
-	d := t.script.draft(r.trace.Bytes())
+	d := newDraft(t.program, r.Trace())
 	document, text, err := d.compose(&t.source, &t.sheets)
 	if err != nil {
 		return nil, err
@@ -20,7 +24,7 @@ func (t *Template) buildShape(r *run) (*shape, error) {
 	c := cutter{holes: d.holes}
 	end := len(document)
 	if t.tracks(r.reader) {
-		c.signLink, end = t.source.SignLink, bodyEnd(document)
+		c.signLink, end = t.source.SignLink, dom.BodyEnd(document)
 	}
 
 	var s shape
@@ -48,12 +52,12 @@ func (t *Template) shapeFor(r *run) (*shape, error) {
 	if t.tracks(r.reader) {
 		cache = &t.shapes[1]
 	}
-	if s := cache.get(r.trace.Bytes()); s != nil {
+	if s := cache.get(r.Trace()); s != nil {
 		return s, nil
 	}
 	s, err := t.buildShape(r)
 	if err == nil {
-		cache.add(r.trace.String(), s)
+		cache.add(string(r.Trace()), s)
 	}
 	return s, err
 }

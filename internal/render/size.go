@@ -15,7 +15,6 @@ const (
 
 // Limits on what that becomes for one reader.
 const (
-	maxTextSize = 2 * MaxBody // Of the author's text, with its loops unrolled.
 	// maxMailSize is for the text and the HTML together, as they are sent. With
 	// a campaign's attachments, that stays under the 25 MB that providers take.
 	//

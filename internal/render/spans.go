@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"postlane/internal/render/liquid"
 )
 
 // span is a piece of plain text. A link is a span of its own, since values are
@@ -55,7 +57,7 @@ func textToHTML(text string) string {
 	var converted strings.Builder
 	converted.WriteString(`<div style="white-space:pre-wrap">`)
 	for _, s := range findLinks(strings.TrimRight(text, " \t\r\n")) {
-		escaped := appendHTML(nil, value{text: s.text, kind: linesValue})
+		escaped := appendHTML(nil, liquid.Value{Text: s.text, Kind: liquid.Lines})
 		if s.isLink {
 			converted.WriteString(`<a href="` + html.EscapeString(s.text) + `">` + string(escaped) + "</a>")
 		} else {

@@ -1,19 +1,22 @@
 package render
 
 import (
-	"slices"
+	"sync"
 
 	"postlane/internal/blocks"
 	"postlane/internal/problem"
+	"postlane/internal/render/css"
+	"postlane/internal/render/dom"
+	"postlane/internal/render/liquid"
 )
 
 // Template is a Source that is ready to be sent. It is safe for concurrent use.
 type Template struct {
-	source Source
-	blocks *blocks.Mail // What made the body, if it was written as blocks.
-	script *script
-	sheets sheetCache
-	shapes [2]shapeCache // For readers who are not tracked, and who are.
+	source  Source
+	blocks  *blocks.Mail // What made the body, if it was written as blocks.
+	program *liquid.Program
+	sheets  css.Cache
+	shapes  [2]shapeCache // For readers who are not tracked, and who are.
 }
 
 // Preview is a mail as its reader sees it.
@@ -39,13 +42,13 @@ func Compile(source Source) (*Template, error) {
 			return nil, err
 		}
 		t.source.Format, t.source.Body, layout = HTML, t.blocks.Body, t.blocks.Layout
-	case layout == "" || (source.Format == HTML && isDocument(source.Body)):
+	case layout == "" || (source.Format == HTML && dom.IsDocument(source.Body)):
 		layout = "{{ content }}"
-	case !isDocument(layout):
+	case !dom.IsDocument(layout):
 		// A Preview may be sent as a Literal, which puts any fragment in a layout again.
 		layout = "<!DOCTYPE html><html><body>" + layout + "</body></html>"
 	}
-	if t.script, err = parseScript(t.source, layout); err != nil {
+	if t.program, err = t.source.compileLiquid(layout); err != nil {
 		return nil, t.blocks.Locate(err)
 	}
 
@@ -65,7 +68,7 @@ func Compile(source Source) (*Template, error) {
 
 // Uses reports whether the template reads a field, so that a caller can spare
 // the work of one that it does not.
-func (t *Template) Uses(field string) bool { return slices.Contains(t.script.reads, field) }
+func (t *Template) Uses(field string) bool { return t.program.Reads(field) }
 
 // Append appends one reader's whole message, with CRLF line ends, to dst.
 func (t *Template) Append(dst []byte, header Header, reader Reader) ([]byte, error) {
@@ -99,12 +102,34 @@ func (t *Template) Preview(reader Reader) (Preview, error) {
 	return preview, nil
 }
 
+// run is the work on one reader's mail.
+type run struct {
+	*liquid.Run
+	reader  Reader
+	scratch []byte
+}
+
+var runs = sync.Pool{New: func() any { return &run{Run: liquid.NewRun()} }}
+
+func newRun() *run {
+	r, _ := runs.Get().(*run)
+	return r
+}
+
+// release forgets the reader, whose fields may hold secrets.
+func (r *run) release() {
+	r.Reset()
+	r.reader = Reader{}
+	runs.Put(r)
+}
+
 // execute runs the Liquid for a reader, and returns the shape that the values fill.
 func (t *Template) execute(r *run, reader Reader) (*shape, error) {
 	if t.source.Newsletter {
-		r.values = append(r.values, toValue(reader.Fields[FieldUnsubscribeURL])) // For unsubscribeStep.
+		r.Values = append(r.Values, liquid.Show(reader.Fields[FieldUnsubscribeURL])) // For unsubscribeHole.
 	}
-	if err := r.execute(t.script, reader); err != nil {
+	r.reader = reader
+	if err := r.Execute(t.program, reader.Fields); err != nil {
 		return nil, t.blocks.Locate(err)
 	}
 	s, err := t.shapeFor(r)

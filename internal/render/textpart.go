@@ -7,6 +7,8 @@ import (
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+
+	"postlane/internal/render/dom"
 )
 
 // textWriter says in plain text what an HTML document shows. html2text 1.5 makes
@@ -32,61 +34,61 @@ type textWriter struct {
 
 func htmlToText(document string) []span {
 	w := textWriter{text: make([]byte, 0, len(document))}
-	for t := range tokens(document) {
+	for t := range dom.Tokens(document) {
 		switch {
 		case w.hiddenDepth > 0:
 			w.passOver(t)
-		case t.isStart():
+		case t.IsStart():
 			w.start(t)
-		case t.kind == html.EndTagToken:
-			w.end(t.tag)
-		case t.kind == html.TextToken && t.inside == 0:
-			w.words(html.UnescapeString(t.raw))
+		case t.Kind == html.EndTagToken:
+			w.end(t.Tag)
+		case t.Kind == html.TextToken && t.Inside == 0:
+			w.words(html.UnescapeString(t.Raw))
 		}
 	}
 	w.endLink()
 	return append(w.spans, span{text: string(w.text)})
 }
 
-func (w *textWriter) passOver(t *token) {
+func (w *textWriter) passOver(t *dom.Token) {
 	switch {
-	case t.name != w.hidden:
-	case t.kind == html.StartTagToken:
+	case t.Name != w.hidden:
+	case t.Kind == html.StartTagToken:
 		w.hiddenDepth++
-	case t.kind == html.EndTagToken:
+	case t.Kind == html.EndTagToken:
 		w.hiddenDepth--
 	}
 }
 
-func (w *textWriter) start(t *token) {
-	all := t.attributes()
+func (w *textWriter) start(t *dom.Token) {
+	all := t.Attributes()
 	if isHidden(all) {
-		if t.kind == html.StartTagToken && !isVoid(t.tag) {
-			w.hidden, w.hiddenDepth = t.name, 1
+		if t.Kind == html.StartTagToken && !isVoid(t.Tag) {
+			w.hidden, w.hiddenDepth = t.Name, 1
 		}
 		return
 	}
-	w.separate(t.tag)
-	switch t.tag {
+	w.separate(t.Tag)
+	switch t.Tag {
 	case atom.Br:
 		w.newlines = min(w.newlines+1, 2)
 	case atom.Hr:
 		w.words("---")
-		w.separate(t.tag)
+		w.separate(t.Tag)
 	case atom.Img:
-		w.words(all.get("alt"))
+		w.words(all.Get("alt"))
 	case atom.Pre:
 		w.inPre = true
 	case atom.Ul:
 		w.lists = append(w.lists, 0)
 	case atom.Ol:
-		first, _ := strconv.Atoi(all.get("start"))
+		first, _ := strconv.Atoi(all.Get("start"))
 		w.lists = append(w.lists, max(first, 1))
 	case atom.Li:
 		w.startItem()
 	case atom.A:
 		w.endLink()
-		w.link, w.labelStart = span{text: cleanURL(all.get("href")), isLink: true, untracked: all.has(noTrack)}, len(w.text)
+		w.link, w.labelStart = span{text: cleanURL(all.Get("href")), isLink: true, untracked: all.Has(noTrack)}, len(w.text)
 	}
 }
 
@@ -190,7 +192,7 @@ func (w *textWriter) endLink() {
 	w.text = append(w.text[:0], closing...)
 }
 
-func isHidden(all attributes) bool {
+func isHidden(all dom.Attributes) bool {
 	for _, attribute := range all {
 		switch attribute.Key {
 		case "hidden", "data-html-only":

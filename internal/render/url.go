@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"postlane/internal/render/liquid"
 )
 
 // fixedHost matches the start of an address up to the end of its host.
@@ -38,17 +40,17 @@ func (c *cutter) url(address string, trackable bool, escape escaper) {
 					destination = r.reader.Tracking.ClickURL + signed
 				}
 			}
-			return escape(dst, value{text: destination})
+			return escape(dst, liquid.Value{Text: destination})
 		})
 		return
 	}
 	if sign != nil {
 		if signed := sign(common, len(common)); signed != "" {
-			c.fill(func(dst []byte, r *run) []byte { return escape(dst, value{text: r.reader.Tracking.ClickURL}) })
+			c.fill(func(dst []byte, r *run) []byte { return escape(dst, liquid.Value{Text: r.reader.Tracking.ClickURL}) })
 			common = signed
 		}
 	}
-	c.fixed = escape(c.fixed, value{text: common})
+	c.fixed = escape(c.fixed, liquid.Value{Text: common})
 }
 
 // The characters beside letters and digits that each part of a URL keeps.
@@ -65,31 +67,31 @@ func inURL(before string) escaper {
 		return appendWholeURL
 	case before == "http://" || before == "https://":
 		// Visual editors put a scheme before any link that lacks one, {{ view_url }} included.
-		return func(dst []byte, v value) []byte {
-			if fixedHost.MatchString(v.text) {
+		return func(dst []byte, v liquid.Value) []byte {
+			if fixedHost.MatchString(v.Text) {
 				return appendWholeURL(dst[:len(dst)-len(before)], v)
 			}
 			return appendInURL(dst, v, keptInPath)
 		}
 	case strings.ContainsAny(before, "?#&="):
-		return func(dst []byte, v value) []byte { return appendInURL(dst, v, keptInQuery) }
+		return func(dst []byte, v liquid.Value) []byte { return appendInURL(dst, v, keptInQuery) }
 	}
-	return func(dst []byte, v value) []byte { return appendInURL(dst, v, keptInPath) }
+	return func(dst []byte, v liquid.Value) []byte { return appendInURL(dst, v, keptInPath) }
 }
 
-func appendInURL(dst []byte, v value, kept string) []byte {
-	if v.kind == urlEncodedValue || v.kind == markupValue {
+func appendInURL(dst []byte, v liquid.Value, kept string) []byte {
+	if v.Kind == liquid.URLEncoded || v.Kind == liquid.Markup {
 		kept = keptInURL
 	}
-	return appendPercentEncoded(dst, v.text, kept)
+	return appendPercentEncoded(dst, v.Text, kept)
 }
 
 // bareHost matches a site as people type it in a form: "www.example.org/shop".
 var bareHost = regexp.MustCompile(`^[\p{L}\d-]+(\.[\p{L}\d-]+)+([/?#]|$)`)
 
 // appendWholeURL is for a value that is an address by itself.
-func appendWholeURL(dst []byte, v value) []byte {
-	address := cleanURL(v.text)
+func appendWholeURL(dst []byte, v liquid.Value) []byte {
+	address := cleanURL(v.Text)
 	// The first test spares the reader's own links, which every mail has, the pattern.
 	if !strings.HasPrefix(address, "https://") && bareHost.MatchString(address) {
 		dst = append(dst, "https://"...) // A mail has no base for a relative link.

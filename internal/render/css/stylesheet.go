@@ -1,4 +1,4 @@
-package render
+package css
 
 import (
 	"regexp"
@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"github.com/andybalholm/cascadia"
-	css "github.com/gorilla/css/scanner"
+	"github.com/gorilla/css/scanner"
 )
 
 // sheet is the content of a <style> element.
@@ -45,17 +45,17 @@ func parseSheet(source string) sheet {
 		text, statement strings.Builder
 		blocks          = []cssBlock{{}}
 	)
-	for lexer := css.New(source); ; {
+	for lexer := scanner.New(source); ; {
 		t := lexer.Next()
 		block := blocks[len(blocks)-1]
 		switch {
-		case t.Type == css.TokenError:
+		case t.Type == scanner.TokenError:
 			return sheet{text: source} // Mail clients make of it what they can.
-		case t.Type == css.TokenEOF:
+		case t.Type == scanner.TokenEOF:
 			parsed.text = text.String()
 			return parsed
-		case t.Type == css.TokenComment, t.Type == css.TokenCDO, t.Type == css.TokenCDC:
-		case t.Type != css.TokenChar || !strings.ContainsAny(t.Value, "{;}"):
+		case t.Type == scanner.TokenComment, t.Type == scanner.TokenCDO, t.Type == scanner.TokenCDC:
+		case t.Type != scanner.TokenChar || !strings.ContainsAny(t.Value, "{;}"):
 			statement.WriteString(t.Value)
 		case t.Value == "{":
 			inner := block.open(strings.TrimSpace(statement.String()))
@@ -115,13 +115,13 @@ func (b cssBlock) declare(statement string) string {
 	return ""
 }
 
-// sheetCache spares the shapes of a template from parsing the same CSS.
-type sheetCache struct {
+// Cache spares the shapes of a template from parsing the same CSS.
+type Cache struct {
 	mu     sync.Mutex
 	sheets map[string]sheet
 }
 
-func (c *sheetCache) parse(source string) sheet {
+func (c *Cache) parse(source string) sheet {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	parsed, ok := c.sheets[source]

@@ -1,4 +1,4 @@
-package render
+package liquid
 
 import (
 	"regexp"
@@ -36,10 +36,11 @@ type chunk struct {
 // problem reports a fault in the chunk, with its line and its text.
 func (c chunk) problem(id string, args ...string) error {
 	shown := strings.Join(strings.Fields(plaintext.Clip(c.source, 120)), " ")
-	return onLine(c.line, problem.Invalid(c.part, id, append(args, "Source", shown)...))
+	return OnLine(c.line, problem.Invalid(c.part, id, append(args, "Source", shown)...))
 }
 
-func onLine(line int, err error) error {
+// OnLine makes a problem name a line.
+func OnLine(line int, err error) error {
 	return problem.At(err, "render.at_line", "Line", strconv.Itoa(line))
 }
 
@@ -186,8 +187,16 @@ func cutAtClosing(rest, closing string) (inside string, closed bool) {
 // "comment" block, which is nothing.
 func (s *scanner) verbatim(opening chunk) error {
 	end := "end" + opening.name
+	depth := 1
 	for start := s.nextOpening(s.position); start >= 0; start = s.nextOpening(start + 1) {
-		if s.source[start+1] != '%' || !strings.HasPrefix(strings.TrimLeft(s.source[start+2:], "- \t\n"), end) {
+		switch name := strings.TrimLeft(s.source[start+2:], "- \t\n"); {
+		case s.source[start+1] != '%':
+		case strings.HasPrefix(name, end):
+			depth--
+		case opening.name == "comment" && strings.HasPrefix(name, "comment"):
+			depth++
+		}
+		if depth > 0 {
 			continue
 		}
 		if opening.name == "comment" {

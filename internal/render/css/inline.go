@@ -1,4 +1,5 @@
-package render
+// Package css copies style sheets into the elements that they style.
+package css
 
 import (
 	"cmp"
@@ -10,6 +11,8 @@ import (
 	"github.com/andybalholm/cascadia"
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+
+	"postlane/internal/render/dom"
 )
 
 const (
@@ -19,38 +22,39 @@ const (
 	// A document that takes more time or work than this is not inlined, and goes out
 	// with its style sheets alone. Work counts the comparisons between declarations,
 	// and copyCost for each that is copied to an element.
-	maxInlineTime = 2 * time.Second
-	maxInlineWork = 50_000_000
-	copyCost      = 100
+	maxInlineTime  = 2 * time.Second
+	maxInlineWork  = 50_000_000
+	copyCost       = 100
+	maxInlinedSize = 8 << 20
 )
 
-// inlineCSS copies the rules of a document's style sheets into the style
+// Inline copies the rules of a document's style sheets into the style
 // attributes of its elements, for mail clients that ignore <style>.
 //
 // Everything else stays as written, the sheets included. go-premailer 1.39
 // prints a parsed tree instead: it drops the rules aimed at one mail client
 // (".ExternalClass", "[data-ogsc] p"), breaks @font-face, and turns Outlook's
 // "<![if !mso]>" into a comment that hides nothing.
-func inlineCSS(document string, cache *sheetCache) string {
+func Inline(document string, cache *Cache) string {
 	var (
 		rules    []*cssRule
 		sheets   = map[int]string{} // By offset.
 		labelled strings.Builder
 		onScreen bool
 	)
-	for t := range tokens(document) {
+	for t := range dom.Tokens(document) {
 		switch {
-		case t.opens(atom.Style):
-			onScreen = slices.Contains([]string{"", "all", "screen"}, t.attributes().get("media"))
-			labelled.WriteString(t.raw)
-		case t.inside == atom.Style && onScreen:
-			parsed := cache.parse(t.raw)
-			rules, sheets[t.offset] = append(rules, parsed.rules...), parsed.text
-		case t.isStart():
-			rest := t.raw[strings.IndexAny(t.raw, "/> \t\n\f"):]
-			labelled.WriteString("<" + t.name + " " + offsetAttribute + `="` + strconv.Itoa(t.offset) + `"` + rest)
-		case t.kind == html.EndTagToken || t.kind == html.DoctypeToken:
-			labelled.WriteString(t.raw)
+		case t.Opens(atom.Style):
+			onScreen = slices.Contains([]string{"", "all", "screen"}, t.Attributes().Get("media"))
+			labelled.WriteString(t.Raw)
+		case t.Inside == atom.Style && onScreen:
+			parsed := cache.parse(t.Raw)
+			rules, sheets[t.Offset] = append(rules, parsed.rules...), parsed.text
+		case t.IsStart():
+			rest := t.Raw[strings.IndexAny(t.Raw, "/> \t\n\f"):]
+			labelled.WriteString("<" + t.Name + " " + offsetAttribute + `="` + strconv.Itoa(t.Offset) + `"` + rest)
+		case t.Kind == html.EndTagToken || t.Kind == html.DoctypeToken:
+			labelled.WriteString(t.Raw)
 		}
 	}
 	if len(rules) == 0 {
@@ -63,13 +67,13 @@ func inlineCSS(document string, cache *sheetCache) string {
 
 	var inlined strings.Builder
 	inlined.Grow(2 * len(document))
-	for t := range tokens(document) {
-		if declarations := styles[t.offset]; len(declarations) > 0 {
+	for t := range dom.Tokens(document) {
+		if declarations := styles[t.Offset]; len(declarations) > 0 {
 			writeStyledTag(&inlined, t, declarations)
 		} else {
-			inlined.WriteString(cmp.Or(sheets[t.offset], t.raw))
+			inlined.WriteString(cmp.Or(sheets[t.Offset], t.Raw))
 		}
-		if inlined.Len() > 4*maxTextSize {
+		if inlined.Len() > maxInlinedSize {
 			return document
 		}
 	}
@@ -101,7 +105,7 @@ func cascade(labelled string, rules []*cssRule) (styles map[int][]declaration, o
 	styles = map[int][]declaration{}
 	started, work := time.Now(), 0
 	for node := range root.Descendants() {
-		offset, err := strconv.Atoi(attributes(node.Attr).get(offsetAttribute))
+		offset, err := strconv.Atoi(dom.Attributes(node.Attr).Get(offsetAttribute))
 		if err != nil || node.Parent.DataAtom == atom.Head || styles[offset] != nil {
 			continue
 		}
@@ -131,8 +135,8 @@ func override(declarations, stronger []declaration) []declaration {
 	return append(declarations, stronger...)
 }
 
-func writeStyledTag(out *strings.Builder, t *token, declarations []declaration) {
-	all := t.attributes()
+func writeStyledTag(out *strings.Builder, t *dom.Token, declarations []declaration) {
+	all := t.Attributes()
 	var normal, important []string
 	for _, d := range declarations {
 		// An important declaration goes last but loses its "!important", so that a
@@ -143,17 +147,14 @@ func writeStyledTag(out *strings.Builder, t *token, declarations []declaration) 
 			normal = append(normal, d.property+":"+d.value)
 		}
 	}
-	if own := strings.Trim(all.get("style"), "; \t\n"); own != "" {
+	if own := strings.Trim(all.Get("style"), "; \t\n"); own != "" {
 		normal = append(normal, own)
 	}
-	out.WriteString("<" + t.name)
+	out.WriteString("<" + t.Name)
 	for _, attribute := range all {
 		if attribute.Key != "style" {
-			out.WriteString(" " + attribute.Key + `="` + attributeEscaper.Replace(attribute.Val) + `"`)
+			out.WriteString(" " + attribute.Key + `="` + dom.EscapeAttribute(attribute.Val) + `"`)
 		}
 	}
-	out.WriteString(` style="` + attributeEscaper.Replace(strings.Join(append(normal, important...), ";")) + `"` + t.closing())
+	out.WriteString(` style="` + dom.EscapeAttribute(strings.Join(append(normal, important...), ";")) + `"` + t.Closing())
 }
-
-// attributeEscaper leaves single quotes alone, which font names are full of.
-var attributeEscaper = strings.NewReplacer("&", "&amp;", `"`, "&quot;", "<", "&lt;", ">", "&gt;")

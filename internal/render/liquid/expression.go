@@ -1,0 +1,150 @@
+package liquid
+
+import (
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/osteele/liquid/expressions"
+)
+
+// scope is where an expression is evaluated. The library's context is one.
+type scope interface {
+	Get(name string) any
+	Evaluate(expressions.Expression) (any, error)
+}
+
+// expression gives one of the types listed in values.go.
+type expression func(scope) (any, error)
+
+var (
+	conjunction = regexp.MustCompile(`[\s)'"](and|or)[\s('"]`)
+	comparison  = regexp.MustCompile(`[=!<>]=|<>|<|>|[\s)'"](contains)[\s('"]`)
+	group       = regexp.MustCompile(`^\(_*\)$`)
+	rangeDots   = regexp.MustCompile(`\.\.`)
+	onlyString  = regexp.MustCompile(`^(?:` + stringLiteral + `)$`)
+	// Nearly every object in a mail is one of these two.
+	plainField = regexp.MustCompile(`^(` + identifier + `)(?:\s*\|\s*default:\s*(` + stringLiteral + `))?$`)
+	// The library would count the bytes of a quoted text.
+	sizeOfString = regexp.MustCompile(`^(` + stringLiteral + `)\.size\b`)
+
+	errTooDeep = errors.New("too many parentheses")
+)
+
+// parseExpression leaves operands and their filters to the library. It reads
+// "and", "or" and comparisons itself, since the library offers no hook for them:
+// it groups from the left, and cannot compare a literal with a typed field.
+func parseExpression(text string) (expression, error) { return outline(text).parse(0) }
+
+func (o outlined) parse(depth int) (expression, error) {
+	if depth > maxNesting {
+		return nil, errTooDeep
+	}
+	left, operator, right := o.cut(conjunction)
+	if operator == "" {
+		left, operator, right = o.cut(comparison)
+	}
+	if operator == "" {
+		return o.parseOperand(depth)
+	}
+	first, err := left.parse(depth)
+	if err != nil {
+		return nil, err
+	}
+	second, err := right.parse(depth)
+	if operator == "and" || operator == "or" {
+		return either(first, operator == "or", second), err
+	}
+	quoted := onlyString.MatchString(left.text) || onlyString.MatchString(right.text)
+	return func(s scope) (any, error) {
+		a, err := first(s)
+		if err != nil {
+			return nil, err
+		}
+		b, err := second(s)
+		return holds(a, operator, b, quoted), err
+	}, err
+}
+
+// either is settled by the first expression if that is as true as decisive.
+func either(first expression, decisive bool, second expression) expression {
+	return func(s scope) (any, error) {
+		result, err := first(s)
+		if err == nil && isTrue(result) != decisive {
+			result, err = second(s)
+		}
+		return isTrue(result), err
+	}
+}
+
+func (o outlined) parseOperand(depth int) (expression, error) {
+	if group.MatchString(o.shape) {
+		if inner := outline(o.text[1 : len(o.text)-1]); !rangeDots.MatchString(inner.shape) {
+			return inner.parse(depth + 1)
+		}
+	}
+	if match := plainField.FindStringSubmatch(o.text); match != nil && !slices.Contains(keywords, match[1]) {
+		return parsePlainField(match[1], match[2])
+	}
+	parsed, err := expressions.Parse(sizeOfString.ReplaceAllString(o.text, "($1 | size)"))
+	return func(s scope) (any, error) { return s.Evaluate(parsed) }, err
+}
+
+// parsePlainField spares each reader the library's calls by reflection.
+func parsePlainField(name, quotedDefault string) (_ expression, err error) {
+	var fallback any
+	if quotedDefault != "" {
+		fallback, err = expressions.EvaluateString(quotedDefault, nil)
+	}
+	return func(s scope) (any, error) {
+		value := unwrap(s.Get(name))
+		if fallback != nil && needsDefault(value) {
+			return fallback, nil
+		}
+		return value, nil
+	}, err
+}
+
+// outlined is an expression beside its shape, in which whatever stands between
+// quotes or brackets is blanked out, so that a pattern finds only the outermost level.
+type outlined struct{ text, shape string }
+
+var quotedOrBracket = regexp.MustCompile(stringLiteral + `|[()\[\]]`)
+
+func outline(text string) outlined {
+	text = strings.TrimSpace(text)
+	shape := []byte(text)
+	depth, start := 0, 0
+	for _, match := range quotedOrBracket.FindAllStringIndex(text, -1) {
+		if depth == 0 {
+			start = match[0] + 1
+		}
+		switch text[match[0]] {
+		case '(', '[':
+			depth++
+		case ')', ']':
+			depth--
+		}
+		for i := start; depth == 0 && i < match[1]-1; i++ {
+			shape[i] = '_'
+		}
+	}
+	return outlined{text, string(shape)}
+}
+
+// cut splits around the first match of a pattern, or of its group if that takes part.
+func (o outlined) cut(pattern *regexp.Regexp) (before outlined, separator string, after outlined) {
+	match := pattern.FindStringSubmatchIndex(o.shape)
+	if match == nil {
+		return o, "", outlined{}
+	}
+	if len(match) > 2 && match[2] >= 0 {
+		match = match[2:]
+	}
+	return o.slice(0, match[0]), o.text[match[0]:match[1]], o.slice(match[1], len(o.text))
+}
+
+func (o outlined) slice(from, to int) outlined {
+	return outlined{strings.TrimSpace(o.text[from:to]), strings.TrimSpace(o.shape[from:to])}
+}
