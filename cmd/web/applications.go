@@ -45,7 +45,7 @@ func (a *app) wireApplications() error {
 		return err
 	})
 
-	templates.Mount(a.admin, a.DB, filler, a.Links)
+	templates.Mount(a.admin, a.DB, filler, a.library, a.Links, a.Config.From)
 	webhooks.Mount(a.admin, a.DB, guard, sender)
 	return api.Mount(a.site, api.Services{
 		Pool: a.DB, Config: a.Config, Log: a.Log,

@@ -10,6 +10,7 @@ import (
 	"postlane/internal/campaign"
 	"postlane/internal/db"
 	"postlane/internal/delivery"
+	"postlane/internal/document"
 	"postlane/internal/locale"
 	"postlane/internal/problem"
 	"postlane/internal/render"
@@ -26,7 +27,8 @@ type Writing struct {
 	Subject      *string        `json:"subject,omitempty" example:"Hello, {{ first_name }}"`
 	Preheader    *string        `json:"preheader,omitempty" doc:"What an inbox shows after the subject."`
 	Body         *string        `json:"body,omitempty" example:"Our **news** for March." doc:"Left out of listings."`
-	Format       *render.Format `json:"format,omitempty" enum:"markdown,html,text" doc:"By default markdown."`
+	Format       *render.Format `json:"format,omitempty" enum:"markdown,html,text,blocks" doc:"By default markdown. With blocks, the body is the block document, as a string of JSON."`
+	Title        *string        `json:"title,omitempty" doc:"Its title in the public archive. By default the subject, without the reader's fields."`
 	Language     *locale.Lang   `json:"language,omitempty" doc:"Of the subject and the body. By default en."`
 	Translations *[]translation `json:"translations,omitempty" doc:"For readers of other languages."`
 
@@ -44,10 +46,24 @@ type Writing struct {
 }
 
 type translation struct {
-	Language  locale.Lang `json:"language"`
-	Subject   string      `json:"subject"`
-	Preheader string      `json:"preheader,omitempty"`
-	Body      string      `json:"body"`
+	Language  locale.Lang   `json:"language"`
+	Format    render.Format `json:"format,omitempty" enum:"markdown,html,text,blocks" doc:"By default the campaign's."`
+	Subject   string        `json:"subject"`
+	Preheader string        `json:"preheader,omitempty"`
+	Body      string        `json:"body"`
+	Title     string        `json:"title,omitempty"`
+	Copied    uint32        `json:"-"`
+}
+
+// ownFormats returns the variants without the formats that are the first one's.
+// A caller who changes a document's format thus changes theirs too.
+func ownFormats(d document.Document) []document.Variant {
+	return convert(d.Variants, func(v document.Variant) document.Variant {
+		if v.Format == d.Variants[0].Format {
+			v.Format = ""
+		}
+		return v
+	})
 }
 
 func showWriting(d campaign.Draft) Writing {
@@ -56,8 +72,8 @@ func showWriting(d campaign.Draft) Writing {
 	}
 	first := d.Variants[0]
 	w := Writing{
-		Name: &d.Name, Subject: &first.Subject, Preheader: &first.Preheader, Format: &d.Format, Language: &first.Language,
-		Translations: new(convert(d.Variants[1:], func(v campaign.Variant) translation { return translation(v) })),
+		Name: &d.Name, Subject: &first.Subject, Preheader: &first.Preheader, Format: &first.Format, Title: &first.Title, Language: &first.Language,
+		Translations: new(convert(ownFormats(d.Document)[1:], func(v document.Variant) translation { return translation(v) })),
 		ListIDs:      new(orEmpty(d.Audience.ListIDs)), SegmentIDs: new(orEmpty(d.Audience.SegmentIDs)),
 		ExcludeListIDs: new(orEmpty(d.Audience.ExcludeListIDs)), ExcludeSegmentIDs: new(orEmpty(d.Audience.ExcludeSegmentIDs)),
 		From: &d.From, ReplyTo: &d.ReplyTo, LayoutID: &d.LayoutID, Track: &d.Track, SendAhead: &d.SendAhead, InArchive: &d.InArchive,
@@ -69,15 +85,17 @@ func showWriting(d campaign.Draft) Writing {
 }
 
 func (w Writing) apply(d *campaign.Draft) {
+	d.Variants = append(d.Variants[:1], ownFormats(d.Document)[1:]...)
 	if w.Translations != nil {
-		d.Variants = append(d.Variants[:1], convert(*w.Translations, func(t translation) campaign.Variant { return campaign.Variant(t) })...)
+		d.Variants = append(d.Variants[:1], convert(*w.Translations, func(t translation) document.Variant { return document.Variant(t) })...)
 	}
 	patch(&d.Name, w.Name)
 	patch(&d.Variants[0].Subject, w.Subject)
 	patch(&d.Variants[0].Preheader, w.Preheader)
 	patch(&d.Variants[0].Body, w.Body)
 	patch(&d.Variants[0].Language, w.Language)
-	patch(&d.Format, w.Format)
+	patch(&d.Variants[0].Format, w.Format)
+	patch(&d.Variants[0].Title, w.Title)
 	patch(&d.Audience.ListIDs, w.ListIDs)
 	patch(&d.Audience.SegmentIDs, w.SegmentIDs)
 	patch(&d.Audience.ExcludeListIDs, w.ExcludeListIDs)
@@ -119,7 +137,7 @@ func (s *server) checkDraft(ctx context.Context, d campaign.Draft) error {
 }
 
 func (s *server) createCampaign(ctx context.Context, in *withBody[Writing]) (*reply[campaignState], error) {
-	draft := campaign.Draft{Variants: make([]campaign.Variant, 1)}
+	draft := campaign.Draft{Document: document.Of(document.Variant{})}
 	if err := s.checkLayout(ctx, in.Body.LayoutID); err != nil {
 		return nil, err
 	}
@@ -152,7 +170,10 @@ func (s *server) changeCampaign(ctx context.Context, in *byIDWithBody[Writing]) 
 		if in.Body.changesWhatIsFixed() {
 			return nil, problem.Conflict("api.fixed_once_started")
 		}
-		_, err = campaign.Correct(ctx, s.Pool, c.ID, c.Revision, c.Draft)
+		_, err = campaign.Correct(ctx, s.Pool, c.ID, c.Revision, c.Draft, in.Body.LayoutID != nil)
+		if err == nil && in.Body.InArchive != nil {
+			err = campaign.SetInArchive(ctx, s.Pool, c.ID, c.InArchive)
+		}
 	} else if err = s.checkDraft(ctx, c.Draft); err == nil {
 		_, err = campaign.Update(ctx, s.Pool, c.ID, c.Revision, c.Draft)
 	}

@@ -3,27 +3,32 @@ package api
 import (
 	"cmp"
 	"context"
-	"slices"
+	"fmt"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
 	"postlane/internal/contact"
+	"postlane/internal/document"
 	"postlane/internal/locale"
+	"postlane/internal/problem"
 	"postlane/internal/render"
 	"postlane/internal/staff"
 	"postlane/internal/transactional"
 )
 
 type templateVariant struct {
-	Language locale.Lang `json:"language,omitempty" example:"en" doc:"By default en."`
-	Subject  string      `json:"subject" example:"Order {{ order.number }}"`
-	Body     string      `json:"body" example:"Thank you, {{ first_name }}!" doc:"Empty in a listing."`
+	Language  locale.Lang   `json:"language,omitempty" example:"en" doc:"By default en."`
+	Format    render.Format `json:"format,omitempty" enum:"markdown,html,text,blocks" doc:"By default the template's."`
+	Preheader string        `json:"preheader,omitempty"`
+	Subject   string        `json:"subject" example:"Order {{ order.number }}"`
+	Body      string        `json:"body" example:"Thank you, {{ first_name }}!" doc:"Empty in a listing."`
 }
 
 // TemplateContent is what is saved of a template, and embedded in what is shown.
 type TemplateContent struct {
-	Format   render.Format     `json:"format,omitempty" enum:"markdown,html,text" doc:"By default markdown."`
+	Format   render.Format     `json:"format,omitempty" enum:"markdown,html,text,blocks" doc:"By default markdown."`
 	Variants []templateVariant `json:"variants" minItems:"1" nullable:"false" doc:"One per language. The first serves every other language."`
 	Sample   object            `json:"sample,omitzero" doc:"The data of previews and tests in the admin."`
 }
@@ -36,8 +41,10 @@ type template struct {
 
 func showTemplate(t transactional.Template) template {
 	shown := template{Name: t.Name, UpdatedAt: t.UpdatedAt}
-	shown.Format = t.Format
-	shown.Variants = convert(t.Variants, func(v transactional.Variant) templateVariant { return templateVariant(v) })
+	shown.Format = t.Variants[0].Format
+	shown.Variants = convert(ownFormats(t.Document), func(v document.Variant) templateVariant {
+		return templateVariant{Language: v.Language, Format: v.Format, Subject: v.Subject, Preheader: v.Preheader, Body: v.Body}
+	})
 	if t.Sample != "" {
 		shown.Sample.RawMessage = []byte(t.Sample)
 	}
@@ -84,15 +91,34 @@ func (s *server) listTemplates(ctx context.Context, in *Paging) (*reply[pageOf[t
 
 func (s *server) getTemplate(ctx context.Context, in *byName) (*reply[template], error) {
 	t, err := transactional.TemplateNamed(ctx, s.Pool, in.Name)
-	return &reply[template]{showTemplate(t)}, err
+	if err != nil {
+		return nil, err
+	}
+	return &reply[template]{showTemplate(t)}, nil
 }
 
 func (s *server) putTemplate(ctx context.Context, in *templateInput) (*reply[template], error) {
-	t, err := transactional.PutTemplate(ctx, s.Pool, transactional.Template{
-		Name: in.Name, Format: in.Body.Format, Sample: string(in.Body.Sample.RawMessage),
-		Variants: convert(in.Body.Variants, func(v templateVariant) transactional.Variant { return transactional.Variant(v) }),
+	variants := convert(in.Body.Variants, func(v templateVariant) document.Variant {
+		format := cmp.Or(v.Format, in.Body.Format, render.Markdown)
+		return document.Variant{Language: v.Language, Format: format, Subject: v.Subject, Preheader: v.Preheader, Body: v.Body}
 	})
-	return &reply[template]{showTemplate(t)}, err
+	t, err := transactional.PutTemplate(ctx, s.Pool, transactional.Template{
+		Name: in.Name, Document: document.Of(variants...), Sample: string(in.Body.Sample.RawMessage),
+	})
+	if err != nil {
+		return nil, inVariants(err)
+	}
+	return &reply[template]{showTemplate(t)}, nil
+}
+
+// inVariants names a problem's field as the request has it: "variants[1].body".
+func inVariants(err error) error {
+	fault, ok := problem.As(err)
+	if !ok || fault.Field == "name" || fault.Field == "sample" {
+		return err
+	}
+	name, _, _ := strings.Cut(fault.Field, ".")
+	return problem.InField(fmt.Sprintf("variants[%d].%s", document.IndexOf(fault.Field), name), err)
 }
 
 func (s *server) previewTemplate(ctx context.Context, in *templatePreviewInput) (*reply[preview], error) {
@@ -108,8 +134,7 @@ func (s *server) previewTemplate(ctx context.Context, in *templatePreviewInput) 
 	if err != nil {
 		return nil, err
 	}
-	variant := max(0, slices.IndexFunc(t.Variants, func(v transactional.Variant) bool { return v.Language == language }))
-	shown, err := s.Filler.Preview(ctx, t, variant, s.Config.From.Address)
+	shown, err := s.Filler.Preview(ctx, t, language, s.Config.From.Address)
 	return &reply[preview]{preview(shown)}, err
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"postlane/internal/db"
+	"postlane/internal/document"
 	"postlane/internal/problem"
 )
 
@@ -53,7 +54,7 @@ func attachments(ctx context.Context, q db.Querier, id int64, withData bool) ([]
 
 // Attach adds a file to a draft or a paused campaign.
 func Attach(ctx context.Context, q db.Querier, id int64, name string, data []byte) error {
-	if err := checkLine("attachments", name, MaxName); err != nil {
+	if err := document.CheckLine("attachments", name, MaxName); err != nil {
 		return err
 	}
 	if name == "" || len(data) == 0 {

@@ -25,8 +25,10 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype/zeronull"
 
+	"postlane/internal/content"
 	"postlane/internal/db"
 	"postlane/internal/problem"
+	"postlane/internal/render"
 )
 
 // Status is where a campaign stands.
@@ -49,6 +51,8 @@ type Campaign struct {
 	Status Status
 	// Revision grows with each change of the Draft or of the attachments.
 	Revision int
+	// Look is the layout and the brand that it was scheduled or sent with. A draft has none.
+	Look *content.Snapshot
 
 	CreatedAt, UpdatedAt time.Time
 	ScheduledAt          time.Time
@@ -61,6 +65,14 @@ type Campaign struct {
 
 // Started reports whether any mail may have left.
 func (c Campaign) Started() bool { return !c.StartedAt.IsZero() }
+
+// Design returns what surrounds the campaign's text: its own Look, or else today's.
+func (c Campaign) Design(today *content.Look) render.Design {
+	if c.Look != nil {
+		return today.DesignOf(c.Look)
+	}
+	return today.Design(c.LayoutID)
+}
 
 // Get returns one campaign.
 func Get(ctx context.Context, q db.Querier, id int64) (Campaign, error) {
@@ -98,24 +110,24 @@ func States(ctx context.Context, q db.Querier, ids []int64) (map[int64]State, er
 }
 
 const (
-	plainColumns = `id, status, revision, name, sender, reply_to, format, layout_id,
+	plainColumns = `id, status, revision, name, sender, reply_to, layout_id,
 		list_ids, segment_ids, exclude_list_ids, exclude_segment_ids, track, send_ahead, in_archive,
 		created_at, updated_at, scheduled_at, schedule_zone, started_at, ended_at,
 		pause_reason, pause_detail, fanned_out, variants`
-	// listedColumns leave out the bodies, which can be large.
-	listedColumns = plainColumns + `, '{}'::text[]`
-	wholeColumns  = plainColumns + `, bodies`
+	// listedColumns leave out the bodies and the look, which can be large.
+	listedColumns = plainColumns + `, '{}'::text[], NULL::jsonb`
+	wholeColumns  = plainColumns + `, bodies, look`
 )
 
 func scan(row pgx.CollectableRow) (Campaign, error) {
 	var c Campaign
 	var bodies []string
-	err := row.Scan(&c.ID, &c.Status, &c.Revision, &c.Name, &c.From, &c.ReplyTo, &c.Format, &c.LayoutID,
+	err := row.Scan(&c.ID, &c.Status, &c.Revision, &c.Name, &c.From, &c.ReplyTo, &c.LayoutID,
 		&c.Audience.ListIDs, &c.Audience.SegmentIDs, &c.Audience.ExcludeListIDs, &c.Audience.ExcludeSegmentIDs,
 		&c.Track, &c.SendAhead, &c.InArchive,
 		&c.CreatedAt, &c.UpdatedAt, (*zeronull.Timestamptz)(&c.ScheduledAt), &c.ScheduleZone,
 		(*zeronull.Timestamptz)(&c.StartedAt), (*zeronull.Timestamptz)(&c.EndedAt),
-		&c.Pause.Reason, &c.Pause.Detail, &c.FannedOut, &c.Variants, &bodies)
+		&c.Pause.Reason, &c.Pause.Detail, &c.FannedOut, &c.Variants, &bodies, &c.Look)
 	c.Audience.AsOf = c.StartedAt
 	for i := range min(len(bodies), len(c.Variants)) {
 		c.Variants[i].Body = bodies[i]

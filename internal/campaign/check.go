@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"postlane/internal/contact"
 	"postlane/internal/content"
 	"postlane/internal/db"
+	"postlane/internal/document"
 	"postlane/internal/problem"
 	"postlane/internal/render"
 )
@@ -82,44 +82,22 @@ func MergeFields(ctx context.Context, q db.Querier) ([]string, error) {
 
 // Source is the i-th variant as render takes it, still without design and attachments.
 func (d Draft) Source(i int) render.Source {
-	v := d.Variants[i]
-	return render.Source{Subject: v.Subject, Preheader: v.Preheader, Body: v.Body, Format: d.Format, Language: v.Language, Newsletter: true}
+	source := d.Variants[i].Source(render.Design{})
+	source.Newsletter = true
+	return source
 }
 
 // checkContent returns one verdict for each rule, which is nil if it holds.
 func (d Draft) checkContent(known []string) []error {
 	_, fromProblem := render.ParseMailbox("from", d.From)
 	_, replyToProblem := render.ParseMailbox("reply_to", d.ReplyTo)
-	verdicts := []error{fromProblem, replyToProblem}
-	for i, v := range d.Variants {
-		if v.Subject == "" {
-			verdicts = append(verdicts, problem.Invalid(VariantField("subject", i), "campaign.no_subject"))
-		}
-		if strings.TrimSpace(v.Body) == "" {
-			verdicts = append(verdicts, problem.Invalid(VariantField("body", i), "campaign.no_body"))
-		}
-		verdicts = append(verdicts, d.CheckTemplate(i, known))
-	}
-	return verdicts
-}
-
-// CheckTemplate refuses the i-th variant for a mistake in its Liquid, or for a
-// field that is not among the known ones.
-func (d Draft) CheckTemplate(i int, known []string) error {
-	outline, err := render.Inspect(d.Source(i))
-	if err == nil {
-		err = outline.CheckFields(known)
-	}
-	if fault, ok := problem.As(err); ok {
-		return problem.InField(VariantField(fault.Field, i), fault)
-	}
-	return err
+	return append([]error{fromProblem, replyToProblem}, d.Faults(known)...)
 }
 
 func (l Launcher) checkImages(ctx context.Context, q db.Querier, d Draft, i int) error {
 	address, err := content.MissingImage(ctx, q, l.Config.BaseURL, d.Variants[i].Body)
 	if address != "" {
-		return problem.Invalid(VariantField("body", i), "campaign.image_deleted", "URL", address)
+		return problem.Invalid(document.Field("body", i), "campaign.image_deleted", "URL", address)
 	}
 	return err
 }

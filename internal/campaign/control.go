@@ -77,7 +77,7 @@ func Cancel(ctx context.Context, q db.Querier, id int64) (changed bool, err erro
 func Unschedule(ctx context.Context, q db.Querier, id int64) (changed bool, err error) {
 	return transition{
 		from: []Status{Scheduled, Paused},
-		set:  `status = 'draft', scheduled_at = NULL, ` + noCause,
+		set:  `status = 'draft', scheduled_at = NULL, look = NULL, ` + noCause,
 		and:  `started_at IS NULL`,
 		done: []Status{Drafting},
 	}.apply(ctx, q, id)

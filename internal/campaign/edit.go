@@ -4,29 +4,32 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 
+	"postlane/internal/content"
 	"postlane/internal/db"
+	"postlane/internal/document"
 	"postlane/internal/problem"
 )
 
 const (
-	draftColumns = `name, sender, reply_to, format, layout_id, variants, bodies,
+	draftColumns = `name, sender, reply_to, layout_id, variants, bodies,
 		list_ids, segment_ids, exclude_list_ids, exclude_segment_ids, track, send_ahead, in_archive`
-	draftValues = `$1::text, $2::text, $3::text, $4::text, $5::bigint, $6::jsonb, $7::text[],
-		$8::bigint[], $9::bigint[], $10::bigint[], $11::bigint[], $12::bool, $13::bool, $14::bool`
+	draftValues = `$1::text, $2::text, $3::text, $4::bigint, $5::jsonb, $6::text[],
+		$7::bigint[], $8::bigint[], $9::bigint[], $10::bigint[], $11::bool, $12::bool, $13::bool`
 )
 
 // values are the parameters of draftValues.
 func (d Draft) values() []any {
-	bodies := make([]string, len(d.Variants))
-	for i, v := range d.Variants {
-		bodies[i] = v.Body
+	variants, bodies := slices.Clone(d.Variants), make([]string, len(d.Variants))
+	for i := range variants {
+		bodies[i], variants[i].Body = variants[i].Body, ""
 	}
 	orEmpty := func(ids []int64) []int64 { return append([]int64{}, ids...) }
 	return []any{
-		d.Name, d.From, d.ReplyTo, d.Format, d.LayoutID, d.Variants, bodies,
+		d.Name, d.From, d.ReplyTo, d.LayoutID, variants, bodies,
 		orEmpty(d.Audience.ListIDs), orEmpty(d.Audience.SegmentIDs),
 		orEmpty(d.Audience.ExcludeListIDs), orEmpty(d.Audience.ExcludeSegmentIDs),
 		d.Track, d.SendAhead, d.InArchive,
@@ -50,19 +53,47 @@ func Create(ctx context.Context, q db.Querier, d Draft) (Campaign, error) {
 // Update replaces a draft, which may be unfinished. Revision is the one that
 // the editor started from: if someone has saved since, nothing changes.
 func Update(ctx context.Context, q db.Querier, id int64, revision int, d Draft) (Campaign, error) {
-	return update(ctx, q, id, State{Status: Drafting, Revision: revision}, d)
+	return update(ctx, q, id, State{Status: Drafting, Revision: revision}, d, nil)
 }
 
-func update(ctx context.Context, q db.Querier, id int64, expected State, d Draft) (Campaign, error) {
+// Correct changes what a paused campaign's waiting readers will get. Its
+// audience, tracking, priority and place in the archive stay, and d must be fit
+// to send. With restyle it takes d's layout and the brand as they are now;
+// without, it keeps those that it was sent with.
+func Correct(ctx context.Context, q db.Querier, id int64, revision int, d Draft, restyle bool) (corrected Campaign, err error) {
+	err = pgx.BeginFunc(ctx, q, func(tx pgx.Tx) error {
+		if _, err := tx.Exec(ctx, `SELECT FROM campaigns WHERE id = $1 FOR NO KEY UPDATE`, id); err != nil {
+			return fmt.Errorf("lock campaign %d: %w", id, err)
+		}
+		stored, err := Get(ctx, tx, id)
+		if err != nil {
+			return err
+		}
+		d.Audience, d.Track, d.SendAhead, d.InArchive = stored.Audience, stored.Track, stored.SendAhead, stored.InArchive
+		if !restyle {
+			d.LayoutID = stored.LayoutID
+		} else if stored.Look, err = content.TakeSnapshot(ctx, tx, d.LayoutID); err != nil {
+			return err
+		}
+		if err := CheckContent(ctx, tx, d); err != nil {
+			return err
+		}
+		corrected, err = update(ctx, tx, id, State{Status: Paused, Revision: revision}, d, stored.Look)
+		return err
+	})
+	return corrected, err
+}
+
+func update(ctx context.Context, q db.Querier, id int64, expected State, d Draft, look *content.Snapshot) (Campaign, error) {
 	d, err := d.tidy()
 	if err != nil {
 		return Campaign{}, err
 	}
 	rows, _ := q.Query(ctx, `
-		UPDATE campaigns SET (`+draftColumns+`) = (`+draftValues+`), updated_at = now(),
-			revision = revision + ((`+draftColumns+`) IS DISTINCT FROM (`+draftValues+`))::int
+		UPDATE campaigns SET (`+draftColumns+`, look) = (`+draftValues+`, $14::jsonb), updated_at = now(),
+			revision = revision + ((`+draftColumns+`, look) IS DISTINCT FROM (`+draftValues+`, $14::jsonb))::int
 		WHERE id = $15 AND status = $16 AND revision = $17::bigint
-		RETURNING `+wholeColumns, append(d.values(), id, expected.Status, expected.Revision)...)
+		RETURNING `+wholeColumns, append(d.values(), look, id, expected.Status, expected.Revision)...)
 	c, err := pgx.CollectOneRow(rows, scan)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return Campaign{}, whyNotSaved(ctx, q, id, expected.Status)
@@ -81,7 +112,7 @@ func whyNotSaved(ctx context.Context, q db.Querier, id int64, expected Status) e
 	case status != expected:
 		return refusal(status)
 	}
-	return &problem.Problem{Kind: problem.KindConflict, Field: "revision", ID: "campaign.changed_meanwhile"}
+	return document.ChangedMeanwhile()
 }
 
 // Duplicate makes a new draft from any campaign, with its attachments.
@@ -117,9 +148,12 @@ func Delete(ctx context.Context, q db.Querier, id int64) error {
 	return problem.Conflict("campaign.kept_for_links")
 }
 
-// SetInArchive shows a campaign in the public archive, or withdraws it.
+// SetInArchive shows a campaign in the public archive, or withdraws it. For a
+// draft that is a new revision, since an open editor would save the old choice.
 func SetInArchive(ctx context.Context, q db.Querier, id int64, shown bool) error {
-	if _, err := q.Exec(ctx, `UPDATE campaigns SET in_archive = $2 WHERE id = $1`, id, shown); err != nil {
+	_, err := q.Exec(ctx, `
+		UPDATE campaigns SET in_archive = $2, revision = revision + (status = 'draft' AND in_archive <> $2)::int WHERE id = $1`, id, shown)
+	if err != nil {
 		return fmt.Errorf("archive campaign %d: %w", id, err)
 	}
 	return nil

@@ -8,7 +8,7 @@ import (
 
 	"postlane/internal/campaign"
 	"postlane/internal/contact"
-	"postlane/internal/locale"
+	"postlane/internal/document"
 	"postlane/internal/render"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/campaigntest"
@@ -17,11 +17,11 @@ import (
 func TestDraftReadsBackAsWritten(t *testing.T) {
 	f := setUp(t)
 	draft := campaign.Draft{
-		Name: `Bo's <Tea> & "Co"`, From: "Shop <shop@example.com>", ReplyTo: "help@example.com", Format: render.HTML, LayoutID: 2,
-		Variants: []campaign.Variant{
-			{Language: "fr", Subject: "Été 🌞", Preheader: `a\b`, Body: "  <p>{NULL}, \"x\"</p>\n\n"},
-			{Language: "pt-BR", Subject: "{{ unfinished", Body: ""},
-		},
+		Name: `Bo's <Tea> & "Co"`, From: "Shop <shop@example.com>", ReplyTo: "help@example.com", LayoutID: 2,
+		Document: document.Document{Variants: []document.Variant{
+			{Language: "fr", Format: render.HTML, Title: "Été", Subject: "Été 🌞", Preheader: `a\b`, Body: "  <p>{NULL}, \"x\"</p>\n\n"},
+			{Language: "pt-BR", Subject: "{{ unfinished", Body: "", Format: render.Text},
+		}},
 		Audience: contact.Audience{ListIDs: []int64{1, 2}, SegmentIDs: []int64{3}, ExcludeListIDs: []int64{4}, ExcludeSegmentIDs: []int64{5}},
 		Track:    true, SendAhead: true, InArchive: true,
 	}
@@ -40,7 +40,7 @@ func TestSecondEditorCannotOverwriteTheFirst(t *testing.T) {
 	_, err = campaign.Update(t.Context(), f.DB, opened.ID, opened.Revision, campaigntest.Draft("First"))
 	testenv.Must(t, err)
 	_, err = campaign.Update(t.Context(), f.DB, opened.ID, opened.Revision, campaigntest.Draft("Second"))
-	wantProblem(t, err, "revision", "campaign.changed_meanwhile")
+	wantProblem(t, err, "revision", "document.changed_meanwhile")
 	if name := f.Get(opened.ID).Name; name != "First" {
 		t.Errorf("the stored name is %q", name)
 	}
@@ -48,36 +48,27 @@ func TestSecondEditorCannotOverwriteTheFirst(t *testing.T) {
 
 func TestWhatCannotBeStoredIsRefusedInItsField(t *testing.T) {
 	f := setUp(t)
-	one := func(v campaign.Variant) campaign.Draft { return campaign.Draft{Variants: []campaign.Variant{v}} }
+	one := func(v document.Variant) campaign.Draft { return campaign.Draft{Document: document.Of(v)} }
 	for _, c := range []struct {
 		draft     campaign.Draft
 		field, id string
 	}{
-		{campaign.Draft{Name: strings.Repeat("é", 201)}, "name", "campaign.too_long"},
-		{campaign.Draft{Format: "pdf"}, "format", "campaign.unknown_format"},
-		{campaign.Draft{From: "a@example.com\r\nBcc: b@example.com"}, "from", "campaign.not_one_line"},
-		{one(campaign.Variant{Subject: "Hi\nBcc: b@example.com"}), "subject", "campaign.not_one_line"},
-		{one(campaign.Variant{Body: "a\x00b"}), "body", "campaign.not_text"},
-		{one(campaign.Variant{Preheader: "caf\xe9"}), "preheader", "campaign.not_text"},
-		{one(campaign.Variant{Body: strings.Repeat("x", render.MaxBody+1)}), "body", "campaign.body_too_large"},
-		{one(campaign.Variant{Language: "not a language"}), "language", "campaign.unknown_language"},
-		{campaign.Draft{Variants: []campaign.Variant{{Language: "fr"}, {Language: "FR"}}}, "language.1", "campaign.language_twice"},
-		{campaign.Draft{Variants: make([]campaign.Variant, 21)}, "language", "campaign.too_many_languages"},
+		{campaign.Draft{Name: strings.Repeat("é", 201)}, "name", "document.too_long"},
+		{one(document.Variant{Format: "pdf"}), "format", "render.format"},
+		{campaign.Draft{From: "a@example.com\r\nBcc: b@example.com"}, "from", "document.not_one_line"},
+		{one(document.Variant{Subject: "Hi\nBcc: b@example.com"}), "subject", "document.not_one_line"},
+		{one(document.Variant{Body: "a\x00b"}), "body", "document.not_text"},
+		{one(document.Variant{Preheader: "caf\xe9"}), "preheader", "document.not_text"},
+		{one(document.Variant{Body: strings.Repeat("x", render.MaxBody+1)}), "body", "document.body_too_large"},
+		{one(document.Variant{Language: "not a language"}), "language", "document.unknown_language"},
+		{campaign.Draft{Document: document.Of(document.Variant{Language: "fr"}, document.Variant{Language: "FR"})}, "language.1", "document.language_twice"},
+		{campaign.Draft{Document: document.Of(make([]document.Variant, 21)...)}, "language", "document.too_many_languages"},
 	} {
 		_, err := campaign.Create(t.Context(), f.DB, c.draft)
 		wantProblem(t, err, c.field, c.id)
 	}
 	if stored, err := campaign.List(t.Context(), f.DB, campaign.Filter{}); len(stored) > 0 || err != nil {
 		t.Errorf("%d campaigns were stored, %v", len(stored), err)
-	}
-}
-
-func TestEachReaderGetsTheirLanguageOrTheFallback(t *testing.T) {
-	draft := campaign.Draft{Variants: []campaign.Variant{{Language: "de"}, {Language: "pt-BR"}, {Language: "fr"}, {Language: "fr-CA"}}}
-	for reader, want := range map[locale.Lang]locale.Lang{"": "de", "ja": "de", "fr": "fr", "fr-CA": "fr-CA", "fr-BE": "fr", "pt": "pt-BR"} {
-		if got := draft.Variant(reader).Language; got != want {
-			t.Errorf("a reader of %q gets %q, want %q", reader, got, want)
-		}
 	}
 }
 

@@ -25,9 +25,9 @@ func TestNoMailLeavesWithADeletedImage(t *testing.T) {
 	unsent := f.Create(draft)
 	f.Start(draft)
 	f.Exec(`INSERT INTO layouts (name, html) VALUES ('Mine', $1)`, body)
-	f.Exec(`INSERT INTO system_mails VALUES ('reset', 'en', 'Reset', $1)`, body)
-	f.Exec(`INSERT INTO message_templates (name, format, variants, sample)
-		VALUES ('receipt', 'markdown', jsonb_build_array(jsonb_build_object('body', $1::text)), '')`, body)
+	f.Exec(`INSERT INTO system_mails VALUES ('reset', jsonb_build_array(jsonb_build_object('subject', 'Reset', 'body', $1::text)))`, body)
+	f.Exec(`INSERT INTO message_templates (name, variants, sample)
+		VALUES ('receipt', jsonb_build_array(jsonb_build_object('body', $1::text)), '')`, body)
 
 	for _, user := range []struct{ refusal, release string }{
 		{"content.image_in_campaign", `UPDATE campaigns SET status = 'cancelled' WHERE status = 'sending'`},

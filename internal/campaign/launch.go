@@ -3,9 +3,12 @@ package campaign
 import (
 	"cmp"
 	"context"
+	"slices"
+	"strconv"
 	"time"
 
 	"postlane/internal/config"
+	"postlane/internal/content"
 	"postlane/internal/db"
 	"postlane/internal/problem"
 )
@@ -53,7 +56,8 @@ func (l Launcher) Resume(ctx context.Context, q db.Querier, id int64, now time.T
 }
 
 // launch checks a campaign, then applies t to the very revision that it
-// checked. In the SQL of t, $3 is that revision and args start at $4.
+// checked, and freezes its look. In the SQL of t, $3 is that revision and args
+// start at $4.
 func (l Launcher) launch(ctx context.Context, q db.Querier, id int64, revision int, t transition, args ...any) (bool, error) {
 	c, err := Get(ctx, q, id)
 	if err != nil {
@@ -66,25 +70,17 @@ func (l Launcher) launch(ctx context.Context, q db.Querier, id int64, revision i
 	if revision != AnyRevision && revision != c.Revision {
 		return false, t.unmet
 	}
+	if c.Look == nil {
+		if c.Look, err = content.TakeSnapshot(ctx, q, c.LayoutID); err != nil {
+			return false, err
+		}
+	}
 	if err := l.Check(ctx, q, c); err != nil {
 		return false, err
 	}
 	// A campaign without a name takes its subject, since logs and notices show the name.
 	t.set += `, name = coalesce(nullif(name, ''), left(variants->0->>'subject', 200))`
+	t.set += `, look = $` + strconv.Itoa(4+len(args))
 	t.and = cmp.Or(t.and, `true`) + ` AND revision = $3`
-	return t.apply(ctx, q, id, append([]any{c.Revision}, args...)...)
-}
-
-// Correct changes what a paused campaign's waiting readers will get. Its
-// audience, tracking and priority stay, and d must be fit to send.
-func Correct(ctx context.Context, q db.Querier, id int64, revision int, d Draft) (Campaign, error) {
-	stored, err := Get(ctx, q, id)
-	if err != nil {
-		return Campaign{}, err
-	}
-	d.Audience, d.Track, d.SendAhead = stored.Audience, stored.Track, stored.SendAhead
-	if err := CheckContent(ctx, q, d); err != nil {
-		return Campaign{}, err
-	}
-	return update(ctx, q, id, State{Status: Paused, Revision: revision}, d)
+	return t.apply(ctx, q, id, slices.Concat([]any{c.Revision}, args, []any{c.Look})...)
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"postlane/internal/campaign"
+	"postlane/internal/document"
 	"postlane/internal/problem"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/campaigntest"
@@ -30,7 +31,7 @@ func TestUnfitCampaignIsRefusedAndStaysADraft(t *testing.T) {
 		"unknown list":  {func(d *campaign.Draft) { d.Audience.ListIDs = []int64{list, 99} }, "list_ids", "99"},
 		"nobody":        {func(d *campaign.Draft) { d.Audience.ListIDs = []int64{empty} }, "list_ids", "Nobody"},
 		"bad translation": {func(d *campaign.Draft) {
-			d.Variants = append(d.Variants, campaign.Variant{Language: "fr", Subject: "{{ prenom }}", Body: "Salut"})
+			d.Variants = append(d.Variants, document.Variant{Language: "fr", Subject: "{{ prenom }}", Body: "Salut"})
 		}, "subject.1", "prenom"},
 	} {
 		draft := campaigntest.Draft(name, list)
@@ -140,18 +141,18 @@ func TestPausedCampaignIsCorrectedButKeepsItsAudience(t *testing.T) {
 	id := f.Send(campaigntest.Draft("Spring", list))
 	correction := campaigntest.Draft("Spring", f.List("Others", 1))
 	correction.Variants[0].Body, correction.Track = "Corrected", true
-	_, err := campaign.Correct(t.Context(), f.DB, id, 1, correction)
+	_, err := campaign.Correct(t.Context(), f.DB, id, 1, correction, false)
 	wantProblem(t, err, "", "campaign.refused_sending")
 
 	applied(t)(campaign.Pause(t.Context(), f.DB, id))
-	_, err = campaign.Update(t.Context(), f.DB, id, 1, correction)
+	_, err = campaign.Update(t.Context(), f.DB, id, 1, correction, false)
 	wantProblem(t, err, "", "campaign.refused_paused")
-	corrected, err := campaign.Correct(t.Context(), f.DB, id, 1, correction)
+	corrected, err := campaign.Correct(t.Context(), f.DB, id, 1, correction, false)
 	testenv.Must(t, err)
 	if corrected.Revision != 2 || corrected.Variants[0].Body != "Corrected" || corrected.Audience.ListIDs[0] != list || corrected.Track {
 		t.Errorf("corrected to %+v", corrected)
 	}
 	correction.Variants[0].Body = "{{ typo }}"
-	_, err = campaign.Correct(t.Context(), f.DB, id, 2, correction)
+	_, err = campaign.Correct(t.Context(), f.DB, id, 2, correction, false)
 	wantProblem(t, err, "body", "render.unknown_field")
 }

@@ -79,7 +79,7 @@ func (c *Composer) write(dst []byte, look *content.Look, mail delivery.Mail, l l
 		name, fields = content.Preferences, render.Fields{"preferences_url": url, "minutes": content.TimeLeft(mail.ExpiresAt, time.Minute)}
 	}
 	return look.Append(dst, content.Letter{
-		Mail: name, Language: locale.Match(l.Language), From: c.from, To: mail.To, Reference: mail.Reference,
+		Mail: name, Language: locale.Lang(l.Language), From: c.from, To: mail.To, Reference: mail.Reference,
 		FirstName: l.FirstName, LastName: l.LastName, Fields: fields,
 	})
 }

@@ -8,6 +8,7 @@ import (
 
 	"postlane/internal/campaign"
 	"postlane/internal/contact"
+	"postlane/internal/document"
 	"postlane/internal/email"
 	"postlane/internal/history"
 	"postlane/internal/suppression"
@@ -134,7 +135,7 @@ func TestWhatASegmentOrACampaignUsesCannotBeDeleted(t *testing.T) {
 	news, staff := f.list("News"), f.list("Staff")
 	f.add("ana", contact.Profile{Tags: []string{"vip", "other"}, Fields: map[string]string{"city": "Oslo", "shop": "Tea"}}, news)
 	segment := f.segment(onList(news), tagged("VIP"), contact.Condition{Subject: contact.OnField, Field: "city", Operator: contact.Empty})
-	must(campaign.Create(f.ctx, f.db, campaign.Draft{Name: "March", Format: "text", Variants: []campaign.Variant{{Language: "en"}},
+	must(campaign.Create(f.ctx, f.db, campaign.Draft{Name: "March", Document: document.Of(document.Variant{Language: "en"}),
 		Audience: contact.Audience{SegmentIDs: ids(segment), ExcludeListIDs: ids(staff)}}))
 	must(f.db.Exec(f.ctx, `UPDATE campaigns SET status = 'scheduled', scheduled_at = now()`))
 

@@ -31,16 +31,16 @@ const (
 
 // Brand styles the public pages and every mail.
 type Brand struct {
-	Name       string
-	Color      string // As "#rrggbb".
-	Background string // Around a mail's card.
-	Address    string // The postal address, on one or more lines.
-	LogoID     int64  // Zero for none.
+	Name       string `json:"name"`
+	Color      string `json:"color"`      // As "#rrggbb".
+	Background string `json:"background"` // Around a mail's card.
+	Address    string `json:"address"`    // The postal address, on one or more lines.
+	LogoID     int64  `json:"-"`          // Zero for none.
 
 	// SaveBrand ignores these.
-	LogoPath  string
-	LogoWidth int
-	LayoutID  int64 // The default layout.
+	LogoPath  string `json:"logo_path"`
+	LogoWidth int    `json:"logo_width"`
+	LayoutID  int64  `json:"-"` // The default layout.
 }
 
 // LoadBrand returns the brand, which always exists.

@@ -49,7 +49,7 @@ func checkImageUnused(ctx context.Context, q db.Querier, id int64) error {
 			WHERE status IN ('scheduled', 'sending', 'paused')
 			UNION ALL SELECT 'layout', name, html FROM layouts
 			UNION ALL SELECT 'template', name, variants::text FROM message_templates
-			UNION ALL SELECT 'system_mail', subject, body FROM system_mails
+			UNION ALL SELECT 'system_mail', variants->0->>'subject', variants::text FROM system_mails
 		) texts (kind, name, text)
 		WHERE images.id = $1 AND strpos(text, file) > 0 LIMIT 1`, id).Scan(&kind, &name)
 	if errors.Is(err, pgx.ErrNoRows) {

@@ -61,34 +61,25 @@ type Look struct {
 
 	links    link.Builder
 	layouts  []Layout
-	wordings map[wordingKey]Wording // Those that were edited.
+	wordings map[SystemMail]Wording
 
 	// Each is compiled on first use.
 	frames      map[locale.Lang]func() (*render.Frame, error)
-	systemMails map[wordingKey]func() (*render.Template, error)
+	systemMails map[SystemMail][]func() (*render.Template, error)
 }
 
 func (l *Look) prepare() {
 	l.frames = map[locale.Lang]func() (*render.Frame, error){}
-	l.systemMails = map[wordingKey]func() (*render.Template, error){}
+	l.systemMails = map[SystemMail][]func() (*render.Template, error){}
 	for _, lang := range locale.Langs() {
 		l.frames[lang] = sync.OnceValues(func() (*render.Frame, error) { return render.NewFrame(l.Design(0), lang) })
-		for _, mail := range SystemMails() {
-			l.systemMails[wordingKey{mail, lang}] = sync.OnceValues(func() (*render.Template, error) {
-				return render.Compile(l.Wording(mail, lang).source(lang, l.Design(0)))
-			})
+	}
+	for mail, wording := range l.wordings {
+		for _, v := range wording.Variants {
+			compile := func() (*render.Template, error) { return render.Compile(v.Source(l.Design(0))) }
+			l.systemMails[mail] = append(l.systemMails[mail], sync.OnceValues(compile))
 		}
 	}
-}
-
-// Design returns the brand in a layout. An id that names none, such as 0,
-// means the default layout.
-func (l *Look) Design(layoutID int64) render.Design {
-	layout, err := l.Layout(layoutID)
-	if err != nil {
-		layout, _ = l.Layout(l.Brand.LayoutID) // A foreign key ensures that it exists.
-	}
-	return render.Design{Layout: layout.HTML, Brand: l.Brand.ForMail(l.links)}
 }
 
 // Frame returns the default layout, for literal bodies.
@@ -96,11 +87,11 @@ func (l *Look) Frame(lang locale.Lang) (*render.Frame, error) { return l.frames[
 
 // SystemMail returns a system mail in the language that suits lang.
 func (l *Look) SystemMail(mail SystemMail, lang locale.Lang) (*render.Template, error) {
-	compiled, ok := l.systemMails[wordingKey{mail, builtIn(lang)}]
-	if !ok {
-		return nil, errNoSystemMail()
+	wording, err := l.Wording(mail)
+	if err != nil {
+		return nil, err
 	}
-	return compiled()
+	return l.systemMails[mail][wording.VariantIndex(lang)]()
 }
 
 func builtIn(lang locale.Lang) locale.Lang {

@@ -1,17 +1,10 @@
 package content
 
 import (
-	"context"
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
-	"github.com/jackc/pgx/v5"
-
-	"postlane/internal/db"
 	"postlane/internal/locale"
-	"postlane/internal/problem"
 	"postlane/internal/render"
 )
 
@@ -81,114 +74,3 @@ func (m SystemMail) Sample(lang locale.Lang) render.Fields {
 
 // FieldNames lists the fields of the mail.
 func (m SystemMail) FieldNames() []string { return slices.Sorted(maps.Keys(m.Sample(locale.English))) }
-
-// Wording is a system mail's text in one language. The body is Markdown.
-type Wording struct {
-	Subject, Body string
-	Edited        bool
-}
-
-type wordingKey struct {
-	mail SystemMail
-	lang locale.Lang
-}
-
-func (w Wording) source(lang locale.Lang, design render.Design) render.Source {
-	return render.Source{Subject: w.Subject, Body: w.Body, Format: render.Markdown, Language: lang, Design: design}
-}
-
-// Wording returns the text of one of SystemMails in one of locale.Langs.
-func (l *Look) Wording(mail SystemMail, lang locale.Lang) Wording {
-	if edited, ok := l.wordings[wordingKey{mail, lang}]; ok {
-		return edited
-	}
-	subject, body, _ := strings.Cut(builtInFile("mails/"+string(mail)+"."+string(lang)+".md"), "\n\n")
-	return Wording{Subject: subject, Body: body}
-}
-
-func loadWordings(ctx context.Context, q db.Querier) (map[wordingKey]Wording, error) {
-	var key wordingKey
-	wording, wordings := Wording{Edited: true}, map[wordingKey]Wording{}
-	rows, _ := q.Query(ctx, `SELECT name, language, subject, body FROM system_mails`)
-	_, err := pgx.ForEachRow(rows, []any{&key.mail, &key.lang, &wording.Subject, &wording.Body}, func() error {
-		wordings[key] = wording
-		return nil
-	})
-	if err != nil {
-		return nil, fmt.Errorf("load the system mails: %w", err)
-	}
-	return wordings, nil
-}
-
-// CheckSystemMail reports whether there is such a mail in such a language.
-func CheckSystemMail(mail SystemMail, lang locale.Lang) error {
-	if !slices.Contains(SystemMails(), mail) || !slices.Contains(locale.Langs(), lang) {
-		return errNoSystemMail()
-	}
-	return nil
-}
-
-func errNoSystemMail() error { return problem.NotFound("content.no_system_mail") }
-
-// Preview checks a wording and shows it with sample values.
-func (w Wording) Preview(mail SystemMail, lang locale.Lang, design render.Design) (render.Preview, error) {
-	if strings.TrimSpace(w.Subject) == "" {
-		return render.Preview{}, problem.Invalid("subject", "content.subject_empty")
-	}
-	outline, err := render.Inspect(w.source(lang, render.Design{}))
-	if err != nil {
-		return render.Preview{}, err
-	}
-	if err := outline.CheckFields(mail.FieldNames()); err != nil {
-		return render.Preview{}, err
-	}
-	template, err := render.Compile(w.source(lang, design))
-	if err != nil {
-		return render.Preview{}, err
-	}
-	// An edit must not lock people out: neither those with a name nor those without.
-	var preview render.Preview
-	for _, fields := range []render.Fields{{mail.linkField(): sampleLink}, mail.Sample(lang)} {
-		if preview, err = template.Preview(render.Reader{Fields: fields}); err != nil {
-			return render.Preview{}, err
-		}
-		if !strings.Contains(preview.HTML, `href="`+sampleLink+`"`) {
-			return render.Preview{}, problem.Invalid("body", "content.link_missing", "Field", "{{ "+mail.linkField()+" }}")
-		}
-	}
-	return preview, nil
-}
-
-// SaveWording replaces the text of a system mail in one language.
-func SaveWording(ctx context.Context, q db.Querier, mail SystemMail, lang locale.Lang, w Wording) error {
-	w.Subject, w.Body = strings.TrimSpace(storable(w.Subject)), storable(w.Body)
-	if err := CheckSystemMail(mail, lang); err != nil {
-		return err
-	}
-	if _, err := w.Preview(mail, lang, render.Design{}); err != nil {
-		return err
-	}
-	err := change(ctx, q, func(tx pgx.Tx) error {
-		_, err := tx.Exec(ctx, `
-			INSERT INTO system_mails (name, language, subject, body) VALUES ($1, $2, $3, $4)
-			ON CONFLICT (name, language) DO UPDATE SET subject = excluded.subject, body = excluded.body`,
-			mail, lang, w.Subject, w.Body)
-		return err
-	})
-	if err != nil {
-		return fmt.Errorf("save system mail %s: %w", mail, err)
-	}
-	return nil
-}
-
-// RestoreWording brings back the built-in text.
-func RestoreWording(ctx context.Context, q db.Querier, mail SystemMail, lang locale.Lang) error {
-	err := change(ctx, q, func(tx pgx.Tx) error {
-		_, err := tx.Exec(ctx, `DELETE FROM system_mails WHERE name = $1 AND language = $2`, mail, lang)
-		return err
-	})
-	if err != nil {
-		return fmt.Errorf("restore system mail %s: %w", mail, err)
-	}
-	return nil
-}

@@ -1,11 +1,13 @@
 package content_test
 
 import (
+	"cmp"
 	"strings"
 	"testing"
 
 	"postlane/internal/content"
 	"postlane/internal/db"
+	"postlane/internal/document"
 	"postlane/internal/locale"
 	"postlane/internal/render"
 	"postlane/internal/testenv"
@@ -22,13 +24,17 @@ func current(t *testing.T, library *content.Library, q db.Querier) *content.Look
 	return look
 }
 
+func saveReset(t *testing.T, q db.Querier, revision int, v document.Variant) error {
+	_, err := content.SaveWording(t.Context(), q, content.Reset, content.Wording{Document: document.Of(v), Revision: revision})
+	return err
+}
+
 func TestBuiltInSystemMailsPassTheChecksOfAnEdit(t *testing.T) {
 	look := current(t, newLibrary(t), testenv.DB(t))
 	for _, mail := range content.SystemMails() {
-		for _, lang := range locale.Langs() {
-			if _, err := look.Wording(mail, lang).Preview(mail, lang, look.Design(0)); err != nil {
-				t.Errorf("%s in %s: %v", mail, lang, err)
-			}
+		wording, err := look.Wording(mail)
+		if err := cmp.Or(err, mail.Check(wording.Document)); err != nil || len(wording.Variants) != len(locale.Langs()) {
+			t.Errorf("%s has %d languages: %v", mail, len(wording.Variants), err)
 		}
 	}
 	template, err := look.SystemMail(content.Reset, "fr-CA")
@@ -41,7 +47,7 @@ func TestBuiltInSystemMailsPassTheChecksOfAnEdit(t *testing.T) {
 }
 
 func TestEditReachesEveryProcessAndCanBeUndone(t *testing.T) {
-	ctx, pool, mailer := t.Context(), testenv.DB(t), newLibrary(t)
+	pool, mailer := testenv.DB(t), newLibrary(t)
 	subject := func(lang locale.Lang) string {
 		template, err := current(t, mailer, pool).SystemMail(content.Reset, lang)
 		testenv.Must(t, err)
@@ -53,11 +59,11 @@ func TestEditReachesEveryProcessAndCanBeUndone(t *testing.T) {
 	if first, second := current(t, mailer, pool), current(t, mailer, pool); first != second {
 		t.Error("an unchanged look is loaded again")
 	}
-	testenv.Must(t, content.SaveWording(ctx, pool, content.Reset, locale.English, content.Wording{Subject: "For {{ first_name }}", Body: "{{ reset_url }}"}))
+	testenv.Must(t, saveReset(t, pool, 0, document.Variant{Subject: "For {{ first_name }}", Body: "{{ reset_url }}"}))
 	if subject(locale.English) != "For Ana" || subject(locale.French) != french {
 		t.Errorf("after the edit the subjects are %q and %q", subject(locale.English), subject(locale.French))
 	}
-	testenv.Must(t, content.RestoreWording(ctx, pool, content.Reset, locale.English))
+	testenv.Must(t, saveReset(t, pool, 1, content.Reset.Original(locale.English)))
 	if subject(locale.English) != original {
 		t.Errorf("the restored subject is %q", subject(locale.English))
 	}
@@ -71,12 +77,12 @@ func TestEditCannotLockPeopleOut(t *testing.T) {
 		"{{ reset_url }}\n{{ confirm_url }}":                  "Line 2: there is no field “confirm_url”",
 		"{{ reset_url }":                                      "lacks its closing",
 	} {
-		err := content.SaveWording(t.Context(), pool, content.Reset, locale.English, content.Wording{Subject: "Hi", Body: body})
+		err := saveReset(t, pool, 0, document.Variant{Subject: "Hi", Body: body})
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gives %v, want %q", body, err, want)
 		}
 	}
-	if current(t, newLibrary(t), pool).Wording(content.Reset, locale.English).Edited {
+	if stored, _ := current(t, newLibrary(t), pool).Wording(content.Reset); stored.Revision != 0 {
 		t.Error("a refused edit was stored")
 	}
 }

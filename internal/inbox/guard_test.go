@@ -6,6 +6,7 @@ import (
 
 	"postlane/internal/campaign"
 	"postlane/internal/delivery"
+	"postlane/internal/document"
 	"postlane/internal/inbox"
 	"postlane/internal/testenv"
 )
@@ -14,7 +15,7 @@ import (
 func (f fixture) sendingCampaign() (id int64) {
 	f.t.Helper()
 	created, err := campaign.Create(f.t.Context(), f.db, campaign.Draft{
-		Name: "News", Format: "markdown", Variants: []campaign.Variant{{Language: "en", Subject: "News", Body: "Hello"}},
+		Name: "News", Document: document.Of(document.Variant{Language: "en", Subject: "News", Body: "Hello"}),
 	})
 	testenv.Must(f.t, err)
 	f.resume(created.ID)

@@ -37,7 +37,7 @@ func (p *Press) newEdition(c campaign.Campaign, look *content.Look, m medium, fi
 	e.from, e.replyTo, e.senderProblem = cmp.Or(from, p.sender), replyTo, cmp.Or(fromProblem, replyToProblem)
 	for i := range c.Variants {
 		source := c.Source(i)
-		source.Design, source.Files, source.Newsletter = look.Design(c.LayoutID), files, m != inArchive
+		source.Design, source.Files, source.Newsletter = c.Design(look), files, m != inArchive
 		if c.Track && m == byMail {
 			source.SignLink = func(destination string, common int) string { return p.tracking.Sign(c.ID, destination, common) }
 		}

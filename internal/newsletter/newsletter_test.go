@@ -14,6 +14,7 @@ import (
 	"postlane/internal/content"
 	"postlane/internal/db"
 	"postlane/internal/delivery"
+	"postlane/internal/document"
 	"postlane/internal/email"
 	"postlane/internal/link"
 	"postlane/internal/locale"
@@ -108,8 +109,8 @@ func (f *fixture) want(text string, has bool, parts ...string) {
 	}
 }
 
-func text(subject, body string) []campaign.Variant {
-	return []campaign.Variant{{Subject: subject, Body: body}}
+func text(subject, body string) document.Document {
+	return document.Of(document.Variant{Subject: subject, Body: body})
 }
 
 func TestReaderGetsHerOwnMail(t *testing.T) {
@@ -117,7 +118,7 @@ func TestReaderGetsHerOwnMail(t *testing.T) {
 	ana := f.subscriber("ana+news@example.org", contact.Profile{FirstName: "Ana", LastName: "D'Arc", Fields: map[string]string{"shop": "Tea & Co"}})
 	c := f.draft(campaign.Draft{
 		From: "Zoé <zoe@example.com>", ReplyTo: "help@example.com",
-		Variants: text("Bonjour, {{ last_name }} {{ first_name }}", "At **{{ shop }}**: [see](https://example.org/a)"),
+		Document: text("Bonjour, {{ last_name }} {{ first_name }}", "At **{{ shop }}**: [see](https://example.org/a)"),
 	})
 	testenv.Must(t, campaign.Attach(t.Context(), f.db, c.ID, "menu.pdf", []byte("%PDF")))
 	draft := f.compose(f.send(c), ana)[0]
@@ -149,9 +150,9 @@ func TestReaderGetsHerLanguageOrTheFallback(t *testing.T) {
 	for lang := range want {
 		readers[lang] = f.subscriber("in"+string(lang)+"@example.org", contact.Profile{Language: lang})
 	}
-	c := f.send(f.draft(campaign.Draft{Variants: []campaign.Variant{
+	c := f.send(f.draft(campaign.Draft{Document: document.Document{Variants: []document.Variant{
 		{Language: "en", Subject: "Unsubscribe", Body: "Hello"}, {Language: "fr", Subject: "Se désabonner", Body: "Bonjour"},
-	}}))
+	}}}))
 	for lang, label := range want {
 		mail := f.read(f.compose(c, readers[lang])[0])
 		f.want(mail.Subject, true, label)
@@ -162,7 +163,7 @@ func TestReaderGetsHerLanguageOrTheFallback(t *testing.T) {
 func TestTrackingRespectsARefusal(t *testing.T) {
 	f := newFixture(t)
 	ana, bo := f.subscriber("ana@example.org", contact.Profile{}), f.subscriber("bo@example.org", contact.Profile{TrackingRefused: true})
-	drafts := f.compose(f.send(f.draft(campaign.Draft{Track: true, Variants: text("Hi", "[see](https://example.org/a)")})), ana, bo)
+	drafts := f.compose(f.send(f.draft(campaign.Draft{Track: true, Document: text("Hi", "[see](https://example.org/a)")})), ana, bo)
 	for i, tracked := range []bool{true, false} {
 		html := f.read(drafts[i]).HTML
 		f.want(html, tracked, base+"/c/", base+"/o/")
@@ -177,7 +178,7 @@ func TestMailAlreadyQueuedIsCheckedAgain(t *testing.T) {
 	for _, name := range []string{"stays", "leaves", "bounces", "deleted", "moves"} {
 		readers = append(readers, f.subscriber(name+"@example.org", contact.Profile{}))
 	}
-	c := f.send(f.draft(campaign.Draft{Variants: text("Hi", "Hello")}))
+	c := f.send(f.draft(campaign.Draft{Document: text("Hi", "Hello")}))
 	_, err := contact.Unsubscribe(ctx, f.db, readers[1].ID, []int64{f.list}, byStaff)
 	testenv.Must(t, err)
 	_, err = suppression.Add(ctx, f.db, suppression.Bounced, "", f.address(readers[2].Email))
@@ -197,8 +198,8 @@ func TestMailAlreadyQueuedIsCheckedAgain(t *testing.T) {
 func TestPauseHoldsACorrectionTakesEffectAndCancelSkips(t *testing.T) {
 	f, ctx := newFixture(t), t.Context()
 	ana := f.subscriber("ana@example.org", contact.Profile{})
-	c := f.send(f.draft(campaign.Draft{Variants: text("Hi", "With a tpyo")}))
-	other := f.send(f.draft(campaign.Draft{Variants: text("Hi", "Another")}))
+	c := f.send(f.draft(campaign.Draft{Document: text("Hi", "With a tpyo")}))
+	other := f.send(f.draft(campaign.Draft{Document: text("Hi", "Another")}))
 	f.want(f.read(f.compose(c, ana)[0]).Text, true, "tpyo")
 
 	_, err := campaign.Pause(ctx, f.db, c.ID)
@@ -212,8 +213,8 @@ func TestPauseHoldsACorrectionTakesEffectAndCancelSkips(t *testing.T) {
 	}
 	f.want(f.read(mixed[1]).Text, true, "Another")
 
-	c.Variants = text("Hi", "With no typo")
-	_, err = campaign.Correct(ctx, f.db, c.ID, c.Revision, c.Draft)
+	c.Document = text("Hi", "With no typo")
+	_, err = campaign.Correct(ctx, f.db, c.ID, c.Revision, c.Draft, false)
 	testenv.Must(t, err)
 	_, err = campaign.Launcher{Config: f.cfg}.Resume(ctx, f.db, c.ID, time.Now())
 	testenv.Must(t, err)
@@ -232,7 +233,7 @@ func TestPauseHoldsACorrectionTakesEffectAndCancelSkips(t *testing.T) {
 func TestViewIsTheMailAndTheArchiveNamesNobody(t *testing.T) {
 	f, ctx := newFixture(t), t.Context()
 	zoe := f.subscriber("zoe@example.org", contact.Profile{FirstName: "Zoé"})
-	c := f.send(f.draft(campaign.Draft{Variants: text("Hi", `Hi {{ first_name | default: "reader" }} {{ email }}`)}))
+	c := f.send(f.draft(campaign.Draft{Document: text("Hi", `Hi {{ first_name | default: "reader" }} {{ email }}`)}))
 	recipient := link.Recipient{CampaignID: c.ID, ContactID: zoe.ID}
 	view, err := f.press.View(ctx, recipient)
 	testenv.Must(t, err)
@@ -254,7 +255,7 @@ func TestViewIsTheMailAndTheArchiveNamesNobody(t *testing.T) {
 func TestTestSendShowsAContactsFieldsButNotHerLinks(t *testing.T) {
 	f, ctx := newFixture(t), t.Context()
 	zoe := f.subscriber("zoe@example.org", contact.Profile{FirstName: "Zoé", Fields: map[string]string{"note": "{{ email }}"}})
-	c := f.draft(campaign.Draft{Track: true, From: "desk@example.com", Variants: text("Hi {{ first_name }}", "{{ note }} [see](https://example.org/a)")})
+	c := f.draft(campaign.Draft{Track: true, From: "desk@example.com", Document: text("Hi {{ first_name }}", "{{ note }} [see](https://example.org/a)")})
 	testenv.Must(t, campaign.Attach(ctx, f.db, c.ID, "menu.pdf", []byte("%PDF")))
 	testenv.Must(t, f.press.SendTest(ctx, c, locale.English, zoe.ID, []email.Address{f.address("editor@example.com")}))
 
@@ -280,7 +281,7 @@ func BenchmarkWrite(b *testing.B) {
 	for name, body := range map[string]string{"layout": body, "document": "<html><body>" + body + "</body></html>"} {
 		f := newFixture(b)
 		ana := f.subscriber("ana@example.org", contact.Profile{FirstName: "Ana", LastName: "Martin"})
-		draft := f.compose(f.send(f.draft(campaign.Draft{Format: render.HTML, Track: true, Variants: text("Hello {{ first_name }}", body)})), ana)[0]
+		draft := f.compose(f.send(f.draft(campaign.Draft{Track: true, Document: document.Of(document.Variant{Format: render.HTML, Subject: "Hello {{ first_name }}", Body: body})})), ana)[0]
 		b.Run(name, func(b *testing.B) {
 			var wire []byte
 			b.ReportAllocs()

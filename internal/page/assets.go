@@ -5,7 +5,9 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"io/fs"
 	"net/http"
+	"strings"
 	"time"
 
 	"postlane/web"
@@ -13,52 +15,52 @@ import (
 
 const cacheForever = "public, max-age=31536000, immutable"
 
-// assets holds the files of web/static by name.
-type assets map[string]asset
-
-type asset struct {
-	content []byte
-	version string // Changes with the content, so that browsers never ask twice.
+// assets holds the files of web/static by their path in it.
+type assets struct {
+	files map[string][]byte
+	// version changes with any file, so that browsers never ask twice. All share
+	// it, since scripts import each other by relative addresses.
+	version string
 }
 
 func loadAssets() (assets, error) {
-	files, err := web.Files.ReadDir("static")
-	if err != nil {
-		return nil, fmt.Errorf("list the assets: %w", err)
-	}
-	all := assets{}
-	for _, file := range files {
-		content, err := web.Files.ReadFile("static/" + file.Name())
-		if err != nil {
-			return nil, fmt.Errorf("load an asset: %w", err)
+	all, sum := assets{files: map[string][]byte{}}, sha256.New()
+	err := fs.WalkDir(web.Files, "static", func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
 		}
-		sum := sha256.Sum256(content)
-		all[file.Name()] = asset{content: content, version: hex.EncodeToString(sum[:6])}
+		content, err := web.Files.ReadFile(path)
+		all.files[strings.TrimPrefix(path, "static/")] = content
+		sum.Write(content)
+		return err
+	})
+	if err != nil {
+		return assets{}, fmt.Errorf("load the assets: %w", err)
 	}
+	all.version = hex.EncodeToString(sum.Sum(nil)[:6])
 	return all, nil
 }
 
 func (a assets) path(name string) (string, error) {
-	file, ok := a[name]
-	if !ok {
+	if _, ok := a.files[name]; !ok {
 		return "", fmt.Errorf("web/static has no %s", name)
 	}
-	return "/static/" + file.version + "/" + name, nil
+	return "/static/" + a.version + "/" + name, nil
 }
 
 // serve also answers for another version, uncached: during an upgrade, a page
 // from one process asks another for its assets.
 func (a assets) serve(w http.ResponseWriter, r *http.Request) {
-	name := r.PathValue("name")
-	file, ok := a[name]
+	name := r.PathValue("*")
+	content, ok := a.files[name]
 	if !ok {
 		http.NotFound(w, r)
 		return
 	}
-	if r.PathValue("version") == file.version {
+	if r.PathValue("version") == a.version {
 		w.Header().Set("Cache-Control", cacheForever)
 	}
-	http.ServeContent(w, r, name, time.Time{}, bytes.NewReader(file.content))
+	http.ServeContent(w, r, name, time.Time{}, bytes.NewReader(content))
 }
 
 // serveBrandColor stands in for the inline style that the page policy forbids.

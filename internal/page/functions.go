@@ -73,7 +73,7 @@ func (p *renderer) asset(name string) (string, error) {
 
 func (p *renderer) icon(name string) (template.HTML, error) {
 	const sprite = "icons.svg"
-	if !bytes.Contains(p.r.site.assets[sprite].content, []byte(`id="`+name+`"`)) {
+	if !bytes.Contains(p.r.site.assets.files[sprite], []byte(`id="`+name+`"`)) {
 		return "", fmt.Errorf("%s has no %q", sprite, name)
 	}
 	address, err := p.asset(sprite)

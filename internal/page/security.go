@@ -3,6 +3,7 @@ package page
 import (
 	"net/http"
 	"net/netip"
+	"strings"
 
 	"github.com/go-chi/chi/v5/middleware"
 )
@@ -13,6 +14,12 @@ const pagePolicy = "default-src 'self'; img-src 'self' data:; object-src 'none';
 // script and no form.
 const mailPolicy = "sandbox allow-same-origin allow-popups allow-popups-to-escape-sandbox; default-src 'none'; " +
 	"style-src 'unsafe-inline' https:; img-src * data:; font-src * data:; base-uri 'none'; form-action 'none'; frame-ancestors 'self'"
+
+// AllowMailContent lets a page draw a mail, with its inline styles and its
+// images from anywhere. Scripts stay limited to the site's own.
+func (r *Request) AllowMailContent() {
+	r.W.Header().Set("Content-Security-Policy", strings.Replace(pagePolicy, "img-src 'self'", "style-src 'self' 'unsafe-inline'; img-src *", 1))
+}
 
 func (s *Site) secureHeaders(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

@@ -49,7 +49,7 @@ func New(cfg config.Config, q db.Querier, log *slog.Logger) (*Site, error) {
 	s.Router.Use(s.secureHeaders, clientAddress(cfg.TrustedProxies), middleware.GetHead)
 	s.Router.NotFound(s.route(s.notFound).ServeHTTP)
 	s.Router.MethodNotAllowed(s.route(s.wrongMethod).ServeHTTP)
-	s.Router.Get("/static/{version}/{name}", s.assets.serve)
+	s.Router.Get("/static/{version}/*", s.assets.serve)
 	s.Router.Get("/static/brand/{color:[0-9a-f]{6}}.css", serveBrandColor)
 	return s, nil
 }

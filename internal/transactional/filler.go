@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"slices"
 	"strings"
 	"sync"
 
@@ -15,6 +14,7 @@ import (
 	"postlane/internal/contact"
 	"postlane/internal/content"
 	"postlane/internal/db"
+	"postlane/internal/document"
 	"postlane/internal/email"
 	"postlane/internal/locale"
 	"postlane/internal/problem"
@@ -30,12 +30,15 @@ type Filler struct {
 }
 
 // version is one revision of a template in one look of the brand.
-type version struct{ id, revision, look int64 }
+type version struct {
+	id, look int64
+	revision int
+}
 
 type compiled struct {
 	version
-	languages []locale.Lang
-	variants  []*render.Template
+	document.Document
+	templates []*render.Template // One for each variant.
 }
 
 // NewFiller returns a Filler, which is safe for concurrent use.
@@ -67,33 +70,26 @@ func (f *Filler) Fill(ctx context.Context, m *Message, name string, data render.
 	if err != nil {
 		return err
 	}
-	i := max(0, slices.Index(template.languages, cmp.Or(m.Language, person.Language)))
-	mail, err := template.variants[i].Preview(reader(m.To[0], person, data))
+	i := template.VariantIndex(cmp.Or(m.Language, person.Language))
+	mail, err := template.templates[i].Preview(reader(m.To[0], person, data))
 	if err != nil {
 		return problem.InField("data", err)
 	}
-	m.Subject, m.HTML, m.Text, m.Language = mail.Subject, mail.HTML, mail.Text, template.languages[i]
+	m.Subject, m.HTML, m.Text, m.Language = mail.Subject, mail.HTML, mail.Text, template.Variants[i].Language
 	return nil
 }
 
-// Preview shows the i-th variant of a template, saved or not, with its sample data.
-func (f *Filler) Preview(ctx context.Context, t Template, i int, to email.Address) (render.Preview, error) {
-	t.Name = "unnamed" // A preview needs none.
-	if err := t.settle(); err != nil {
-		return render.Preview{}, err
-	}
-	if i < 0 || i >= len(t.Variants) || t.Variants[i].IsBlank() {
-		return render.Preview{}, problem.Invalid("", "transactional.empty_body")
-	}
+// Preview shows a template, saved or not, in a language and with its sample data.
+func (f *Filler) Preview(ctx context.Context, t Template, lang locale.Lang, to email.Address) (render.Preview, error) {
 	data, err := ParseData([]byte(t.Sample))
 	if err != nil {
-		return render.Preview{}, err
+		return render.Preview{}, problem.InField("sample", err)
 	}
 	look, err := f.library.Current(ctx, f.db)
 	if err != nil {
 		return render.Preview{}, err
 	}
-	variant, err := t.compile(i, look)
+	variant, err := render.Compile(t.Variant(lang).Source(look.Design(0)))
 	if err != nil {
 		return render.Preview{}, err
 	}
@@ -114,22 +110,16 @@ func (f *Filler) atVersion(ctx context.Context, wanted version) (*compiled, erro
 	if err != nil {
 		return nil, err
 	}
-	fresh := &compiled{version: version{t.ID, t.Revision, look.Version}}
-	for i, v := range t.Variants {
-		variant, err := t.compile(i, look)
+	fresh := &compiled{version: version{t.ID, look.Version, t.Revision}, Document: t.Document}
+	for _, v := range t.Variants {
+		variant, err := render.Compile(v.Source(look.Design(0)))
 		if err != nil {
 			return nil, err
 		}
-		fresh.languages, fresh.variants = append(fresh.languages, v.Language), append(fresh.variants, variant)
+		fresh.templates = append(fresh.templates, variant)
 	}
 	f.compiled.Store(t.ID, fresh)
 	return fresh, nil
-}
-
-func (t Template) compile(i int, look *content.Look) (*render.Template, error) {
-	source := t.source(i)
-	source.Design = look.Design(0)
-	return render.Compile(source)
 }
 
 func reader(to email.Address, profile contact.Profile, data render.Fields) render.Reader {

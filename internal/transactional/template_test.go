@@ -5,16 +5,17 @@ import (
 	"testing"
 
 	"postlane/internal/contact"
+	"postlane/internal/document"
 	"postlane/internal/locale"
 	"postlane/internal/problem"
 	"postlane/internal/testenv"
 )
 
 func receipt() Template {
-	return Template{Name: "Receipt", Variants: []Variant{
-		{"en", "Order {{ number }} at {{ shop }}", "Hi {{ first_name }}!\n{% for line in lines %}\n- {{ line.name }}{% endfor %}"},
-		{"fr-CA", "Commande {{ number }}", "Bonjour {{ first_name }} de {{ city }}"},
-	}}
+	return Template{Name: "Receipt", Document: document.Of(
+		document.Variant{Language: "en", Subject: "Order {{ number }} at {{ shop }}", Body: "Hi {{ first_name }}!\n{% for line in lines %}\n- {{ line.name }}{% endfor %}"},
+		document.Variant{Language: "fr-CA", Subject: "Commande {{ number }}", Body: "Bonjour {{ first_name }} de {{ city }}"},
+	)}
 }
 
 func (f fixture) fill(to string, lang locale.Lang, data string) Message {
@@ -91,12 +92,12 @@ func TestEditCountsAtOnceButLeavesWaitingMail(t *testing.T) {
 
 func TestBadTemplateNamesItsField(t *testing.T) {
 	for field, spoil := range map[string]func(*Template){
-		"name":                 func(t *Template) { t.Name = "a/b" },
-		"format":               func(t *Template) { t.Format = "rtf" },
-		"sample":               func(t *Template) { t.Sample = "[1]" },
-		"variants[0].subject":  func(t *Template) { t.Variants = []Variant{{Language: "en"}} },
-		"variants[1].language": func(t *Template) { t.Variants[1].Language = "en-GB" },
-		"variants[1].body":     func(t *Template) { t.Variants[0], t.Variants[1].Body = Variant{}, "{% if a %}" },
+		"name":       func(t *Template) { t.Name = "a/b" },
+		"format":     func(t *Template) { t.Variants[0].Format = "rtf" },
+		"sample":     func(t *Template) { t.Sample = "[1]" },
+		"subject":    func(t *Template) { t.Variants = []document.Variant{{Language: "en"}} },
+		"language.1": func(t *Template) { t.Variants[1].Language = "EN" },
+		"body.1":     func(t *Template) { t.Variants[1].Body = "{% if a %}" },
 	} {
 		template := receipt()
 		spoil(&template)

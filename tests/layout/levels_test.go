@@ -19,6 +19,7 @@ var levels = []struct {
 }{
 	{"values", []string{"blocks", "color", "config", "email", "field", "link", "locale", "plaintext", "problem", "token"}},
 	{"adapters", []string{"db", "ops", "queue", "render", "sheet", "smtp", "table"}},
+	{"documents", []string{"document"}},
 	{"policies", []string{"content", "dkim", "pace", "suppression", "webhook"}},
 	{"records", []string{"contact", "delivery", "presence", "staff"}},
 	{"features", []string{"bounce", "campaign", "confirmation", "importer", "tracking", "transactional"}},

@@ -94,7 +94,7 @@ func audienceForms() []script {
 }
 
 func writingForms() []script {
-	const template = "revision=${message_templates.revision}&name=welcome-$n&format=markdown&variants[0].language=en&variants[0].subject=Welcome&variants[0].body=Hello"
+	const template = "revision=${message_templates.revision}&name=welcome-$n&format=markdown&language=en&subject=Welcome&body=Hello"
 	const newTemplate = "/templates/${message_templates.id}"
 	return []script{
 		{
@@ -104,7 +104,7 @@ func writingForms() []script {
 		{adminForm("/campaigns/28/archive", "shown=1")},
 		{
 			adminForm("/templates/new", template), adminForm(newTemplate, template), adminForm(newTemplate+"/preview", template),
-			adminForm(newTemplate+"/test", template), adminForm(newTemplate+"/delete", ""),
+			adminForm(newTemplate+"/test", template+"&test_to=tester$n@example.org"), adminForm(newTemplate+"/delete", ""),
 		},
 	}
 }
@@ -124,7 +124,10 @@ func settingsForms() []script {
 			setting("/layouts/new", layout), setting("/layouts/preview", layout), setting("/layouts/${layouts.id}", layout),
 			setting("/layouts/1/default", ""), setting("/layouts/${layouts.id}/delete", ""),
 		},
-		{setting("/system-mails/reset/en", wording), setting("/system-mails/reset/en/preview", wording), setting("/system-mails/reset/en/restore", "")},
+		{
+			setting("/system-mails/reset", wording+"&then=overwrite"), setting("/system-mails/reset/preview", wording),
+			setting("/system-mails/reset/test", wording+"&test_to=tester$n@example.org"),
+		},
 		{setting("/bounces/providers/ses/on", ""), setting("/bounces/providers/ses/off", "")},
 		{setting("/api-keys", "name=Shop+$n&scopes=send&priority=2"), setting("/api-keys/${api_keys.id}/revoke", "")},
 		{

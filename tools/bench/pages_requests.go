@@ -72,7 +72,7 @@ func groups() []group {
 			contacts/new contacts/$reader contacts/fields contacts/changes segments segments/new segments/2 suppressions suppressions/new
 			imports imports/new imports/${imports.id} templates templates/new templates/1 templates/1/preview failures status account account/two-step`)...)},
 		{"settings pages", quick, gets("/admin/settings/", `
-			brand layouts layouts/new layouts/4 layouts/4/sample images images.json system-mails system-mails/reset/en system-mails/reset/en/sample
+			brand layouts layouts/new layouts/4 layouts/4/sample images images.json system-mails system-mails/reset system-mails/reset/preview
 			signup sending bounces webhooks webhooks/new webhooks/1 webhooks/1/edit api-keys api-keys/new team team/1 audit`)},
 		{"the delivery log and its filters", quick, append(gets("/admin/deliveries", `
 			/1 ?state=sent ?state=failed ?state=waiting ?state=retrying ?state=skipped&reason=suppressed ?state=failed&reason=refused ?kind=message ?kind=invitation

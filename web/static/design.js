@@ -18,7 +18,6 @@ async function refresh() {
   if (answer.message) return;
   // The frame's document stays, and with it the policy that runs no script.
   document.getElementById("preview").contentDocument.documentElement.innerHTML = answer.html;
-  document.getElementById("preview-subject")?.replaceChildren(answer.subject);
 }
 
 form?.addEventListener("input", () => {

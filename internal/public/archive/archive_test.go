@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"postlane/internal/campaign"
+	"postlane/internal/document"
 	"postlane/internal/link"
 	"postlane/internal/newsletter"
 	"postlane/internal/public/archive"
@@ -27,7 +28,7 @@ func setUp(t *testing.T) (*site.Site, campaigntest.Fixture) {
 func published(listID int64) campaign.Draft {
 	draft := campaigntest.Draft("Internal name", listID)
 	draft.InArchive, draft.Track = true, true
-	draft.Variants = []campaign.Variant{
+	draft.Variants = []document.Variant{
 		{Language: "en", Subject: "Tea & <Co> in spring", Preheader: "Fourteen tasted", Body: `Hi {{ last_name | default: "friend" }} {{ email }} [Shop](https://example.com/shop)`},
 		{Language: "fr", Subject: "Le thé au printemps", Body: "Salut"},
 	}

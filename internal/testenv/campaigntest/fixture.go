@@ -14,6 +14,7 @@ import (
 	"postlane/internal/config"
 	"postlane/internal/contact"
 	"postlane/internal/delivery"
+	"postlane/internal/document"
 	"postlane/internal/testenv"
 )
 
@@ -56,7 +57,7 @@ func (f Fixture) Exec(sql string, args ...any) {
 func Draft(name string, listIDs ...int64) campaign.Draft {
 	return campaign.Draft{
 		Name:     name,
-		Variants: []campaign.Variant{{Subject: "News for {{ first_name }}", Body: "Bonjour, {{ last_name }} {{ first_name }}"}},
+		Document: document.Of(document.Variant{Subject: "News for {{ first_name }}", Body: "Bonjour, {{ last_name }} {{ first_name }}"}),
 		Audience: contact.Audience{ListIDs: listIDs},
 	}
 }

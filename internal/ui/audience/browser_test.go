@@ -12,6 +12,7 @@ import (
 	"postlane/internal/campaign"
 	"postlane/internal/contact"
 	"postlane/internal/delivery"
+	"postlane/internal/document"
 	"postlane/internal/email"
 	"postlane/internal/link"
 	"postlane/internal/locale"
@@ -45,7 +46,7 @@ func populate(t *testing.T, s *site.Site) {
 	testenv.Must(t, err)
 	_, err = suppression.Add(ctx, s.DB, suppression.Complained, "", rows[57].Email)
 	testenv.Must(t, err)
-	sent, err := campaign.Create(ctx, s.DB, campaign.Draft{Name: "Spring teas", Format: "text", Variants: []campaign.Variant{{Language: locale.English}}})
+	sent, err := campaign.Create(ctx, s.DB, campaign.Draft{Name: "Spring teas", Document: document.Of(document.Variant{Language: locale.English})})
 	testenv.Must(t, err)
 	testenv.Must(t, delivery.AddNewsletters(ctx, s.DB, sent.ID, 0, []int64{1}, []string{"reader1@example.org"}))
 	testenv.Must(t, tracking.Store(ctx, s.DB, []tracking.Visit{{Recipient: link.Recipient{CampaignID: sent.ID, ContactID: 1}, At: time.Now()}}))

@@ -41,7 +41,7 @@ func Mount(admin *ui.Admin, q db.Querier, cfg config.Config, press *newsletter.P
 	admin.Get(staff.Viewer, one+"/preview", h.previewSaved)
 	admin.Post(staff.Editor, one+"/preview", h.previewUnsaved, wholeForm)
 	admin.Post(staff.Editor, one+"/edit/test", h.testUnsaved, wholeForm)
-	admin.Get(staff.Viewer, listPath+"/readers.json", h.suggestReaders)
+	admin.Get(staff.Viewer, readersPath, h.suggestReaders)
 	admin.Post(staff.Editor, one+"/duplicate", h.duplicate)
 	admin.Post(staff.Editor, one+"/delete", h.delete)
 

@@ -5,13 +5,14 @@ import (
 
 	"postlane/internal/campaign"
 	"postlane/internal/contact"
+	"postlane/internal/document"
 	"postlane/internal/page"
 	"postlane/internal/staff"
 )
 
 // create starts a draft, addressed to the list that the form names or to the only one.
 func (h handlers) create(r *page.Request) error {
-	draft := campaign.Draft{Variants: []campaign.Variant{{Language: r.Lang}}, Audience: readAudience(r)}
+	draft := campaign.Draft{Document: document.Of(document.Variant{Language: r.Lang}), Audience: readAudience(r)}
 	lists, err := contact.Lists(r.Context(), h.db)
 	if err != nil {
 		return err

@@ -8,40 +8,26 @@ import (
 	"postlane/internal/campaign"
 	"postlane/internal/contact"
 	"postlane/internal/db"
-	"postlane/internal/locale"
 	"postlane/internal/page"
-	"postlane/internal/render"
 )
 
-// readDraft returns what the editor's form holds.
-func readDraft(r *page.Request) campaign.Draft {
-	draft := campaign.Draft{
-		Name: r.Field("name"), From: r.Field("from"), ReplyTo: r.Field("reply_to"),
-		Format: render.Format(r.Field("format")), LayoutID: r.Int("layout_id"), Audience: readAudience(r),
+// readSettings returns what the editor's form holds beside the document.
+func readSettings(r *page.Request) campaign.Draft {
+	return campaign.Draft{
+		Name: r.Field("name"), From: r.Field("from"), ReplyTo: r.Field("reply_to"), LayoutID: r.Int("layout_id"), Audience: readAudience(r),
 		Track: r.Checked("track"), SendAhead: r.Checked("send_ahead"), InArchive: r.Checked("in_archive"),
 	}
-	// One variant too many is read, so that it is refused and not dropped.
-	for i := 0; i == 0 || i <= campaign.MaxVariants && r.PostForm.Has(campaign.VariantField("body", i)); i++ {
-		draft.Variants = append(draft.Variants, campaign.Variant{
-			Language:  locale.Lang(r.Field(campaign.VariantField("language", i))),
-			Subject:   r.Field(campaign.VariantField("subject", i)),
-			Preheader: r.Field(campaign.VariantField("preheader", i)),
-			Body:      r.PostForm.Get(campaign.VariantField("body", i)),
-		})
-	}
-	return draft
 }
+
+// restyles reports whether the form chooses a layout. A correction may instead
+// keep the look that the campaign was sent with.
+func restyles(r *page.Request) bool { return r.Checked("layout_id") }
 
 func readAudience(r *page.Request) contact.Audience {
 	return contact.Audience{
 		ListIDs: r.IDs("list_ids"), SegmentIDs: r.IDs("segment_ids"),
 		ExcludeListIDs: r.IDs("exclude_list_ids"), ExcludeSegmentIDs: r.IDs("exclude_segment_ids"),
 	}
-}
-
-// chosenVariant is the index of the variant that the user is looking at.
-func chosenVariant(r *page.Request, d campaign.Draft) int {
-	return int(min(max(r.Int("variant"), 0), int64(len(d.Variants)-1)))
 }
 
 // changeAttachments removes and adds the files that the form asks for.

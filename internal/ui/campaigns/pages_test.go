@@ -13,6 +13,7 @@ import (
 	"postlane/internal/contact"
 	"postlane/internal/content"
 	"postlane/internal/delivery"
+	"postlane/internal/document"
 	"postlane/internal/link"
 	"postlane/internal/newsletter"
 	"postlane/internal/sheet"
@@ -106,7 +107,7 @@ func TestLanguagesAndAttachments(t *testing.T) {
 	both := []string{"language", "en", "body", "Hello", "language.1", "de", "body.1", "Hallo"}
 	editor.Upload(path(id, "/edit"), "attachments", "Menü.pdf", []byte("%PDF-1.7"), append(both, "revision", "2")...).Want(200, "Menü.pdf")
 	editor.Post(path(id, "/edit"), append(both, "revision", "4", "remove_language", "0", "detach", "1")...).Want(200).Without("Menü.pdf")
-	if got := f.Get(id).Variants; !slices.Equal(got, []campaign.Variant{{Language: "de", Body: "Hallo"}}) {
+	if got := f.Get(id).Variants; !slices.Equal(got, []document.Variant{{Language: "de", Format: "markdown", Body: "Hallo"}}) {
 		t.Errorf("the variants are %+v", got)
 	}
 	editor.Post(path(id, "/duplicate")).Want(200, "This is a copy")
@@ -151,7 +152,7 @@ func TestReviewTellsWhoHowLongAndWhatIsWrong(t *testing.T) {
 	f.Exec(`UPDATE contacts SET first_name = '', language = 'fr' WHERE id > 1472`)
 	draft := campaigntest.Draft("Spring", list)
 	draft.Variants[0].Body = "[Shop](www.example.com)\n\n![](https://example.com/a.png)\n\n" + strings.Repeat("Long read. ", 10_000)
-	draft.Variants = append(draft.Variants, campaign.Variant{Language: "fr", Subject: "Salut", Body: "\n{{ prenom }}"})
+	draft.Variants = append(draft.Variants, document.Variant{Language: "fr", Subject: "Salut", Body: "\n{{ prenom }}"})
 	editor.Get(path(f.Create(draft), "/review")).Want(200,
 		"1,960", "1 has unsubscribed", "1 has an address that bounced", "About 10 min", "490 readers",
 		"first_name is empty for 490 readers (25", "“www.example.com” leads nowhere", "no alternative text", "Gmail hides", "no postal address",

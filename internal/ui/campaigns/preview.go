@@ -2,8 +2,6 @@ package campaigns
 
 import (
 	"cmp"
-	"net/url"
-	"strconv"
 
 	"postlane/internal/campaign"
 	"postlane/internal/contact"
@@ -11,46 +9,29 @@ import (
 	"postlane/internal/page"
 	"postlane/internal/problem"
 	"postlane/internal/render"
+	"postlane/internal/ui/editor"
 )
 
-// mailView is the card that shows the mail as one reader gets it. The editor's
-// script gets it as JSON.
-type mailView struct {
-	From      string `json:"from"`
-	Subject   string `json:"subject"`
-	Preheader string `json:"preheader"`
-	HTML      string `json:"html"`
-	Text      string `json:"text"`
-	Variant   int    `json:"variant"`
-	// Fault says why the mail cannot be shown, or why the chosen reader cannot be used.
-	Fault string `json:"message"`
+const readersPath = listPath + "/readers.json"
 
-	ID       int64  `json:"-"`
-	Reader   string `json:"-"`
-	FrameURL string `json:"-"`
-	Editing  bool   `json:"-"`
-}
-
-func (h handlers) mailView(r *page.Request, c campaign.Campaign) (mailView, error) {
-	view := mailView{ID: c.ID, From: h.sender(c.Draft), Variant: chosenVariant(r, c.Draft)}
+// mail shows a variant as the chosen reader gets it. If the request names a
+// reader and no variant, the reader's language decides.
+func (h handlers) mail(r *page.Request, c campaign.Campaign, variant int) (editor.Mail, error) {
+	mail := editor.Mail{
+		From: cmp.Or(c.From, editor.Sender(h.config.From)), Variant: variant,
+		PreviewPath: pathOf(c.ID, "/preview"), TestPath: pathOf(c.ID, "/edit/test"), ReadersPath: readersPath,
+	}
 	reader, err := h.reader(r, c)
-	if fault, ok := problem.As(err); ok {
-		view.Fault = fault.Text(r.Lang)
-	} else if err != nil {
-		return view, err
+	if err := mail.Note(r, err); err != nil {
+		return mail, err
 	}
-	view.Reader = cmp.Or(r.Field("reader"), reader.Email)
+	mail.Reader = cmp.Or(r.Field("reader"), reader.Email)
 	if r.Field("variant") == "" && r.Field("reader") != "" {
-		view.Variant = c.VariantIndex(reader.Language)
+		mail.Variant = c.VariantIndex(reader.Language)
 	}
-	view.FrameURL = r.Path(pathOf(c.ID, "/preview?"+url.Values{"reader": {reader.Email}, "variant": {strconv.Itoa(view.Variant)}}.Encode()))
-
-	preview, err := h.preview(r, c, view.Variant, reader.ID)
-	if fault, ok := problem.As(err); ok {
-		view.Fault, err = fault.Text(r.Lang), nil
-	}
-	view.Subject, view.Preheader, view.HTML, view.Text = preview.Subject, preview.Preheader, preview.HTML, preview.Text
-	return view, err
+	preview, err := h.preview(r, c, mail.Variant, reader.ID)
+	err = mail.Show(r, preview, err)
+	return mail, err
 }
 
 func (h handlers) preview(r *page.Request, c campaign.Campaign, variant int, contactID int64) (render.Preview, error) {
@@ -81,44 +62,37 @@ func (h handlers) reader(r *page.Request, c campaign.Campaign) (contact.Contact,
 	return contact.Get(r.Context(), h.db, first[0].ID)
 }
 
-func (h handlers) sender(d campaign.Draft) string {
-	if from := h.config.From; from.Name != "" {
-		return cmp.Or(d.From, from.Name+" <"+from.Address.String()+">")
-	}
-	return cmp.Or(d.From, h.config.From.Address.String())
-}
-
 // previewSaved is the page inside the preview's frame.
 func (h handlers) previewSaved(r *page.Request) error {
 	c, err := h.get(r)
 	if err != nil {
 		return err
 	}
-	view, err := h.mailView(r, c)
+	mail, err := h.mail(r, c, editor.Shown(r, c.Document))
 	if err != nil {
 		return err
 	}
-	return r.Sandboxed([]byte(cmp.Or(view.HTML, "<!doctype html>")))
+	return mail.Answer(r)
 }
 
 func (h handlers) previewUnsaved(r *page.Request) error {
-	c, err := h.unsaved(r)
+	c, shown, err := h.unsaved(r)
 	if err != nil {
 		return err
 	}
-	view, err := h.mailView(r, c)
+	mail, err := h.mail(r, c, shown)
 	if err != nil {
 		return err
 	}
 	// The preview shows an unknown field as a mere gap, so the fault is reported beside it.
 	known, err := campaign.MergeFields(r.Context(), h.db)
+	if err == nil {
+		err = mail.Note(r, c.Variants[mail.Variant].CheckLiquid(known))
+	}
 	if err != nil {
 		return err
 	}
-	if fault, ok := problem.As(c.CheckTemplate(view.Variant, known)); ok {
-		view.Fault = fault.Text(r.Lang)
-	}
-	return r.JSON(view)
+	return mail.Answer(r)
 }
 
 func (h handlers) suggestReaders(r *page.Request) error {

@@ -7,8 +7,10 @@ import (
 
 	"postlane/internal/campaign"
 	"postlane/internal/contact"
+	"postlane/internal/document"
 	"postlane/internal/page"
 	"postlane/internal/problem"
+	"postlane/internal/ui/editor"
 )
 
 const (
@@ -20,7 +22,7 @@ const (
 
 type reviewView struct {
 	campaign.Campaign
-	Mail             mailView
+	Mail             editor.Mail
 	Faults, Warnings []finding
 	NoAddress        bool // The brand has no postal address.
 	Addressees       addressees
@@ -69,7 +71,7 @@ func (h handlers) review(r *page.Request) error {
 	if c.Status == campaign.Scheduled {
 		view.At = c.ScheduledLocally().Format(campaign.WallClock)
 	}
-	if view.Mail, err = h.mailView(r, c); err != nil {
+	if view.Mail, err = h.mail(r, c, editor.Shown(r, c.Document)); err != nil {
 		return err
 	}
 	if view.Faults, view.Warnings, err = h.findings(r, c); err != nil {
@@ -110,15 +112,18 @@ func (h handlers) findings(r *page.Request, c campaign.Campaign) (faults, warnin
 		return nil, nil, err
 	}
 	for _, p := range problems {
-		faults = append(faults, found(campaign.VariantOf(p.Field), p.Field, p.Text(r.Lang)))
+		faults = append(faults, found(document.IndexOf(p.Field), p.Field, p.Text(r.Lang)))
 	}
 	for i := range c.Variants {
 		preview, err := h.preview(r, c, i, 0)
 		if _, isFault := problem.As(err); err != nil && !isFault {
 			return nil, nil, err
 		}
+		if c.Untranslated(i) {
+			warnings = append(warnings, found(i, document.Field("body", i), r.T("document.untranslated")))
+		}
 		for _, advice := range c.Advise(i, len(preview.HTML)) {
-			warnings = append(warnings, found(i, campaign.VariantField("body", i), r.T(advice.ID, advice.Args...)))
+			warnings = append(warnings, found(i, document.Field("body", i), r.T(advice.ID, advice.Args...)))
 		}
 	}
 	if extra := len(warnings) - maxWarnings; extra > 0 {

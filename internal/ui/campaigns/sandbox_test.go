@@ -28,7 +28,7 @@ func TestBrowserRunsNoScriptOfATemplate(t *testing.T) {
 	s, f := setUp(t)
 	draft := campaigntest.Draft("Spring", f.List("News", 1))
 	f.Exec(`UPDATE contacts SET last_name = $1`, `<script>top.ran = true</script><img src="data:," onerror="top.ran = true">`)
-	draft.Format, draft.Variants[0].Body = render.HTML, fmt.Sprintf(pasted, "Stored")
+	draft.Variants[0].Format, draft.Variants[0].Body = render.HTML, fmt.Sprintf(pasted, "Stored")
 	id, b := f.Create(draft), browser.New(expectsBlocking{t})
 	b.SetCookie(s.URL, s.As(staff.Admin).Cookie)
 	wantNothingRun := func(where, mail string) {

@@ -35,17 +35,17 @@ func TestPreviewFollowsTheTypingAndRunsNoScript(t *testing.T) {
 		b.Screenshot("mail-" + name)
 	}
 	for _, mail := range content.SystemMails() {
-		b.Open(s.URL + "/admin/settings/system-mails/" + string(mail) + "/fr/sample")
+		b.Open(s.URL + "/admin/settings/system-mails/" + string(mail) + "/preview?variant=1")
 		b.WaitText(".footer", "Maison du Thé")
 		b.Screenshot("mail-" + string(mail))
 	}
 
 	b.Open(s.URL + "/admin/settings/system-mails")
 	b.Screenshot("system-mails")
-	b.Follow(`a[href$="reset/en"]`)
+	b.Follow(`a[href$="reset?variant=0"]`)
 	b.Screenshot("system-mail")
 	b.Fill("#body", "Hello {{ first_name }")
-	b.WaitText("#preview-problem", "lacks its closing")
+	b.WaitText("[data-part=fault]", "lacks its closing")
 	b.Fill("#body", `Hello {{ first_name }}, {{ reset_url }} <script>parent.document.title = "ran"</script><svg onload="parent.document.title = 'ran'"></svg>`)
 	waitForPreview("Hello Ana")
 	if title := browser.Eval[string](b, `document.title`); title == "ran" {

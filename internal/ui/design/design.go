@@ -16,6 +16,7 @@ import (
 	"postlane/internal/problem"
 	"postlane/internal/staff"
 	"postlane/internal/ui"
+	"postlane/internal/ui/editor"
 )
 
 const (
@@ -56,13 +57,14 @@ func Mount(admin *ui.Admin, q db.Querier, library *content.Library, links link.B
 	admin.Post(staff.Editor, imagesPath, page.Form(h.uploadImage, h.images), upload)
 	admin.Post(staff.Editor, imagesPath+"/{id}/delete", page.Form(h.deleteImage, h.images))
 
-	const systemMail = systemMailsPath + "/{mail}/{language}"
+	const systemMail = systemMailsPath + "/{mail}"
+	large := page.MaxBody(editor.MaxFormBytes)
 	admin.Get(staff.Admin, systemMailsPath, h.systemMails)
 	admin.Get(staff.Admin, systemMail, h.editSystemMail)
-	admin.Post(staff.Admin, systemMail, page.Form(h.saveSystemMail, h.editSystemMail))
-	admin.Get(staff.Admin, systemMail+"/sample", h.systemMailSample)
-	admin.Post(staff.Admin, systemMail+"/preview", h.previewSystemMail)
-	admin.Post(staff.Admin, systemMail+"/restore", h.restoreSystemMail)
+	admin.Post(staff.Admin, systemMail, page.Form(h.saveSystemMail, h.editSystemMail), large)
+	admin.Get(staff.Admin, systemMail+"/preview", h.previewSystemMail)
+	admin.Post(staff.Admin, systemMail+"/preview", h.previewSystemMail, large)
+	admin.Post(staff.Admin, systemMail+"/test", h.testSystemMail, large, page.PerMinute(30))
 }
 
 func (h handlers) look(r *page.Request) (*content.Look, error) {

@@ -26,7 +26,7 @@ const (
 	brandPath   = "/admin/settings/brand"
 	layoutsPath = "/admin/settings/layouts"
 	imagesPath  = "/admin/settings/images"
-	resetPath   = "/admin/settings/system-mails/reset/en"
+	resetPath   = "/admin/settings/system-mails/reset"
 )
 
 func start(t *testing.T) *site.Site {
@@ -129,7 +129,20 @@ func TestSystemMailIsEditedAndRestoredByAdminsOnly(t *testing.T) {
 	s.As(staff.Editor).Post(resetPath, edit...).Want(http.StatusForbidden)
 	admin.Post(resetPath, "subject", "Typed", "body", "No link").Want(http.StatusUnprocessableEntity, "Typed", "needs a link")
 	admin.Post(resetPath, edit...).Want(http.StatusOK, "Help is here", "Edited")
-	admin.Post(resetPath+"/restore").Want(http.StatusOK, "Reset your Postlane password").Without("Edited")
-	admin.Get("/admin/settings/system-mails/reset/de").Want(http.StatusNotFound)
-	admin.Get("/admin/settings/system-mails/other/en").Want(http.StatusNotFound)
+	admin.Post(resetPath, append(edit, "language", "en", "revision", "1", "then", "restore")...).Want(http.StatusOK, "Reset your Postlane password").Without("Edited")
+	admin.Get("/admin/settings/system-mails/other").Want(http.StatusNotFound)
+}
+
+func TestSecondAdminIsToldOfTheFirstOnesSystemMail(t *testing.T) {
+	s := start(t)
+	admin := s.As(staff.Admin)
+	form := func(page, subject string) []string {
+		return []string{"revision", "0", "editor_page", page, "save_number", "1", "subject", subject, "body", "[Go]({{ reset_url }})"}
+	}
+	admin.Post(resetPath, form("first", "The first one")...).Want(http.StatusOK, "is saved")
+
+	admin.Post(resetPath, form("second", "The second one")...).Want(http.StatusConflict, `id="conflict" role="alert">`, "The second one")
+
+	admin.Get(resetPath).Want(http.StatusOK, "The first one")
+	admin.Post(resetPath, append(form("second", "The second one"), "then", "overwrite")...).Want(http.StatusOK, "is saved", "The second one")
 }

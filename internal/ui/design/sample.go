@@ -27,5 +27,5 @@ func answerPreview(r *page.Request, preview render.Preview, err error) error {
 	if err != nil {
 		return err
 	}
-	return r.JSON(map[string]string{"subject": preview.Subject, "html": preview.HTML})
+	return r.JSON(map[string]string{"html": preview.HTML})
 }

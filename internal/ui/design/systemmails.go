@@ -1,134 +1,139 @@
 package design
 
 import (
+	"cmp"
+	"fmt"
+	"slices"
+
 	"github.com/jackc/pgx/v5"
 
 	"postlane/internal/content"
+	"postlane/internal/document"
 	"postlane/internal/locale"
 	"postlane/internal/page"
 	"postlane/internal/render"
 	"postlane/internal/staff"
-	"postlane/internal/ui"
+	"postlane/internal/ui/editor"
 )
 
-// systemMail is one mail in one language.
+// systemMail is one of the system mails with its text.
 type systemMail struct {
-	Mail     content.SystemMail
-	Language locale.Lang
+	Mail content.SystemMail
 	content.Wording
 	design render.Design
 }
 
-func (m systemMail) Path() string {
-	return systemMailsPath + "/" + string(m.Mail) + "/" + string(m.Language)
+func (m systemMail) Path() string { return systemMailsPath + "/" + string(m.Mail) }
+
+// LanguageName names a built-in language in itself, and any other by its code.
+func (systemMail) LanguageName(v document.Variant) string {
+	if slices.Contains(locale.Langs(), v.Language) {
+		return locale.T(v.Language, "page.language_name")
+	}
+	return string(v.Language)
 }
 
-func (m systemMail) LanguageName() string { return locale.T(m.Language, "page.language_name") }
-
-func (m systemMail) preview() (render.Preview, error) { return m.Preview(m.Mail, m.Language, m.design) }
+// Edited reports whether any language differs from the original.
+func (m systemMail) Edited() bool {
+	return slices.ContainsFunc(m.Variants, func(v document.Variant) bool { return !m.Mail.IsOriginal(v) })
+}
 
 type systemMailView struct {
 	systemMail
-	Translations []systemMail
-	ShownSubject string
+	Editor editor.View
 }
 
-func translations(look *content.Look, mail content.SystemMail) []systemMail {
-	var all []systemMail
-	for _, lang := range locale.Langs() {
-		all = append(all, systemMail{Mail: mail, Language: lang, Wording: look.Wording(mail, lang)})
+func (h handlers) storedSystemMail(r *page.Request, mail content.SystemMail) (systemMail, error) {
+	look, err := h.look(r)
+	if err != nil {
+		return systemMail{}, err
 	}
-	return all
+	wording, err := look.Wording(mail)
+	return systemMail{Mail: mail, Wording: wording, design: look.Design(0)}, err
 }
 
 func (h handlers) systemMails(r *page.Request) error {
-	look, err := h.look(r)
-	if err != nil {
-		return err
-	}
-	var rows [][]systemMail
+	var rows []systemMail
 	for _, mail := range content.SystemMails() {
-		rows = append(rows, translations(look, mail))
+		row, err := h.storedSystemMail(r, mail)
+		if err != nil {
+			return err
+		}
+		rows = append(rows, row)
 	}
 	return r.Render("design/system-mails", rows)
 }
 
-// storedSystemMail returns the mail that the path names.
-func (h handlers) storedSystemMail(r *page.Request) (systemMail, *content.Look, error) {
-	m := systemMail{Mail: content.SystemMail(r.PathValue("mail")), Language: locale.Lang(r.PathValue("language"))}
-	if err := content.CheckSystemMail(m.Mail, m.Language); err != nil {
-		return m, nil, err
+// openSystemMail returns the mail that the path names, as the form has it if
+// there is one, and its preview with sample values.
+func (h handlers) openSystemMail(r *page.Request) (m systemMail, shown editor.Mail, err error) {
+	if m, err = h.storedSystemMail(r, content.SystemMail(r.PathValue("mail"))); err != nil {
+		return m, shown, err
 	}
-	look, err := h.look(r)
-	if err != nil {
-		return m, nil, err
+	shown = editor.Mail{PreviewPath: m.Path() + "/preview", TestPath: m.Path() + "/test"}
+	m.Document, shown.Variant = editor.Open(r, m.Document)
+	v := m.Variants[shown.Variant]
+	var preview render.Preview
+	template, err := render.Compile(v.Source(m.design))
+	if err == nil {
+		preview, err = template.Preview(render.Reader{Fields: m.Mail.Sample(v.Language)})
 	}
-	m.Wording, m.design = look.Wording(m.Mail, m.Language), look.Design(0)
-	return m, look, nil
-}
-
-func (h handlers) typedSystemMail(r *page.Request) (systemMail, error) {
-	m, _, err := h.storedSystemMail(r)
-	m.Wording = content.Wording{Subject: r.Field("subject"), Body: r.FormValue("body")}
-	return m, err
+	err = shown.Show(r, preview, cmp.Or(err, m.Mail.Check(document.Of(v))))
+	return m, shown, err
 }
 
 func (h handlers) editSystemMail(r *page.Request) error {
-	m, look, err := h.storedSystemMail(r)
+	m, shown, err := h.openSystemMail(r)
 	if err != nil {
 		return err
 	}
-	preview, _ := m.preview() // A faulty text must still open, to be mended. The sample frame shows its fault.
-	return r.Render("design/system-mail", systemMailView{m, translations(look, m.Mail), preview.Subject})
-}
-
-func (h handlers) systemMailSample(r *page.Request) error {
-	m, _, err := h.storedSystemMail(r)
-	if err != nil {
-		return err
-	}
-	preview, err := m.preview()
-	if err != nil {
-		return err
-	}
-	return r.Sandboxed([]byte(preview.HTML))
+	return r.Render("design/system-mail", systemMailView{m, editor.View{
+		Document: m.Document, Revision: m.Revision, Path: m.Path(), Mail: shown,
+		Fields: m.Mail.FieldNames(), Design: m.design, FixedLanguages: len(locale.Langs()),
+	}.For(r)})
 }
 
 func (h handlers) previewSystemMail(r *page.Request) error {
-	m, err := h.typedSystemMail(r)
+	_, shown, err := h.openSystemMail(r)
 	if err != nil {
 		return err
 	}
-	preview, err := m.preview()
-	return answerPreview(r, preview, err)
+	return shown.Answer(r)
 }
 
+func (h handlers) testSystemMail(r *page.Request) error {
+	_, shown, err := h.openSystemMail(r)
+	if err != nil {
+		return err
+	}
+	return shown.SendTest(r, h.db)
+}
+
+// saveSystemMail stores the form. The button "restore" first puts the original
+// text in the place of the language that is shown.
 func (h handlers) saveSystemMail(r *page.Request) error {
-	m, err := h.typedSystemMail(r)
+	if editor.Rearranges(r) {
+		return h.editSystemMail(r)
+	}
+	m, err := h.storedSystemMail(r, content.SystemMail(r.PathValue("mail")))
 	if err != nil {
 		return err
 	}
-	return h.changeSystemMail(r, m, "design.system_mail_saved", func(tx pgx.Tx) error {
-		return content.SaveWording(r.Context(), tx, m.Mail, m.Language, m.Wording)
-	})
-}
-
-func (h handlers) restoreSystemMail(r *page.Request) error {
-	m, _, err := h.storedSystemMail(r)
-	if err != nil {
-		return err
+	m.Document = editor.Read(r)
+	shown, done := editor.Shown(r, m.Document), "design.system_mail_saved"
+	if lang := m.Variants[shown].Language; r.Field("then") == "restore" {
+		m.Variants[shown], done = m.Mail.Original(locale.Match(string(lang))), "design.system_mail_restored"
+		m.Variants[shown].Language = lang
 	}
-	return h.changeSystemMail(r, m, "design.system_mail_restored", func(tx pgx.Tx) error {
-		return content.RestoreWording(r.Context(), tx, m.Mail, m.Language)
-	})
-}
-
-func (h handlers) changeSystemMail(r *page.Request, m systemMail, flash string, change func(pgx.Tx) error) error {
-	err := ui.Audited(r, h.db, staff.Changed, "design.audit_system_mail", func(tx pgx.Tx) (string, error) {
-		return r.T("design.mail_"+string(m.Mail)) + " (" + m.LanguageName() + ")", change(tx)
+	_, err = document.Save(r.Context(), h.db, m.Path(), editor.Edit(r, m.Revision), func(tx pgx.Tx, revision int) (int, error) {
+		revision, err := content.SaveWording(r.Context(), tx, m.Mail, content.Wording{Document: m.Document, Revision: revision})
+		if err != nil {
+			return 0, err
+		}
+		return revision, staff.Audit(r.Context(), tx, r.Member.Actor(), staff.Changed, "design.audit_system_mail", r.T("design.mail_"+string(m.Mail)))
 	})
 	if err != nil {
 		return err
 	}
-	return r.Done(m.Path(), flash)
+	return r.Done(fmt.Sprintf("%s?variant=%d", m.Path(), shown), done)
 }

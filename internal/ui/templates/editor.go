@@ -5,102 +5,147 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
 
-	"postlane/internal/contact"
-	"postlane/internal/locale"
+	"github.com/jackc/pgx/v5"
+
+	"postlane/internal/document"
+	"postlane/internal/email"
 	"postlane/internal/page"
 	"postlane/internal/render"
 	"postlane/internal/transactional"
+	"postlane/internal/ui/editor"
 )
 
 type editorView struct {
 	transactional.Template
-	Path    string
-	Slots   []slot
+	Editor  editor.View
 	Example string // A call that sends it.
 }
 
-// slot is the fields of one language. The last one is blank, for adding another.
-type slot struct {
-	transactional.Variant
-	Index        int
-	LanguageName string
-}
-
-// Field names one of the slot's fields.
-func (s slot) Field(name string) string { return transactional.VariantField(s.Index, name) }
-
 func isNew(r *page.Request) bool { return cmp.Or(r.PathValue("id"), "new") == "new" }
 
-// shown returns the template that a request is about: the one in its form, the
-// stored one, or an example to start from.
-func (h handlers) shown(r *page.Request) (transactional.Template, error) {
-	switch {
-	case r.Method == http.MethodPost:
-		return submitted(r), nil
-	case isNew(r):
-		return transactional.Template{
-			Format:   render.Markdown,
-			Variants: []transactional.Variant{{Language: r.Lang, Subject: starter(r, "transactional.starter_subject"), Body: starter(r, "transactional.starter_body")}},
-			Sample:   `{"first_name": "Ana", "order": {"number": 1042, "url": "https://example.com/orders/1042"}}`,
-		}, nil
+func pathOf(t transactional.Template) string {
+	if t.ID == 0 {
+		return root + "/new"
 	}
-	return transactional.GetTemplate(r.Context(), h.db, r.ID("id"))
+	return fmt.Sprintf("%s/%d", root, t.ID)
 }
 
-// starter passes the merge fields in, since the catalog has its own use for double braces.
-func starter(r *page.Request, id string) string {
-	return r.T(id, "Name", "{{ first_name }}", "Number", "{{ order.number }}", "URL", "{{ order.url }}")
+// stored returns the template that the path names, or a new one to start from.
+func (h handlers) stored(r *page.Request) (transactional.Template, error) {
+	if !isNew(r) {
+		return transactional.GetTemplate(r.Context(), h.db, r.ID("id"))
+	}
+	// The merge fields are passed in, since the catalog has its own use for double braces.
+	starter := func(id string) string {
+		return r.T(id, "Name", "{{ first_name }}", "Number", "{{ order.number }}", "URL", "{{ order.url }}")
+	}
+	return transactional.Template{
+		Document: document.Of(document.Variant{
+			Language: r.Lang, Format: render.Markdown, Subject: starter("transactional.starter_subject"), Body: starter("transactional.starter_body"),
+		}),
+		Sample: `{"first_name": "Ana", "order": {"number": 1042, "url": "https://example.com/orders/1042"}}`,
+	}, nil
 }
 
-// submitted ends the languages at the last slot that has text, so that a
-// problem's field names the slot in which it was typed.
-func submitted(r *page.Request) transactional.Template {
-	t := transactional.Template{
-		ID: r.ID("id"), Revision: r.Int("revision"),
-		Name: r.Field("name"), Format: render.Format(r.Field("format")), Sample: r.Field("sample"),
+// open returns the template that a request is about, as its form has it if it
+// has one, and its preview.
+func (h handlers) open(r *page.Request) (t transactional.Template, mail editor.Mail, err error) {
+	if t, err = h.stored(r); err != nil {
+		return t, mail, err
 	}
-	for i := range transactional.MaxVariants {
-		t.Variants = append(t.Variants, transactional.Variant{
-			Language: locale.Lang(r.Field(transactional.VariantField(i, "language"))),
-			Subject:  r.Field(transactional.VariantField(i, "subject")),
-			Body:     r.FormValue(transactional.VariantField(i, "body")),
-		})
+	mail = editor.Mail{From: editor.Sender(h.from), PreviewPath: pathOf(t) + "/preview", TestPath: pathOf(t) + "/test"}
+	if t.Document, mail.Variant = editor.Open(r, t.Document); r.Method == http.MethodPost {
+		t.Name, t.Sample = r.Field("name"), r.Field("sample")
 	}
-	for len(t.Variants) > 1 && t.Variants[len(t.Variants)-1].IsBlank() {
-		t.Variants = t.Variants[:len(t.Variants)-1]
+	to, err := email.Parse(r.Member.Email)
+	if err != nil {
+		return t, mail, err
 	}
-	return t
+	preview, err := h.filler.Preview(r.Context(), t, t.Variants[mail.Variant].Language, to)
+	err = mail.Show(r, preview, err)
+	return t, mail, err
 }
 
 func (h handlers) edit(r *page.Request) error {
-	t, err := h.shown(r)
+	t, mail, err := h.open(r)
 	if err != nil {
 		return err
 	}
-	view := editorView{Template: t, Path: root + "/new"}
+	look, err := h.library.Current(r.Context(), h.db)
+	if err != nil {
+		return err
+	}
+	view := editorView{Template: t, Editor: editor.View{
+		Document: t.Document, Revision: t.Revision, Path: pathOf(t), Mail: mail, Fields: fieldsOf(t), Design: look.Design(0),
+	}.For(r)}
 	if !isNew(r) {
-		view.Path, view.Example = fmt.Sprintf("%s/%d", root, t.ID), h.example(t)
-	}
-	for i, v := range t.Variants {
-		view.Slots = append(view.Slots, slot{v, i, contact.LanguageName(v.Language, r.Lang)})
-	}
-	if len(t.Variants) < transactional.MaxVariants {
-		view.Slots = append(view.Slots, slot{Variant: transactional.Variant{Language: unusedLanguage(t)}, Index: len(t.Variants)})
+		view.Example = h.example(t)
 	}
 	return r.Render("templates/edit", view)
 }
 
-func unusedLanguage(t transactional.Template) locale.Lang {
-	for _, lang := range locale.Langs() {
-		if !slices.ContainsFunc(t.Variants, func(v transactional.Variant) bool { return v.Language == lang }) {
-			return lang
+func (h handlers) preview(r *page.Request) error {
+	_, mail, err := h.open(r)
+	if err != nil {
+		return err
+	}
+	return mail.Answer(r)
+}
+
+func (h handlers) test(r *page.Request) error {
+	_, mail, err := h.open(r)
+	if err != nil {
+		return err
+	}
+	return mail.SendTest(r, h.db)
+}
+
+func (h handlers) save(r *page.Request) error {
+	if editor.Rearranges(r) {
+		return h.edit(r)
+	}
+	t, err := h.stored(r)
+	if err != nil {
+		return err
+	}
+	t.Name, t.Sample, t.Document = r.Field("name"), r.Field("sample"), editor.Read(r)
+	if isNew(r) {
+		t, err = transactional.CreateTemplate(r.Context(), h.db, t)
+	} else {
+		_, err = document.Save(r.Context(), h.db, pathOf(t), editor.Edit(r, t.Revision), func(tx pgx.Tx, revision int) (int, error) {
+			t.Revision = revision
+			saved, err := transactional.UpdateTemplate(r.Context(), tx, t)
+			return saved.Revision, err
+		})
+	}
+	if err != nil {
+		return err
+	}
+	return r.Done(fmt.Sprintf("%s?variant=%d", pathOf(t), editor.Shown(r, t.Document)), "transactional.saved")
+}
+
+// fieldsOf lists what a template can print: the recipient's fields, and the
+// values in its sample data, such as "order.number".
+func fieldsOf(t transactional.Template) []string {
+	names := []string{render.FieldFirstName, render.FieldLastName, render.FieldEmail}
+	var walk func(prefix string, data render.Fields)
+	walk = func(prefix string, data render.Fields) {
+		for _, key := range slices.Sorted(maps.Keys(data)) {
+			if inner, isObject := data[key].(render.Fields); isObject {
+				walk(prefix+key+".", inner)
+			} else if !slices.Contains(names, prefix+key) {
+				names = append(names, prefix+key)
+			}
 		}
 	}
-	return ""
+	data, _ := transactional.ParseData([]byte(t.Sample)) // The preview reports a broken sample.
+	walk("", data)
+	return names
 }
 
 func (h handlers) example(t transactional.Template) string {

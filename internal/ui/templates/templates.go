@@ -2,33 +2,32 @@
 package templates
 
 import (
-	"fmt"
-
 	"github.com/jackc/pgx/v5"
 
+	"postlane/internal/config"
+	"postlane/internal/content"
 	"postlane/internal/db"
 	"postlane/internal/link"
 	"postlane/internal/page"
 	"postlane/internal/staff"
 	"postlane/internal/transactional"
 	"postlane/internal/ui"
+	"postlane/internal/ui/editor"
 )
 
-const (
-	root = "/admin/templates"
-	// A form holds a body for each language, and percent-encoding can triple HTML.
-	maxFormBytes = 16 << 20
-)
+const root = "/admin/templates"
 
 type handlers struct {
-	db     db.Querier
-	filler *transactional.Filler
-	links  link.Builder
+	db      db.Querier
+	filler  *transactional.Filler
+	library *content.Library
+	links   link.Builder
+	from    config.Sender
 }
 
 // Mount adds the pages.
-func Mount(admin *ui.Admin, q db.Querier, filler *transactional.Filler, links link.Builder) {
-	h, large := handlers{q, filler, links}, page.MaxBody(maxFormBytes)
+func Mount(admin *ui.Admin, q db.Querier, filler *transactional.Filler, library *content.Library, links link.Builder, from config.Sender) {
+	h, large := handlers{q, filler, library, links, from}, page.MaxBody(editor.MaxFormBytes)
 	admin.Get(staff.Viewer, root, h.index)
 	admin.Get(staff.Editor, root+"/new", h.edit)
 	admin.Post(staff.Editor, root+"/new", page.Form(h.save, h.edit), large)
@@ -46,18 +45,6 @@ func (h handlers) index(r *page.Request) error {
 		return err
 	}
 	return r.Render("templates/index", templates)
-}
-
-func (h handlers) save(r *page.Request) error {
-	store := transactional.UpdateTemplate
-	if isNew(r) {
-		store = transactional.CreateTemplate
-	}
-	saved, err := store(r.Context(), h.db, submitted(r))
-	if err != nil {
-		return err
-	}
-	return r.Done(fmt.Sprintf("%s/%d", root, saved.ID), "transactional.saved")
 }
 
 func (h handlers) delete(r *page.Request) error {

@@ -1,0 +1,54 @@
+package content
+
+import (
+	"context"
+
+	"postlane/internal/db"
+	"postlane/internal/render"
+)
+
+// Snapshot is the brand and one layout at some moment. A campaign stores it as
+// this JSON, so that later changes leave its mail as it was.
+type Snapshot struct {
+	Brand  Brand  `json:"brand"`
+	Layout string `json:"layout"`
+	// BuiltInLayout stands for Layout in the snapshots that a migration made,
+	// since SQL cannot read the program's own layouts.
+	BuiltInLayout string `json:"built_in_layout,omitempty"`
+}
+
+// TakeSnapshot returns the brand and a layout as they are now. An id that
+// names none means the default layout.
+func TakeSnapshot(ctx context.Context, q db.Querier, layoutID int64) (*Snapshot, error) {
+	brand, err := LoadBrand(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	layouts, err := loadLayouts(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	look := Look{Brand: brand, layouts: layouts}
+	return look.snapshot(layoutID), nil
+}
+
+func (l *Look) snapshot(layoutID int64) *Snapshot {
+	layout, err := l.Layout(layoutID)
+	if err != nil {
+		layout, _ = l.Layout(l.Brand.LayoutID) // A foreign key ensures that it exists.
+	}
+	return &Snapshot{Brand: l.Brand, Layout: layout.HTML}
+}
+
+// Design returns the brand in a layout. An id that names none, such as 0,
+// means the default layout.
+func (l *Look) Design(layoutID int64) render.Design { return l.DesignOf(l.snapshot(layoutID)) }
+
+// DesignOf returns the design in a snapshot, with this site's addresses.
+func (l *Look) DesignOf(s *Snapshot) render.Design {
+	design := render.Design{Layout: s.Layout, Brand: s.Brand.ForMail(l.links)}
+	if s.BuiltInLayout != "" {
+		design.Layout = builtInLayout(s.BuiltInLayout + ".html")
+	}
+	return design
+}

@@ -1,0 +1,60 @@
+// The live preview, and test mails.
+import { find, findAll, make, say } from "./dom.js";
+import { form, formValues, showVariant } from "./form.js";
+import { ask, latest } from "./request.js";
+
+/** @typedef {{from: string, subject: string, preheader: string, html: string, text: string, variant: number, message: string}} Mail */
+
+const card = find("#preview", HTMLElement);
+const frame = find("iframe", HTMLIFrameElement, card);
+
+// The frame is sandboxed without scripts, so a template's HTML is inert in it.
+const frameLoaded = new Promise((resolve) => {
+  if (frame.contentDocument?.readyState === "complete" && frame.contentDocument.URL !== "about:blank") resolve(null);
+  frame.addEventListener("load", resolve);
+});
+
+// A newly chosen reader decides the language: the server picks it when none is sent.
+let readerIsNew = false;
+
+const preview = latest(async () => {
+  const followsReader = readerIsNew;
+  const values = formValues();
+  if (followsReader) values.delete("variant");
+  /** @type {import("./request.js").Answer<Mail>} */
+  const { value: mail, message = mail?.message } = await ask(form.dataset.preview, values);
+  if (mail && followsReader && readerIsNew && !message) showVariant(mail.variant);
+  for (const fault of findAll("[data-part=fault]")) {
+    fault.hidden = !message;
+    fault.textContent = message ?? "";
+  }
+  if (!mail?.html) return; // The last good preview stays while a tag is half typed.
+  for (const part of /** @type {const} */ (["from", "subject", "preheader", "text"])) {
+    find(`[data-part=${part}]`, HTMLElement, card).textContent = mail[part];
+  }
+  await frameLoaded;
+  const page = frame.contentDocument;
+  if (!page) return;
+  page.documentElement.innerHTML = mail.html;
+  page.head.prepend(make("base", { target: "_blank" }));
+});
+
+/**
+ * @param {number} milliseconds How long to wait for more typing.
+ * @param {boolean} [forNewReader]
+ */
+export function refreshPreview(milliseconds, forNewReader = false) {
+  readerIsNew = forNewReader;
+  preview.after(milliseconds);
+}
+
+export const sendTest = find("#send-test", HTMLButtonElement);
+
+sendTest.addEventListener("click", async (event) => {
+  event.preventDefault();
+  sendTest.disabled = true;
+  /** @type {import("./request.js").Answer<{message: string}>} */
+  const answer = await ask(sendTest.formAction, formValues());
+  say(find("#test-state", HTMLElement), answer.value?.message ?? answer.message, answer.value ? "good" : "bad");
+  sendTest.disabled = false;
+});
