@@ -19,14 +19,14 @@ import (
 	"postlane/internal/testenv/browser"
 )
 
-type document struct {
+type openAPI struct {
 	Paths map[string]map[string]struct {
 		OperationID string
 		Security    []map[string][]staff.Scope
 	}
 }
 
-func (c client) document() (d document) {
+func (c client) document() (d openAPI) {
 	c.Helper()
 	testenv.Must(c, json.Unmarshal([]byte(c.site.Visitor().Get(prefix+"/openapi.json").Want(http.StatusOK).Body), &d))
 	return d

@@ -145,7 +145,7 @@ func TestPausedCampaignIsCorrectedButKeepsItsAudience(t *testing.T) {
 	wantProblem(t, err, "", "campaign.refused_sending")
 
 	applied(t)(campaign.Pause(t.Context(), f.DB, id))
-	_, err = campaign.Update(t.Context(), f.DB, id, 1, correction, false)
+	_, err = campaign.Update(t.Context(), f.DB, id, 1, correction)
 	wantProblem(t, err, "", "campaign.refused_paused")
 	corrected, err := campaign.Correct(t.Context(), f.DB, id, 1, correction, false)
 	testenv.Must(t, err)

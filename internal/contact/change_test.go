@@ -239,7 +239,7 @@ func TestHeadingsBecomeFieldNames(t *testing.T) {
 }
 
 func TestLanguagesAreReadAsPeopleWriteThem(t *testing.T) {
-	for typed, lang := range map[string]locale.Lang{"FR": "fr", "pt_BR": "pt", "Français": "fr", "anglais": "en", "English": "en", " ": ""} {
+	for typed, lang := range map[string]locale.Lang{"FR": "fr", "pt_br": "pt-BR", "Français": "fr", "anglais": "en", "English": "en", " ": ""} {
 		want(t, typed, must(contact.ParseLanguage(typed)), lang)
 	}
 }

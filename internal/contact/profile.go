@@ -90,7 +90,7 @@ func (p Profile) sameProfile(other Profile) bool {
 const maxLanguageBytes = 100
 
 // ParseLanguage reads a code such as "fr" or "pt_BR", or the name of a built-in
-// language, and returns the language without its region.
+// language, and returns the language with its region, if it names one: "pt-BR".
 func ParseLanguage(text string) (locale.Lang, error) {
 	text = strings.TrimSpace(text)
 	if text == "" || slices.Contains(locale.Langs(), locale.Lang(text)) {
@@ -99,6 +99,9 @@ func ParseLanguage(text string) (locale.Lang, error) {
 	text = plaintext.Clip(text, maxLanguageBytes)
 	if tag, err := language.Parse(text); err == nil {
 		if base, confidence := tag.Base(); confidence == language.Exact {
+			if region, confidence := tag.Region(); confidence == language.Exact {
+				return locale.Lang(base.String() + "-" + region.String()), nil
+			}
 			return locale.Lang(base.String()), nil
 		}
 	}
@@ -118,7 +121,7 @@ func LanguageName(lang, namedIn locale.Lang) string {
 	if namedIn == locale.French {
 		names = display.French
 	}
-	if name := names.Languages().Name(language.Make(string(lang))); name != "" {
+	if name := names.Tags().Name(language.Make(string(lang))); name != "" {
 		return name
 	}
 	return string(lang)

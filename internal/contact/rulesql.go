@@ -77,7 +77,8 @@ func (c Condition) positiveSQL(p *params, now time.Time) string {
 	case OnTag:
 		return hasTagSQL(p, c.Value)
 	case OnLanguage:
-		return "c.language = " + p.add(c.Value, "text")
+		// "pt" also finds "pt-BR".
+		return p.add(c.Value, "text") + " IN (c.language, split_part(c.language, '-', 1))"
 	case OnAdded:
 		return c.addedSQL(p, now)
 	case OnOpened, OnClicked:

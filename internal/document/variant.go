@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/text/language"
 
+	"postlane/internal/blocks"
 	"postlane/internal/locale"
 	"postlane/internal/plaintext"
 	"postlane/internal/problem"
@@ -66,6 +67,10 @@ func (v Variant) tidy() (Variant, error) {
 		return v, problem.TooLarge("body", "document.body_too_large", "Max", strconv.Itoa(render.MaxBody>>10))
 	case !plaintext.IsStorable(v.Body):
 		return v, problem.Invalid("body", "document.not_text")
+	case v.Format == render.Blocks:
+		if v.Body, err = blocks.Clean(v.Body); err != nil {
+			return v, err
+		}
 	}
 	return v, cmp.Or(CheckLine("subject", v.Subject, MaxLine), CheckLine("preheader", v.Preheader, MaxLine), CheckLine("title", v.Title, MaxLine))
 }

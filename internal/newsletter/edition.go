@@ -35,9 +35,12 @@ func (p *Press) newEdition(c campaign.Campaign, look *content.Look, m medium, fi
 	from, fromProblem := render.ParseMailbox("from", c.From)
 	replyTo, replyToProblem := render.ParseMailbox("reply_to", c.ReplyTo)
 	e.from, e.replyTo, e.senderProblem = cmp.Or(from, p.sender), replyTo, cmp.Or(fromProblem, replyToProblem)
-	for i := range c.Variants {
+	for i, v := range c.Variants {
 		source := c.Source(i)
 		source.Design, source.Files, source.Newsletter = c.Design(look), files, m != inArchive
+		if m == inArchive {
+			source.Subject = cmp.Or(v.Title, v.Subject)
+		}
 		if c.Track && m == byMail {
 			source.SignLink = func(destination string, common int) string { return p.tracking.Sign(c.ID, destination, common) }
 		}

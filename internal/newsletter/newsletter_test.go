@@ -230,6 +230,22 @@ func TestPauseHoldsACorrectionTakesEffectAndCancelSkips(t *testing.T) {
 	}
 }
 
+func TestEachRegionOfALanguageReachesItsReaders(t *testing.T) {
+	f := newFixture(t)
+	bia, rui := f.subscriber("bia@example.org", contact.Profile{Language: "pt_BR"}), f.subscriber("rui@example.org", contact.Profile{Language: "pt-pt"})
+	c := f.send(f.draft(campaign.Draft{Document: document.Of(
+		document.Variant{Language: "en", Subject: "Train", Body: "Hello"},
+		document.Variant{Language: "pt-BR", Subject: "Trem", Body: "Oi"},
+		document.Variant{Language: "pt-PT", Subject: "Comboio", Body: "Olá"},
+	)}))
+
+	drafts := f.compose(c, bia, rui)
+
+	if brazil, portugal := f.read(drafts[0]).Subject, f.read(drafts[1]).Subject; brazil != "Trem" || portugal != "Comboio" {
+		t.Errorf("Brazil gets %q and Portugal %q", brazil, portugal)
+	}
+}
+
 func TestViewIsTheMailAndTheArchiveNamesNobody(t *testing.T) {
 	f, ctx := newFixture(t), t.Context()
 	zoe := f.subscriber("zoe@example.org", contact.Profile{FirstName: "Zoé"})

@@ -3,29 +3,26 @@ package newsletter
 import (
 	"cmp"
 	"context"
-	"strings"
+	"maps"
 
 	"postlane/internal/campaign"
 	"postlane/internal/contact"
 	"postlane/internal/content"
-	"postlane/internal/delivery"
-	"postlane/internal/email"
 	"postlane/internal/link"
 	"postlane/internal/locale"
 	"postlane/internal/problem"
 	"postlane/internal/render"
-	"postlane/internal/transactional"
 )
 
 // Preview shows a campaign, saved or not, with a contact's fields, or with
 // those of a sample reader if contactID is 0. Its links are not tracked and
 // act for nobody, so that staff cannot unsubscribe the contact by trying them.
 func (p *Press) Preview(ctx context.Context, c campaign.Campaign, lang locale.Lang, contactID int64) (render.Preview, error) {
-	_, preview, err := p.preview(ctx, c, lang, contactID)
+	_, preview, err := p.preview(ctx, c, lang, contactID, nil)
 	return preview, err
 }
 
-func (p *Press) preview(ctx context.Context, c campaign.Campaign, lang locale.Lang, contactID int64) (*edition, render.Preview, error) {
+func (p *Press) preview(ctx context.Context, c campaign.Campaign, lang locale.Lang, contactID int64, instead render.Fields) (*edition, render.Preview, error) {
 	look, err := p.library.Current(ctx, p.db)
 	if err != nil {
 		return nil, render.Preview{}, err
@@ -35,29 +32,8 @@ func (p *Press) preview(ctx context.Context, c campaign.Campaign, lang locale.La
 		return nil, render.Preview{}, err
 	}
 	e := p.newEdition(c, look, onScreen, render.Files{})
-	preview, err := p.show(e, lang, reader, link.Recipient{CampaignID: c.ID})
+	preview, err := p.show(e, lang, reader, link.Recipient{CampaignID: c.ID}, instead)
 	return e, preview, err
-}
-
-// SendTest sends the Preview, with the campaign's attachments, as urgent mail.
-func (p *Press) SendTest(ctx context.Context, c campaign.Campaign, lang locale.Lang, contactID int64, to []email.Address) error {
-	e, preview, err := p.preview(ctx, c, lang, contactID)
-	if err != nil {
-		return err
-	}
-	if e.senderProblem != nil {
-		return e.senderProblem
-	}
-	attachments, err := p.attachments(ctx, c.ID)
-	if err != nil {
-		return err
-	}
-	_, err = transactional.Store(ctx, p.db, transactional.Message{
-		To: to, From: e.from, ReplyTo: e.replyTo, Language: lang, Priority: delivery.PriorityTransactional,
-		Subject: strings.TrimSpace(locale.T(lang, "newsletter.test_subject", "Subject", preview.Subject)),
-		HTML:    preview.HTML, Text: preview.Text, Attachments: attachments,
-	})
-	return err
 }
 
 // View shows a recipient's own mail, untracked. Once the contact is deleted it
@@ -79,32 +55,18 @@ func (p *Press) View(ctx context.Context, recipient link.Recipient) (render.Prev
 	if err != nil {
 		return render.Preview{}, err
 	}
-	return p.show(e, reader.Language, reader, recipient)
+	return p.show(e, reader.Language, reader, recipient, nil)
 }
 
-// Archive shows a stored campaign with no reader's data.
-func (p *Press) Archive(ctx context.Context, c campaign.Campaign, lang locale.Lang) (render.Preview, error) {
-	return p.anonymous(ctx, c.ID, c.Revision, lang)
-}
-
-func (p *Press) anonymous(ctx context.Context, id int64, revision int, lang locale.Lang) (render.Preview, error) {
-	e, err := p.edition(ctx, id, revision, inArchive)
-	if err != nil {
-		return render.Preview{}, err
-	}
-	template, err := e.template(lang)
-	if err != nil {
-		return render.Preview{}, err
-	}
-	return template.Preview(render.Reader{})
-}
-
-func (p *Press) show(e *edition, lang locale.Lang, reader contact.Reader, recipient link.Recipient) (render.Preview, error) {
+// show renders an edition for a reader. The fields in instead replace theirs.
+func (p *Press) show(e *edition, lang locale.Lang, reader contact.Reader, recipient link.Recipient, instead render.Fields) (render.Preview, error) {
 	template, err := e.template(cmp.Or(lang, reader.Language))
 	if err != nil {
 		return render.Preview{}, err
 	}
-	return template.Preview(render.Reader{Fields: p.fields(template, reader, recipient, p.links.Unsubscribe(recipient))})
+	fields := p.fields(template, reader, recipient, p.links.Unsubscribe(recipient))
+	maps.Copy(fields, instead)
+	return template.Preview(render.Reader{Fields: fields})
 }
 
 func (p *Press) reader(ctx context.Context, contactID int64) (contact.Reader, error) {

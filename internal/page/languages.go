@@ -13,7 +13,7 @@ import (
 )
 
 // commonLanguages are offered in forms. Files and the API can give any other.
-const commonLanguages = "ar bg ca cs cy da de el en es et eu fa fi fr ga he hi hr hu id it ja ko lt lv nl no pl pt ro ru sk sl sr sv sw th tr uk vi zh"
+const commonLanguages = "ar bg ca cs cy da de el en es et eu fa fi fr ga he hi hr hu id it ja ko lt lv nl no pl pt pt-BR pt-PT ro ru sk sl sr sv sw th tr uk vi zh"
 
 // Languages offers the built-in languages, each under its own name.
 func Languages() []Choice {

@@ -108,6 +108,9 @@ func SaveProfile(ctx context.Context, q db.Querier, id int64, profile Profile) e
 	if profile.Lang != "" && !slices.Contains(locale.Langs(), profile.Lang) {
 		return problem.Invalid("language", "staff.bad_language")
 	}
+	if profile.TimeZone, err = db.ZoneName(ctx, q, profile.TimeZone); err != nil {
+		return err
+	}
 	if !isTimeZone(profile.TimeZone) {
 		return problem.Invalid("time_zone", "staff.bad_time_zone")
 	}

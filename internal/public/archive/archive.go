@@ -3,6 +3,7 @@
 package archive
 
 import (
+	"cmp"
 	"strconv"
 	"time"
 
@@ -29,6 +30,7 @@ type handlers struct {
 func Mount(site *page.Site, q db.Querier, links link.Builder, press *newsletter.Press) {
 	h := handlers{db: q, links: links, press: press}
 	site.Get("/view/{token}", h.view)
+	site.Get(newsletter.TestViewPath+"{token}", h.viewTest)
 	site.Get("/archive", h.index)
 	site.Get("/archive/feed.xml", h.feed)
 	site.Get("/archive/{id}", h.show)
@@ -43,8 +45,21 @@ func (h handlers) view(r *page.Request) error {
 	if err != nil {
 		return err
 	}
-	r.W.Header().Set("X-Robots-Tag", "noindex") // It holds one reader's data.
-	return r.Sandboxed([]byte(mail.HTML))
+	return private(r, mail.HTML)
+}
+
+func (h handlers) viewTest(r *page.Request) error {
+	html, err := h.press.ViewTest(r.Context(), r.PathValue("token"))
+	if err != nil {
+		return err
+	}
+	return private(r, html)
+}
+
+// private answers with a mail that holds one reader's data.
+func private(r *page.Request, html string) error {
+	r.W.Header().Set("X-Robots-Tag", "noindex")
+	return r.Sandboxed([]byte(html))
 }
 
 func (h handlers) show(r *page.Request) error {
@@ -110,6 +125,7 @@ func (h handlers) issues(r *page.Request, offset int) (issues []issue, more bool
 		if err != nil {
 			return nil, false, err
 		}
+		mail.Subject = cmp.Or(mail.Subject, r.Date(c.StartedAt)) // A subject may be nothing but fields.
 		issues = append(issues, issue{Preview: mail, Path: "/archive/" + strconv.FormatInt(c.ID, 10), Language: lang, Date: c.StartedAt})
 	}
 	return issues, len(campaigns) > pageSize, nil

@@ -8,10 +8,14 @@ import (
 	"time"
 
 	"postlane/internal/campaign"
+	"postlane/internal/contact"
+	"postlane/internal/content"
 	"postlane/internal/document"
+	"postlane/internal/email"
 	"postlane/internal/link"
 	"postlane/internal/newsletter"
 	"postlane/internal/public/archive"
+	"postlane/internal/render"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/browser"
 	"postlane/internal/testenv/campaigntest"
@@ -106,4 +110,54 @@ func TestBrowserReadsTheArchive(t *testing.T) {
 	b.Press("Tea & <Co> in spring")
 	b.WaitText("body", "Hi friend")
 	b.Screenshot("archive-issue")
+}
+
+func TestSentCampaignKeepsItsLayoutAndBrand(t *testing.T) {
+	s, f := setUp(t)
+	draft := published(f.List("News", 1))
+	var err error
+	draft.LayoutID, err = content.SaveLayout(t.Context(), s.DB, content.Layout{Name: "Mine", HTML: "<html><body>Frame of {{ brand_name }} {{ content }}</body></html>"})
+	testenv.Must(t, err)
+	id := f.Send(draft)
+
+	f.Exec(`UPDATE layouts SET html = '<html><body>Another frame {{ content }}</body></html>' WHERE NOT built_in`)
+	f.Exec(`UPDATE brand SET name = 'Renamed', version = version + 1`)
+
+	s.Visitor().Get(fmt.Sprint("/archive/", id)).Want(200, "Frame of Postlane")
+	s.Visitor().Get(s.Links.View(link.Recipient{CampaignID: id, ContactID: 1})).Want(200, "Frame of Postlane")
+}
+
+func TestArchiveHasAPublicTitleAndNoDeadLinks(t *testing.T) {
+	s, f := setUp(t)
+	draft, visitor := published(f.List("News", 1)), s.Visitor()
+	for _, c := range []struct{ subject, title, want string }{
+		{"{{ first_name }}, the sale is on", "", "The sale is on"},
+		{"Hello {{ first_name }}, the sale is on", "", "Hello, the sale is on"},
+		{"Welcome, {{ first_name }}!", "", "Welcome!"},
+		{"iced teas for {{ first_name | default: 'you' }}", "", "iced teas for you"},
+		{"...and one more thing", "", "...and one more thing"},
+		{"Your code, {{ first_name }}", "Spring sale", "Spring sale"},
+	} {
+		draft.Document = document.Of(document.Variant{Format: render.HTML, Subject: c.subject, Title: c.title, Body: `<html><head><title>Mine</title></head><body>
+			<a href="{{ unsubscribe_url }}">Leave</a> <a href="{{ preferences_url }}">Choose</a> <a href="{{ view_url }}">View</a></body></html>`})
+		page := fmt.Sprint("/archive/", f.Send(draft))
+
+		visitor.Get("/archive").Want(200, page+`">`+c.want+"</a>")
+		visitor.Get(page).Want(200, "<title>"+c.want+"</title>", "<a>Leave</a>", `/preferences">Choose`, page+`">View`).Without(`href=""`)
+	}
+}
+
+func TestWebVersionOfATestIsThatMail(t *testing.T) {
+	s, f := setUp(t)
+	c := f.Get(f.Create(published(f.List("News", 1))))
+	c.Variants[1].Body = "Salut {{ last_name }}, pas encore enregistré"
+	press := newsletter.NewPress(s.DB, s.Config, s.Links, testenv.Signer())
+	testenv.Must(t, press.SendTest(t.Context(), c, "fr", 1, []email.Address{s.Config.From.Address}))
+	var address string
+	testenv.Must(t, s.DB.QueryRow(t.Context(), `SELECT substring(html FROM 'href="([^"]*/view/[^"]*)"') FROM messages`).Scan(&address))
+
+	s.Visitor().Get(address).Want(200, "Salut No1, pas encore enregistré", "Se désabonner")
+
+	testenv.Must(t, contact.Erase(t.Context(), s.DB, 1))
+	s.Visitor().Get(address).Want(404)
 }

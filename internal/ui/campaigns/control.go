@@ -18,7 +18,11 @@ func (h handlers) send(r *page.Request) error {
 }
 
 func (h handlers) schedule(r *page.Request) error {
-	at, err := campaign.LocalTime(r.Field("at"), r.Field("zone"))
+	zone, err := db.ZoneName(r.Context(), h.db, r.Field("zone"))
+	if err != nil {
+		return err
+	}
+	at, err := campaign.LocalTime(r.Field("at"), zone)
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"postlane/internal/contact"
 	"postlane/internal/document"
 	"postlane/internal/page"
+	"postlane/internal/render"
 	"postlane/internal/ui/editor"
 )
 
@@ -23,7 +24,7 @@ type editorView struct {
 
 // HasLayout reports whether any language is set in a layout. Blocks bring their own.
 func (v editorView) HasLayout() bool {
-	return slices.ContainsFunc(v.Variants, func(v document.Variant) bool { return v.Format != "blocks" })
+	return slices.ContainsFunc(v.Variants, func(v document.Variant) bool { return v.Format != render.Blocks })
 }
 
 // MaxAttachmentBytes lets the browser refuse a file before it is uploaded.

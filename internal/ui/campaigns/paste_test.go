@@ -52,10 +52,15 @@ func TestBrowserPastesAndDrops(t *testing.T) {
 	if format := b.Value("[name=format]:checked"); format != "markdown" {
 		t.Errorf("a design pasted into a text turns it into %s", format)
 	}
-	b.Fill("#body", " ")
-	paste(b, document)
-	if format := b.Value("[name=format]:checked"); format != "html" {
-		t.Errorf("a design pasted into an empty body is taken as %s", format)
+	b.Press("Add")
+	b.Click(`label:has([name=variant][value="0"])`)
+	for _, design := range []string{"<!DOCTYPE html><html><body>Hi</body></html>", "<!-- Spring -->\n<div>Hi</div>", "<table><tr><td>Hi</td></tr></table>"} {
+		b.Click("label:has([name=format][value=markdown])")
+		b.Fill("#body", " ")
+		paste(b, fmt.Sprintf(`%q, "text/plain"`, design))
+		if own, other := b.Value("[name=format]:checked"), b.Value(`[name="format.1"]:checked`); own != "html" || other != "markdown" {
+			t.Errorf("%q, pasted into an empty body, is taken as %s, and the other language as %s", design, own, other)
+		}
 	}
 }
 

@@ -18,7 +18,7 @@ const readersPath = listPath + "/readers.json"
 // reader and no variant, the reader's language decides.
 func (h handlers) mail(r *page.Request, c campaign.Campaign, variant int) (editor.Mail, error) {
 	mail := editor.Mail{
-		From: cmp.Or(c.From, editor.Sender(h.config.From)), Variant: variant,
+		From: h.sender(c), Variant: variant,
 		PreviewPath: pathOf(c.ID, "/preview"), TestPath: pathOf(c.ID, "/edit/test"), ReadersPath: readersPath,
 	}
 	reader, err := h.reader(r, c)
@@ -60,6 +60,10 @@ func (h handlers) reader(r *page.Request, c campaign.Campaign) (contact.Contact,
 		return contact.Contact{}, err
 	}
 	return contact.Get(r.Context(), h.db, first[0].ID)
+}
+
+func (h handlers) sender(c campaign.Campaign) string {
+	return cmp.Or(c.From, editor.Sender(h.config.From))
 }
 
 // previewSaved is the page inside the preview's frame.

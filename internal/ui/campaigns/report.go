@@ -65,7 +65,7 @@ func (h handlers) report(r *page.Request) error {
 }
 
 func (h handlers) reportOn(r *page.Request, c campaign.Campaign) (err error) {
-	view := reportView{Sender: h.sender(c.Draft)}
+	view := reportView{Sender: h.sender(c)}
 	if view.Place, err = h.place(r, c); err != nil {
 		return err
 	}

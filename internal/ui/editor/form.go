@@ -56,6 +56,9 @@ func Rearrange(r *page.Request, d document.Document) (document.Document, int) {
 	shown, removed := Shown(r, d), int(r.Int("remove_language"))
 	switch {
 	case r.Field("then") == "add-language":
+		if tidy, err := d.Tidy(); err == nil {
+			d = tidy // The copy must be of the text as it will be stored.
+		}
 		return d.WithLanguage(locale.Lang(r.Field("new_language"))), len(d.Variants)
 	case r.Checked("remove_language") && len(d.Variants) > 1 && 0 <= removed && removed < len(d.Variants):
 		return document.Of(slices.Delete(d.Variants, removed, removed+1)...), 0

@@ -1,0 +1,68 @@
+package newsletter
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+
+	"postlane/internal/campaign"
+	"postlane/internal/delivery"
+	"postlane/internal/email"
+	"postlane/internal/locale"
+	"postlane/internal/problem"
+	"postlane/internal/render"
+	"postlane/internal/transactional"
+)
+
+// TestViewPath starts the address of a test mail's web version.
+const TestViewPath = "/view/test/"
+
+// testViewLife is how long that address works.
+const testViewLife = `interval '7 days'`
+
+// SendTest sends the Preview, with the campaign's attachments, as urgent mail.
+// Its web version is a stored copy, since the text may be unsaved.
+func (p *Press) SendTest(ctx context.Context, c campaign.Campaign, lang locale.Lang, contactID int64, to []email.Address) error {
+	token := rand.Text()
+	e, preview, err := p.preview(ctx, c, lang, contactID, render.Fields{render.FieldViewURL: p.links.URL(TestViewPath + token)})
+	if err != nil {
+		return err
+	}
+	if e.senderProblem != nil {
+		return e.senderProblem
+	}
+	attachments, err := p.attachments(ctx, c.ID)
+	if err != nil {
+		return err
+	}
+	return pgx.BeginFunc(ctx, p.db, func(tx pgx.Tx) error {
+		_, err := tx.Exec(ctx, `
+			WITH expired AS (DELETE FROM test_views WHERE created_at < now() - `+testViewLife+`)
+			INSERT INTO test_views (token, contact_id, html) VALUES ($1, nullif($2::bigint, 0), $3)`, token, contactID, preview.HTML)
+		if err != nil {
+			return fmt.Errorf("store the web version of a test: %w", err)
+		}
+		_, err = transactional.Store(ctx, tx, transactional.Message{
+			To: to, From: e.from, ReplyTo: e.replyTo, Language: lang, Priority: delivery.PriorityTransactional,
+			Subject: strings.TrimSpace(locale.T(lang, "newsletter.test_subject", "Subject", preview.Subject)),
+			HTML:    preview.HTML, Text: preview.Text, Attachments: attachments,
+		})
+		return err
+	})
+}
+
+// ViewTest returns the HTML of the test mail whose address ends in token.
+func (p *Press) ViewTest(ctx context.Context, token string) (html string, err error) {
+	err = p.db.QueryRow(ctx, `SELECT html FROM test_views WHERE token = $1 AND created_at >= now() - `+testViewLife, token).Scan(&html)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return "", problem.NotFound("newsletter.test_view_gone")
+	}
+	if err != nil {
+		return "", fmt.Errorf("read the web version of a test: %w", err)
+	}
+	return html, nil
+}
