@@ -214,7 +214,7 @@ func TestPauseHoldsACorrectionTakesEffectAndCancelSkips(t *testing.T) {
 	f.want(f.read(mixed[1]).Text, true, "Another")
 
 	c.Document = text("Hi", "With no typo")
-	_, err = campaign.Correct(ctx, f.db, c.ID, c.Revision, c.Draft, false)
+	_, err = campaign.Correct(ctx, f.db, c.ID, c.Revision, c.Draft, true)
 	testenv.Must(t, err)
 	_, err = campaign.Launcher{Config: f.cfg}.Resume(ctx, f.db, c.ID, time.Now())
 	testenv.Must(t, err)

@@ -19,7 +19,7 @@ func TestPreviewFollowsTheTypingAndRunsNoScript(t *testing.T) {
 	waitForPreview := func(text string) {
 		t.Helper()
 		testenv.Eventually(t, "the preview shows "+text, func() bool {
-			return strings.Contains(browser.Eval[string](b, `document.getElementById("preview").contentDocument.body?.innerText ?? ""`), text)
+			return strings.Contains(browser.Eval[string](b, `document.querySelector("iframe").contentDocument.body?.innerText ?? ""`), text)
 		})
 	}
 

@@ -85,7 +85,7 @@ func TestLayoutIsCheckedReusedAndKeptWhileNeeded(t *testing.T) {
 
 	// Resets go out in the default layout.
 	admin.Post(mine + "/default").Want(http.StatusOK)
-	admin.Get(resetPath+"/sample").Want(http.StatusOK, "<article>")
+	admin.Get(resetPath+"/preview").Want(http.StatusOK, "<article>")
 	editor.Post(mine, "name", "Mine", "layout", "{{ content }}").Want(http.StatusForbidden)
 	admin.Post(mine+"/delete").Want(http.StatusConflict, "This is the default layout")
 	admin.Post(layoutsPath + "/1/default").Want(http.StatusOK)

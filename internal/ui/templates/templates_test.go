@@ -68,7 +68,7 @@ func TestEditorWritesATemplateInTwoLanguages(t *testing.T) {
 		})
 	}
 	b.Open(s.URL + root + "/new")
-	previewShows("Your order 1042")
+	previewShows("your order 1042")
 	b.Fill("[name=name]", "receipt")
 	b.Press("Add")
 	b.Fill(`[name="subject.1"]`, "Commande {{ order.number }}")
