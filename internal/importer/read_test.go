@@ -139,7 +139,7 @@ func TestNames(t *testing.T) {
 func TestCustomFieldsGetUsableNames(t *testing.T) {
 	wantRows(t, "", "email,Code postal,code-postal,Status,Language,Email,,2nd car,tags\nlea@example.org,01000,x,donor,Elvish,l@example.com,y,'=no,\"a, b\"",
 		"lea@example.org code_postal=01000 code_postal_2=x column_7=y email_2=l@example.com field_2nd_car==no language_2=Elvish status_2=donor #a #b")
-	wantRows(t, "", "email,langue\nlea@example.org,Français\nomar@example.com,en_GB", "lea@example.org in fr", "omar@example.com in en")
+	wantRows(t, "", "email,langue\nlea@example.org,Français\nomar@example.com,en_GB", "lea@example.org in fr", "omar@example.com in en-GB")
 }
 
 func TestBadRowsAreRejectedWithLineAndReason(t *testing.T) {

@@ -214,14 +214,14 @@ func TestPauseHoldsACorrectionTakesEffectAndCancelSkips(t *testing.T) {
 	f.want(f.read(mixed[1]).Text, true, "Another")
 
 	c.Document = text("Hi", "With no typo")
-	_, err = campaign.Correct(ctx, f.db, c.ID, c.Revision, c.Draft, true)
+	_, err = campaign.Correct(ctx, f.db, c.ID, c.Revision, c.Draft, false)
 	testenv.Must(t, err)
 	_, err = campaign.Launcher{Config: f.cfg}.Resume(ctx, f.db, c.ID, time.Now())
 	testenv.Must(t, err)
 	f.want(f.read(f.compose(c, ana)[0]).Text, true, "no typo")
 
 	testenv.Must(t, content.SaveBrand(ctx, f.db, content.Brand{Name: "Renamed", Color: "#000000", Background: "#ffffff"}))
-	f.want(f.read(f.compose(c, ana)[0]).Text, true, "Renamed")
+	f.want(f.read(f.compose(c, ana)[0]).Text, false, "Renamed") // The look was frozen at the start.
 
 	_, err = campaign.Cancel(ctx, f.db, c.ID)
 	testenv.Must(t, err)
