@@ -72,6 +72,7 @@ func newServer(services Services) *server {
 	s.addSegments()
 	s.addSuppressions()
 	s.addCampaigns()
+	s.addImages()
 	s.addDeliveries()
 	s.addBounces()
 	return s

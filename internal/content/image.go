@@ -1,16 +1,10 @@
 package content
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"image"
-	_ "image/gif" // Every mail client shows these three formats, and none can hold script.
-	_ "image/jpeg"
-	_ "image/png"
-	"strconv"
 	"strings"
 	"time"
 
@@ -18,12 +12,13 @@ import (
 
 	"postlane/internal/blocks"
 	"postlane/internal/db"
+	"postlane/internal/picture"
 	"postlane/internal/problem"
 )
 
 const (
 	// MaxImageSize is in bytes.
-	MaxImageSize = 5 << 20
+	MaxImageSize = picture.MaxSize
 	// UploadsPath is where the site serves the images.
 	UploadsPath = "/uploads/"
 )
@@ -40,24 +35,21 @@ type Image struct {
 
 const imageColumns = `id, name, '` + UploadsPath + `' || file, width, height, octet_length(data), created_at`
 
-// SaveImage stores an upload. The same data again gives the same image. Its
-// problems are in the field "file".
+// SaveImage makes an upload fit for mail, and stores it. The same data again gives
+// the same image. Its problems are in the field "file".
 func SaveImage(ctx context.Context, q db.Querier, name string, data []byte) (Image, error) {
-	if len(data) > MaxImageSize {
-		return Image{}, problem.TooLarge("file", "content.image_too_large", "Limit", strconv.Itoa(MaxImageSize>>20))
+	ready, err := picture.Prepare(ctx, data)
+	if err != nil {
+		return Image{}, err
 	}
-	size, format, err := image.DecodeConfig(bytes.NewReader(data))
-	if err != nil || size.Width == 0 || size.Height == 0 {
-		return Image{}, problem.Invalid("file", "content.not_an_image")
-	}
-	hash := sha256.Sum256(data)
+	hash := sha256.Sum256(ready.Data)
 	// From the size in the name, render knows which images Outlook must scale down.
-	file := fmt.Sprintf("%x-%dx%d.%s", hash[:12], size.Width, size.Height, format)
+	file := fmt.Sprintf("%x-%dx%d.%s", hash[:12], ready.Width, ready.Height, ready.Format)
 	rows, _ := q.Query(ctx, `
 		INSERT INTO images (file, name, width, height, data) VALUES ($1, left($2, 200), $3, $4, $5)
 		ON CONFLICT (file) DO UPDATE SET name = excluded.name, created_at = now()
 		RETURNING `+imageColumns,
-		file, strings.TrimSpace(storable(name)), size.Width, size.Height, data)
+		file, strings.TrimSpace(storable(name)), ready.Width, ready.Height, ready.Data)
 	saved, err := pgx.CollectExactlyOneRow(rows, pgx.RowToStructByPos[Image])
 	if err != nil {
 		return Image{}, fmt.Errorf("save an image: %w", err)
@@ -80,15 +72,16 @@ func ImageData(ctx context.Context, q db.Querier, file string) (data []byte, med
 	if data, ok := blocks.SamplePicture(file); ok {
 		return data, "image/jpeg", nil
 	}
-	err = q.QueryRow(ctx, `SELECT data, 'image/' || split_part(file, '.', 2) FROM images WHERE file = $1`,
-		storable(file)).Scan(&data, &mediaType)
+	err = q.QueryRow(ctx, `SELECT data FROM images WHERE file = $1`, storable(file)).Scan(&data)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return nil, "", errNoImage()
 	}
 	if err != nil {
 		return nil, "", fmt.Errorf("load an image: %w", err)
 	}
-	return data, mediaType, nil
+	// An image of an earlier release is stored as it was uploaded, with its metadata.
+	_, format, _ := strings.Cut(file, ".")
+	return picture.Strip(data, format), "image/" + format, nil
 }
 
 // DeleteImage deletes an upload and returns its name, unless mail that is still

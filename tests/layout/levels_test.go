@@ -18,7 +18,7 @@ var levels = []struct {
 	packages []string
 }{
 	{"values", []string{"blocks", "color", "config", "email", "field", "link", "locale", "plaintext", "problem", "token"}},
-	{"adapters", []string{"db", "ops", "queue", "render", "sheet", "smtp", "table"}},
+	{"adapters", []string{"db", "ops", "picture", "queue", "render", "sheet", "smtp", "table"}},
 	{"documents", []string{"document"}},
 	{"policies", []string{"content", "dkim", "pace", "suppression", "webhook"}},
 	{"records", []string{"contact", "delivery", "presence", "staff"}},

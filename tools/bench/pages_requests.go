@@ -119,6 +119,7 @@ func changes() []script {
 		{call("PUT", "/templates/receipt", template), call("PUT", "/templates/spare", template), call("DELETE", "/templates/spare", "")},
 		{call("POST", "/templates/receipt/preview", `{"data": {"name": "Ana"}}`)},
 		{call("POST", "/campaigns/28/duplicate", "")},
+		{call("POST", "/images", smallPicture())},
 		{
 			call("POST", "/campaigns", `{"name": "Draft $n", "subject": "Draft", "body": "Hello"}`), call("PATCH", newCampaign, `{"subject": "News"}`),
 			call("POST", newCampaign+"/attachments?name=notes.txt", "Notes"), call("DELETE", newCampaign+"/attachments/${campaign_attachments.id}", ""),
@@ -127,6 +128,11 @@ func changes() []script {
 		{call("POST", "/messages", `{"to": "buyer$n@example.org", "subject": "Receipt", "text": "Thank you."}`)},
 		{call("POST", "/bounces", "From: ana@example.org\r\nSubject: Away\r\n\r\nBack on Monday.\r\n")},
 	}
+}
+
+// smallPicture is a GIF of one pixel. The uploads time a large image.
+func smallPicture() string {
+	return "GIF89a\x01\x00\x01\x00\x80\x00\x00\x00\x00\x00\xff\xff\xff,\x00\x00\x00\x00\x01\x00\x01\x00\x00\x02\x02D\x01\x00;"
 }
 
 func sends() []script {

@@ -49,7 +49,7 @@ func TestBrandStylesTheMails(t *testing.T) {
 	s := start(t)
 	admin := s.As(staff.Admin)
 	fields := []string{"name", "Bo's <Tea>", "color", "#0F766E", "background", "#ffffff", "address", "1 Main St\r\nTown"}
-	admin.Upload(brandPath, "logo", "logo.svg", []byte("<svg/>"), fields...).Want(http.StatusUnprocessableEntity, "not a PNG, JPEG or GIF", "Bo's <Tea>")
+	admin.Upload(brandPath, "logo", "logo.svg", []byte("<svg/>"), fields...).Want(http.StatusUnprocessableEntity, "not a JPEG, PNG, GIF or WebP", "Bo's <Tea>")
 	admin.Post(brandPath, "name", "x", "color", "red;}", "background", "#ffffff").Want(http.StatusUnprocessableEntity, "Write a colour as")
 	admin.Get(layoutsPath+"/1/sample").Want(http.StatusOK, "Postlane")
 
@@ -108,7 +108,7 @@ func TestImageLibrary(t *testing.T) {
 	editor.Get(imagesPath).Want(http.StatusOK, "No images yet")
 	editor.Post(imagesPath).Want(http.StatusUnprocessableEntity, "Choose an image")
 	editor.Upload(imagesPath, "file", "photo.png", append(picture(t, 4, 4), make([]byte, content.MaxImageSize)...)).
-		Want(http.StatusRequestEntityTooLarge, "larger than 5 MB")
+		Want(http.StatusRequestEntityTooLarge, "larger than 25 MB")
 
 	editor.Upload(imagesPath, "file", "tea.png", picture(t, 40, 30)).Want(http.StatusOK, "tea.png", "40 × 30")
 	uploaded := script.Upload(imagesPath, "file", "thé.png", picture(t, 40, 30)).Want(http.StatusOK).Body

@@ -28,8 +28,14 @@ type imagesView struct {
 
 // editorImage is what the campaign editor's script gets.
 type editorImage struct {
-	Name string `json:"name"`
-	URL  string `json:"url"`
+	Name   string `json:"name"`
+	URL    string `json:"url"`
+	Width  int    `json:"width"`
+	Height int    `json:"height"`
+}
+
+func (h handlers) forEditor(image content.Image) editorImage {
+	return editorImage{image.Name, h.links.URL(image.Path), image.Width, image.Height}
 }
 
 func (h handlers) images(r *page.Request) error {
@@ -51,7 +57,7 @@ func (h handlers) imagesForEditor(r *page.Request) error {
 	}
 	listed := make([]editorImage, len(images))
 	for i, image := range images {
-		listed[i] = editorImage{image.Name, h.links.URL(image.Path)}
+		listed[i] = h.forEditor(image)
 	}
 	return r.JSON(listed)
 }
@@ -64,7 +70,7 @@ func (h handlers) uploadImage(r *page.Request) error {
 	case image.ID == 0:
 		return problem.Invalid("file", "design.choose_image")
 	case r.IsScripted():
-		return r.JSON(editorImage{image.Name, h.links.URL(image.Path)})
+		return r.JSON(h.forEditor(image))
 	}
 	return r.Done(imagesPath, "design.image_uploaded", "Name", image.Name)
 }
