@@ -15,6 +15,7 @@ import (
 	"postlane/internal/content"
 	"postlane/internal/delivery"
 	"postlane/internal/dispatch"
+	"postlane/internal/memory"
 	"postlane/internal/newsletter"
 	"postlane/internal/ops"
 	"postlane/internal/presence"
@@ -28,6 +29,7 @@ type commandLine struct {
 }
 
 func main() {
+	defer memory.Collector{Floor: 16 << 20}.Apply()()
 	kong.Parse(&commandLine{}, kong.Vars{"version": ops.Version()},
 		kong.Description("Postlane's sender. Settings come from POSTLANE_* variables."))
 	if err := startup.Run(serve); err != nil {

@@ -38,7 +38,7 @@ func (a *app) wireApplications() error {
 		if a.Config.SubmissionListen == "" {
 			return nil
 		}
-		server, err := submission.Listen(ctx, a.Config, keys, intake, a.Log)
+		server, err := submission.Listen(ctx, a.Config, keys, intake, a.budget, a.Log)
 		if err == nil {
 			a.Go(func() error { return server.Serve(ctx) })
 		}

@@ -11,6 +11,7 @@ import (
 	"postlane/internal/confirmation"
 	"postlane/internal/content"
 	"postlane/internal/inbox"
+	"postlane/internal/memory"
 	"postlane/internal/newsletter"
 	"postlane/internal/ops"
 	"postlane/internal/page"
@@ -20,6 +21,7 @@ import (
 )
 
 func main() {
+	defer memory.Collector{Floor: 16 << 20, Limit: 200 << 20}.Apply()()
 	if err := runCommand(); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
@@ -29,8 +31,9 @@ func main() {
 // app is the web app with its routes and background work. Building it starts nothing.
 type app struct {
 	*startup.Program
-	site  *page.Site
-	admin *ui.Admin
+	site   *page.Site
+	admin  *ui.Admin
+	budget *memory.Budget
 
 	// Several areas share these.
 	library *content.Library
@@ -52,6 +55,7 @@ func newApp(p *startup.Program) (*app, error) {
 	a := &app{
 		Program: p,
 		site:    site,
+		budget:  memory.NewBudget(),
 		admin:   ui.New(site, p.DB, p.Config.MailpitURL),
 		library: content.NewLibrary(p.Links),
 		press:   newsletter.NewPress(p.DB, p.Config, p.Links, p.Signer),
@@ -100,7 +104,7 @@ func serve(ctx context.Context, program *startup.Program) error {
 		}
 	}
 	program.StartJobs(ctx, a.jobs...)
-	program.Health.Open(ops.Up{Ready: program.DatabaseFault, Sending: a.monitor.SendingFault, Site: a.site})
+	program.Health.Open(ops.Up{Ready: program.DatabaseFault, Sending: a.monitor.SendingFault, Site: a.budget.Handler(a.site)})
 	program.Log.InfoContext(ctx, "web is up", "listen", cfg.Listen, "base_url", cfg.BaseURL.String(), "version", ops.Version())
 	return nil
 }

@@ -2,7 +2,6 @@ package api
 
 import (
 	"context"
-	"errors"
 	"io"
 	"mime"
 	"mime/multipart"
@@ -13,39 +12,51 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humachi"
 
+	"postlane/internal/memory"
 	"postlane/internal/problem"
 )
 
-var errBodyCut = errors.New("the request's body ended early")
+// receive takes a request's whole body, and then waits for the memory to work on it.
+func receive(ctx context.Context, w http.ResponseWriter, r *http.Request, limit int64, wait time.Duration) (memory.Body, error) {
+	if r.ContentLength > limit {
+		return memory.Body{}, &http.MaxBytesError{Limit: limit}
+	}
+	connection := http.NewResponseController(w) // A test's recorder has no deadlines, and needs none.
+	_ = connection.SetReadDeadline(time.Now().Add(wait))
+	body, err := memory.Receive(ctx, http.MaxBytesReader(w, r.Body, limit), callerOf(ctx).memory)
+	if err != nil {
+		return memory.Body{}, err
+	}
+	_ = connection.SetReadDeadline(time.Time{})
+	r.Body = io.NopCloser(body)
+	return body, nil
+}
 
 // OwnBody is embedded in the input of a handler that reads the body itself.
 type OwnBody struct {
-	r *http.Request
-	w http.ResponseWriter
+	ctx context.Context
+	r   *http.Request
+	w   http.ResponseWriter
 }
 
 // Resolve is called by huma.
 func (b *OwnBody) Resolve(hc huma.Context) []error {
+	b.ctx = hc.Context()
 	b.r, b.w = humachi.Unwrap(hc)
 	return nil
 }
 
 // file returns the body, or the file in it if it was sent as a form (curl -F).
 func (b *OwnBody) file(limit int64, wait time.Duration) (name string, content io.Reader, err error) {
-	if b.r.ContentLength > limit {
-		return "", nil, &http.MaxBytesError{Limit: limit}
-	}
-	// A test's recorder has no deadlines, and needs none.
-	_ = http.NewResponseController(b.w).SetReadDeadline(time.Now().Add(wait))
-	b.r.Body = http.MaxBytesReader(b.w, b.r.Body, limit)
-	if !strings.HasPrefix(b.r.Header.Get("Content-Type"), "multipart/form-data") {
-		return "", clientReader{b.r.Body}, nil
+	body, err := receive(b.ctx, b.w, b.r, limit, wait)
+	if err != nil || !strings.HasPrefix(b.r.Header.Get("Content-Type"), "multipart/form-data") {
+		return "", body, err
 	}
 	form, err := b.r.MultipartReader()
 	for err == nil {
 		var part *multipart.Part
 		if part, err = form.NextPart(); err == nil && part.FileName() != "" {
-			return part.FileName(), clientReader{part}, nil
+			return part.FileName(), part, nil
 		}
 	}
 	return "", nil, problem.Invalid("", "api.form_without_file")
@@ -56,18 +67,10 @@ func (b *OwnBody) bytes(limit int64) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return io.ReadAll(content)
-}
-
-// clientReader marks a broken upload as the client's fault.
-type clientReader struct{ io.Reader }
-
-func (c clientReader) Read(p []byte) (int, error) {
-	n, err := c.Reader.Read(p)
-	if err != nil && !errors.Is(err, io.EOF) {
-		err = errors.Join(errBodyCut, err)
+	if whole, ok := content.(memory.Body); ok {
+		return whole.Bytes()
 	}
-	return n, err
+	return io.ReadAll(content)
 }
 
 // takesFile documents a body that is a file.
@@ -80,6 +83,7 @@ func takesFile(mediaType, description string) *huma.RequestBody {
 // csvFile streams an export.
 func (s *server) csvFile(ctx context.Context, name string, write func(io.Writer) error) *huma.StreamResponse {
 	return &huma.StreamResponse{Body: func(hc huma.Context) {
+		memory.Release(ctx)
 		hc.SetHeader("Content-Type", "text/csv; charset=utf-8")
 		hc.SetHeader("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
 		if err := write(hc.BodyWriter()); err != nil {

@@ -23,6 +23,7 @@ type caller struct {
 	key            staff.Key
 	operation      string
 	acceptLanguage string
+	memory         int64 // What the call takes.
 }
 
 type callerKey struct{}
@@ -39,7 +40,8 @@ func (c caller) consent() contact.Consent {
 }
 
 // admit lets in a key with one of the scopes, before any of the body is read.
-func (s *server) admit(scopes []staff.Scope) func(huma.Context, func(huma.Context)) {
+// The call then waits for its memory, unless it reads the body itself and waits there.
+func (s *server) admit(c call, scopes []staff.Scope) func(huma.Context, func(huma.Context)) {
 	return func(hc huma.Context, next func(huma.Context)) {
 		r, w := humachi.Unwrap(hc)
 		key, err := s.keyOf(r)
@@ -49,7 +51,10 @@ func (s *server) admit(scopes []staff.Scope) func(huma.Context, func(huma.Contex
 		if err == nil {
 			err = checkQuery(r.URL.RawQuery)
 		}
-		hc = huma.WithValue(hc, callerKey{}, caller{key, hc.Operation().OperationID, r.Header.Get("Accept-Language")})
+		hc = huma.WithValue(hc, callerKey{}, caller{key, hc.Operation().OperationID, r.Header.Get("Accept-Language"), c.memory()})
+		if err == nil && c.Takes == nil {
+			_, err = receive(hc.Context(), w, r, hc.Operation().MaxBodyBytes, readTimeout)
+		}
 		if err != nil {
 			writeProblem(w, s.explain(hc.Context(), err))
 			return

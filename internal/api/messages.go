@@ -70,7 +70,7 @@ func (s *server) addMessages() {
 	messages := s.section("Messages", "Transactional mail: resets, receipts and notices. It overtakes newsletters, inside the same quota.")
 	schema := s.huma.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[newMessage](), true, "")
 	handle(messages, call{
-		Route: "POST /messages", Summary: "Send a message", Scope: staff.ScopeSend, Status: http.StatusAccepted,
+		Route: "POST /messages", Summary: "Send a message", Scope: staff.ScopeSend, Status: http.StatusAccepted, Light: true,
 		Details: "Answers once the message is stored, even while the broker or the relay is down.",
 		Takes:   &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{jsonType: {Schema: schema}}},
 	}, s.sendMessage)
@@ -78,15 +78,11 @@ func (s *server) addMessages() {
 }
 
 func (s *server) sendMessage(ctx context.Context, in *sendInput) (*reply[accepted], error) {
-	_, body, err := in.file(maxMessageBytes, readTimeout)
+	body, err := in.bytes(maxMessageBytes)
 	if err != nil {
 		return nil, err
 	}
-	var ids []int64
-	err = s.Intake.Receive(ctx, body, in.r.ContentLength, func(data []byte) (err error) {
-		ids, err = s.accept(ctx, data, in.IdempotencyKey)
-		return err
-	})
+	ids, err := s.accept(ctx, body, in.IdempotencyKey)
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"postlane/internal/memory"
 	"postlane/internal/staff"
 )
 
@@ -32,6 +33,19 @@ type call struct {
 	MaxBytes int64             // maxJSONBytes unless set.
 	Takes    *huma.RequestBody // For a handler that reads the body itself.
 	Gives    string            // The media type of a streamed answer.
+
+	Heavy bool // It loads, compiles or renders a mail. A call with MaxBytes is Heavy anyway.
+	Light bool // It takes no more memory than its body, and must not wait behind other calls.
+}
+
+func (c call) memory() int64 {
+	switch {
+	case c.Light:
+		return memory.Light
+	case c.Heavy, c.MaxBytes > maxJSONBytes:
+		return memory.Heavy
+	}
+	return memory.Ordinary
 }
 
 // section is a group of calls under one heading of the reference.
@@ -61,7 +75,7 @@ func handle[In, Out any](s section, c call, handler func(context.Context, *In) (
 		DefaultStatus:   c.Status,
 		MaxBodyBytes:    max(c.MaxBytes, maxJSONBytes),
 		BodyReadTimeout: readTimeout,
-		Middlewares:     huma.Middlewares{s.admit(scopes)},
+		Middlewares:     huma.Middlewares{s.admit(c, scopes)},
 		// A misspelt filter must not pass for no filter.
 		RejectUnknownQueryParameters: true,
 	}

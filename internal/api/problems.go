@@ -12,6 +12,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"postlane/internal/locale"
+	"postlane/internal/memory"
 	"postlane/internal/page"
 	"postlane/internal/problem"
 	"postlane/internal/staff"
@@ -33,7 +34,10 @@ func (s *server) explain(ctx context.Context, err error) *huma.ErrorModel {
 	if errors.Is(err, staff.ErrUnknownKey) {
 		return newProblem(http.StatusUnauthorized, locale.T(lang, "api.unknown_key"))
 	}
-	if errors.Is(err, errBodyCut) {
+	if errors.Is(err, memory.ErrBusy) {
+		return newProblem(http.StatusServiceUnavailable, locale.T(lang, "memory.busy"))
+	}
+	if errors.Is(err, memory.ErrCut) {
 		return newProblem(http.StatusBadRequest, locale.T(lang, "api.body_cut"))
 	}
 	if p, ok := problem.As(err); ok {

@@ -6,10 +6,9 @@ import (
 	"net/netip"
 	"time"
 
-	"github.com/go-chi/httprate"
-
 	"postlane/internal/confirmation"
 	"postlane/internal/locale"
+	"postlane/internal/page"
 	"postlane/internal/signup"
 	"postlane/internal/staff"
 )
@@ -38,7 +37,7 @@ func (s *server) signUp(ctx context.Context, in *withBody[newSignup]) (*reply[si
 	given := in.Body
 	needsConfirmation, err := signup.Submit(ctx, s.Pool, s.Desk, signup.Form{
 		Email: given.Email, FirstName: given.FirstName, LastName: given.LastName, Language: given.Language, ListIDs: given.ListIDs,
-		Client: confirmation.Client{IP: given.IP.String(), Network: httprate.CanonicalizeIP(given.IP.String())},
+		Client: confirmation.Client{IP: given.IP.String(), Network: page.Network(given.IP)},
 	}, time.Now())
 	return &reply[signupOutcome]{signupOutcome{needsConfirmation}}, err
 }

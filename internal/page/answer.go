@@ -10,6 +10,7 @@ import (
 
 	"github.com/go-chi/chi/v5/middleware"
 
+	"postlane/internal/memory"
 	"postlane/internal/sheet"
 )
 
@@ -57,6 +58,7 @@ func (r *Request) Download(name, contentType string, write func(io.Writer) error
 	if r.Method == http.MethodHead {
 		return nil
 	}
+	memory.Release(r.Context())
 	sent := middleware.NewWrapResponseWriter(r.W, r.ProtoMajor)
 	buffer := bufio.NewWriterSize(sent, 64<<10)
 	err := write(buffer)

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"strings"
 
+	"postlane/internal/memory"
 	"postlane/internal/problem"
 )
 
@@ -17,6 +18,10 @@ type failureView struct {
 
 // fail answers with an error that no form has shown.
 func (r *Request) fail(err error) {
+	if errors.Is(err, memory.ErrBusy) {
+		r.showFailure(http.StatusServiceUnavailable, failureView{Title: r.T("memory.busy_title"), Message: r.T("memory.busy")})
+		return
+	}
 	refusal, ok := r.asProblem(err)
 	if !ok {
 		r.Report(err)
@@ -51,6 +56,8 @@ func (r *Request) Report(err error) {
 func (r *Request) asProblem(err error) (*problem.Problem, bool) {
 	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		err = problem.TooLarge("", "page.too_large", "Limit", r.Bytes(tooLarge.Limit))
+	} else if errors.Is(err, memory.ErrCut) {
+		err = problem.Invalid("", "page.bad_form")
 	}
 	return problem.As(err)
 }

@@ -2,6 +2,7 @@ package page
 
 import (
 	"errors"
+	"io"
 	"mime/multipart"
 	"net/http"
 	"net/url"
@@ -9,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"postlane/internal/memory"
 	"postlane/internal/plaintext"
 	"postlane/internal/problem"
 )
@@ -78,12 +80,25 @@ const (
 	multipartAllowance = 10 << 20
 )
 
-func (r *Request) readForm(maxBody int64) error {
+// receive takes the whole body, and then waits for the memory to work on it.
+func (r *Request) receive(maxBody, work int64) error {
+	if r.ContentLength == 0 {
+		return memory.Need(r.Context(), work)
+	}
 	// A client that trickles its body must not hold a connection for ever.
 	const slowestBytesPerSecond = 16 << 10
 	connection := http.NewResponseController(r.W)
 	_ = connection.SetReadDeadline(time.Now().Add(time.Duration(maxBody/slowestBytesPerSecond+10) * time.Second))
+	body, err := memory.Receive(r.Context(), http.MaxBytesReader(r.W, r.Body, maxBody), work)
+	if err != nil {
+		return err
+	}
+	_ = connection.SetReadDeadline(time.Time{})
+	r.Body = io.NopCloser(body)
+	return nil
+}
 
+func (r *Request) parseForm(maxBody int64) error {
 	if !strings.HasPrefix(r.Header.Get("Content-Type"), "multipart/") {
 		r.Body = http.MaxBytesReader(r.W, r.Body, maxFormText)
 	}
@@ -92,7 +107,6 @@ func (r *Request) readForm(maxBody int64) error {
 		err = r.ParseMultipartForm(maxFormText - multipartAllowance)
 	}
 	if err == nil || errors.Is(err, http.ErrNotMultipart) {
-		_ = connection.SetReadDeadline(time.Time{})
 		return nil
 	}
 	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {

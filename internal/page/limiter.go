@@ -2,43 +2,47 @@ package page
 
 import (
 	"maps"
-	"slices"
+	"net/netip"
 	"sync"
 	"time"
+
+	"golang.org/x/time/rate"
 )
 
-// Limiter counts each client's requests in one process. It keeps their times,
-// because httprate estimates from two fixed windows: of a client that sent just
-// its allowance at the start of each span, it refused 57 requests in 120.
+// Limiter gives each client a token bucket, in one process.
 type Limiter struct {
-	limit int
+	burst int
 	span  time.Duration
 
 	mu      sync.Mutex
-	times   map[string][]time.Time // Oldest first.
+	buckets map[string]*rate.Limiter
 	sweptAt time.Time
 }
 
-// NewLimiter allows limit requests in any span.
-func NewLimiter(limit int, span time.Duration) *Limiter {
-	// A little short, for a steady client whose requests arrive unevenly.
-	return &Limiter{limit: limit, span: span - span/60, times: map[string][]time.Time{}}
+// NewLimiter allows a client so many requests at once, and as many again in each span.
+func NewLimiter(requests int, span time.Duration) *Limiter {
+	return &Limiter{burst: requests, span: span, buckets: map[string]*rate.Limiter{}}
 }
 
 // Allow counts a request, unless it is past the limit.
 func (l *Limiter) Allow(client string, now time.Time) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	isOld := func(t time.Time) bool { return now.Sub(t) >= l.span }
-	if isOld(l.sweptAt) {
-		maps.DeleteFunc(l.times, func(_ string, times []time.Time) bool { return isOld(times[len(times)-1]) })
+	if now.Sub(l.sweptAt) >= l.span { // A full bucket is as good as none.
+		maps.DeleteFunc(l.buckets, func(_ string, bucket *rate.Limiter) bool { return bucket.TokensAt(now) >= float64(l.burst) })
 		l.sweptAt = now
 	}
-	recent := slices.DeleteFunc(l.times[client], isOld)
-	allowed := len(recent) < l.limit
-	if allowed {
-		recent = append(recent, now)
+	if l.buckets[client] == nil {
+		l.buckets[client] = rate.NewLimiter(rate.Every(l.span/time.Duration(l.burst)), l.burst)
 	}
-	l.times[client] = recent
-	return allowed
+	return l.buckets[client].AllowN(now, 1)
+}
+
+// Network is the key under which limits count an address: an IPv6 client has a
+// whole /64 to itself.
+func Network(address netip.Addr) string {
+	if address = address.Unmap(); address.Is6() {
+		address = netip.PrefixFrom(address, 64).Masked().Addr()
+	}
+	return address.String()
 }

@@ -1,6 +1,7 @@
 package page
 
 import (
+	"net/netip"
 	"testing"
 	"time"
 )
@@ -13,18 +14,29 @@ func TestLimiterAllowsTheStatedRateAndNoMore(t *testing.T) {
 			t.Fatalf("request %d of a steady client was refused", i)
 		}
 	}
-	for minute := 10; minute < 13; minute++ {
-		now, allowed := start.Add(time.Duration(minute)*time.Minute), 0
-		for i := range 100 {
-			if limiter.Allow("bursts", now.Add(time.Duration(i/50)*58*time.Second)) {
+	for _, step := range []struct{ second, want int }{{600, 30}, {601, 0}, {620, 10}, {680, 30}, {900, 30}} {
+		allowed := 0
+		for range 100 {
+			if limiter.Allow("bursts", start.Add(time.Duration(step.second)*time.Second)) {
 				allowed++
 			}
 		}
-		if allowed != 30 {
-			t.Errorf("minute %d: %d allowed", minute, allowed)
+		if allowed != step.want {
+			t.Errorf("second %d: %d allowed, want %d", step.second, allowed, step.want)
 		}
 	}
-	if _, kept := limiter.times["steady"]; kept {
+	if _, kept := limiter.buckets["steady"]; kept {
 		t.Error("a client that has left still takes memory")
+	}
+}
+
+func TestAnIPv6ClientIsItsNetwork(t *testing.T) {
+	for address, want := range map[string]string{
+		"203.0.113.7": "203.0.113.7", "::ffff:203.0.113.7": "203.0.113.7",
+		"2001:db8:1:2:3:4:5:6": "2001:db8:1:2::", "fe80::1%eth0": "fe80::",
+	} {
+		if got := Network(netip.MustParseAddr(address)); got != want {
+			t.Errorf("%s counts as %s, want %s", address, got, want)
+		}
 	}
 }

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/go-chi/chi/v5/middleware"
-	"github.com/go-chi/httprate"
 
 	"postlane/internal/locale"
 	"postlane/internal/problem"
@@ -76,8 +75,8 @@ func (r *Request) checked(id, text string) string {
 // Client is the IP address that the request comes from.
 func (r *Request) Client() string { return middleware.GetClientIP(r.Context()) }
 
-// ClientNetwork is the key for limits: an IPv6 client has a whole /64 to itself.
-func (r *Request) ClientNetwork() string { return httprate.CanonicalizeIP(r.Client()) }
+// ClientNetwork is the Network that the request comes from.
+func (r *Request) ClientNetwork() string { return Network(middleware.GetClientIPAddr(r.Context())) }
 
 // Path puts the base path before a path that starts with "/".
 func (r *Request) Path(path string) string { return r.site.Path(path) }

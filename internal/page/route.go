@@ -7,6 +7,7 @@ import (
 	"runtime/debug"
 	"time"
 
+	"postlane/internal/memory"
 	"postlane/internal/problem"
 )
 
@@ -20,6 +21,7 @@ type route struct {
 	site        *Site
 	handler     Handler
 	maxBody     int64
+	memory      int64
 	crossOrigin bool
 	streamed    bool
 	limiter     *Limiter
@@ -28,8 +30,25 @@ type route struct {
 
 const defaultMaxBody = 1 << 20
 
-// MaxBody sets the largest body in bytes, in place of 1 MB.
-func MaxBody(size int64) Option { return func(rt *route) { rt.maxBody = size } }
+// MaxBody sets the largest body in bytes, in place of 1 MB. A route that takes
+// more than that is Heavy.
+func MaxBody(size int64) Option {
+	return func(rt *route) {
+		if rt.maxBody = size; size > defaultMaxBody {
+			Heavy(rt)
+		}
+	}
+}
+
+// Heavy is the Option for a route that loads, compiles or renders a mail.
+func Heavy(rt *route) { rt.memory = max(rt.memory, memory.Heavy) }
+
+// Light is the Option for a route that takes next to no memory, and must not wait for any.
+func Light(rt *route) { rt.memory = memory.Light }
+
+// Memory sets the bytes that a request takes, where neither Light, Heavy nor
+// the default of memory.Ordinary fits.
+func Memory(bytes int64) Option { return func(rt *route) { rt.memory = bytes } }
 
 // PerMinute limits the requests of one client to one web process. Routes that
 // are given the same Option share the count.
@@ -49,7 +68,10 @@ func CrossOrigin(rt *route) { rt.crossOrigin = true }
 func Streamed(rt *route) { rt.streamed = true }
 
 func (s *Site) route(handler Handler, options ...Option) *route {
-	rt := &route{site: s, handler: handler, maxBody: defaultMaxBody, guard: func(next Handler) Handler { return next }}
+	rt := &route{
+		site: s, handler: handler, maxBody: defaultMaxBody, memory: memory.Ordinary,
+		guard: func(next Handler) Handler { return next },
+	}
 	for _, option := range options {
 		option(rt)
 	}
@@ -87,9 +109,11 @@ func (rt *route) run(r *Request) error {
 	if r.ContentLength > rt.maxBody {
 		return &http.MaxBytesError{Limit: rt.maxBody}
 	}
-	r.Body = http.MaxBytesReader(r.W, r.Body, rt.maxBody)
+	if err := r.receive(rt.maxBody, rt.memory); err != nil {
+		return err
+	}
 	if r.Method == http.MethodPost && !rt.streamed {
-		if err := r.readForm(rt.maxBody); err != nil {
+		if err := r.parseForm(rt.maxBody); err != nil {
 			return err
 		}
 		if files := r.MultipartForm; files != nil {

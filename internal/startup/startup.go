@@ -11,7 +11,6 @@ import (
 	"net/http/pprof"
 	"os"
 	"os/signal"
-	"runtime"
 	"syscall"
 
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -24,11 +23,6 @@ import (
 	"postlane/internal/ops"
 	"postlane/internal/token"
 )
-
-// The live heap is a few megabytes, so under load the collector would run
-// dozens of times a second. An untouched block of this size, which takes no
-// memory itself, spaces the collections out.
-const heapFloor = 16 << 20
 
 // Program is what a running program has.
 type Program struct {
@@ -54,7 +48,6 @@ func Run(start func(context.Context, *Program) error) error {
 	if err != nil {
 		return err
 	}
-	defer runtime.KeepAlive(make([]byte, heapFloor))
 	signalled, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(signalled, stop) // A second signal ends the program at once.

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/net/netutil"
 
 	"postlane/internal/config"
+	"postlane/internal/memory"
 	"postlane/internal/staff"
 	"postlane/internal/transactional"
 )
@@ -38,11 +39,11 @@ type Server struct {
 }
 
 // Listen opens the configured address. Serve then answers on it.
-func Listen(ctx context.Context, cfg config.Config, keys *staff.Keys, intake *transactional.Intake, log *slog.Logger) (*Server, error) {
+func Listen(ctx context.Context, cfg config.Config, keys *staff.Keys, intake *transactional.Intake, budget *memory.Budget, log *slog.Logger) (*Server, error) {
 	server := smtp.NewServer(smtp.BackendFunc(func(conn *smtp.Conn) (smtp.Session, error) {
 		_, encrypted := conn.TLSConnectionState()
 		private := encrypted || isLoopback(conn.Conn().RemoteAddr())
-		return &session{keys: keys, intake: intake, log: log, sender: cfg.From.Address, private: private}, nil
+		return &session{keys: keys, intake: intake, budget: budget, log: log, sender: cfg.From.Address, private: private}, nil
 	}))
 	server.Domain = cfg.BaseURL.Hostname()
 	server.MaxRecipients = transactional.MaxRecipients

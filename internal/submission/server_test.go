@@ -19,6 +19,7 @@ import (
 	"postlane/internal/content"
 	"postlane/internal/delivery"
 	"postlane/internal/email"
+	"postlane/internal/memory"
 	"postlane/internal/staff"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/budget"
@@ -67,7 +68,7 @@ func startSerial(t *testing.T, publicPort int) fixture {
 	testenv.Must(t, errors.Join(os.WriteFile(cert, relay.Certificate().CertPEM, 0o600), os.WriteFile(key, relay.Certificate().KeyPEM, 0o600)))
 	f := fixture{T: t, pool: testenv.DB(t), cfg: testenv.Config(t, "POSTLANE_SUBMISSION_TLS_CERT="+cert, "POSTLANE_SUBMISSION_TLS_KEY="+key)}
 	f.cfg.SubmissionListen = "127.0.0.1:0"
-	server, err := Listen(t.Context(), f.cfg, staff.NewKeys(f.pool), transactional.NewIntake(f.pool), testenv.Log(t))
+	server, err := Listen(t.Context(), f.cfg, staff.NewKeys(f.pool), transactional.NewIntake(f.pool), memory.NewBudget(), testenv.Log(t))
 	testenv.Must(t, err)
 	if f.address = server.listener.Addr().String(); publicPort != onLoopback {
 		server.listener = afar{server.listener, publicPort}
@@ -238,7 +239,7 @@ func TestBadMailIsRefusedAndTheConnectionGoesOn(t *testing.T) {
 
 func TestMailIsMeasuredWithItsLineEndsMended(t *testing.T) {
 	f := start(t, onLoopback)
-	session := &session{intake: transactional.NewIntake(f.pool)}
+	session := &session{intake: transactional.NewIntake(f.pool), budget: memory.NewBudget()}
 	session.from, _ = email.Parse("shop@example.com")
 	testenv.Must(t, session.Rcpt("ana@example.org", nil))
 	f.wantReply(session.Data(strings.NewReader(hello+strings.Repeat("\n", transactional.MaxBytes/2))), 552)

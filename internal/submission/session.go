@@ -13,17 +13,23 @@ import (
 	"github.com/emersion/go-smtp"
 
 	"postlane/internal/email"
+	"postlane/internal/memory"
 	"postlane/internal/problem"
 	"postlane/internal/staff"
 	"postlane/internal/transactional"
 )
 
-const storeTimeout = 30 * time.Second
+const (
+	storeTimeout = 30 * time.Second
+	// Few sites try again after a 4xx, so a mail waits for memory longer than a request does.
+	memoryPatience = time.Minute
+)
 
 // session is one client's conversation.
 type session struct {
 	keys   *staff.Keys
 	intake *transactional.Intake
+	budget *memory.Budget
 	log    *slog.Logger
 	sender email.Address // For a mail with the empty sender, "<>".
 
@@ -64,18 +70,7 @@ func (s *session) Rcpt(to string, _ *smtp.RcptOptions) error {
 }
 
 func (s *session) Data(r io.Reader) error {
-	ctx, cancel := context.WithTimeout(context.Background(), clientTimeout+storeTimeout)
-	defer cancel()
-	var ids []int64
-	err := s.intake.Receive(ctx, clientReader{r}, -1, func(data []byte) error {
-		message, err := readMessage(data, s.from, s.key.Priority, time.Now())
-		if err != nil {
-			return err
-		}
-		message.To = s.to
-		ids, err = s.intake.Accept(ctx, message, nil)
-		return err
-	})
+	ids, err := s.accept(r)
 	if err != nil {
 		return s.reply(err)
 	}
@@ -83,18 +78,25 @@ func (s *session) Data(r io.Reader) error {
 	return &smtp.SMTPError{Code: 250, EnhancedCode: smtp.EnhancedCode{2, 0, 0}, Message: fmt.Sprintf("OK: queued as %d", ids[0])}
 }
 
-// clientReader words a failure to read a mail as the reply to it.
-type clientReader struct{ io.Reader }
-
-func (c clientReader) Read(p []byte) (int, error) {
-	n, err := c.Reader.Read(p)
-	switch {
-	case err == nil, errors.Is(err, io.EOF), errors.Is(err, smtp.ErrDataTooLarge):
-		return n, err
-	case errors.Is(err, smtp.ErrTooLongLine):
-		return n, &smtp.SMTPError{Code: 500, EnhancedCode: smtp.EnhancedCode{5, 6, 0}, Message: "A line of the mail is longer than 1 MB"}
+func (s *session) accept(r io.Reader) ([]int64, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), clientTimeout+memoryPatience+storeTimeout)
+	defer cancel()
+	ctx = s.budget.Begin(ctx, memoryPatience)
+	defer memory.Release(ctx)
+	body, err := memory.Receive(ctx, r, memory.Light)
+	if err != nil {
+		return nil, err
 	}
-	return n, &smtp.SMTPError{Code: 451, EnhancedCode: smtp.EnhancedCode{4, 4, 2}, Message: "The mail did not arrive whole; try again"}
+	data, err := body.Bytes()
+	if err != nil {
+		return nil, err
+	}
+	message, err := readMessage(data, s.from, s.key.Priority, time.Now())
+	if err != nil {
+		return nil, err
+	}
+	message.To = s.to
+	return s.intake.Accept(ctx, message, nil)
 }
 
 func (s *session) Reset() { s.from, s.to = s.sender, nil }
@@ -107,7 +109,14 @@ func (s *session) reply(err error) error {
 	if reply, ok := errors.AsType[*smtp.SMTPError](err); ok {
 		return reply
 	}
-	if problem.Is(err, problem.KindTooLarge) {
+	switch {
+	case errors.Is(err, smtp.ErrTooLongLine):
+		return &smtp.SMTPError{Code: 500, EnhancedCode: smtp.EnhancedCode{5, 6, 0}, Message: "A line of the mail is longer than 1 MB"}
+	case errors.Is(err, memory.ErrCut):
+		return &smtp.SMTPError{Code: 451, EnhancedCode: smtp.EnhancedCode{4, 4, 2}, Message: "The mail did not arrive whole; try again"}
+	case errors.Is(err, memory.ErrBusy):
+		return &smtp.SMTPError{Code: 452, EnhancedCode: smtp.EnhancedCode{4, 3, 1}, Message: "Too much mail is arriving at once; try again"}
+	case problem.Is(err, problem.KindTooLarge):
 		return refusal(552, smtp.EnhancedCode{5, 3, 4}, err)
 	}
 	if _, mendable := problem.As(err); mendable {

@@ -10,7 +10,6 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
-	"golang.org/x/sync/semaphore"
 
 	"postlane/internal/db"
 )
@@ -28,9 +27,8 @@ const (
 // company: a lone message is committed at once, and those that arrive
 // meanwhile share the next commit.
 type Intake struct {
-	pool   *pgxpool.Pool
-	large  chan struct{}
-	memory *semaphore.Weighted
+	pool  *pgxpool.Pool
+	large chan struct{}
 
 	mu         sync.Mutex
 	waiting    []*job
@@ -50,7 +48,7 @@ type job struct {
 
 // NewIntake returns an Intake, which needs no starting or stopping.
 func NewIntake(pool *pgxpool.Pool) *Intake {
-	return &Intake{pool: pool, large: make(chan struct{}, largeAtOnce), memory: semaphore.NewWeighted(largeRequestBytes)}
+	return &Intake{pool: pool, large: make(chan struct{}, largeAtOnce)}
 }
 
 // Accept returns the ledger ids of a message once it is committed. For the

@@ -1,15 +1,12 @@
 package transactional
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"postlane/internal/delivery"
@@ -212,35 +209,4 @@ func TestStoreLeavesWithItsTransaction(t *testing.T) {
 	if _, err := delivery.Get(t.Context(), f.pool, ids[0]); err == nil || f.count(`SELECT count(*) FROM messages`) != 0 {
 		t.Error("something outlived the rollback")
 	}
-}
-
-func TestLargeRequestsTakeTurnsAndSmallOnesDoNot(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		in, finish := NewIntake(nil), make(chan struct{})
-		var inUse atomic.Int64
-		receive := func(length int, size int64) {
-			err := in.Receive(t.Context(), bytes.NewReader(make([]byte, length)), size, func(data []byte) error {
-				if inUse.Add(1); len(data) != length {
-					t.Errorf("got %d bytes of %d", len(data), length)
-				}
-				<-finish
-				return nil
-			})
-			if err != nil {
-				t.Error(err)
-			}
-		}
-		for range 3 {
-			go receive(smallRequest+7, -1)
-		}
-		synctest.Wait()
-		go receive(100, -1)
-		if synctest.Wait(); inUse.Load() != 3 {
-			t.Errorf("%d are in use, want two large ones and the small one", inUse.Load())
-		}
-		close(finish)
-		if synctest.Wait(); inUse.Load() != 4 {
-			t.Errorf("%d were received, want 4", inUse.Load())
-		}
-	})
 }

@@ -29,11 +29,11 @@ type handlers struct {
 // Mount adds the pages to the site.
 func Mount(site *page.Site, q db.Querier, links link.Builder, press *newsletter.Press) {
 	h := handlers{db: q, links: links, press: press}
-	site.Get("/view/{token}", h.view)
-	site.Get(newsletter.TestViewPath+"{token}", h.viewTest)
-	site.Get("/archive", h.index)
-	site.Get("/archive/feed.xml", h.feed)
-	site.Get("/archive/{id}", h.show)
+	site.Get("/view/{token}", h.view, page.Heavy)
+	site.Get(newsletter.TestViewPath+"{token}", h.viewTest, page.Heavy)
+	site.Get("/archive", h.index, page.Heavy)
+	site.Get("/archive/feed.xml", h.feed, page.Heavy)
+	site.Get("/archive/{id}", h.show, page.Heavy)
 }
 
 func (h handlers) view(r *page.Request) error {

@@ -26,9 +26,9 @@ type handlers struct {
 // Mount adds the routes to the site.
 func Mount(site *page.Site, q db.Querier, links tracking.Links, recorder *tracking.Recorder) {
 	h := handlers{db: q, links: links, recorder: recorder}
-	site.Get(tracking.ClickPath+"*", h.click)
-	site.Get(tracking.OpenPath+"{reader}", h.open)
-	site.Get(content.UploadsPath+"{file}", h.image)
+	site.Get(tracking.ClickPath+"*", h.click, page.Light)
+	site.Get(tracking.OpenPath+"{reader}", h.open, page.Light)
+	site.Get(content.UploadsPath+"{file}", h.image, page.Memory(2*content.MaxImageSize))
 }
 
 func (h handlers) click(r *page.Request) error {

@@ -6,19 +6,16 @@ import (
 	"io"
 	"net/http"
 	"strings"
-	"time"
 
 	"postlane/internal/bounce"
 	"postlane/internal/db"
 	"postlane/internal/inbox"
+	"postlane/internal/memory"
 	"postlane/internal/page"
 )
 
-const (
-	// maxBody leaves room for a Postmark bounce with its content, and for a batch from Brevo.
-	maxBody     = 4 << 20
-	readTimeout = time.Minute
-)
+// maxBody leaves room for a Postmark bounce with its content, and for a batch from Brevo.
+const maxBody = 4 << 20
 
 type handlers struct {
 	db            db.Querier
@@ -28,7 +25,7 @@ type handlers struct {
 // Mount adds the providers' addresses to the site.
 func Mount(site *page.Site, q db.Querier, notifications *inbox.Notifications) {
 	h := handlers{db: q, notifications: notifications}
-	site.Post(inbox.NotificationsPath+"/{provider}", h.receive, page.CrossOrigin, page.Streamed, page.MaxBody(maxBody))
+	site.Post(inbox.NotificationsPath+"/{provider}", h.receive, page.CrossOrigin, page.Streamed, page.MaxBody(maxBody), page.Memory(memory.Ordinary))
 }
 
 func (h handlers) receive(r *page.Request) error {
@@ -44,7 +41,6 @@ func (h handlers) receive(r *page.Request) error {
 		r.W.WriteHeader(http.StatusUnauthorized)
 		return nil
 	}
-	_ = http.NewResponseController(r.W).SetReadDeadline(time.Now().Add(readTimeout))
 	body, err := io.ReadAll(r.Body)
 	if err != nil {
 		return err

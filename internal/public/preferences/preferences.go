@@ -24,10 +24,10 @@ type handlers struct {
 // Mount adds the pages to the site.
 func Mount(site *page.Site, q db.Querier, links link.Builder, desk *confirmation.Desk) {
 	h := handlers{db: q, links: links, desk: desk}
-	site.Get("/unsubscribe/{token}", h.askToUnsubscribe)
+	site.Get("/unsubscribe/{token}", h.askToUnsubscribe, page.Light)
 	// RFC 8058: a mailbox provider posts here for all its users, with no cookie
 	// and whatever body. The token is the only authority.
-	site.Post("/unsubscribe/{token}", h.unsubscribe, page.CrossOrigin, page.Streamed)
+	site.Post("/unsubscribe/{token}", h.unsubscribe, page.CrossOrigin, page.Streamed, page.Light)
 
 	mailLimit := page.PerMinute(30)
 	site.Post("/preferences/link", page.Form(h.mailLinkToAddress, h.askForAddress), mailLimit)

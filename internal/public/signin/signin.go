@@ -36,8 +36,8 @@ func Mount(site *page.Site, q db.Querier, accounts *account.Accounts, resets *ac
 		recentResets: page.NewLimiter(personalResetsPerHour, time.Hour),
 	}
 	form := func(path string, submit, show page.Handler) {
-		site.Get(path, show)
-		site.Post(path, page.Form(submit, show), page.PerMinute(requestsPerMinute), page.MaxBody(maxForm))
+		site.Get(path, show, page.Light)
+		site.Post(path, page.Form(submit, show), page.PerMinute(requestsPerMinute), page.MaxBody(maxForm), page.Light)
 	}
 	form("/sign-in", h.signIn, h.signInForm)
 	form("/sign-in/code", h.enterCode, h.codeForm)

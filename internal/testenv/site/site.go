@@ -15,6 +15,7 @@ import (
 
 	"postlane/internal/config"
 	"postlane/internal/link"
+	"postlane/internal/memory"
 	"postlane/internal/page"
 	"postlane/internal/testenv"
 	"postlane/internal/ui"
@@ -48,7 +49,7 @@ func New(tb testing.TB, settings ...string) *Site {
 	s.Public, err = page.New(s.Config, s.DB, s.Log)
 	testenv.Must(tb, err)
 	s.Admin = ui.New(s.Public, s.DB, s.Config.MailpitURL)
-	server.Config.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { s.Public.ServeHTTP(w, r) })
+	server.Config.Handler = memory.NewBudget().Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { s.Public.ServeHTTP(w, r) }))
 	server.Start()
 	tb.Cleanup(server.Close)
 	return s
