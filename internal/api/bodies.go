@@ -17,13 +17,13 @@ import (
 )
 
 // receive takes a request's whole body, and then waits for the memory to work on it.
-func receive(ctx context.Context, w http.ResponseWriter, r *http.Request, limit int64, wait time.Duration) (memory.Body, error) {
+func receive(w http.ResponseWriter, r *http.Request, limit int64, wait time.Duration) (memory.Body, error) {
 	if r.ContentLength > limit {
 		return memory.Body{}, &http.MaxBytesError{Limit: limit}
 	}
 	connection := http.NewResponseController(w) // A test's recorder has no deadlines, and needs none.
 	_ = connection.SetReadDeadline(time.Now().Add(wait))
-	body, err := memory.Receive(ctx, http.MaxBytesReader(w, r.Body, limit), callerOf(ctx).memory)
+	body, err := memory.Receive(r.Context(), http.MaxBytesReader(w, r.Body, limit), callerOf(r.Context()).memory)
 	if err != nil {
 		return memory.Body{}, err
 	}
@@ -32,23 +32,31 @@ func receive(ctx context.Context, w http.ResponseWriter, r *http.Request, limit 
 	return body, nil
 }
 
+// receiveJSON is receive for a call whose body, if it has one, huma reads.
+func receiveJSON(hc huma.Context) (err error) {
+	r, w := humachi.Unwrap(hc)
+	if r.ContentLength == 0 {
+		return memory.Need(r.Context(), callerOf(r.Context()).memory)
+	}
+	_, err = receive(w, r, hc.Operation().MaxBodyBytes, readTimeout)
+	return err
+}
+
 // OwnBody is embedded in the input of a handler that reads the body itself.
 type OwnBody struct {
-	ctx context.Context
-	r   *http.Request
-	w   http.ResponseWriter
+	r *http.Request
+	w http.ResponseWriter
 }
 
 // Resolve is called by huma.
 func (b *OwnBody) Resolve(hc huma.Context) []error {
-	b.ctx = hc.Context()
 	b.r, b.w = humachi.Unwrap(hc)
 	return nil
 }
 
 // file returns the body, or the file in it if it was sent as a form (curl -F).
 func (b *OwnBody) file(limit int64, wait time.Duration) (name string, content io.Reader, err error) {
-	body, err := receive(b.ctx, b.w, b.r, limit, wait)
+	body, err := receive(b.w, b.r, limit, wait)
 	if err != nil || !strings.HasPrefix(b.r.Header.Get("Content-Type"), "multipart/form-data") {
 		return "", body, err
 	}

@@ -53,7 +53,7 @@ func (s *server) admit(c call, scopes []staff.Scope) func(huma.Context, func(hum
 		}
 		hc = huma.WithValue(hc, callerKey{}, caller{key, hc.Operation().OperationID, r.Header.Get("Accept-Language"), c.memory()})
 		if err == nil && c.Takes == nil {
-			_, err = receive(hc.Context(), w, r, hc.Operation().MaxBodyBytes, readTimeout)
+			err = receiveJSON(hc)
 		}
 		if err != nil {
 			writeProblem(w, s.explain(hc.Context(), err))

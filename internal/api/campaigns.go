@@ -70,11 +70,11 @@ func (s *server) addCampaigns() {
 	s.addReview(campaigns)
 
 	launcher := campaign.Launcher{Config: s.Config}
-	handle(campaigns, call{Route: "POST /campaigns/{id}/send", Summary: "Send a campaign", Scope: scope, Details: "Answers at once."},
+	handle(campaigns, call{Route: "POST /campaigns/{id}/send", Summary: "Send a campaign", Scope: scope, Heavy: true, Details: "Answers at once."},
 		s.control(staff.Sent, func(ctx context.Context, q db.Querier, id int64) (bool, error) {
 			return launcher.Send(ctx, q, id, campaign.AnyRevision, time.Now())
 		}))
-	handle(campaigns, call{Route: "POST /campaigns/{id}/schedule", Summary: "Schedule a campaign", Scope: scope},
+	handle(campaigns, call{Route: "POST /campaigns/{id}/schedule", Summary: "Schedule a campaign", Scope: scope, Heavy: true},
 		func(ctx context.Context, in *byIDWithBody[schedule]) (*reply[campaignState], error) {
 			return s.control(staff.Scheduled, func(ctx context.Context, q db.Querier, id int64) (bool, error) {
 				return launcher.Schedule(ctx, q, id, campaign.AnyRevision, in.Body.At.UTC(), time.Now())

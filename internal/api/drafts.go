@@ -119,7 +119,7 @@ func (s *server) addDrafts(campaigns section) {
 		Details: "Changes a draft, or the content of a paused campaign. Alone, in_archive can change at any time.",
 	}, s.changeCampaign)
 	handle(campaigns, call{
-		Route: "POST /campaigns/{id}/duplicate", Summary: "Duplicate a campaign", Scope: scope, Status: http.StatusCreated,
+		Route: "POST /campaigns/{id}/duplicate", Summary: "Duplicate a campaign", Scope: scope, Heavy: true, Status: http.StatusCreated,
 		Details: "Makes a new draft, with the attachments.",
 	}, s.duplicateCampaign)
 	handle(campaigns, call{

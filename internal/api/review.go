@@ -55,8 +55,8 @@ type linkClicks struct {
 // addReview adds the calls that look at a campaign before and after it is sent.
 func (s *server) addReview(campaigns section) {
 	const scope = staff.ScopeCampaigns
-	handle(campaigns, call{Route: "GET /campaigns/{id}/preview", Summary: "Preview a campaign", Scope: scope, Details: "With a sample reader's fields."}, s.previewCampaign)
-	handle(campaigns, call{Route: "POST /campaigns/{id}/test", Summary: "Send a test of a campaign", Scope: scope, Status: http.StatusAccepted}, s.testCampaign)
+	handle(campaigns, call{Route: "GET /campaigns/{id}/preview", Summary: "Preview a campaign", Scope: scope, Heavy: true, Details: "With a sample reader's fields."}, s.previewCampaign)
+	handle(campaigns, call{Route: "POST /campaigns/{id}/test", Summary: "Send a test of a campaign", Scope: scope, Heavy: true, Status: http.StatusAccepted}, s.testCampaign)
 	handle(campaigns, call{Route: "GET /campaigns/{id}/report", Summary: "Get a campaign's report", Scope: scope}, s.reportCampaign)
 	handle(campaigns, call{
 		Route: "GET /campaigns/{id}/deliveries.csv", Summary: "Export a campaign's deliveries", Scope: staff.ScopeRead, Gives: "text/csv",

@@ -79,7 +79,7 @@ func (s *server) addTemplates() {
 		Details: "Creates it, or replaces the one with this name.",
 	}, s.putTemplate)
 	handle(templates, call{
-		Route: "POST /templates/{name}/preview", Summary: "Preview a template", Scope: staff.ScopeCampaigns, Details: "Sends nothing.",
+		Route: "POST /templates/{name}/preview", Summary: "Preview a template", Scope: staff.ScopeCampaigns, Heavy: true, Details: "Sends nothing.",
 	}, s.previewTemplate)
 	handle(templates, call{Route: "DELETE /templates/{name}", Summary: "Delete a template", Scope: staff.ScopeCampaigns}, s.deleteTemplate)
 }

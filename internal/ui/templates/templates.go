@@ -31,10 +31,10 @@ func Mount(admin *ui.Admin, q db.Querier, filler *transactional.Filler, library 
 	admin.Get(staff.Viewer, root, h.index)
 	admin.Get(staff.Editor, root+"/new", h.edit)
 	admin.Post(staff.Editor, root+"/new", page.Form(h.save, h.edit), large)
-	admin.Get(staff.Viewer, root+"/{id}", h.edit)
+	admin.Get(staff.Viewer, root+"/{id}", h.edit, page.Heavy)
 	admin.Post(staff.Editor, root+"/{id}", page.Form(h.save, h.edit), large)
 	admin.Post(staff.Editor, root+"/{id}/delete", h.delete)
-	admin.Get(staff.Viewer, root+"/{id}/preview", h.preview)
+	admin.Get(staff.Viewer, root+"/{id}/preview", h.preview, page.Heavy)
 	admin.Post(staff.Editor, root+"/{id}/preview", h.preview, large)
 	admin.Post(staff.Editor, root+"/{id}/test", h.test, large, page.PerMinute(30))
 }
