@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"time"
 	_ "time/tzdata" // Schedules name time zones, and the container image has none.
 
 	"postlane/internal/confirmation"
@@ -101,6 +102,13 @@ func serve(ctx context.Context, program *startup.Program) error {
 	for _, start := range a.starts {
 		if err := start(ctx); err != nil {
 			return err
+		}
+	}
+	for i, job := range a.jobs {
+		a.jobs[i].Step = func(ctx context.Context, now time.Time) (bool, error) {
+			ctx = a.budget.Begin(ctx, time.Hour) // The job's own timeout ends the wait.
+			defer memory.Release(ctx)
+			return job.Step(ctx, now)
 		}
 	}
 	program.StartJobs(ctx, a.jobs...)

@@ -21,7 +21,7 @@ const (
 	Light    = 0         // As little as its connection does, like a password reset.
 	Ordinary = 2 << 20   // A page or a call that reads and writes a few rows.
 	Heavy    = 48 << 20  // Loading, compiling or rendering a mail.
-	Huge     = 128 << 20 // Decoding a photo, a large workbook or the largest message.
+	Huge     = 128 << 20 // Anything more, such as decoding a photo. It runs one at a time.
 )
 
 // ErrBusy means that the work did not get its share in time, and did not start.
@@ -80,7 +80,9 @@ func Need(ctx context.Context, bytes int64) error {
 	if !ok || bytes <= Light {
 		return nil
 	}
-	bytes = min(bytes, Huge)
+	if bytes > Heavy {
+		bytes = Huge
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	index := slices.IndexFunc(s.lanes, func(l lane) bool { return bytes <= l.largest })

@@ -14,9 +14,11 @@ import (
 	"postlane/internal/contact"
 	"postlane/internal/content"
 	"postlane/internal/db"
+	"postlane/internal/delivery"
 	"postlane/internal/document"
 	"postlane/internal/email"
 	"postlane/internal/locale"
+	"postlane/internal/memory"
 	"postlane/internal/problem"
 	"postlane/internal/render"
 )
@@ -26,7 +28,13 @@ import (
 type Filler struct {
 	db       db.Querier
 	library  *content.Library
-	compiled sync.Map // A template's id to its *compiled.
+	compiled sync.Map // A template's id to its *cached.
+}
+
+// cached is locked while it compiles, so that a burst of messages compiles a template once.
+type cached struct {
+	sync.Mutex
+	latest *compiled
 }
 
 // version is one revision of a template in one look of the brand.
@@ -71,6 +79,12 @@ func (f *Filler) Fill(ctx context.Context, m *Message, name string, data render.
 		return err
 	}
 	i := template.VariantIndex(cmp.Or(m.Language, person.Language))
+	if m.Priority < delivery.PriorityReset {
+		const perByte = memory.Heavy / render.MaxBody
+		if err := memory.Need(ctx, perByte*int64(len(template.Variants[i].Body))); err != nil {
+			return err
+		}
+	}
 	mail, err := template.templates[i].Preview(reader(m.To[0], person, data))
 	if err != nil {
 		return problem.InField("data", err)
@@ -98,9 +112,12 @@ func (f *Filler) Preview(ctx context.Context, t Template, lang locale.Lang, to e
 
 // atVersion returns a template compiled at this version, or a later one.
 func (f *Filler) atVersion(ctx context.Context, wanted version) (*compiled, error) {
-	entry, _ := f.compiled.Load(wanted.id)
-	if known, ok := entry.(*compiled); ok && known.version == wanted {
-		return known, nil
+	entry, _ := f.compiled.LoadOrStore(wanted.id, &cached{})
+	cache := entry.(*cached)
+	cache.Lock()
+	defer cache.Unlock()
+	if cache.latest != nil && cache.latest.version == wanted {
+		return cache.latest, nil
 	}
 	look, err := f.library.Current(ctx, f.db)
 	if err != nil {
@@ -118,7 +135,7 @@ func (f *Filler) atVersion(ctx context.Context, wanted version) (*compiled, erro
 		}
 		fresh.templates = append(fresh.templates, variant)
 	}
-	f.compiled.Store(t.ID, fresh)
+	cache.latest = fresh
 	return fresh, nil
 }
 

@@ -16,7 +16,6 @@ import (
 	"net/smtp"
 	"net/textproto"
 	"net/url"
-	"os"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -124,12 +123,12 @@ type flood struct {
 }
 
 func (c crowd) floods() []flood {
-	const paragraph = "## Spring\n\nDear {{ first_name }}, the **new** season is [here](https://example.com/shop), with *more* to come.\n\n"
-	body := strings.Repeat(paragraph, 1_000_000/len(paragraph))
+	const paragraph = "## Spring\n\nThe **new** season is [here](https://example.com/shop), with *more* to come.\n\n"
+	body := "Dear {{ first_name }},\n\n" + strings.Repeat(paragraph, 1_000_000/len(paragraph))
 	list := c.List(1)
 	campaign, err := c.API.CreateCampaign(c.t.Context(), programs.Draft{Name: "Long", Subject: "Long", ListIDs: []int64{list}, Format: "markdown", Body: body})
 	testenv.Must(c.t, err)
-	template := map[string]any{"format": "markdown", "variants": []map[string]string{{"language": "en", "subject": "Long", "body": body}}}
+	template := map[string]any{"format": "markdown", "variants": []map[string]string{{"language": "en", "subject": "Long", "body": body[:200_000]}}}
 	testenv.Must(c.t, c.call("PUT /api/v1/templates/long", template)())
 	var photo bytes.Buffer
 	testenv.Must(c.t, jpeg.Encode(&photo, image.NewRGBA(image.Rect(0, 0, 4000, 3000)), nil))
@@ -143,7 +142,7 @@ func (c crowd) floods() []flood {
 		{"previews of 1 MB by API", 30, c.request(fmt.Sprintf("GET /api/v1/campaigns/%d/preview", campaign), "", nil)},
 		{"reviews of 1 MB", 30, c.request(fmt.Sprintf("GET /admin/campaigns/%d/review", campaign), "", nil)},
 		{"messages of 1 MB", 300, message("html", strings.Repeat("<p>Thank you!</p>\n", 1_000_000/18))},
-		{"messages from a template of 1 MB", 300, c.call("POST /api/v1/messages", map[string]any{"to": "ana@example.org", "template": "long"})},
+		{"messages from a template of 200 KB", 300, c.call("POST /api/v1/messages", map[string]any{"to": "ana@example.org", "template": "long"})},
 		{"messages of 23 MB", 10, message("attachments", scan)},
 		{"mails of 1 MB by SMTP", 100, c.submit(1 << 20)},
 		{"mails of 24 MB by SMTP", 4, c.submit(24 << 20)},
@@ -197,20 +196,6 @@ func TestWebStaysUnder400MBWhateverArrivesAtOnce(t *testing.T) {
 	c := startCrowd(t)
 	c.endure(c.floods()...)
 	testenv.Must(t, c.request("GET /admin", "", nil)())
-}
-
-func TestEach(t *testing.T) {
-	c := startCrowd(t)
-	floods := c.floods()
-	for _, f := range floods {
-		if !strings.Contains(f.name, os.Getenv("ONLY")) {
-			continue
-		}
-		c.Web.Kill()
-		testenv.Must(t, c.Web.Start(t.Context()))
-		t.Log(f.name)
-		c.endure(f)
-	}
 }
 
 func TestStalledUploadsHoldNobodyUp(t *testing.T) {

@@ -17,6 +17,9 @@ import (
 // pixel is a transparent GIF of one by one.
 const pixel = "GIF89a\x01\x00\x01\x00\x80\x00\x00\x00\x00\x00\xff\xff\xff!\xf9\x04\x01\x00\x00\x00\x00,\x00\x00\x00\x00\x01\x00\x01\x00\x00\x02\x02D\x01\x00;"
 
+// imageMemory is twice the largest stored image.
+const imageMemory = 10 << 20
+
 type handlers struct {
 	db       db.Querier
 	links    tracking.Links
@@ -28,7 +31,7 @@ func Mount(site *page.Site, q db.Querier, links tracking.Links, recorder *tracki
 	h := handlers{db: q, links: links, recorder: recorder}
 	site.Get(tracking.ClickPath+"*", h.click, page.Light)
 	site.Get(tracking.OpenPath+"{reader}", h.open, page.Light)
-	site.Get(content.UploadsPath+"{file}", h.image, page.Memory(2*content.MaxImageSize))
+	site.Get(content.UploadsPath+"{file}", h.image, page.Memory(imageMemory))
 }
 
 func (h handlers) click(r *page.Request) error {

@@ -40,15 +40,15 @@ func Mount(admin *ui.Admin, q db.Querier, library *content.Library, links link.B
 
 	admin.Get(staff.Admin, brandPath, h.brand)
 	admin.Post(staff.Admin, brandPath, page.Form(h.saveBrand, h.brand), upload)
-	admin.Post(staff.Admin, brandPath+"/preview", h.previewBrand)
+	admin.Post(staff.Admin, brandPath+"/preview", h.previewBrand, page.Heavy)
 
 	admin.Get(staff.Editor, layoutsPath, h.layouts)
 	admin.Get(staff.Editor, layoutsPath+"/new", h.newLayout)
-	admin.Post(staff.Editor, layoutsPath+"/new", page.Form(h.saveLayout, h.newLayout))
-	admin.Post(staff.Editor, layoutsPath+"/preview", h.previewLayout)
+	admin.Post(staff.Editor, layoutsPath+"/new", page.Form(h.saveLayout, h.newLayout), page.Heavy)
+	admin.Post(staff.Editor, layoutsPath+"/preview", h.previewLayout, page.Heavy)
 	admin.Get(staff.Editor, layoutsPath+"/{id}", h.editLayout)
-	admin.Post(staff.Editor, layoutsPath+"/{id}", page.Form(h.saveLayout, h.editLayout))
-	admin.Get(staff.Editor, layoutsPath+"/{id}/sample", h.layoutSample)
+	admin.Post(staff.Editor, layoutsPath+"/{id}", page.Form(h.saveLayout, h.editLayout), page.Heavy)
+	admin.Get(staff.Editor, layoutsPath+"/{id}/sample", h.layoutSample, page.Heavy)
 	admin.Post(staff.Admin, layoutsPath+"/{id}/default", h.setDefaultLayout)
 	admin.Post(staff.Editor, layoutsPath+"/{id}/delete", page.Form(h.deleteLayout, h.layouts))
 
@@ -60,9 +60,9 @@ func Mount(admin *ui.Admin, q db.Querier, library *content.Library, links link.B
 	const systemMail = systemMailsPath + "/{mail}"
 	large := page.MaxBody(editor.MaxFormBytes)
 	admin.Get(staff.Admin, systemMailsPath, h.systemMails)
-	admin.Get(staff.Admin, systemMail, h.editSystemMail)
+	admin.Get(staff.Admin, systemMail, h.editSystemMail, page.Heavy)
 	admin.Post(staff.Admin, systemMail, page.Form(h.saveSystemMail, h.editSystemMail), large)
-	admin.Get(staff.Admin, systemMail+"/preview", h.previewSystemMail)
+	admin.Get(staff.Admin, systemMail+"/preview", h.previewSystemMail, page.Heavy)
 	admin.Post(staff.Admin, systemMail+"/preview", h.previewSystemMail, large)
 	admin.Post(staff.Admin, systemMail+"/test", h.testSystemMail, large, page.PerMinute(30))
 }
