@@ -17,7 +17,7 @@ var levels = []struct {
 	name     string
 	packages []string
 }{
-	{"values", []string{"blocks", "color", "config", "email", "field", "link", "locale", "plaintext", "problem", "token"}},
+	{"values", []string{"blocks", "color", "config", "email", "field", "link", "locale", "memory", "plaintext", "problem", "token"}},
 	{"adapters", []string{"db", "ops", "picture", "queue", "render", "sheet", "smtp", "table"}},
 	{"documents", []string{"document"}},
 	{"announcements", []string{"webhook"}},
