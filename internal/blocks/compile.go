@@ -36,6 +36,7 @@ type Mail struct {
 	Layout, Body string
 	// Unfinished has a problem for each block that lacks its link or its picture.
 	Unfinished []error
+	Empty      bool // No block shows anything.
 
 	places []place // Of each line of the Body.
 }
@@ -47,7 +48,7 @@ func Compile(body string, setting Setting) (*Mail, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := writer{Setting: setting, headingFont: sansFont, headingWeight: 700}
+	w := writer{Setting: setting, headingFont: sansFont, headingWeight: 700, mail: Mail{Empty: true}}
 	w.direction, w.start, w.end = setting.Language.Direction()
 	if d.Font == "serif" {
 		w.headingFont, w.headingWeight = serifFont, 400

@@ -124,6 +124,7 @@ func (w *writer) column(at place, s *Section, index int) {
 			vertical = 0
 		}
 		if content := w.block(b, c); content != "" {
+			w.mail.Empty = w.mail.Empty && (b.Type == "spacer" || b.Type == "divider")
 			before, after := b.When.tags()
 			w.line(`%s<tr><td%s align="%s" style="padding:%dpx %dpx">%s</td></tr>%s`, before, class, c.align, vertical, side, content, after)
 		}

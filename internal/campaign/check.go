@@ -9,18 +9,20 @@ import (
 	"postlane/internal/content"
 	"postlane/internal/db"
 	"postlane/internal/document"
+	"postlane/internal/link"
+	"postlane/internal/locale"
 	"postlane/internal/problem"
 	"postlane/internal/render"
 )
 
 // Check returns the first reason for which a campaign must not be sent.
 func (l Launcher) Check(ctx context.Context, q db.Querier, c Campaign) error {
-	faults, err := l.Faults(ctx, q, c)
+	review, err := l.Review(ctx, q, c)
 	if err != nil {
 		return err
 	}
-	if len(faults) > 0 {
-		return faults[0]
+	if len(review.Faults) > 0 {
+		return review.Faults[0]
 	}
 	if c.Started() {
 		return nil
@@ -32,16 +34,27 @@ func (l Launcher) Check(ctx context.Context, q db.Querier, c Campaign) error {
 	return err
 }
 
-// Faults returns every reason for which a campaign must not be sent, but for
-// an audience without a subscriber, which can take a scan to find out.
-func (l Launcher) Faults(ctx context.Context, q db.Querier, c Campaign) ([]*problem.Problem, error) {
+// Review looks over a campaign as it will be sent. Its faults are every reason
+// for which it must not be, but for an audience without a subscriber, which can
+// take a scan to find out.
+func (l Launcher) Review(ctx context.Context, q db.Querier, c Campaign) (review document.Review, err error) {
 	known, err := MergeFields(ctx, q)
-	if err != nil {
-		return nil, err
+	if err == nil && c.Look == nil {
+		c.Look, err = content.TakeSnapshot(ctx, q, c.LayoutID)
 	}
-	verdicts := c.checkContent(known)
-	for i := range c.Variants {
-		verdicts = append(verdicts, l.checkImages(ctx, q, c.Draft, i))
+	if err != nil {
+		return review, err
+	}
+	design := c.Look.Design(link.New(l.Config.BaseURL, nil)) // A design has no signed links.
+	if review, err = c.Review(design, known); err != nil {
+		return review, err
+	}
+	verdicts := c.checkSender()
+	for i, v := range c.Variants {
+		verdicts = append(verdicts, document.InVariant(i, l.checkImages(ctx, q, v.Body)))
+	}
+	if review.HasLayout {
+		verdicts = append(verdicts, document.InLayout(l.checkImages(ctx, q, design.Layout)))
 	}
 	if !c.Started() {
 		verdicts = append(verdicts, checkAudience(ctx, q, c.Audience))
@@ -49,15 +62,14 @@ func (l Launcher) Faults(ctx context.Context, q db.Querier, c Campaign) ([]*prob
 	if !l.Config.LinksReachReaders() {
 		verdicts = append(verdicts, problem.Conflict("campaign.links_unreachable", "URL", l.Config.BaseURL.String()))
 	}
-	var faults []*problem.Problem
 	for _, verdict := range verdicts {
 		if fault, ok := problem.As(verdict); ok {
-			faults = append(faults, fault)
+			review.Faults = append(review.Faults, fault)
 		} else if verdict != nil {
-			return nil, verdict
+			return review, verdict
 		}
 	}
-	return faults, nil
+	return review, nil
 }
 
 // CheckContent returns the first fault in a draft's sender and texts.
@@ -70,7 +82,7 @@ func CheckContent(ctx context.Context, q db.Querier, d Draft) error {
 	if err != nil {
 		return err
 	}
-	return cmp.Or(d.checkContent(known)...)
+	return cmp.Or(append(d.checkSender(), d.Faults(known)...)...)
 }
 
 // MergeFields returns the fields that a campaign may use: the built-in ones,
@@ -87,17 +99,17 @@ func (d Draft) Source(i int) render.Source {
 	return source
 }
 
-// checkContent returns one verdict for each rule, which is nil if it holds.
-func (d Draft) checkContent(known []string) []error {
+// checkSender returns one verdict for each address, which is nil if it is well formed.
+func (d Draft) checkSender() []error {
 	_, fromProblem := render.ParseMailbox("from", d.From)
 	_, replyToProblem := render.ParseMailbox("reply_to", d.ReplyTo)
-	return append([]error{fromProblem, replyToProblem}, d.Faults(known)...)
+	return []error{fromProblem, replyToProblem}
 }
 
-func (l Launcher) checkImages(ctx context.Context, q db.Querier, d Draft, i int) error {
-	address, err := content.MissingImage(ctx, q, l.Config.BaseURL, d.Variants[i].Body)
+func (l Launcher) checkImages(ctx context.Context, q db.Querier, text string) error {
+	address, err := content.MissingImage(ctx, q, l.Config.BaseURL, text)
 	if address != "" {
-		return problem.Invalid(document.Field("body", i), "campaign.image_deleted", "URL", address)
+		return problem.Invalid("body", "campaign.image_deleted", "URL", address)
 	}
 	return err
 }
@@ -107,4 +119,13 @@ func checkAudience(ctx context.Context, q db.Querier, audience contact.Audience)
 		return problem.Invalid("list_ids", "campaign.no_audience")
 	}
 	return audience.Check(ctx, q)
+}
+
+// ReadersByLanguage counts the recipients of each variant, by its language.
+func (d Draft) ReadersByLanguage(tally contact.Tally) map[locale.Lang]int64 {
+	readers := make(map[locale.Lang]int64, len(d.Variants))
+	for lang, count := range tally.Languages {
+		readers[d.Variant(lang).Language] += count
+	}
+	return readers
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"postlane/internal/db"
+	"postlane/internal/link"
 	"postlane/internal/render"
 )
 
@@ -45,8 +46,11 @@ func (l *Look) snapshot(layoutID int64) *Snapshot {
 func (l *Look) Design(layoutID int64) render.Design { return l.DesignOf(l.snapshot(layoutID)) }
 
 // DesignOf returns the design in a snapshot, with this site's addresses.
-func (l *Look) DesignOf(s *Snapshot) render.Design {
-	design := render.Design{Layout: s.Layout, Brand: s.Brand.ForMail(l.links)}
+func (l *Look) DesignOf(s *Snapshot) render.Design { return s.Design(l.links) }
+
+// Design returns the design, with the addresses of a site.
+func (s *Snapshot) Design(links link.Builder) render.Design {
+	design := render.Design{Layout: s.Layout, Brand: s.Brand.ForMail(links)}
 	if s.BuiltInLayout != "" {
 		design.Layout = builtInLayout(s.BuiltInLayout + ".html")
 	}

@@ -97,22 +97,17 @@ func (d Document) Tidy() (Document, error) {
 	return d, nil
 }
 
-// Faults returns the reasons for which a tidy document cannot be sent. Known
-// lists the fields that it may use, and nil allows any.
+// Faults returns the mistakes in a tidy document's own text, for which no mail
+// can be made of it. Known lists the fields that it may use, and nil allows any.
 func (d Document) Faults(known []string) []error {
-	var faults []error
+	var all []error
 	for i, v := range d.Variants {
-		if v.Subject == "" {
-			faults = append(faults, problem.Invalid(Field("subject", i), "document.no_subject"))
-		}
-		if strings.TrimSpace(v.Body) == "" {
-			faults = append(faults, problem.Invalid(Field("body", i), "document.no_body"))
-		}
-		if err := v.CheckLiquid(known); err != nil {
-			faults = append(faults, InVariant(i, err))
+		_, faults := v.inspect(render.Design{}, known)
+		for _, fault := range faults {
+			all = append(all, InVariant(i, fault))
 		}
 	}
-	return faults
+	return all
 }
 
 // WithLanguage adds a variant, as a copy of the fallback that is still to be translated.

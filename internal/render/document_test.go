@@ -158,8 +158,8 @@ func TestTrackingRewritesWebLinksOnly(t *testing.T) {
 func TestInspectListsWhatEveryBranchUses(t *testing.T) {
 	outline, err := render.Inspect(render.Source{Format: render.Markdown, Subject: "{{ first_name | default: 'city' }}", Body: `{{ brand_name }}
 {% assign title = job | upcase %}{{ title }} {% for tag in tags limit: 2 %}{{ tag.name }}{{ forloop.index }}{% endfor %}
-{% if shop != blank %}{{ shop }} [a](https://example.org/?e={{ email }}){% else %}[b](www.example.org) [c]({{ view_url }}){% endif %}
-![](https://example.org/a.png) ![Cup](/b.png) [d](https://https://example.org) [e](mailto:bo) [f](https://example.org/100%) [b](www.example.org)`})
+{% if shop != blank %}{{ shop }} [a](https://example.org/?e={{ email }}){% else %}[b](offer.html) [c]({{ view_url }}){% endif %}
+![](https://example.org/a.png) ![Cup](/b.png) [d](https://https://example.org) [e](mailto:bo) [f](https://example.org/100%) [b](offer.html)`})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -174,13 +174,13 @@ func TestInspectListsWhatEveryBranchUses(t *testing.T) {
 		},
 		Links: []render.Link{
 			{URL: "https://example.org/?e={{ email }}"},
-			{URL: "www.example.org", Malformed: true},
+			{URL: "offer.html", Malformed: true},
 			{URL: "{{ view_url }}"},
 			{URL: "https://https://example.org", Malformed: true},
 			{URL: "mailto:bo", Malformed: true},
 			{URL: "https://example.org/100%25"},
 		},
-		Images: []render.Image{{URL: "https://example.org/a.png"}, {URL: "/b.png", HasAlt: true, Malformed: true}},
+		Images: []render.Image{{URL: "https://example.org/a.png"}, {URL: "/b.png", Alt: "Cup", HasAlt: true, Malformed: true}},
 	}
 	if !reflect.DeepEqual(outline, want) {
 		t.Errorf("the outline is\n%v\nwant\n%v", outline, want)

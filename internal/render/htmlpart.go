@@ -65,7 +65,7 @@ func (c *cutter) startTag(t *dom.Token, all dom.Attributes) error {
 		return nil
 	}
 	trackable := (t.Tag == atom.A || t.Tag == atom.Area || strings.HasPrefix(t.Name, "v:")) && all.Has("href") && !all.Has(noTrack)
-	needsWork := (trackable && c.signLink != nil) || strings.Contains(t.Raw, markerStart) || slices.ContainsFunc(all, isScript)
+	needsWork := (trackable && c.signLink != nil) || strings.Contains(t.Raw, markerStart) || slices.ContainsFunc(all, isScript) || slices.ContainsFunc(all, lacksScheme)
 	if !needsWork {
 		c.write(t.Raw)
 		return nil
@@ -81,7 +81,7 @@ func (c *cutter) startTag(t *dom.Token, all dom.Attributes) error {
 		c.write(" " + attribute.Key + `="`)
 		switch {
 		case slices.Contains(urlAttributes, attribute.Key):
-			c.url(cleanURL(attribute.Val), trackable && attribute.Key == "href", appendAttribute)
+			c.url(completeURL(cleanURL(attribute.Val)), trackable && attribute.Key == "href", appendAttribute)
 		case attribute.Key == "style":
 			c.text(dom.EscapeAttribute(attribute.Val), appendCode)
 		default:
@@ -108,6 +108,10 @@ func (c *cutter) refuseValueIn(name string) error {
 		return h.Problem("render.value_in_tag")
 	}
 	return nil
+}
+
+func lacksScheme(attribute html.Attribute) bool {
+	return slices.Contains(urlAttributes, attribute.Key) && completeURL(cleanURL(attribute.Val)) != cleanURL(attribute.Val)
 }
 
 func isScript(attribute html.Attribute) bool {

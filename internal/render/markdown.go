@@ -100,9 +100,8 @@ func (mailAttributes) Transform(document *ast.Document, _ text.Reader, _ parser.
 			link.Title = nil
 			link.SetAttributeString("class", "button")
 		}
-		if image, ok := node.(*ast.Image); ok && isWide(image.Destination) {
-			image.SetAttributeString("width", strconv.Itoa(columnWidth))
-			image.SetAttributeString("style", "width:100%")
+		if image, ok := node.(*ast.Image); ok {
+			fitImage(image)
 		}
 		if node.Kind() == tables.KindTable {
 			node.SetAttributeString("class", "data")
@@ -111,19 +110,59 @@ func (mailAttributes) Transform(document *ast.Document, _ text.Reader, _ parser.
 	})
 }
 
-// columnWidth is that of the narrowest built-in layout, in CSS pixels.
-const columnWidth = 518
+// Sizes in the narrowest built-in layout, in CSS pixels.
+const (
+	columnWidth = 518
+	cellPadding = 12
+	indentation = 24 // Of a list or a quote.
+)
 
 // sizeInName is how Postlane's uploads, and WordPress's, tell their size.
 var sizeInName = regexp.MustCompile(`-(\d+)x\d+\.\w+$`)
 
-// isWide reports whether an image needs a width of its own, because Outlook
-// ignores max-width and would stretch the mail to fit it.
-func isWide(address []byte) bool {
-	size := sizeInName.FindSubmatch(address)
-	if size == nil {
-		return false
+// fitImage gives an image the width of its place, because Outlook ignores
+// max-width and would stretch the mail. An image of unknown size gets it if it
+// stands alone, and only for Outlook; within a line it is taken for an icon.
+func fitImage(image *ast.Image) {
+	room, style := roomFor(image), "width:100%"
+	if size := sizeInName.FindSubmatch(image.Destination); size == nil {
+		if !standsAlone(image) {
+			return
+		}
+		style = "width:auto"
+	} else if width, _ := strconv.Atoi(string(size[1])); width <= room {
+		return
 	}
-	width, _ := strconv.Atoi(string(size[1]))
-	return width > columnWidth
+	image.SetAttributeString("width", strconv.Itoa(room))
+	image.SetAttributeString("style", style)
+}
+
+func roomFor(node ast.Node) int {
+	width, columns := columnWidth, 0
+	for ; node != nil; node = node.Parent() {
+		switch node.Kind() {
+		case tables.KindTableCell:
+			columns = node.Parent().ChildCount()
+		case ast.KindListItem, ast.KindBlockquote:
+			width -= indentation
+		}
+	}
+	if columns > 0 {
+		width = width/columns - cellPadding
+	}
+	return max(width, cellPadding)
+}
+
+// standsAlone reports whether an image, or the link around it, has its line to itself.
+func standsAlone(node ast.Node) bool {
+	if parent := node.Parent(); parent.Kind() == ast.KindLink && parent.ChildCount() == 1 {
+		node = parent
+	}
+	endsLine := func(n ast.Node) (ends, isEmpty bool) {
+		t, isText := n.(*ast.Text)
+		return n == nil || isText && (t.SoftLineBreak() || t.HardLineBreak()), n == nil || isText && t.Segment.IsEmpty()
+	}
+	startsLine, _ := endsLine(node.PreviousSibling())
+	ends, nothingBetween := endsLine(node.NextSibling())
+	return startsLine && ends && nothingBetween
 }

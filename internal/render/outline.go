@@ -21,24 +21,33 @@ type Outline struct {
 	Links  []Link
 	Images []Image
 
+	HasLayout bool // The body goes in the Design's layout.
+	// TooIntricateToInline says that the mail goes with its style sheets alone.
+	TooIntricateToInline bool
+	// Of a block document: it shows nothing, or has blocks that lack a link or a picture.
+	Empty      bool
+	Unfinished []error
+
 	blocks *blocks.Mail
 }
 
-// Link is an address that the body links to, with its Liquid as written.
+// Link is an address that the mail links to, with its Liquid as written.
 type Link struct {
 	URL       string
 	Malformed bool // It would lead nowhere from a mail.
+	InLayout  bool
 }
 
-// Image is one that the body shows.
+// Image is one that the mail shows.
 type Image struct {
-	URL       string
+	URL, Alt  string
 	HasAlt    bool
 	Malformed bool
+	InLayout  bool
 }
 
 // Inspect checks a source as Compile does, and in every branch. It needs no
-// Design, but with one it also lists the fields of the layout.
+// Design, but with one it also covers the layout.
 func Inspect(source Source) (Outline, error) {
 	t, err := Compile(source)
 	if err != nil {
@@ -58,25 +67,53 @@ func Inspect(source Source) (Outline, error) {
 		return Outline{}, t.blocks.Locate(err)
 	}
 
-	outline := Outline{Fields: t.program.Fields(), blocks: t.blocks}
+	o := Outline{Fields: t.program.Fields(), HasLayout: source.usesLayout(), TooIntricateToInline: t.sheets.GaveUp(), blocks: t.blocks}
+	if t.blocks != nil {
+		o.Empty, o.Unfinished = t.blocks.Empty, t.blocks.Unfinished
+	}
+	// In HTML an empty alt marks a decoration; Markdown and blocks give one by omission.
+	o.collect(d.holes, written{html: body, source: t.source.Body, emptyAltIsMeant: source.Format == HTML})
+	if o.HasLayout {
+		o.collect(d.holes, written{html: d.layout, source: source.Design.Layout, emptyAltIsMeant: true, isLayout: true})
+	}
+	return o, nil
+}
+
+// written is the body or the layout, with every branch taken.
+type written struct {
+	html, source              string
+	emptyAltIsMeant, isLayout bool
+}
+
+// tagInAddress finds an address that a condition puts together.
+var tagInAddress = regexp.MustCompile(`(?i)(?:(?:href|src)\s*=\s*["']|\]\(|\]: )[^"')>\n]*\{%`)
+
+func (o *Outline) collect(hs holes, w written) {
+	// With every branch taken at once, such an address is one that no reader gets.
+	hasBranches := tagInAddress.MatchString(w.source)
 	links, images := map[Link]bool{}, map[Image]bool{}
-	for t := range dom.Tokens(body) {
-		all := t.Attributes()
-		if href := all.Get("href"); all.Has("href") && (t.Opens(atom.A) || t.Opens(atom.Area)) {
-			if link := (Link{d.unmark(href), isMalformed(href)}); !links[link] {
-				links[link], outline.Links = true, append(outline.Links, link)
+	read := func(address string) (shown string, malformed bool) {
+		shown = plaintext.Clip(hs.unmark(address), maxShownAddress)
+		return shown, isMalformed(address) && (!hasBranches || strings.Contains(w.source, shown))
+	}
+	for t := range dom.Tokens(w.html) {
+		switch all := t.Attributes(); {
+		case all.Has("href") && (t.Opens(atom.A) || t.Opens(atom.Area)):
+			link := Link{InLayout: w.isLayout}
+			if link.URL, link.Malformed = read(all.Get("href")); !links[link] {
+				links[link], o.Links = true, append(o.Links, link)
 			}
-		}
-		if t.Opens(atom.Img) {
-			// In HTML an empty alt marks a decoration; Markdown gives one by omission.
-			hasAlt := strings.TrimSpace(all.Get("alt")) != "" || (source.Format == HTML && all.Has("alt"))
-			if image := (Image{plaintext.Clip(d.unmark(all.Get("src")), 2000), hasAlt, isMalformed(all.Get("src"))}); !images[image] {
-				images[image], outline.Images = true, append(outline.Images, image)
+		case t.Opens(atom.Img):
+			image := Image{Alt: strings.TrimSpace(hs.unmark(all.Get("alt"))), InLayout: w.isLayout}
+			image.HasAlt = image.Alt != "" || (w.emptyAltIsMeant && all.Has("alt"))
+			if image.URL, image.Malformed = read(all.Get("src")); !images[image] {
+				images[image], o.Images = true, append(o.Images, image)
 			}
 		}
 	}
-	return outline, nil
 }
+
+const maxShownAddress = 2000
 
 // CheckFields names the first field that is not among the known ones.
 func (o Outline) CheckFields(known []string) error {
@@ -90,7 +127,7 @@ func (o Outline) CheckFields(known []string) error {
 }
 
 func isMalformed(address string) bool {
-	address = cleanURL(address)
+	address = completeURL(cleanURL(address))
 	if strings.Contains(strings.ToUpper(address), "%7B%7B") { // An editor has encoded a field's braces.
 		return true
 	}
@@ -107,7 +144,7 @@ func isMalformed(address string) bool {
 	case parsed.Scheme == "mailto":
 		return parsed.RawQuery == "" && !strings.Contains(parsed.Opaque, "@") && !strings.Contains(parsed.Opaque, markerStart)
 	}
-	return mistypedHTTP.MatchString(parsed.Scheme) || strings.Contains(parsed.Scheme, ".") // As in "example.com:8080/page".
+	return mistypedHTTP.MatchString(parsed.Scheme) || strings.Contains(parsed.Scheme, ".") // As in "example.con:8080".
 }
 
 var mistypedHTTP = regexp.MustCompile(`^(h+t*|t+)p+s*$|^h+t+s*$`)

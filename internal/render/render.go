@@ -29,6 +29,7 @@ import (
 	"postlane/internal/color"
 	"postlane/internal/locale"
 	"postlane/internal/problem"
+	"postlane/internal/render/dom"
 	"postlane/internal/render/liquid"
 )
 
@@ -127,6 +128,11 @@ const (
 // NewsletterFields lists the fields that every newsletter has.
 func NewsletterFields() []string {
 	return []string{FieldFirstName, FieldLastName, FieldEmail, FieldUnsubscribeURL, FieldPreferencesURL, FieldViewURL}
+}
+
+// usesLayout holds unless the body is a whole mail by itself.
+func (s Source) usesLayout() bool {
+	return s.Design.Layout != "" && s.Format != Blocks && (s.Format != HTML || !dom.IsDocument(s.Body))
 }
 
 // compileBlocks turns a block document into HTML with Liquid.

@@ -42,7 +42,7 @@ func Compile(source Source) (*Template, error) {
 			return nil, err
 		}
 		t.source.Format, t.source.Body, layout = HTML, t.blocks.Body, t.blocks.Layout
-	case layout == "" || (source.Format == HTML && dom.IsDocument(source.Body)):
+	case !source.usesLayout():
 		layout = "{{ content }}"
 	case !dom.IsDocument(layout):
 		// A Preview may be sent as a Literal, which puts any fragment in a layout again.

@@ -88,7 +88,7 @@ func (w *textWriter) start(t *dom.Token) {
 		w.startItem()
 	case atom.A:
 		w.endLink()
-		w.link, w.labelStart = span{text: cleanURL(all.Get("href")), isLink: true, untracked: all.Has(noTrack)}, len(w.text)
+		w.link, w.labelStart = span{text: completeURL(cleanURL(all.Get("href"))), isLink: true, untracked: all.Has(noTrack)}, len(w.text)
 	}
 }
 

@@ -5,6 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/net/idna"
+	"golang.org/x/net/publicsuffix"
+
 	"postlane/internal/render/liquid"
 )
 
@@ -86,17 +89,39 @@ func appendInURL(dst []byte, v liquid.Value, kept string) []byte {
 	return appendPercentEncoded(dst, v.Text, kept)
 }
 
-// bareHost matches a site as people type it in a form: "www.example.org/shop".
-var bareHost = regexp.MustCompile(`^[\p{L}\d-]+(\.[\p{L}\d-]+)+([/?#]|$)`)
+// A site and a mailbox, as people type them: "www.example.org/shop", "ana@example.org".
+var (
+	bareHost    = regexp.MustCompile(`^(?://)?[\p{L}\d-]+(\.[\p{L}\d-]+)+(?::\d+)?([/?#]|$)`)
+	bareMailbox = regexp.MustCompile(`^[^\s@:/?#]+@[\p{L}\d-]+(\.[\p{L}\d-]+)+(\?|$)`)
+)
+
+// completeURL gives an address the scheme that its author left out, since a mail
+// has no base for a relative link. One that starts with a field is completed by its value.
+func completeURL(address string) string {
+	switch {
+	case strings.HasPrefix(address, "https://"), strings.HasPrefix(address, markerStart): // The first spares nearly every link the patterns.
+	case isSite(address):
+		return "https://" + strings.TrimPrefix(address, "//")
+	case bareMailbox.MatchString(address):
+		return "mailto:" + address
+	}
+	return address
+}
+
+// isSite tells "example.org" from "offer.html" by the list of top-level domains.
+func isSite(address string) bool {
+	match := bareHost.FindStringSubmatch(address)
+	if match == nil {
+		return false
+	}
+	ending, _ := idna.ToASCII(strings.ToLower(match[1])) // What it cannot convert is no domain.
+	_, isDomain := publicsuffix.PublicSuffix("a" + ending)
+	return isDomain || match[2] == "/"
+}
 
 // appendWholeURL is for a value that is an address by itself.
 func appendWholeURL(dst []byte, v liquid.Value) []byte {
-	address := cleanURL(v.Text)
-	// The first test spares the reader's own links, which every mail has, the pattern.
-	if !strings.HasPrefix(address, "https://") && bareHost.MatchString(address) {
-		dst = append(dst, "https://"...) // A mail has no base for a relative link.
-	}
-	return appendPercentEncoded(dst, address, keptInURL)
+	return appendPercentEncoded(dst, completeURL(cleanURL(v.Text)), keptInURL)
 }
 
 // runsCode reports whether an address has a scheme that runs script or opens

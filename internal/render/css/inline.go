@@ -6,9 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
-	"github.com/andybalholm/cascadia"
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
@@ -19,10 +17,10 @@ const (
 	// offsetAttribute ties an element of the parsed tree to its tag in the source.
 	offsetAttribute = "data-postlane-offset"
 
-	// A document that takes more time or work than this is not inlined, and goes out
-	// with its style sheets alone. Work counts the comparisons between declarations,
-	// and copyCost for each that is copied to an element.
-	maxInlineTime  = 2 * time.Second
+	// A document that takes more work than this is not inlined, and goes out with
+	// its style sheets alone. Work is counted, not timed, so that every machine
+	// makes the same mail: the comparisons of selectors with elements and between
+	// declarations, and copyCost for each declaration that is copied to an element.
 	maxInlineWork  = 50_000_000
 	copyCost       = 100
 	maxInlinedSize = 8 << 20
@@ -57,39 +55,46 @@ func Inline(document string, cache *Cache) string {
 			labelled.WriteString(t.Raw)
 		}
 	}
-	if len(rules) == 0 {
+	if !slices.ContainsFunc(rules, func(rule *cssRule) bool { return !rule.conditional }) {
 		return document
 	}
 	styles, ok := cascade(labelled.String(), rules)
 	if !ok {
+		cache.gaveUp.Store(true)
 		return document
 	}
 
 	var inlined strings.Builder
 	inlined.Grow(2 * len(document))
 	for t := range dom.Tokens(document) {
-		if declarations := styles[t.Offset]; len(declarations) > 0 {
-			writeStyledTag(&inlined, t, declarations)
+		if style := styles[t.Offset]; len(style.always)+len(style.atTimes) > 0 {
+			writeStyledTag(&inlined, t, style)
 		} else {
 			inlined.WriteString(cmp.Or(sheets[t.Offset], t.Raw))
 		}
 		if inlined.Len() > maxInlinedSize {
+			cache.gaveUp.Store(true)
 			return document
 		}
 	}
 	return inlined.String()
 }
 
-// cascade returns the declarations for the start tag at each offset, the
-// weakest first.
-func cascade(labelled string, rules []*cssRule) (styles map[int][]declaration, ok bool) {
+// elementStyle is what the sheets say of one element.
+type elementStyle struct {
+	always  []declaration // The weakest first.
+	atTimes []declaration // Only for an element with a style of its own.
+}
+
+// cascade returns the style for the start tag at each offset.
+func cascade(labelled string, rules []*cssRule) (styles map[int]elementStyle, ok bool) {
 	root, err := html.Parse(strings.NewReader(labelled))
 	if err != nil {
 		return nil, false // It is nested too deeply.
 	}
 	type candidate struct {
-		selector cascadia.Sel
-		rule     *cssRule
+		selector
+		rule *cssRule
 	}
 	var candidates []candidate
 	for _, rule := range rules {
@@ -98,31 +103,74 @@ func cascade(labelled string, rules []*cssRule) (styles map[int][]declaration, o
 		}
 	}
 	slices.SortStableFunc(candidates, func(a, b candidate) int {
-		first, second := a.selector.Specificity(), b.selector.Specificity()
+		first, second := a.Specificity(), b.Specificity()
 		return slices.Compare(first[:], second[:])
 	})
 
-	styles = map[int][]declaration{}
-	started, work := time.Now(), 0
+	styles = map[int]elementStyle{}
+	positions, work := map[*html.Node]position{}, 0
 	for node := range root.Descendants() {
-		offset, err := strconv.Atoi(dom.Attributes(node.Attr).Get(offsetAttribute))
-		if err != nil || node.Parent.DataAtom == atom.Head || styles[offset] != nil {
+		at, attributes := positions[node.Parent].child(node), dom.Attributes(node.Attr)
+		positions[node] = at
+		offset, err := strconv.Atoi(attributes.Get(offsetAttribute))
+		if _, done := styles[offset]; err != nil || node.Parent.DataAtom == atom.Head || done {
 			continue
 		}
-		for i, c := range candidates {
-			if i%16 == 0 && time.Since(started) > maxInlineTime {
+		var style elementStyle
+		own := attributes.Get("style")
+		for _, c := range candidates {
+			if work++; work > maxInlineWork {
 				return nil, false
 			}
-			if !c.selector.Match(node) {
+			if c.rule.conditional && own == "" || !at.matches(c.selector, node, &work) {
 				continue
 			}
-			if work += len(c.rule.declarations) * (len(styles[offset]) + copyCost); work > maxInlineWork {
+			if work += len(c.rule.declarations) * (len(style.always) + copyCost + len(own)/8); work > maxInlineWork {
 				return nil, false
 			}
-			styles[offset] = override(styles[offset], c.rule.declarations)
+			if c.rule.conditional {
+				style.atTimes = append(style.atTimes, c.rule.declarations...)
+			} else {
+				style.always = override(style.always, c.rule.declarations)
+			}
 		}
+		styles[offset] = style
 	}
-	return styles, true
+	return styles, work <= maxInlineWork
+}
+
+// position is what makes an element costly to match.
+type position struct {
+	depth    int
+	siblings int // The most that it or an ancestor has.
+	children int
+	weight   int // Of comparing one part of a selector with it or an ancestor, at worst.
+}
+
+func (parent position) child(node *html.Node) position {
+	p := position{depth: parent.depth + 1, siblings: max(parent.siblings, parent.children)}
+	for range node.ChildNodes() {
+		p.children++
+	}
+	p.weight = max(parent.weight, 1+(len(dom.Attributes(node.Attr).Get("class"))+4*len(node.Attr))/64)
+	return p
+}
+
+// matches adds the most work that a match can take, and does not try one that
+// would pass the limit.
+func (p position) matches(s selector, node *html.Node, work *int) bool {
+	cost := p.weight
+	if s.countsSiblings {
+		cost *= 1 + p.siblings/8
+	}
+	if *work += cost; s.subject != nil && !s.subject.Match(node) {
+		return false
+	}
+	for i := range s.ancestors { // The ways to choose so many of its ancestors.
+		cost = cost * max(1, p.depth-i) / (i + 1)
+	}
+	*work += cost
+	return *work <= maxInlineWork && s.Match(node)
 }
 
 func override(declarations, stronger []declaration) []declaration {
@@ -135,10 +183,37 @@ func override(declarations, stronger []declaration) []declaration {
 	return append(declarations, stronger...)
 }
 
-func writeStyledTag(out *strings.Builder, t *dom.Token, declarations []declaration) {
+// defend repeats as important the declarations of an element's own style that a
+// rule such as a:hover would beat only by the "!important" that we add to it.
+// The plain ones stay for Outlook, which ignores an important one.
+func (s elementStyle) defend(own string) (repeated []string) {
+	for statement := range strings.SplitSeq(own, ";") {
+		property, value, ok := strings.Cut(statement, ":")
+		if !ok || len(s.atTimes) == 0 || strings.Count(value, "(") != strings.Count(value, ")") {
+			continue
+		}
+		d := newDeclaration(property, value)
+		isImportant := func(other declaration) bool { return other.important && other.overlaps(d) }
+		if !d.important && slices.ContainsFunc(s.atTimes, d.overlaps) && !slices.ContainsFunc(s.atTimes, isImportant) && !slices.ContainsFunc(s.always, isImportant) {
+			repeated = append(repeated, d.property+":"+d.value+" !important")
+		}
+	}
+	return repeated
+}
+
+// overlaps holds for one property, or for a shorthand and a part of it.
+func (d declaration) overlaps(other declaration) bool {
+	short, long := d.property, other.property
+	if len(short) > len(long) {
+		short, long = long, short
+	}
+	return strings.EqualFold(short, long[:len(short)]) && (len(short) == len(long) || long[len(short)] == '-')
+}
+
+func writeStyledTag(out *strings.Builder, t *dom.Token, style elementStyle) {
 	all := t.Attributes()
 	var normal, important []string
-	for _, d := range declarations {
+	for _, d := range style.always {
 		// An important declaration goes last but loses its "!important", so that a
 		// media query can still override it.
 		if d.important {
@@ -148,7 +223,7 @@ func writeStyledTag(out *strings.Builder, t *dom.Token, declarations []declarati
 		}
 	}
 	if own := strings.Trim(all.Get("style"), "; \t\n"); own != "" {
-		normal = append(normal, own)
+		normal, important = append(normal, own), append(important, style.defend(own)...)
 	}
 	out.WriteString("<" + t.Name)
 	for _, attribute := range all {

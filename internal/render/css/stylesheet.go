@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/andybalholm/cascadia"
 	"github.com/gorilla/css/scanner"
@@ -11,15 +12,24 @@ import (
 
 // sheet is the content of a <style> element.
 type sheet struct {
-	rules []*cssRule // Those that can be inlined.
+	rules []*cssRule
 	// text is the sheet as written, but for "!important" on each declaration
 	// that applies only at times and must then beat an inlined one.
 	text string
 }
 
 type cssRule struct {
-	selectors    []cascadia.Sel
+	selectors    []selector
 	declarations []declaration
+	conditional  bool // It applies only at times, so it is not inlined.
+}
+
+// selector knows what it may cost to match it.
+type selector struct {
+	cascadia.Sel
+	subject        cascadia.Sel // Its last part, which the element itself must match. Nil if unknown.
+	ancestors      int          // How many of its parts may match any ancestor.
+	countsSiblings bool
 }
 
 type declaration struct {
@@ -29,14 +39,16 @@ type declaration struct {
 
 // cssBlock is what a pair of braces holds.
 type cssBlock struct {
-	rule        *cssRule // Set for a rule that can be inlined.
+	rule        *cssRule // Nil if none of its selectors can be matched here.
 	conditional bool     // A media query, or a rule such as a:hover.
 	verbatim    bool     // Such as @font-face, where "!important" is an error.
 }
 
 var (
 	importance       = regexp.MustCompile(`(?i)\s*!\s*important$`)
-	structuralPseudo = regexp.MustCompile(`:(first|last|only|nth|nth-last)-(child|of-type)(\([^)]*\))?|\s*[>+]\s*`)
+	structuralPseudo = regexp.MustCompile(`:(first|last|only|nth|nth-last)-(child|of-type)(\([^)]*\))?|:link\b|\s*[>+]\s*`)
+	statePseudo      = regexp.MustCompile(`:(hover|visited|active|focus)\b`)
+	lastPart         = regexp.MustCompile(`[^\s>+]+$`)
 )
 
 func parseSheet(source string) sheet {
@@ -80,46 +92,73 @@ func (b cssBlock) open(prelude string) cssBlock {
 	switch {
 	case b.verbatim, prelude == "*", strings.HasPrefix(prelude, "@") && !isQuery:
 		return cssBlock{verbatim: true}
-	case isQuery || b.conditional || b.rule != nil:
+	case isQuery || b.rule != nil:
 		return cssBlock{conditional: true}
 	}
-	rule := &cssRule{}
+	always, atTimes := &cssRule{}, &cssRule{conditional: true}
 	for text := range strings.SplitSeq(prelude, ",") {
-		// Matching a longer chain of ancestors or siblings can take very long.
-		bare := structuralPseudo.ReplaceAllString(text, "")
-		if strings.ContainsAny(bare, ":~") || len(strings.Fields(bare)) > 4 || strings.HasPrefix(strings.TrimSpace(text), "*") {
-			continue
-		}
-		if selector, err := cascadia.Parse(text); err == nil {
-			rule.selectors = append(rule.selectors, selector)
+		stateless := strings.TrimSpace(statePseudo.ReplaceAllString(text, ""))
+		switch s, ok := parseSelector(stateless); {
+		case !ok:
+		case b.conditional || statePseudo.MatchString(text):
+			atTimes.selectors = append(atTimes.selectors, s)
+		default:
+			always.selectors = append(always.selectors, s)
 		}
 	}
-	if rule.selectors == nil {
-		return cssBlock{conditional: !strings.HasPrefix(prelude, "*")}
+	inner := cssBlock{conditional: always.selectors == nil && (b.conditional || !strings.HasPrefix(prelude, "*"))}
+	if always.selectors != nil {
+		inner.rule = always
+	} else if atTimes.selectors != nil {
+		inner.rule = atTimes
 	}
-	return cssBlock{rule: rule}
+	return inner
+}
+
+func parseSelector(text string) (s selector, ok bool) {
+	// Matching a longer chain of ancestors or siblings can take very long.
+	bare := structuralPseudo.ReplaceAllString(text, "")
+	s.ancestors, s.countsSiblings = len(strings.Fields(bare))-1, strings.Contains(text, "-child") || strings.Contains(text, "-of-type")
+	if strings.ContainsAny(bare, ":~") || s.ancestors > 3 || strings.HasPrefix(text, "*") {
+		return s, false
+	}
+	var err error
+	s.Sel, err = cascadia.Parse(text)
+	s.subject, _ = cascadia.Parse(lastPart.FindString(text)) // It fails if a space stands in brackets.
+	return s, err == nil
 }
 
 // declare takes in a declaration, and returns what to add to it in the sheet.
 func (b cssBlock) declare(statement string) string {
 	property, value, ok := strings.Cut(strings.TrimSpace(statement), ":")
-	plain := importance.ReplaceAllString(value, "")
-	switch {
-	case !ok:
-	case b.rule != nil:
-		b.rule.declarations = append(b.rule.declarations,
-			declaration{strings.TrimSpace(property), strings.Join(strings.Fields(plain), " "), plain != value})
-	case b.conditional && plain == value:
+	if !ok {
+		return ""
+	}
+	d := newDeclaration(property, value)
+	if b.rule != nil {
+		b.rule.declarations = append(b.rule.declarations, d)
+	}
+	if b.conditional && !d.important {
 		return " !important"
 	}
 	return ""
+}
+
+func newDeclaration(property, value string) declaration {
+	value = strings.TrimSpace(value)
+	plain := importance.ReplaceAllString(value, "")
+	return declaration{strings.TrimSpace(property), strings.Join(strings.Fields(plain), " "), plain != value}
 }
 
 // Cache spares the shapes of a template from parsing the same CSS.
 type Cache struct {
 	mu     sync.Mutex
 	sheets map[string]sheet
+	gaveUp atomic.Bool
 }
+
+// GaveUp reports whether some document was too much work to inline.
+func (c *Cache) GaveUp() bool { return c.gaveUp.Load() }
 
 func (c *Cache) parse(source string) sheet {
 	c.mu.Lock()

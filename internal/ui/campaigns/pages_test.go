@@ -151,11 +151,11 @@ func TestReviewTellsWhoHowLongAndWhatIsWrong(t *testing.T) {
 	f.Exec(`UPDATE contacts SET suppression = 'bounced' WHERE id = 2`)
 	f.Exec(`UPDATE contacts SET first_name = '', language = 'fr' WHERE id > 1472`)
 	draft := campaigntest.Draft("Spring", list)
-	draft.Variants[0].Body = "[Shop](www.example.com)\n\n![](https://example.com/a.png)\n\n" + strings.Repeat("Long read. ", 10_000)
+	draft.Variants[0].Body = "[Shop](/shop)\n\n![](https://example.com/a.png)\n\n" + strings.Repeat("Long read. ", 10_000)
 	draft.Variants = append(draft.Variants, document.Variant{Language: "fr", Subject: "Salut", Body: "\n{{ prenom }}"})
 	editor.Get(path(f.Create(draft), "/review")).Want(200,
 		"1,960", "1 has unsubscribed", "1 has an address that bounced", "About 10 min", "490 readers",
-		"first_name is empty for 490 readers (25", "“www.example.com” leads nowhere", "no alternative text", "Gmail hides", "no postal address",
+		"first_name is empty for 490 readers (25", "“/shop” leads nowhere", "no alternative text", "Gmail hides", "no postal address",
 		"prenom", "/edit?variant=1#body.1", " disabled>")
 
 	f.Send(campaigntest.Draft("Earlier", list))

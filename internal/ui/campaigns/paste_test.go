@@ -92,5 +92,5 @@ func TestReviewNamesTheTagsOfAPastedMailchimpDesign(t *testing.T) {
 	draft.Variants[0].Body = `*|IF:REWARDS|* <a href="*|UNSUB|*">Leave</a> |*|x|*|`
 	s.As(staff.Editor).Get(path(f.Create(draft), "/review")).
 		Want(200, "*|FNAME|* is a Mailchimp tag", "Write {{ first_name }}", "Write {{ unsubscribe_url }}", "*|IF:REWARDS|* is a Mailchimp tag").
-		Without("leads nowhere", "*|x|* is")
+		Want(200, "“*|UNSUB|*” leads nowhere").Without("*|x|* is")
 }

@@ -2,7 +2,9 @@ package campaigns
 
 import (
 	"fmt"
+	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 
 	"postlane/internal/campaign"
@@ -17,7 +19,7 @@ const (
 	// countedAtOnce is the number of contacts up to which counting an audience
 	// is quick. Above it the page comes first and fetches its counts.
 	countedAtOnce = 20_000
-	maxWarnings   = 20
+	maxFindings   = 20
 )
 
 type reviewView struct {
@@ -51,6 +53,11 @@ type share struct {
 // addressees names an audience's lists and segments.
 type addressees struct{ Included, Excluded string }
 
+// FieldsInOrder reports whether every reader is known to have the fields that the mail shows.
+func (v reviewView) FieldsInOrder() bool {
+	return len(v.Faults) == 0 && v.Reach != nil && len(v.Reach.EmptyFields) == 0
+}
+
 // Blocked reports whether the campaign is known to be unfit to send.
 func (v reviewView) Blocked() bool {
 	return len(v.Faults) > 0 || v.Reach != nil && v.Reach.Recipients == 0
@@ -74,9 +81,11 @@ func (h handlers) review(r *page.Request) error {
 	if view.Mail, err = h.mail(r, c, editor.Shown(r, c.Document)); err != nil {
 		return err
 	}
-	if view.Faults, view.Warnings, err = h.findings(r, c); err != nil {
+	review, err := h.inspect(r, c)
+	if err != nil {
 		return err
 	}
+	view.Faults, view.Warnings = findings(r, c, review.Faults), findings(r, c, review.Advice)
 	look, err := h.library.Current(r.Context(), h.db)
 	if err != nil {
 		return err
@@ -88,56 +97,56 @@ func (h handlers) review(r *page.Request) error {
 	if view.Attachments, err = campaign.ListAttachments(r.Context(), h.db, c.ID); err != nil {
 		return err
 	}
-	if view.Reach, err = h.reach(r, c); err != nil {
+	if view.Reach, err = h.reach(r, c, review.BareFields); err != nil {
 		return err
 	}
 	return r.Render("campaigns/review", view)
 }
 
-func (h handlers) findings(r *page.Request, c campaign.Campaign) (faults, warnings []finding, err error) {
-	found := func(variant int, field, text string) finding {
-		f := finding{Text: text}
-		if field != "" {
-			f.EditPath = r.Path(pathOf(c.ID, fmt.Sprintf("/edit?variant=%d#%s", variant, field)))
-		}
-		if name, _, _ := strings.Cut(field, "."); len(c.Variants) > 1 && slices.Contains([]string{"subject", "preheader", "body"}, name) {
-			f.Where = r.LanguageName(c.Variants[variant].Language)
-		} else if field == "from" || field == "reply_to" {
-			f.Where = r.T("campaign." + field)
-		}
-		return f
-	}
-	problems, err := h.launcher.Faults(r.Context(), h.db, c)
+// inspect adds to the campaign's review the size of each language, as a sample reader gets it.
+func (h handlers) inspect(r *page.Request, c campaign.Campaign) (document.Review, error) {
+	review, err := h.launcher.Review(r.Context(), h.db, c)
 	if err != nil {
-		return nil, nil, err
-	}
-	for _, p := range problems {
-		faults = append(faults, found(document.IndexOf(p.Field), p.Field, p.Text(r.Lang)))
+		return review, err
 	}
 	for i := range c.Variants {
 		preview, err := h.preview(r, c, i, 0)
 		if _, isFault := problem.As(err); err != nil && !isFault {
-			return nil, nil, err
+			return review, err
 		}
-		if c.Untranslated(i) {
-			warnings = append(warnings, found(i, document.Field("body", i), r.T("document.untranslated")))
-		}
-		for _, advice := range c.Advise(i, len(preview.HTML)) {
-			warnings = append(warnings, found(i, document.Field("body", i), r.T(advice.ID, advice.Args...)))
-		}
+		review.AddSize(i, len(preview.HTML))
 	}
-	if extra := len(warnings) - maxWarnings; extra > 0 {
-		warnings = append(warnings[:maxWarnings], finding{Text: r.N("campaign.more_warnings", int64(extra))})
-	}
-	return faults, warnings, nil
+	return review, nil
 }
 
-func (h handlers) reach(r *page.Request, c campaign.Campaign) (*reach, error) {
+func findings(r *page.Request, c campaign.Campaign, problems []*problem.Problem) (all []finding) {
+	for _, p := range problems[:min(len(problems), maxFindings)] {
+		f, variant := finding{Text: p.Text(r.Lang)}, document.IndexOf(p.Field)
+		if p.Field != "" {
+			query := url.Values{"variant": {strconv.Itoa(variant)}}
+			if id := p.Arg("BlockID"); id != "" {
+				query.Set("block", id)
+			}
+			f.EditPath = r.Path(pathOf(c.ID, "/edit?"+query.Encode()+"#"+p.Field))
+		}
+		if name, _, _ := strings.Cut(p.Field, "."); len(c.Variants) > 1 && slices.Contains([]string{"subject", "preheader", "body"}, name) {
+			f.Where = r.LanguageName(c.Variants[variant].Language)
+		} else if p.Field == "from" || p.Field == "reply_to" {
+			f.Where = r.T("campaign." + p.Field)
+		}
+		all = append(all, f)
+	}
+	if extra := len(problems) - maxFindings; extra > 0 {
+		all = append(all, finding{Text: r.N("campaign.more_warnings", int64(extra))})
+	}
+	return all
+}
+
+func (h handlers) reach(r *page.Request, c campaign.Campaign, fields []string) (*reach, error) {
 	totals, err := contact.Totals(r.Context(), h.db)
 	if err != nil || totals.Total() > countedAtOnce && !r.Checked("count") {
 		return nil, err
 	}
-	fields := c.BareFields()
 	tally, err := contact.Count(r.Context(), h.db, c.Audience, fields...)
 	if err != nil {
 		return nil, err

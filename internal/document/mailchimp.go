@@ -1,13 +1,10 @@
-package campaign
+package document
 
 import "regexp"
 
 // mailchimpTag matches the merge tags that stay in a design copied from
 // Mailchimp. To Liquid they are plain text.
 var mailchimpTag = regexp.MustCompile(`\*\|([A-Z][^|\n]{0,60})\|\*`)
-
-// maxMailchimpTags is more than a review shows.
-const maxMailchimpTags = 200
 
 // fieldOfMailchimpTag returns the field that does the work of a tag, or "".
 func fieldOfMailchimpTag(name string) string {
