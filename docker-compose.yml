@@ -21,7 +21,7 @@ x-postlane: &postlane
   environment:
     POSTLANE_DATABASE_URL: postgres://postlane:${POSTGRES_PASSWORD:-postlane}@postgres:5432/postlane?sslmode=disable
     POSTLANE_AMQP_URL: amqp://postlane:${RABBITMQ_PASSWORD:-postlane}@rabbitmq:5672/
-    POSTLANE_SMTP_URL: ${POSTLANE_SMTP_URL:-smtp://mailpit:1025?tls=off}
+    POSTLANE_SMTP_URL: ${POSTLANE_SMTP_URL:-smtp://mailpit:1025?tls=off&catcher=on}
     POSTLANE_MAILPIT_URL: http://localhost:8025
     POSTLANE_FROM: ${POSTLANE_FROM:-Postlane <news@example.com>}
     POSTLANE_LISTEN: 0.0.0.0:8080
@@ -33,6 +33,22 @@ x-postlane: &postlane
     POSTLANE_ADMIN_PASSWORD:
     POSTLANE_BULK_SMTP_URL:
     POSTLANE_RATE:
+    POSTLANE_SMTP_URL_2:
+    POSTLANE_RATE_2:
+    POSTLANE_SMTP_URL_3:
+    POSTLANE_RATE_3:
+    POSTLANE_SMTP_URL_4:
+    POSTLANE_RATE_4:
+    POSTLANE_SMTP_URL_5:
+    POSTLANE_RATE_5:
+    POSTLANE_SMTP_URL_6:
+    POSTLANE_RATE_6:
+    POSTLANE_SMTP_URL_7:
+    POSTLANE_RATE_7:
+    POSTLANE_SMTP_URL_8:
+    POSTLANE_RATE_8:
+    POSTLANE_SMTP_URL_9:
+    POSTLANE_RATE_9:
     POSTLANE_PREFETCH:
     POSTLANE_SMTP_CONNECTIONS:
     POSTLANE_RETRY_DELAYS:

@@ -55,16 +55,21 @@ func serve(ctx context.Context, p *startup.Program) error {
 		ID: self.ID, Config: p.Config, DB: p.DB, Sending: p.Sending, Signer: p.Signer, Composers: composers(p),
 		Doorbell: p.Listener.On(delivery.DoorbellTopic), Log: p.Log, Metrics: p.Metrics, Sentry: sentry,
 	})
+	if err := mailer.Prepare(ctx); err != nil {
+		return err
+	}
 	if err := p.StartHeartbeat(ctx, self, mailer.Report); err != nil {
 		return err
 	}
 	p.StartJobs(ctx)
-	monitor := status.NewMonitor(p.DB, p.Config.Rate)
+	monitor := status.NewMonitor(p.DB, p.Config.Relays)
 	p.Metrics.Watch(monitor.Gauges)
 	p.Health.Open(ops.Up{Sending: monitor.SendingFault, Ready: func(ctx context.Context) string {
 		return cmp.Or(p.DatabaseFault(ctx), mailer.BrokerFault())
 	}})
-	p.Log.InfoContext(ctx, "mailer is up", "relay", p.Config.Relay.String(), "rate", p.Config.Rate.String(), "version", ops.Version())
+	for _, relay := range p.Config.Relays {
+		p.Log.InfoContext(ctx, "mailer is up", "relay", relay.Name, "rate", relay.Rate.String(), "version", ops.Version())
+	}
 	mailer.Run(ctx)
 	return nil
 }

@@ -28,6 +28,7 @@ const (
 type request struct {
 	holder
 	budgeted bool
+	lateRank rank // Set if its share of the quota was spent.
 	lang     locale.Lang
 	inviter  string
 	lifetime time.Duration
@@ -35,9 +36,9 @@ type request struct {
 
 func (r request) store(ctx context.Context, tx pgx.Tx, now time.Time) (id int64, err error) {
 	err = tx.QueryRow(ctx, `
-		INSERT INTO password_requests (staff_id, contact_id, email_key, budgeted, language, inviter, created_at, expires_at)
-		VALUES (nullif($1::bigint, 0), nullif($2::bigint, 0), $3, $4, $5, $6, $7, $8) RETURNING id`,
-		r.StaffID, r.ContactID, r.address.Key(), r.budgeted, r.lang, r.inviter, now, now.Add(r.lifetime)).Scan(&id)
+		INSERT INTO password_requests (staff_id, contact_id, email_key, budgeted, language, inviter, created_at, expires_at, late_rank)
+		VALUES (nullif($1::bigint, 0), nullif($2::bigint, 0), $3, $4, $5, $6, $7, $8, $9) RETURNING id`,
+		r.StaffID, r.ContactID, r.address.Key(), r.budgeted, r.lang, r.inviter, now, now.Add(r.lifetime), r.lateRank).Scan(&id)
 	if err != nil {
 		return 0, fmt.Errorf("store a password request: %w", err)
 	}
@@ -49,10 +50,14 @@ func (r request) mail(ctx context.Context, tx pgx.Tx, kind delivery.Kind, now ti
 	if err != nil {
 		return err
 	}
-	_, err = delivery.Add(ctx, tx, delivery.Entry{
+	entry := delivery.Entry{
 		Kind: kind, Priority: delivery.PriorityReset, To: r.address,
 		ContactID: r.ContactID, SourceID: id, ExpiresAt: now.Add(r.lifetime),
-	})
+	}
+	if r.lateRank != 0 {
+		entry.DueAt = now
+	}
+	_, err = delivery.Add(ctx, tx, entry)
 	return err
 }
 

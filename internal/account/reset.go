@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype/zeronull"
 
 	"postlane/internal/config"
 	"postlane/internal/db"
@@ -23,13 +24,6 @@ const ResetLifetime = time.Hour
 
 // A frozen connection gives its turn up after this long.
 const requestTimeout = 15 * time.Second
-
-// An address gets few mails that nobody uses. Past the day's number it gets
-// one only when the last has expired, so its owner always has a link that works.
-const (
-	unusedPerLifetime = 3
-	unusedPerDay      = 6
-)
 
 // ResetRequest is one use of the "forgot password" page.
 type ResetRequest struct {
@@ -52,53 +46,63 @@ func NewResets(q db.Querier, quota config.Rate, log *slog.Logger) *Resets {
 	return &Resets{db: q, quota: quota, log: log, turns: make(chan struct{}, 2)}
 }
 
-// Request queues a reset mail if the address is known and within the
-// limits. The caller cannot tell whether it did.
-func (rs *Resets) Request(ctx context.Context, asked ResetRequest, now time.Time) error {
+// Request queues a reset mail if the address is known and within the limits. The
+// caller cannot tell whether it did, only whether resets in general are delayed.
+func (rs *Resets) Request(ctx context.Context, asked ResetRequest, now time.Time) (delayed bool, err error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	select {
 	case rs.turns <- struct{}{}:
 		defer func() { <-rs.turns }()
 	case <-ctx.Done():
-		return problem.TooMany("account.busy")
+		return false, problem.TooMany("account.busy")
 	}
 	h, err := findHolder(ctx, rs.db, asked.Address.Key())
-	if err != nil || h.address.IsZero() {
-		return err
+	if err != nil {
+		return false, err
 	}
-	return pgx.BeginFunc(ctx, rs.db, func(tx pgx.Tx) error {
-		admitted, err := rs.admit(ctx, tx, h, rankOf(h, asked.BusyClient), now)
-		if err != nil || !admitted {
+	err = pgx.BeginFunc(ctx, rs.db, func(tx pgx.Tx) error {
+		r := rankOf(h, asked.BusyClient)
+		used, err := rs.count(ctx, tx, asked.Address, r, now)
+		delayed = used.isSpent(rs.quota, rankOf(holder{}, asked.BusyClient))
+		if err != nil || h.address.IsZero() || !used.allowsAddress() {
 			return err
 		}
-		return request{holder: h, budgeted: true, lang: asked.Lang, lifetime: ResetLifetime}.mail(ctx, tx, delivery.Reset, now)
+		reset := request{holder: h, budgeted: true, lang: asked.Lang, lifetime: ResetLifetime}
+		if used.isSpent(rs.quota, r) {
+			if r == fromBusyClient || used.lastLate.After(now) {
+				rs.log.WarnContext(ctx, "password reset not sent: resets have used their share of the quota")
+				return nil
+			}
+			if reset.lateRank = r; used.lastLate.Add(LateEvery).After(now) {
+				now = used.lastLate.Add(LateEvery)
+			}
+		}
+		return reset.mail(ctx, tx, delivery.Reset, now)
 	})
+	return delayed, err
 }
 
-// admit applies the limits, one request at a time across all processes.
-func (rs *Resets) admit(ctx context.Context, tx pgx.Tx, h holder, r rank, now time.Time) (bool, error) {
+// count reads what the limits need, one request at a time across all processes.
+func (rs *Resets) count(ctx context.Context, tx pgx.Tx, address email.Address, r rank, now time.Time) (used usage, err error) {
 	var starts []time.Time
-	var limits []int
 	for _, window := range budget(rs.quota, r) {
-		starts, limits = append(starts, now.Add(-window.Per)), append(limits, window.Limit)
+		starts = append(starts, now.Add(-window.Per))
 	}
-	var working, today int
-	var spent bool
 	var batch pgx.Batch
 	batch.Queue(`SELECT pg_advisory_xact_lock(hashtext('resets'))`)
 	batch.Queue(`
-		SELECT count(*) FILTER (WHERE expires_at > $2), count(*), EXISTS (
-			SELECT FROM unnest($4::timestamptz[], $5::bigint[]) AS w (start, most)
-			WHERE (SELECT count(*) FROM password_requests WHERE budgeted AND created_at > w.start) >= w.most)
+		SELECT count(*) FILTER (WHERE expires_at > $2), count(*),
+			ARRAY(SELECT (SELECT count(*) FROM password_requests WHERE budgeted AND late_rank = 0 AND created_at > start)
+				FROM unnest($4::timestamptz[]) start),
+			(SELECT max(created_at) FROM password_requests WHERE budgeted AND late_rank = $5 AND created_at > $6)
 		FROM password_requests WHERE email_key = $1 AND created_at > $3 AND budgeted AND NOT closed`,
-		h.address.Key(), now, now.Add(-day), starts, limits,
-	).QueryRow(func(row pgx.Row) error { return row.Scan(&working, &today, &spent) })
+		address.Key(), now, now.Add(-day), starts, r, now.Add(-LateEvery),
+	).QueryRow(func(row pgx.Row) error {
+		return row.Scan(&used.working, &used.today, &used.inWindows, (*zeronull.Timestamptz)(&used.lastLate))
+	})
 	if err := tx.SendBatch(ctx, &batch).Close(); err != nil {
-		return false, fmt.Errorf("count recent resets: %w", err)
+		return usage{}, fmt.Errorf("count recent resets: %w", err)
 	}
-	if spent {
-		rs.log.WarnContext(ctx, "password reset not sent: resets have used their share of the quota")
-	}
-	return !spent && working < unusedPerLifetime && (today < unusedPerDay || working == 0), nil
+	return used, nil
 }

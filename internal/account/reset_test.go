@@ -34,7 +34,7 @@ func newFlood(t *testing.T, rate string) *flood {
 	return &flood{t: t, resets: NewResets(pool, quota, slog.New(slog.DiscardHandler)), now: time.Now()}
 }
 
-// ask requests resets all at once, and returns how many mails that added.
+// ask requests resets all at once, and returns how many mails that added within the shares.
 func (f *flood) ask(busy bool, mailboxes ...string) int {
 	f.t.Helper()
 	before := f.mails()
@@ -43,7 +43,7 @@ func (f *flood) ask(busy bool, mailboxes ...string) int {
 		address, err := email.Parse(mailbox + "@example.org")
 		testenv.Must(f.t, err)
 		clients.Go(func() {
-			if err := f.resets.Request(f.t.Context(), ResetRequest{Address: address, BusyClient: busy}, f.now); err != nil {
+			if _, err := f.resets.Request(f.t.Context(), ResetRequest{Address: address, BusyClient: busy}, f.now); err != nil {
 				f.t.Error(err)
 			}
 		})
@@ -54,7 +54,7 @@ func (f *flood) ask(busy bool, mailboxes ...string) int {
 
 func (f *flood) mails() (count int) {
 	f.t.Helper()
-	testenv.Must(f.t, f.resets.db.QueryRow(f.t.Context(), `SELECT count(*) FROM deliveries`).Scan(&count))
+	testenv.Must(f.t, f.resets.db.QueryRow(f.t.Context(), `SELECT count(*) FROM deliveries JOIN password_requests p ON p.id = source_id WHERE late_rank = 0`).Scan(&count))
 	return count
 }
 
@@ -95,6 +95,28 @@ func TestFloodLeavesRoomForLikelierResetsAndForOtherMail(t *testing.T) {
 	}
 }
 
+func TestResetAfterTheDaysShareIsSpentWaitsMinutesAtMostAndIsToldSo(t *testing.T) {
+	f := newFlood(t, "300/day")
+	f.want("a flood", f.ask(false, readers(1, 30)...), 30)
+	waitOf := func(mailbox string) (wait *time.Duration) {
+		address, err := email.Parse(mailbox + "@example.org")
+		testenv.Must(t, err)
+		if delayed, err := f.resets.Request(t.Context(), ResetRequest{Address: address}, f.now); err != nil || !delayed {
+			t.Errorf("%s is told of a delay: %v, %v", mailbox, delayed, err)
+		}
+		testenv.Must(t, f.resets.db.QueryRow(t.Context(), `SELECT max(due_at - $2) FROM deliveries WHERE address = $1`, address.String(), f.now).Scan(&wait))
+		return wait
+	}
+
+	first, second, third, stranger := waitOf("r31"), waitOf("r32"), waitOf("r33"), waitOf("nobody")
+	f.now = f.now.Add(LateEvery)
+	again := waitOf("r33")
+
+	if first == nil || *first != 0 || second == nil || *second != LateEvery || third != nil || stranger != nil || again == nil || *again != LateEvery {
+		t.Errorf("they wait %v, %v and %v, and the third %v when asking again", first, second, third, again)
+	}
+}
+
 func TestThirtyResetsAMinuteAllGoAtDefaultSettings(t *testing.T) {
 	f := newFlood(t, "200/min")
 	for _, mailbox := range readers(1, 90) {
@@ -131,7 +153,7 @@ func TestRequestThatGetsNoTurnIsAskedToTryAgain(t *testing.T) {
 		for range cap(resets.turns) {
 			resets.turns <- struct{}{}
 		}
-		if err := resets.Request(t.Context(), ResetRequest{}, time.Now()); !problem.Is(err, problem.KindTooMany) {
+		if _, err := resets.Request(t.Context(), ResetRequest{}, time.Now()); !problem.Is(err, problem.KindTooMany) {
 			t.Errorf("got %v", err)
 		}
 	})

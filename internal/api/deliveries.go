@@ -9,7 +9,6 @@ import (
 	"postlane/internal/campaign"
 	"postlane/internal/delivery"
 	"postlane/internal/locale"
-	"postlane/internal/problem"
 	"postlane/internal/staff"
 )
 
@@ -25,6 +24,7 @@ type Mail struct {
 	Priority   delivery.Priority `json:"priority"`
 	To         string            `json:"to,omitempty" doc:"Only for a key with the scope read, like the subject."`
 	Subject    string            `json:"subject,omitempty"`
+	Relay      string            `json:"relay,omitempty" doc:"Which relay was last offered it."`
 	CampaignID int64             `json:"campaign_id,omitempty"`
 	ContactID  int64             `json:"contact_id,omitempty"`
 	CreatedAt  time.Time         `json:"created_at"`
@@ -34,7 +34,7 @@ type Mail struct {
 func showMail(row delivery.Row, lang locale.Lang) Mail {
 	shown := Mail{
 		ID: row.ID, Status: row.State, Attempts: row.Attempts, Reason: row.Reason, Kind: row.Kind, Priority: row.Priority,
-		To: row.To, Subject: row.Subject, CampaignID: row.StreamID, ContactID: row.ContactID,
+		To: row.To, Subject: row.Subject, Relay: row.Relay, CampaignID: row.StreamID, ContactID: row.ContactID,
 		CreatedAt: row.CreatedAt, FinishedAt: row.FinishedAt,
 	}
 	if row.State != delivery.Sent {
@@ -46,6 +46,7 @@ func showMail(row delivery.Row, lang locale.Lang) Mail {
 type attempt struct {
 	At       time.Time `json:"at"`
 	Reply    string    `json:"reply"`
+	Relay    string    `json:"relay,omitempty"`
 	Accepted bool      `json:"accepted"`
 }
 
@@ -82,6 +83,11 @@ func (s *server) addDeliveries() {
 	}, s.listDeliveries)
 	handle(deliveries, call{Route: "GET /deliveries/{id}", Summary: "Get a delivery", Scope: staff.ScopeRead}, s.getDelivery)
 	handle(deliveries, call{Route: "POST /deliveries/{id}/retry", Summary: "Retry a failed delivery", Scope: staff.ScopeCampaigns}, s.retryDelivery)
+	handle(deliveries, call{Route: "POST /deliveries/{id}/cancel", Summary: "Cancel a waiting delivery", Scope: staff.ScopeCampaigns}, s.cancelDelivery)
+	handle(deliveries, call{
+		Route: "POST /campaigns/{id}/give-up", Summary: "Give up a campaign's remaining deliveries", Scope: staff.ScopeCampaigns,
+		Details: "They fail with the reason given_up, and the campaign finishes.",
+	}, s.giveUp)
 	handle(deliveries, call{Route: "POST /deliveries/retry", Summary: "Retry all failed deliveries", Scope: staff.ScopeCampaigns}, s.retryDeliveries)
 }
 
@@ -122,11 +128,22 @@ func (s *server) retryDelivery(ctx context.Context, in *byID) (*nothing, error) 
 	if _, err := delivery.Get(ctx, s.Pool, in.ID); err != nil {
 		return nil, err
 	}
-	count, err := campaign.RetryFailed(ctx, s.Pool, callerOf(ctx).key.Actor(), delivery.Selection{ID: in.ID})
-	if err == nil && count == 0 {
-		err = problem.Conflict("api.not_failed")
-	}
+	_, err := campaign.RetryFailed(ctx, s.Pool, callerOf(ctx).key.Actor(), delivery.Selection{ID: in.ID})
 	return nil, err
+}
+
+func (s *server) cancelDelivery(ctx context.Context, in *byID) (*reply[Mail], error) {
+	row, err := campaign.CancelMail(ctx, s.Pool, callerOf(ctx).key.Actor(), in.ID)
+	return &reply[Mail]{showMail(row, callerOf(ctx).lang())}, err
+}
+
+type givenUp struct {
+	Count int64 `json:"given_up"`
+}
+
+func (s *server) giveUp(ctx context.Context, in *byID) (*reply[givenUp], error) {
+	count, err := campaign.GiveUp(ctx, s.Pool, callerOf(ctx).key.Actor(), in.ID)
+	return &reply[givenUp]{givenUp{count}}, err
 }
 
 func (s *server) retryDeliveries(ctx context.Context, _ *nothing) (*reply[retried], error) {

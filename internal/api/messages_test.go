@@ -35,7 +35,7 @@ func TestMessageStatusExplainsAFailure(t *testing.T) {
 	c.want("POST /messages", `{"to": "ana@example.org", "subject": "Code", "text": "481516"}`, 202, "")
 	mails, err := delivery.Claim(t.Context(), c.site.DB, testenv.Signer(), 1, []int64{1})
 	testenv.Must(t, err)
-	result := delivery.Result{Mail: mails[0], State: delivery.Failed, Reason: delivery.NoMailbox, Reply: "550 5.1.1 Unknown"}
+	result := delivery.Result{Mail: mails[0], Outcome: delivery.OutcomeFailed, Reason: delivery.NoMailbox, Reply: "550 5.1.1 Unknown"}
 	testenv.Must(t, delivery.Record(t.Context(), c.site.DB, 1, []delivery.Result{result}))
 
 	c.with(staff.ScopeSend).want("GET /messages/1", "", 200,
@@ -102,7 +102,7 @@ func TestSendingKeyLearnsNoAddressFromTheRelaysWords(t *testing.T) {
 	c.want("POST /messages", `{"to": "ana@example.org", "subject": "s", "text": "t"}`, 202, "")
 	mails, err := delivery.Claim(t.Context(), c.site.DB, testenv.Signer(), 1, []int64{1})
 	testenv.Must(t, err)
-	result := delivery.Result{Mail: mails[0], State: delivery.Failed, Reason: delivery.NoMailbox, Reply: "550 5.1.1 <ana@example.org>: Unknown"}
+	result := delivery.Result{Mail: mails[0], Outcome: delivery.OutcomeFailed, Reason: delivery.NoMailbox, Reply: "550 5.1.1 <ana@example.org>: Unknown"}
 	testenv.Must(t, delivery.Record(t.Context(), c.site.DB, 1, []delivery.Result{result}))
 	c.with(staff.ScopeSend).want("GET /messages/1", "", 200, `{"error": "No such mailbox: 550 5.1.1 Unknown"}`)
 	c.want("GET /messages/1", "", 200, `{"error": "No such mailbox: 550 5.1.1 <ana@example.org>: Unknown"}`)
@@ -116,7 +116,7 @@ func TestFailedMailIsRetriedSinglyOrAllAtOnce(t *testing.T) {
 	mails, err := delivery.Claim(t.Context(), c.site.DB, testenv.Signer(), 1, []int64{1, 2, 3})
 	testenv.Must(t, err)
 	testenv.Must(t, delivery.Record(t.Context(), c.site.DB, 1, convert(mails, func(mail delivery.Mail) delivery.Result {
-		return delivery.Result{Mail: mail, State: delivery.Failed, Reason: delivery.Refused}
+		return delivery.Result{Mail: mail, Outcome: delivery.OutcomeFailed, Reason: delivery.Refused}
 	})))
 	c.want("POST /deliveries/0/retry", "", 404, "")
 	c.want("POST /deliveries/1/retry", "", 204, "")

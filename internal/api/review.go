@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -105,7 +104,7 @@ func (s *server) reportCampaign(ctx context.Context, in *byID) (*reply[report], 
 	if err != nil {
 		return nil, err
 	}
-	bounces, err := bounce.Count(ctx, s.Pool, in.ID, time.Time{})
+	bounces, err := bounce.Count(ctx, s.Pool, in.ID)
 	if err != nil {
 		return nil, err
 	}

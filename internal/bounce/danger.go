@@ -50,7 +50,7 @@ func HealthOf(ctx context.Context, q db.Querier, campaignID, sent int64) (Health
 	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
 		return Health{}, fmt.Errorf("read the last pause of campaign %d: %w", campaignID, err)
 	}
-	counts, err := Count(ctx, q, campaignID, pausedAt)
+	counts, err := count(ctx, q, campaignID, `sent_at > $2 AND NOT harmless`, pausedAt)
 	return Health{Sent: sent - sentBefore, Counts: counts}, err
 }
 

@@ -40,7 +40,11 @@ type amazonEvent struct {
 		BouncedRecipients         []amazonRecipient
 	}
 	Complaint struct{ ComplaintFeedbackType, ComplaintSubType string }
+	Reject    struct{ Reason string }
 }
+
+// ownList is the subtype of a mail that SES kept back, since the address is on the account's own list.
+const ownList = "OnAccountSuppressionList"
 
 // ReadAmazon reads the message that Amazon SES publishes to an SNS topic.
 func ReadAmazon(message []byte) ([]Report, error) {
@@ -65,8 +69,10 @@ func ReadAmazon(message []byte) ([]Report, error) {
 		report.Notices = event.bounces()
 	case "Complaint":
 		if feedbackType := cmp.Or(event.Complaint.ComplaintFeedbackType, "abuse"); isComplaint(feedbackType) {
-			report.Notices = []Notice{{Kind: Complaint, Reason: feedbackType}}
+			report.Notices = []Notice{{Kind: Complaint, Reason: feedbackType, Harmless: event.Complaint.ComplaintSubType == ownList}}
 		}
+	case "Reject":
+		report.Notices = []Notice{rejection(cmp.Or(event.Reject.Reason, "Reject"))}
 	}
 	return []Report{report}, nil
 }
@@ -84,6 +90,9 @@ func (e amazonEvent) bounces() []Notice {
 		}
 		notice := providerFailure(kind, recipient.Status, cmp.Or(recipient.DiagnosticCode, subtype))
 		notice.Blocked = notice.Blocked || subtype == "MessageTooLarge" || strings.HasSuffix(subtype, "Rejected")
+		if subtype == ownList {
+			notice = Notice{Kind: Hard, Harmless: true, Reason: notice.Reason}
+		}
 		notice.Recipient = addressIn(recipient.EmailAddress)
 		notices = append(notices, notice)
 	}
@@ -92,15 +101,20 @@ func (e amazonEvent) bounces() []Notice {
 
 type postmarkEvent struct {
 	RecordType, Type     string
-	Email                string
+	Email, Recipient     string
 	Details, Description string
 	Metadata             map[string]string
+	SuppressSending      bool
+	SuppressionReason    string
 }
 
-// ReadPostmark reads a call of Postmark's bounce or spam complaint webhook.
+// ReadPostmark reads a call of Postmark's bounce, spam complaint or subscription change webhook.
 func ReadPostmark(body []byte) ([]Report, error) {
 	event, err := decode[postmarkEvent](body)
-	if err != nil || event.RecordType != "Bounce" && event.RecordType != "SpamComplaint" {
+	switch {
+	case event.RecordType == "SubscriptionChange" && event.SuppressSending && event.SuppressionReason == "ManualSuppression":
+		event.Type = "Unsubscribe" // The other reasons come as a bounce or a complaint too.
+	case err != nil, event.RecordType != "Bounce" && event.RecordType != "SpamComplaint":
 		return nil, err
 	}
 	var notice Notice
@@ -116,10 +130,14 @@ func ReadPostmark(body []byte) ([]Report, error) {
 		notice = Notice{Kind: Delayed, Reason: reasonOf(words)}
 	case "SpamComplaint":
 		notice = Notice{Kind: Complaint}
+	case "SMTPApiError", "ManuallyDeactivated", "Unconfirmed", "TemplateRenderingFailed":
+		notice = rejection(cmp.Or(words, event.Type))
+	case "Unsubscribe":
+		notice = Notice{Kind: Unsubscribed}
 	default: // AutoResponder, among others
 		return nil, nil
 	}
-	notice.Recipient = addressIn(event.Email)
+	notice.Recipient = addressIn(cmp.Or(event.Email, event.Recipient))
 	report := Report{Notices: []Notice{notice}}
 	for key, value := range event.Metadata {
 		// The key was part of a header's name, whose case may have changed on the way.
@@ -154,7 +172,11 @@ func ReadBrevo(body []byte) ([]Report, error) {
 			notice = Notice{Kind: Delayed, Reason: reasonOf(event.Reason)}
 		case "spam":
 			notice = Notice{Kind: Complaint}
-		default: // "blocked" is Brevo's own list at work, and says nothing new.
+		case "error", "blocked":
+			notice = rejection(cmp.Or(event.Reason, event.Event))
+		case "unsubscribed", "unsubscribe":
+			notice = Notice{Kind: Unsubscribed}
+		default:
 			continue
 		}
 		notice.Recipient = addressIn(event.Email)

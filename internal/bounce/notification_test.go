@@ -56,7 +56,8 @@ var notifications = []struct {
 	{ReadBrevo, brevo("hard_bounce", "550 No"), "hard ana@example.org"},
 	{ReadBrevo, "[" + brevo("soft_bounce", "") + "," + brevo("opened", "") + "," + brevo("spam", "") + "]", "soft ana@example.org, complaint ana@example.org"},
 	{ReadBrevo, brevo("deferred", ""), "delayed ana@example.org"},
-	{ReadBrevo, brevo("blocked", ""), ""},
+	{ReadBrevo, brevo("blocked", ""), "blocked ana@example.org"},
+	{ReadBrevo, brevo("unsubscribed", ""), "unsubscribed ana@example.org"},
 }
 
 func TestProvidersNotificationsAreRead(t *testing.T) {

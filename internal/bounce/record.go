@@ -18,6 +18,7 @@ type Source string
 
 // The sources. The last three are providers.
 const (
+	Relay    Source = "relay" // It refused the mail at once.
 	API      Source = "api"
 	Mailbox  Source = "mailbox"
 	Amazon   Source = "ses"
@@ -34,6 +35,7 @@ type Record struct {
 	ReceivedAt time.Time
 	Kind       Kind
 	Blocked    bool
+	Harmless   bool
 	Source     Source
 	AddressKey string // empty after erasure or retention
 	Reason     string
@@ -42,10 +44,10 @@ type Record struct {
 // Add stores a record, and reports whether it is the mail's first of its kind.
 func Add(ctx context.Context, q db.Querier, r Record) (bool, error) {
 	tag, err := q.Exec(ctx, `
-		INSERT INTO bounces (mail_id, campaign_id, sent_at, kind, blocked, source, address_key, reason)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+		INSERT INTO bounces (mail_id, campaign_id, sent_at, kind, blocked, harmless, source, address_key, reason)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
 		ON CONFLICT DO NOTHING`,
-		r.MailID, r.CampaignID, r.SentAt, r.Kind, r.Blocked, r.Source, r.AddressKey, r.Reason)
+		r.MailID, r.CampaignID, r.SentAt, r.Kind, r.Blocked, r.Harmless, r.Source, r.AddressKey, r.Reason)
 	if err != nil {
 		return false, fmt.Errorf("record a bounce of mail %d: %w", r.MailID, err)
 	}
@@ -69,7 +71,7 @@ func OfAddress(ctx context.Context, q db.Querier, address email.Address) ([]Reco
 
 func selectRecords(ctx context.Context, q db.Querier, clauses string, args ...any) ([]Record, error) {
 	rows, _ := q.Query(ctx, `
-		SELECT id, mail_id, campaign_id, sent_at, received_at, kind, blocked, source, address_key, reason
+		SELECT id, mail_id, campaign_id, sent_at, received_at, kind, blocked, harmless, source, address_key, reason
 		FROM bounces `+clauses, args...)
 	records, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Record])
 	if err != nil {
@@ -78,18 +80,36 @@ func selectRecords(ctx context.Context, q db.Querier, clauses string, args ...an
 	return records, nil
 }
 
-// Counts are the reports about a campaign's mail. Soft includes Blocked.
+// Gravest returns the gravest kind of report about each of the mails that has one.
+func Gravest(ctx context.Context, q db.Querier, mailIDs []int64) (kinds map[int64]Kind, err error) {
+	// The kinds happen to sort by their weight.
+	err = q.QueryRow(ctx, `
+		SELECT jsonb_object_agg(mail_id, kind) FROM (SELECT mail_id, min(kind) AS kind FROM bounces WHERE mail_id = ANY($1) GROUP BY 1) gravest`,
+		mailIDs).Scan(&kinds)
+	if err != nil {
+		return nil, fmt.Errorf("read the bounces of %d mails: %w", len(mailIDs), err)
+	}
+	return kinds, nil
+}
+
+// Counts are the mails of a campaign that were reported. One that bounced softly
+// and then for good is only Hard. Soft includes Blocked.
 type Counts struct{ Hard, Soft, Blocked, Complaints int64 }
 
-// Count counts the reports about the mail that a campaign sent after a time,
-// which may be zero.
-func Count(ctx context.Context, q db.Querier, campaignID int64, sentAfter time.Time) (Counts, error) {
+// Count counts all the reports about a campaign's mail.
+func Count(ctx context.Context, q db.Querier, campaignID int64) (Counts, error) {
+	return count(ctx, q, campaignID, `true`)
+}
+
+func count(ctx context.Context, q db.Querier, campaignID int64, condition string, args ...any) (Counts, error) {
 	var c Counts
 	err := q.QueryRow(ctx, `
-		SELECT count(*) FILTER (WHERE kind = 'hard'), count(*) FILTER (WHERE kind = 'soft'),
-			count(*) FILTER (WHERE blocked), count(*) FILTER (WHERE kind = 'complaint')
-		FROM bounces WHERE campaign_id = $1 AND campaign_id <> 0 AND sent_at > $2`,
-		campaignID, sentAfter).Scan(&c.Hard, &c.Soft, &c.Blocked, &c.Complaints)
+		SELECT count(*) FILTER (WHERE hard), count(*) FILTER (WHERE soft AND NOT hard),
+			count(*) FILTER (WHERE blocked AND NOT hard), count(*) FILTER (WHERE complaint)
+		FROM (
+			SELECT bool_or(kind = 'hard') AS hard, bool_or(kind = 'soft') AS soft, bool_or(blocked) AS blocked, bool_or(kind = 'complaint') AS complaint
+			FROM bounces WHERE campaign_id = $1 AND campaign_id <> 0 AND `+condition+` GROUP BY mail_id
+		) mails`, append([]any{campaignID}, args...)...).Scan(&c.Hard, &c.Soft, &c.Blocked, &c.Complaints)
 	if err != nil {
 		return Counts{}, fmt.Errorf("count the bounces of campaign %d: %w", campaignID, err)
 	}

@@ -23,6 +23,8 @@ const (
 	Soft      Kind = "soft"      // this mail failed, but the next may arrive
 	Hard      Kind = "hard"      // the address does not exist
 	Complaint Kind = "complaint" // the reader marked the mail as spam
+
+	Unsubscribed Kind = "unsubscribed" // the reader used the provider's own link
 )
 
 // Report is a returned mail or a provider's notification, reduced to what matters.
@@ -40,9 +42,17 @@ type Notice struct {
 	// Blocked marks a soft bounce that is about the sender or the content, or gives
 	// no cause, and so says nothing against the address.
 	Blocked bool
+	// Rejected marks a mail that the provider accepted, and then did not send.
+	Rejected bool
+	// Harmless marks a report that nobody holds against the sender.
+	Harmless bool
 
 	Recipient email.Address // zero if the report withholds it
 	Reason    string        // the server's words, as one line
+}
+
+func rejection(words string) Notice {
+	return Notice{Kind: Soft, Blocked: true, Rejected: true, Reason: reasonOf(words)}
 }
 
 // maxReason bounds the bytes kept of a server's words.

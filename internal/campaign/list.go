@@ -8,7 +8,6 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"postlane/internal/db"
-	"postlane/internal/delivery"
 	"postlane/internal/plaintext"
 )
 
@@ -90,20 +89,3 @@ const (
 	sendingOrder = `send_ahead DESC, started_at, id`
 	priority     = `send_ahead::int` // delivery.PrioritySendAhead or PriorityNewsletter
 )
-
-// Turn is a campaign whose mail may leave, and that mail's priority.
-type Turn struct {
-	ID       int64
-	Priority delivery.Priority
-}
-
-// Turns returns the campaigns that are sending: those sent ahead, then the
-// others, each in the order in which they were sent.
-func Turns(ctx context.Context, q db.Querier) ([]Turn, error) {
-	rows, _ := q.Query(ctx, `SELECT id, `+priority+` FROM campaigns WHERE status = 'sending' ORDER BY `+sendingOrder)
-	turns, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Turn])
-	if err != nil {
-		return nil, fmt.Errorf("list the campaigns that are sending: %w", err)
-	}
-	return turns, nil
-}

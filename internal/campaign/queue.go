@@ -9,6 +9,7 @@ import (
 	"postlane/internal/db"
 	"postlane/internal/delivery"
 	"postlane/internal/pace"
+	"postlane/internal/presence"
 )
 
 // Queue is the campaigns that are under way, and how soon their mail can leave.
@@ -23,7 +24,8 @@ type Queue struct {
 // Place is a campaign in the Queue. Only one that is sending has a Forecast.
 type Place struct {
 	Campaign
-	Counts delivery.Counts
+	Counts  delivery.Counts
+	Stopped bool // Every relay is down.
 	Forecast
 }
 
@@ -41,7 +43,7 @@ type Forecast struct {
 func (f Forecast) Duration() time.Duration { return f.End.Sub(f.Start) }
 
 // LoadQueue reads the campaigns that are under way, and forecasts their mail.
-func LoadQueue(ctx context.Context, q db.Querier, quota config.Rate, now time.Time) (Queue, error) {
+func LoadQueue(ctx context.Context, q db.Querier, relays []config.Relay, now time.Time) (Queue, error) {
 	campaigns, err := UnderWay(ctx, q)
 	if err != nil {
 		return Queue{}, err
@@ -50,7 +52,7 @@ func LoadQueue(ctx context.Context, q db.Querier, quota config.Rate, now time.Ti
 	if err != nil {
 		return Queue{}, err
 	}
-	used, err := pace.Load(ctx, q)
+	outlets, err := workingRelays(ctx, q, relays)
 	if err != nil {
 		return Queue{}, err
 	}
@@ -59,13 +61,13 @@ func LoadQueue(ctx context.Context, q db.Querier, quota config.Rate, now time.Ti
 		return Queue{}, err
 	}
 	queue := Queue{now: now, after: func(mails int64) time.Time {
-		if end, known := used.Forecast(quota, now, mails, speed); known {
+		if end, known := pace.Forecast(outlets, now, mails, speed); known {
 			return end
 		}
 		return time.Time{}
 	}}
 	for _, c := range campaigns {
-		place := Place{Campaign: c, Counts: counts[c.ID]}
+		place := Place{Campaign: c, Counts: counts[c.ID], Stopped: len(outlets) == 0}
 		// Retries are left out: they come due later, and hold nobody up.
 		if c.Status == Sending && (place.Counts.Waiting > 0 || !c.FannedOut) {
 			place.Forecast = queue.Next(place.Counts.Waiting, c.SendAhead)
@@ -76,6 +78,25 @@ func LoadQueue(ctx context.Context, q db.Querier, quota config.Rate, now time.Ti
 		queue.Places = append(queue.Places, place)
 	}
 	return queue, nil
+}
+
+// workingRelays returns the relays that take newsletters, with what they have sent.
+func workingRelays(ctx context.Context, q db.Querier, relays []config.Relay) (outlets []pace.Outlet, err error) {
+	mailers, err := presence.Live(ctx, q, presence.Mailer)
+	if err != nil {
+		return nil, err
+	}
+	for _, relay := range relays {
+		if _, down := presence.RelayAsSeen(mailers, relay.BulkName()); down {
+			continue
+		}
+		used, err := pace.Load(ctx, q, relay.Name)
+		if err != nil {
+			return nil, err
+		}
+		outlets = append(outlets, pace.Outlet{Relay: relay, Record: used.Record})
+	}
+	return outlets, nil
 }
 
 // Next forecasts a further campaign of so many mails, sent now.

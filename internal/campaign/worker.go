@@ -2,6 +2,7 @@ package campaign
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -26,6 +27,7 @@ func (w Worker) Jobs(listener *db.Listener) []ops.Job {
 		{Name: "start scheduled campaigns", Every: time.Second, Step: w.StartDue},
 		{Name: "fan out campaigns", Every: time.Second, Wake: listener.On(Topic), Step: w.FanOut},
 		{Name: "finish campaigns", Every: 200 * time.Millisecond, Step: w.Finish},
+		{Name: "pause refused campaigns", Every: 500 * time.Millisecond, Step: w.PauseRefused},
 		{Name: "clear cancelled campaigns", Every: time.Second, Wake: listener.On(Topic), Step: w.Clear},
 	}
 }
@@ -68,8 +70,17 @@ func (w Worker) Finish(ctx context.Context, _ time.Time) (more bool, err error) 
 	counts, err := delivery.Tallies(ctx, w.DB, ids...)
 	for _, id := range ids {
 		if err == nil && counts[id].Open() == 0 {
-			err = w.settle(ctx, id, `status = 'finished', ended_at = now(), notice_due = true WHERE id = $1 AND status = 'sending'`)
+			err = settle(ctx, w.DB, id, `status = 'finished', ended_at = now(), notice_due = true WHERE id = $1 AND status = 'sending'`)
 		}
+	}
+	return false, err
+}
+
+// PauseRefused pauses the campaigns whose streams a mailer has stopped, so that admins are told.
+func (w Worker) PauseRefused(ctx context.Context, _ time.Time) (more bool, err error) {
+	refusals, err := delivery.Refusals(ctx, w.DB)
+	for _, refused := range refusals {
+		err = errors.Join(err, PauseItself(ctx, w.DB, refused.StreamID, RelayRefused, refused.Words))
 	}
 	return false, err
 }
@@ -88,7 +99,7 @@ func (w Worker) Clear(ctx context.Context, _ time.Time) (more bool, err error) {
 		}
 		if skipped == batch {
 			more = true
-		} else if err := w.settle(ctx, id, `clearing = false WHERE id = $1`); err != nil {
+		} else if err := settle(ctx, w.DB, id, `clearing = false WHERE id = $1`); err != nil {
 			return false, err
 		}
 	}
@@ -97,8 +108,8 @@ func (w Worker) Clear(ctx context.Context, _ time.Time) (more bool, err error) {
 
 // settle changes a campaign if none of its mails is open. It counts them under
 // the lock that Reopen takes too, so a retry cannot slip in between.
-func (w Worker) settle(ctx context.Context, id int64, clauses string) error {
-	return pgx.BeginFunc(ctx, w.DB, func(tx pgx.Tx) error {
+func settle(ctx context.Context, q db.Querier, id int64, clauses string) error {
+	return pgx.BeginFunc(ctx, q, func(tx pgx.Tx) error {
 		if _, err := tx.Exec(ctx, `SELECT FROM campaigns WHERE id = $1 FOR NO KEY UPDATE`, id); err != nil {
 			return fmt.Errorf("lock campaign %d: %w", id, err)
 		}

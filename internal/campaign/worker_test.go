@@ -69,11 +69,11 @@ func TestFinishedNeedsTheWholeFanOutAndEveryRowFinal(t *testing.T) {
 
 	f.Drain(f.Worker.FanOut)
 	last := f.Claim(id, 1)
-	f.Record(last, delivery.Result{State: delivery.Retrying, Reply: "451 4.7.1 Later"})
+	f.Record(last, delivery.Result{Outcome: delivery.OutcomeDeferred, Reply: "451 4.7.1 Later"})
 	f.Deliver(id, 300)
 	stillSending()
 
-	f.Record(last, delivery.Result{State: delivery.Sent})
+	f.Record(last, delivery.Result{Outcome: delivery.OutcomeSent})
 	f.Drain(f.Worker.Finish)
 	if c := wantStatus(t, f, id, campaign.Finished); c.EndedAt.IsZero() || f.Counts(id).Sent != 300 {
 		t.Errorf("ended at %v with %+v", c.EndedAt, f.Counts(id))
@@ -90,7 +90,7 @@ func retryFailures(t *testing.T, tx db.Querier, id int64) {
 func TestRetriedFailureReopensAFinishedCampaign(t *testing.T) {
 	f := setUp(t)
 	id := f.Send(campaigntest.Draft("Spring", f.List("News", 1)))
-	f.Record(f.Claim(id, 1), delivery.Result{State: delivery.Failed, Reason: delivery.Refused})
+	f.Record(f.Claim(id, 1), delivery.Result{Outcome: delivery.OutcomeFailed, Reason: delivery.Refused})
 	f.Drain(f.Worker.Finish)
 	wantStatus(t, f, id, campaign.Finished)
 
@@ -108,7 +108,7 @@ func TestRetriedFailureReopensAFinishedCampaign(t *testing.T) {
 func TestRetryThatRacesWithTheEndKeepsTheCampaignSending(t *testing.T) {
 	f := setUp(t)
 	id := f.Send(campaigntest.Draft("Spring", f.List("News", 1)))
-	f.Record(f.Claim(id, 1), delivery.Result{State: delivery.Failed, Reason: delivery.Refused})
+	f.Record(f.Claim(id, 1), delivery.Result{Outcome: delivery.OutcomeFailed, Reason: delivery.Refused})
 
 	finished := make(chan error, 1)
 	testenv.Must(t, pgx.BeginFunc(t.Context(), f.DB, func(tx pgx.Tx) error {
@@ -139,7 +139,7 @@ func TestCancelStopsFanOutAndSkipsWhatWaits(t *testing.T) {
 	applied(t)(campaign.Cancel(t.Context(), f.DB, id))
 	f.Drain(f.Worker.FanOut)
 	f.Drain(f.Worker.Clear)
-	f.Record(onTheWire, delivery.Result{State: delivery.Retrying, Reply: "451 4.7.1 Later"})
+	f.Record(onTheWire, delivery.Result{Outcome: delivery.OutcomeDeferred, Reply: "451 4.7.1 Later"})
 	f.Drain(f.Worker.Clear)
 	f.Drain(f.Worker.Finish)
 
@@ -160,9 +160,9 @@ func TestCampaignsGoInTheOrderSentUnlessOneIsSentAhead(t *testing.T) {
 	urgent.SendAhead = true
 	ahead := f.Send(urgent)
 
-	turns, err := campaign.Turns(t.Context(), f.DB)
+	turns, err := delivery.SendingStreams(t.Context(), f.DB)
 	testenv.Must(t, err)
-	if want := []campaign.Turn{{ahead, delivery.PrioritySendAhead}, {sentFirst, delivery.PriorityNewsletter}, {sentLater, delivery.PriorityNewsletter}}; !slices.Equal(turns, want) {
+	if want := []delivery.Stream{{ID: ahead, Priority: delivery.PrioritySendAhead}, {ID: sentFirst}, {ID: sentLater}}; !slices.Equal(turns, want) {
 		t.Errorf("turns are %v, want %v", turns, want)
 	}
 	if mail := f.Claim(ahead, 1)[0]; mail.Priority != delivery.PrioritySendAhead {
@@ -170,7 +170,7 @@ func TestCampaignsGoInTheOrderSentUnlessOneIsSentAhead(t *testing.T) {
 	}
 
 	now := time.Now()
-	queue, err := campaign.LoadQueue(t.Context(), f.DB, f.Launcher.Config.Rate, now)
+	queue, err := campaign.LoadQueue(t.Context(), f.DB, f.Launcher.Config.Relays, now)
 	testenv.Must(t, err)
 	minutes := func(at time.Time) int { return int(at.Sub(now).Round(time.Minute).Minutes()) }
 	for i, place := range queue.Places[:3] {

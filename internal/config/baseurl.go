@@ -29,7 +29,7 @@ func parseBaseURL(text string) (url.URL, error) {
 // LinksReachReaders is false when newsletters go to real people, but the base
 // URL names a host that only this machine or its network can reach.
 func (c Config) LinksReachReaders() bool {
-	return !c.BulkRelay.IsReal() || isPublicHost(c.BaseURL.Hostname())
+	return c.OnlyCatchers() || isPublicHost(c.BaseURL.Hostname())
 }
 
 // IsLoopback reports whether a host name or IP address means this machine.

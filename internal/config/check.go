@@ -25,7 +25,7 @@ func (c Config) check() error {
 	require(isURL(c.AMQPURL, "amqp", "amqps"), "POSTLANE_AMQP_URL", "write amqp://user:password@host:5672/, with special characters percent-encoded")
 	require(len(c.Queue) <= 200 && !strings.HasPrefix(c.Queue, "amq."), "POSTLANE_QUEUE", "use at most 200 characters that do not start with amq.")
 	require(c.Prefetch >= 0 && c.Prefetch <= 10000, "POSTLANE_PREFETCH", "use a number from 1 to 10000")
-	require(c.Connections >= 1 && c.Connections <= 1000, "POSTLANE_SMTP_CONNECTIONS", "use a number from 1 to 1000")
+	require(c.Connections >= 0 && c.Connections <= 1000, "POSTLANE_SMTP_CONNECTIONS", "use a number from 1 to 1000")
 	require(slices.Min(c.RetryDelays) >= 10*time.Millisecond && slices.Max(c.RetryDelays) <= 7*24*time.Hour,
 		"POSTLANE_RETRY_DELAYS", "each wait must be from 10ms to 168h")
 	require(c.RetentionDays >= 0, "POSTLANE_RETENTION_DAYS", "use a number of days, or 0 to keep everything")
@@ -37,7 +37,7 @@ func (c Config) check() error {
 	if _, err := email.Parse(c.AdminEmail); c.AdminEmail != "" && err != nil {
 		require(false, "POSTLANE_ADMIN_EMAIL", err.Error())
 	}
-	if c.Relay.OAuth || c.BulkRelay.OAuth || c.Mailbox.Server.OAuth {
+	if slices.ContainsFunc(c.Relays, func(r Relay) bool { return r.OAuth || r.Bulk.OAuth }) || c.Mailbox.Server.OAuth {
 		require(isURL(c.OAuth.TokenURL, "http", "https") && c.OAuth.ClientID != "",
 			"POSTLANE_OAUTH_TOKEN_URL", "auth=xoauth2 needs it, and POSTLANE_OAUTH_CLIENT_ID")
 	}

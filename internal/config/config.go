@@ -17,14 +17,14 @@ type Config struct {
 	AMQPURL     string `env:"POSTLANE_AMQP_URL,required"`
 	Queue       string `env:"POSTLANE_QUEUE" envDefault:"mailer"`
 
-	Relay     Relay  `env:"POSTLANE_SMTP_URL,required"`
-	BulkRelay Relay  `env:"POSTLANE_BULK_SMTP_URL"` // Relay, unless set.
-	From      Sender `env:"POSTLANE_FROM,required"`
-	OAuth     OAuth
+	Relays []Relay `env:"-"` // At least one, in the order in which they are used.
+	From   Sender  `env:"POSTLANE_FROM,required"`
+	OAuth  OAuth
 
-	Rate        Rate            `env:"POSTLANE_RATE" envDefault:"200/min"`
-	Prefetch    int             `env:"POSTLANE_PREFETCH"` // Zero follows the speed of sending.
-	Connections int             `env:"POSTLANE_SMTP_CONNECTIONS" envDefault:"3"`
+	// Rate is the first relay's, of which mail that anybody can cause gets a share.
+	Rate        Rate            `env:"-"`
+	Prefetch    int             `env:"POSTLANE_PREFETCH"`         // Zero follows the speed of sending.
+	Connections int             `env:"POSTLANE_SMTP_CONNECTIONS"` // Zero follows the need.
 	RetryDelays []time.Duration `env:"POSTLANE_RETRY_DELAYS" envDefault:"30s,5m,30m,2h,8h"`
 	// RetentionDays is how long finished mail stays in the ledger; zero is for ever.
 	RetentionDays int `env:"POSTLANE_RETENTION_DAYS" envDefault:"180"`

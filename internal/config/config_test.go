@@ -1,6 +1,7 @@
 package config_test
 
 import (
+	"fmt"
 	"io/fs"
 	"slices"
 	"strings"
@@ -34,8 +35,8 @@ func mustLoad(t *testing.T, settings ...string) config.Config {
 func TestDefaults(t *testing.T) {
 	cfg := mustLoad(t, "POSTLANE_RATE=", "POSTLANE_MAILPIT_URL=http://localhost:8025")
 	delays := []time.Duration{30 * time.Second, 5 * time.Minute, 30 * time.Minute, 2 * time.Hour, 8 * time.Hour}
-	if cfg.Rate.String() != "200/min" || cfg.Connections != 3 || cfg.Queue != "mailer" || !slices.Equal(cfg.RetryDelays, delays) ||
-		cfg.Listen != "127.0.0.1:8080" || cfg.BaseURL.String() != "http://localhost:8080" || cfg.BulkRelay != cfg.Relay {
+	if cfg.Rate.String() != "200/min" || cfg.Connections != 0 || cfg.Queue != "mailer" || !slices.Equal(cfg.RetryDelays, delays) ||
+		cfg.Listen != "127.0.0.1:8080" || cfg.BaseURL.String() != "http://localhost:8080" || len(cfg.Relays) != 1 || cfg.Relays[0].Bulk != cfg.Relays[0].Server {
 		t.Errorf("got %+v", cfg)
 	}
 	if cfg.MailpitURL != "" {
@@ -44,7 +45,7 @@ func TestDefaults(t *testing.T) {
 }
 
 func TestRelaySecurity(t *testing.T) {
-	for url, want := range map[string]config.Relay{
+	for url, want := range map[string]config.Server{
 		"smtp://smtp.example.com":                {Host: "smtp.example.com", Port: "587", Security: config.StartTLS},
 		"smtps://a%40b:c@smtp.example.com":       {Host: "smtp.example.com", Port: "465", User: "a@b", Password: "c", Security: config.ImplicitTLS},
 		"smtp://mailpit:1025?tls=off":            {Host: "mailpit", Port: "1025", Security: config.Plain},
@@ -53,7 +54,7 @@ func TestRelaySecurity(t *testing.T) {
 		"smtp://localhost.example.com:25":        {Host: "localhost.example.com", Port: "25", Security: config.StartTLS},
 		"smtp://me@example.com:pw@127.0.0.1:587": {Host: "127.0.0.1", Port: "587", User: "me@example.com", Password: "pw", Security: config.Plain},
 	} {
-		if got := mustLoad(t, "POSTLANE_SMTP_URL="+url).Relay; got != want {
+		if got := mustLoad(t, "POSTLANE_SMTP_URL="+url).Relays[0].Server; got != want {
 			t.Errorf("%s gave %#v", url, got)
 		}
 	}
@@ -68,7 +69,7 @@ func TestRatesAreSortedAndReadLeniently(t *testing.T) {
 }
 
 func TestSecretsComeFromFiles(t *testing.T) {
-	if got := mustLoad(t, "POSTLANE_SMTP_URL=", "POSTLANE_SMTP_URL_FILE=/run/secrets/relay").Relay.Password; got != "from/file" {
+	if got := mustLoad(t, "POSTLANE_SMTP_URL=", "POSTLANE_SMTP_URL_FILE=/run/secrets/relay").Relays[0].Password; got != "from/file" {
 		t.Errorf("the password is %q", got)
 	}
 }
@@ -79,11 +80,12 @@ func TestErrorNamesTheVariableAndNoSecret(t *testing.T) {
 		"POSTLANE_SMTP_URL=smtp://user:hunter2/x@smtp.example.com", "POSTLANE_SMTP_URL=smtp://smtp.example.com?tls=maybe",
 		"POSTLANE_SMTP_URL=smtps://smtp.example.com?tls=off", "POSTLANE_SMTP_URL_FILE=/run/secrets/relay",
 		"POSTLANE_RATE=200", "POSTLANE_RATE=0/min", "POSTLANE_RATE=5/fortnight", "POSTLANE_RETRY_DELAYS=30", "POSTLANE_RETRY_DELAYS=0s",
-		"POSTLANE_PREFETCH=many", "POSTLANE_SMTP_CONNECTIONS=0", "POSTLANE_BASE_URL=example.com", "POSTLANE_LISTEN=8080",
+		"POSTLANE_PREFETCH=many", "POSTLANE_SMTP_CONNECTIONS=-1", "POSTLANE_BASE_URL=example.com", "POSTLANE_LISTEN=8080",
 		"POSTLANE_BASE_URL=https://user:hunter2@exa mple.com", "POSTLANE_BASE_URL=https://example.com/{a} b",
 		"POSTLANE_BASE_URL=https://example.com//mail", "POSTLANE_BASE_URL=https://example.com/a/../b", "POSTLANE_BASE_URL=https://example.com/?",
 		"POSTLANE_BASE_URL=https://example.com:99999", "POSTLANE_SMTP_URL=smtp://smtp.example.com:465", "POSTLANE_SMTP_URL=smtps://smtp.example.com:587",
 		"POSTLANE_ADMIN_EMAIL=ana@example.com", "POSTLANE_TRUSTED_PROXIES=proxy", "POSTLANE_IMAP_URL_FILE=/missing",
+		"POSTLANE_SMTP_URL=", "POSTLANE_SMTP_URL_2=http://user:hunter2@spare", "POSTLANE_RATE_3=5/s",
 	} {
 		name, _, _ := strings.Cut(setting, "=")
 		if _, err := load(setting); err == nil || !strings.Contains(err.Error(), name) || strings.Contains(err.Error(), "hunter2") {
@@ -138,10 +140,32 @@ func TestRealRelayNeedsAPublicBaseURL(t *testing.T) {
 			t.Errorf("%s gave %v", base, got)
 		}
 	}
-	for _, catcher := range []string{"smtp://mailpit:1025?tls=off", "smtp://catcher:25?tls=off", "smtp://127.0.0.1:25"} {
-		if !mustLoad(t, "POSTLANE_SMTP_URL="+catcher).LinksReachReaders() {
-			t.Errorf("%s needs no public address", catcher)
+}
+
+func TestOnlyTheOptionMakesARelayACatcher(t *testing.T) {
+	const catcher = "POSTLANE_SMTP_URL=smtp://mailpit:1025?tls=off&catcher=on"
+	for settings, want := range map[string]bool{
+		catcher:                                 true,
+		"POSTLANE_SMTP_URL=smtp://127.0.0.1:25": false,
+		"POSTLANE_SMTP_URL=smtp://postfix:25?tls=off":            false,
+		catcher + " POSTLANE_SMTP_URL_2=smtp://smtp.example.com": false,
+	} {
+		if got := mustLoad(t, strings.Fields(settings)...).LinksReachReaders(); got != want {
+			t.Errorf("with %s, local links are allowed: %v", settings, got)
 		}
+	}
+}
+
+func TestEachRelayHasItsOwnQuotaAndName(t *testing.T) {
+	cfg := mustLoad(t, "POSTLANE_RATE=14/s", "POSTLANE_SMTP_URL_4=smtp://other@smtp.example.com?share=on", "POSTLANE_RATE_4=off",
+		"POSTLANE_SMTP_URL_9_FILE=/run/secrets/relay", "POSTLANE_SMTP_URL_10=smtp://tenth.example.com")
+	var got []string
+	for _, relay := range cfg.Relays {
+		got = append(got, fmt.Sprint(relay.Name, " ", relay.Rate, " ", relay.Share))
+	}
+	want := []string{"smtp.example.com:587 14/s false", "smtp.example.com:587 (4) off true", "smtp.example.com:465 200/min false"}
+	if !slices.Equal(got, want) || !slices.Equal(cfg.Unknown, []string{"POSTLANE_SMTP_URL_10"}) {
+		t.Errorf("got %q, and %v is unknown", got, cfg.Unknown)
 	}
 }
 
@@ -154,7 +178,7 @@ func FuzzValues(f *testing.F) {
 		if rate.UnmarshalText(text) == nil && (again.UnmarshalText([]byte(rate.String())) != nil || len(again) != len(rate)) {
 			t.Errorf("%q is shown as %q, which reads as %v", text, rate, again)
 		}
-		var relay config.Relay
+		var relay config.Server
 		if relay.UnmarshalText(text) == nil && (relay.Host == "" || relay.Port == "") {
 			t.Errorf("%q gives the relay %q", text, relay)
 		}

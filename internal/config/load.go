@@ -24,15 +24,13 @@ func Load(environ []string, readFile func(string) ([]byte, error)) (Config, erro
 	if err != nil {
 		return Config{}, err
 	}
+	relays, relayErr := takeRelays(values)
 	cfg, err := env.ParseAsWithOptions[Config](env.Options{Environment: values, FuncMap: parsers()})
-	if err != nil {
-		return Config{}, byVariable(err)
+	if err := errors.Join(byVariable(err), relayErr); err != nil {
+		return Config{}, err
 	}
-	cfg.Unknown = unknown(values)
-	if cfg.BulkRelay.Host == "" {
-		cfg.BulkRelay = cfg.Relay
-	}
-	if cfg.Relay.IsReal() {
+	cfg.Relays, cfg.Rate, cfg.Unknown = relays, relays[0].Rate, unknown(values)
+	if !relays[0].Catcher {
 		cfg.MailpitURL = ""
 	}
 	return cfg, cfg.check()

@@ -9,7 +9,7 @@ import (
 
 // Mailbox is an IMAP folder. Its server and login are written as a relay's are.
 type Mailbox struct {
-	Server Relay
+	Server Server
 	Folder string
 }
 
@@ -26,7 +26,7 @@ func (m *Mailbox) UnmarshalText(text []byte) error {
 	port := map[string]string{"imap": "143", "imaps": "993"}[u.Scheme]
 	u.Host = net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), port))
 	u.Scheme, u.Path = strings.Replace(u.Scheme, "imap", "smtp", 1), ""
-	if m.Server.UnmarshalText([]byte(u.String())) != nil {
+	if m.Server.UnmarshalText([]byte(u.String())) != nil || m.Server.Share || m.Server.Catcher {
 		return malformed
 	}
 	return nil

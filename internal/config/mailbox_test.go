@@ -7,9 +7,9 @@ import (
 
 func TestMailboxURL(t *testing.T) {
 	for text, want := range map[string]Mailbox{
-		"imaps://a%40example.com:p%2Fw@imap.example.com":  {Relay{"imap.example.com", "993", "a@example.com", "p/w", ImplicitTLS, false}, "INBOX"},
-		"imap://a:p@imap.example.com/Retours/%C3%89checs": {Relay{"imap.example.com", "143", "a", "p", StartTLS, false}, "Retours/Échecs"},
-		"imap://a@[::1]:1143/?auth=xoauth2":               {Relay{"::1", "1143", "a", "", Plain, true}, "INBOX"},
+		"imaps://a%40example.com:p%2Fw@imap.example.com":  {Server{"imap.example.com", "993", "a@example.com", "p/w", ImplicitTLS, false, false, false}, "INBOX"},
+		"imap://a:p@imap.example.com/Retours/%C3%89checs": {Server{"imap.example.com", "143", "a", "p", StartTLS, false, false, false}, "Retours/Échecs"},
+		"imap://a@[::1]:1143/?auth=xoauth2":               {Server{"::1", "1143", "a", "", Plain, true, false, false}, "INBOX"},
 	} {
 		var got Mailbox
 		if err := got.UnmarshalText([]byte(text)); err != nil || got != want {

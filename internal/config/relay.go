@@ -4,84 +4,78 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net"
-
-	"postlane/internal/email"
+	"slices"
 )
 
-// Security is how the connection to a relay is protected.
-type Security int
-
-// The kinds of Security.
 const (
-	StartTLS    Security = iota // STARTTLS, or no mail.
-	ImplicitTLS                 // smtps://
-	Plain                       // tls=off, or a loopback host without tls=on.
+	maxRelays   = 9
+	defaultRate = "200/min"
 )
 
-// Relay is an SMTP server and its login.
+// Relay is an account with a mail provider: one quota, and the server that
+// takes its mail.
 type Relay struct {
-	Host, Port     string
-	User, Password string
-	Security       Security
-	OAuth          bool // Log in with XOAUTH2 and a token from Config.OAuth.
+	Server
+	// Name stands for the relay in the log, in metrics and in its quota's record.
+	Name string
+	Rate Rate
+	// Bulk takes the newsletters. It is Server, unless the provider keeps them apart.
+	Bulk Server
 }
 
-// UnmarshalText reads smtp://user:password@host:587 or smtps://…, with the
-// options tls=off, tls=on and auth=xoauth2.
-func (r *Relay) UnmarshalText(text []byte) error {
-	u, ok := parseURL(string(text), "smtp", "smtps")
-	if !ok || len(u.Path) > 1 || u.Fragment != "" {
-		return errors.New("write smtp://user:password@host:587 or smtps://…, with special characters percent-encoded (/ as %2F, # as %23)")
+// BulkName is Name for the server that takes the newsletters.
+func (r Relay) BulkName() string {
+	if r.Bulk == r.Server {
+		return r.Name
 	}
-	*r = Relay{Host: u.Hostname(), Port: cmp.Or(u.Port(), "587"), User: u.User.Username()}
-	r.Password, _ = u.User.Password()
-	if IsLoopback(r.Host) {
-		r.Security = Plain
+	return r.Bulk.Addr() + " (bulk)"
+}
+
+// takeRelays reads the relays' variables, and removes them from values.
+func takeRelays(values map[string]string) (relays []Relay, err error) {
+	read := func(name, fallback string, unmarshal func([]byte) error) (isSet bool) {
+		text := values[name]
+		delete(values, name)
+		if value := cmp.Or(text, fallback); value != "" {
+			if fault := unmarshal([]byte(value)); fault != nil {
+				err = errors.Join(err, fmt.Errorf("%s: %w", name, fault))
+			}
+		}
+		return text != ""
 	}
-	for name, values := range u.Query() {
-		switch name + "=" + values[0] {
-		case "tls=off":
-			r.Security = Plain
-		case "tls=on":
-			r.Security = StartTLS
-		case "auth=xoauth2":
-			r.OAuth = true
-		default:
-			return fmt.Errorf("the option %q is not one of tls=off, tls=on and auth=xoauth2", name)
+	for number := 1; number <= maxRelays; number++ {
+		suffix := ""
+		if number > 1 {
+			suffix = fmt.Sprint("_", number)
+		}
+		var relay Relay
+		hasURL := read("POSTLANE_SMTP_URL"+suffix, "", relay.UnmarshalText)
+		hasRate := read("POSTLANE_RATE"+suffix, defaultRate, relay.Rate.UnmarshalText)
+		relay.Name, relay.Bulk = relay.Addr(), relay.Server
+		if number == 1 {
+			read("POSTLANE_BULK_SMTP_URL", "", relay.Bulk.UnmarshalText)
+		}
+		// Two accounts with one provider have the same address.
+		if slices.ContainsFunc(relays, func(other Relay) bool { return other.Name == relay.Name }) {
+			relay.Name += fmt.Sprintf(" (%d)", number)
+		}
+		switch {
+		case hasURL:
+			relays = append(relays, relay)
+		case number == 1:
+			err = errors.Join(err, errors.New("POSTLANE_SMTP_URL is required"))
+		case hasRate:
+			err = errors.Join(err, fmt.Errorf("POSTLANE_RATE%s: set it together with POSTLANE_SMTP_URL%[1]s", suffix))
 		}
 	}
-	if u.Scheme == "smtps" {
-		if u.Query().Get("tls") == "off" {
-			return errors.New("smtps:// always uses TLS: remove tls=off, or write smtp://")
-		}
-		r.Security, r.Port = ImplicitTLS, cmp.Or(u.Port(), "465")
-	}
-	// With scheme and port mixed up, one side would speak TLS and the other plain
-	// text, which shows only as a timeout or an obscure error.
-	if r.Security == StartTLS && r.Port == "465" || r.Security == ImplicitTLS && r.Port == "587" {
-		return errors.New("port 465 goes with smtps://, and port 587 with smtp://, which then asks for STARTTLS")
-	}
-	return nil
+	return relays, err
 }
 
-// Addr is the host and port to dial.
-func (r Relay) Addr() string { return net.JoinHostPort(r.Host, r.Port) }
-
-// String leaves the login out, so that a Relay is safe to log.
-func (r Relay) String() string { return r.Addr() }
-
-// IsReal tells a relay that delivers to people from a local mail catcher.
-func (r Relay) IsReal() bool { return r.Security != Plain && !IsLoopback(r.Host) }
-
-// Sender is a name and an address, as in "News <news@example.com>".
-type Sender struct {
-	Name    string
-	Address email.Address
+// OnlyCatchers reports whether no newsletter can reach a real person.
+func (c Config) OnlyCatchers() bool {
+	return !slices.ContainsFunc(c.Relays, func(r Relay) bool { return !r.Bulk.Catcher })
 }
 
-// UnmarshalText reads an address with or without a name.
-func (s *Sender) UnmarshalText(text []byte) (err error) {
-	s.Name, s.Address, err = email.ParseNamed(string(text))
-	return err
-}
+// EnvelopeSender is the sender of mail that has none of its own, as relays see
+// it: the address that SPF judges, and that bounces go to.
+func (c Config) EnvelopeSender() Sender { return cmp.Or(c.BounceAddress, c.From) }

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/jackc/pgx/v5/pgtype"
+	"github.com/jackc/pgx/v5/pgtype/zeronull"
 
 	"postlane/internal/db"
 	"postlane/internal/email"
@@ -20,7 +20,7 @@ const (
 	DoorbellTopic = "doorbell"
 )
 
-// Entry is a mail that belongs to no campaign.
+// Entry is a mail that belongs to no stream.
 type Entry struct {
 	Kind      Kind
 	Priority  Priority
@@ -28,6 +28,7 @@ type Entry struct {
 	ContactID int64     // If the recipient is known to be this contact.
 	SourceID  int64     // An id in the table of the Kind's Composer.
 	Subject   string    // For the delivery log. It may be empty.
+	DueAt     time.Time // It does not leave before this. Zero is now.
 	ExpiresAt time.Time // After this it is skipped, not sent late. Zero is never.
 }
 
@@ -37,7 +38,7 @@ func Add(ctx context.Context, q db.Querier, entries ...Entry) ([]int64, error) {
 	n := len(entries)
 	kinds, addresses, subjects := make([]string, n), make([]string, n), make([]string, n)
 	contacts, sources := make([]int64, n), make([]int64, n)
-	priorities, expiries := make([]int16, n), make([]pgtype.Timestamptz, n)
+	priorities, dues, expiries := make([]int16, n), make([]zeronull.Timestamptz, n), make([]zeronull.Timestamptz, n)
 	topic := UrgentTopic
 	for i, e := range entries {
 		if e.Priority == PriorityReset {
@@ -45,17 +46,19 @@ func Add(ctx context.Context, q db.Querier, entries ...Entry) ([]int64, error) {
 		}
 		kinds[i], addresses[i], subjects[i] = string(e.Kind), e.To.String(), e.Subject
 		contacts[i], sources[i], priorities[i] = e.ContactID, e.SourceID, int16(e.Priority)
-		expiries[i] = pgtype.Timestamptz{Time: e.ExpiresAt, Valid: !e.ExpiresAt.IsZero()}
+		dues[i], expiries[i] = zeronull.Timestamptz(e.DueAt), zeronull.Timestamptz(e.ExpiresAt)
 	}
 	var ids []int64
 	err := q.QueryRow(ctx, `
 		WITH added AS (
-			INSERT INTO deliveries (kind, address, subject, contact_id, source_id, priority, expires_at)
-			SELECT * FROM unnest($1::text[], $2::text[], $3::text[], $4::bigint[], $5::bigint[], $6::smallint[], $7::timestamptz[])
+			INSERT INTO deliveries (kind, address, subject, contact_id, source_id, priority, due_at, expires_at)
+			SELECT kind, address, subject, contact_id, source_id, priority, coalesce(due_at, now()), expires_at
+			FROM unnest($1::text[], $2::text[], $3::text[], $4::bigint[], $5::bigint[], $6::smallint[], $7::timestamptz[], $8::timestamptz[])
+				given (kind, address, subject, contact_id, source_id, priority, due_at, expires_at)
 			RETURNING id
 		)
-		SELECT ARRAY(SELECT id FROM added ORDER BY id) FROM pg_notify($8, '')`,
-		kinds, addresses, subjects, contacts, sources, priorities, expiries, topic).Scan(&ids)
+		SELECT ARRAY(SELECT id FROM added ORDER BY id) FROM pg_notify($9, '')`,
+		kinds, addresses, subjects, contacts, sources, priorities, dues, expiries, topic).Scan(&ids)
 	if err != nil {
 		return nil, fmt.Errorf("add %d mails to the ledger: %w", n, err)
 	}

@@ -11,21 +11,6 @@ import (
 	"postlane/internal/email"
 )
 
-// SkipStream ends up to limit open mails of a cancelled campaign, and
-// returns how many. It leaves those that a mailer is sending.
-func SkipStream(ctx context.Context, q db.Querier, streamID int64, limit int) (int64, error) {
-	tag, err := q.Exec(ctx, `
-		UPDATE deliveries SET state = 'skipped', reason = $3, finished_at = now(), queued_at = NULL
-		WHERE id = ANY(ARRAY(
-			SELECT id FROM deliveries
-			WHERE stream_id = $1 AND finished_at IS NULL AND `+unleased+`
-			ORDER BY stream_id, id LIMIT $2 FOR UPDATE SKIP LOCKED))`, streamID, limit, Cancelled)
-	if err != nil {
-		return 0, fmt.Errorf("skip the mails of stream %d: %w", streamID, err)
-	}
-	return tag.RowsAffected(), nil
-}
-
 // Forget removes a person from the ledger. Mail that was still waiting for
 // them is skipped, and the counts stay. Transactional mail that is still open
 // was accepted from an application, and is left to go.
@@ -34,7 +19,7 @@ func Forget(ctx context.Context, q db.Querier, contactID int64, address email.Ad
 		WITH forgotten AS (
 			UPDATE deliveries SET contact_id = 0, address = '', subject = '', reply = '', relay_id = NULL,
 				state = CASE WHEN finished_at IS NULL THEN 'skipped' ELSE state END,
-				reason = CASE WHEN finished_at IS NULL THEN @reason ELSE reason END,
+				reason = CASE WHEN finished_at IS NULL OR state = 'failed' THEN @reason ELSE reason END,
 				finished_at = coalesce(finished_at, now()), queued_at = NULL
 			WHERE `+ofPerson+` AND (kind <> @message OR state NOT IN ('waiting', 'retrying'))
 			RETURNING id

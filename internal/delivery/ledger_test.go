@@ -12,6 +12,7 @@ import (
 	"postlane/internal/db"
 	"postlane/internal/delivery"
 	"postlane/internal/email"
+	"postlane/internal/suppression"
 	"postlane/internal/testenv"
 )
 
@@ -81,9 +82,10 @@ func TestLedgerKeepsItsRulesUnderAnyOrderOfSteps(t *testing.T) {
 	defer sending.Close()
 	l.pool = sending
 	results := []delivery.Result{
-		{State: delivery.Sent, Reply: "250 Ok"}, {State: delivery.Failed, Reason: delivery.Refused, Reply: "550 No"},
-		{State: delivery.Retrying, Reply: "451 Later", Wait: time.Hour, Route: delivery.Lap, LapTime: time.Minute},
-		{State: delivery.Skipped, Reason: delivery.Unsubscribed}, {Route: delivery.Requeue}, {Reply: "421 Down", Wait: time.Hour},
+		{Outcome: delivery.OutcomeSent, Reply: "250 Ok"}, {Outcome: delivery.OutcomeFailed, Reason: delivery.Refused, Reply: "550 No"},
+		{Outcome: delivery.OutcomeDeferred, Reply: "451 Later", Wait: time.Hour, Route: delivery.ByRetryQueue, LapTime: time.Minute},
+		{Outcome: delivery.OutcomeSkipped, Reason: delivery.Unsubscribed}, {Outcome: delivery.OutcomeReleased, Route: delivery.ByQueue},
+		{Outcome: delivery.OutcomePutAside, Reply: "421 Down", Wait: time.Hour}, {Outcome: delivery.OutcomeUnanswered, Wait: time.Hour},
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		l.exec(`DELETE FROM deliveries; DELETE FROM delivery_tallies; ALTER TABLE deliveries ALTER id RESTART`)
@@ -108,12 +110,13 @@ func TestLedgerKeepsItsRulesUnderAnyOrderOfSteps(t *testing.T) {
 					return
 				}
 				testenv.Must(l.t, delivery.Record(ctx, l.pool, by, []delivery.Result{result}))
-				if sent[result.Mail.ID] = sent[result.Mail.ID] || result.State == delivery.Sent; holder[result.Mail.ID] == by {
+				if sent[result.Mail.ID] = sent[result.Mail.ID] || result.Outcome == delivery.OutcomeSent; holder[result.Mail.ID] == by {
 					delete(holder, result.Mail.ID)
 				}
 			},
 			"postpone": func(t *rapid.T) { must(delivery.Postpone(ctx, l.pool, []int64{id.Draw(t, "id")}, time.Second)) },
-			"excuse":   func(t *rapid.T) { must(delivery.Excuse(ctx, l.pool, []int64{id.Draw(t, "id")})) },
+			"give up":  func(*rapid.T) { must(delivery.GiveUp(ctx, l.pool, 1, 1)) },
+			"cancel":   func(t *rapid.T) { _, _, _ = delivery.Cancel(ctx, l.pool, id.Draw(t, "id")) },
 			"retry":    func(*rapid.T) { must(delivery.Retry(ctx, l.pool, delivery.Selection{})) },
 			"wait":     func(*rapid.T) { l.pass(2 * time.Hour); clear(holder) },
 			"": func(t *rapid.T) {
@@ -158,9 +161,9 @@ func TestOutboxGivesResetsFirstAndEachRowOnce(t *testing.T) {
 func TestEarlyMessageTakesALapOrIsParked(t *testing.T) {
 	l := newLedger(t)
 	l.addCampaign(1, 4)
-	l.end(delivery.Result{State: delivery.Retrying, Wait: 5 * time.Minute, Route: delivery.Lap}, 1)
-	l.end(delivery.Result{State: delivery.Retrying, Wait: 30 * time.Minute, Route: delivery.Lap}, 2)
-	l.end(delivery.Result{State: delivery.Sent}, 3)
+	l.end(delivery.Result{Outcome: delivery.OutcomeDeferred, Wait: 5 * time.Minute, Route: delivery.ByRetryQueue}, 1)
+	l.end(delivery.Result{Outcome: delivery.OutcomeDeferred, Wait: 30 * time.Minute, Route: delivery.ByRetryQueue}, 2)
+	l.end(delivery.Result{Outcome: delivery.OutcomeSent}, 3)
 	l.claim(2, 4)
 	if early := l.claim(1, 1, 2, 3, 4, 99); len(early) != 0 {
 		t.Fatalf("claimed %v", early)
@@ -191,8 +194,8 @@ func TestSweepTakesOnlyUnleasedRowsBeforeTheHorizon(t *testing.T) {
 func TestCountsOutliveRetentionAndCompaction(t *testing.T) {
 	l, ctx := newLedger(t), t.Context()
 	l.addCampaign(1, 4)
-	l.end(delivery.Result{State: delivery.Sent}, 1, 2)
-	l.end(delivery.Result{State: delivery.Failed, Reply: "550 No"}, 3)
+	l.end(delivery.Result{Outcome: delivery.OutcomeSent}, 1, 2)
+	l.end(delivery.Result{Outcome: delivery.OutcomeFailed, Reply: "550 No"}, 3)
 	l.exec(`UPDATE deliveries SET finished_at = finished_at - interval '2 days' WHERE id IN (1, 3)`)
 	l.exec(`UPDATE delivery_tallies SET at = at - interval '2 days'`)
 	testenv.Must(t, delivery.CompactTallies(ctx, l.pool))
@@ -211,14 +214,14 @@ func TestFailuresGroupByCodeAndRetryByGroup(t *testing.T) {
 	l, ctx := newLedger(t), t.Context()
 	l.addCampaign(1, 3)
 	for id, reply := range map[int64]string{1: "550 5.7.1 <reader1> blocked", 2: "550 5.7.1 <reader2> blocked", 3: "554 No"} {
-		l.end(delivery.Result{State: delivery.Failed, Reason: delivery.Refused, Reply: reply}, id)
+		l.end(delivery.Result{Outcome: delivery.OutcomeFailed, Reason: delivery.Refused, Reply: reply}, id)
 	}
 	groups := must(delivery.Failures(ctx, l.pool))
 	if len(groups) != 2 || groups[0].Code != "550 5.7.1" || groups[0].Count != 2 || groups[1].Code != "554" {
 		t.Fatalf("got %+v", groups)
 	}
 	must(delivery.Retry(ctx, l.pool, delivery.Selection{Reason: delivery.Refused, Code: "550 5.7.1"}))
-	if again := l.claim(1, 1, 2, 3); len(again) != 2 || again[0].Attempts != 1 || again[0].Retries != 0 {
+	if again := l.claim(1, 1, 2, 3); len(again) != 2 || l.get(1).Attempts != 1 || again[0].Retries != 0 {
 		t.Errorf("after the retry: %+v", again)
 	}
 }
@@ -228,7 +231,7 @@ func TestSearchPagesAndFindsEverySpelling(t *testing.T) {
 	l.addCampaign(1, 5)
 	l.addUrgent(delivery.PriorityTransactional, "Reader2@Example.com")
 	l.addCampaign(2, 1)
-	l.end(delivery.Result{State: delivery.Retrying, Reply: "451 100% Full", Wait: time.Hour}, 4)
+	l.end(delivery.Result{Outcome: delivery.OutcomeDeferred, Reply: "451 100% Full", Wait: time.Hour}, 4)
 	for want, filter := range map[string]delivery.Filter{
 		"[5 4 3 2 1]":   {StreamID: 1, Limit: 2},
 		"[6 2]":         {ContactID: 2, Address: must(email.Parse("READER2@example.com"))},
@@ -256,7 +259,7 @@ func TestForgottenPersonStaysForgottenWhenTheirMailIsRecorded(t *testing.T) {
 	l.addCampaign(1, 1)
 	onTheWire := l.claim(1, 1)[0]
 	testenv.Must(t, delivery.Forget(ctx, l.pool, 1, must(email.Parse(onTheWire.To))))
-	testenv.Must(t, delivery.Record(ctx, l.pool, 1, []delivery.Result{{Mail: onTheWire, State: delivery.Sent, Reply: "250 <reader1@example.com> Ok"}}))
+	testenv.Must(t, delivery.Record(ctx, l.pool, 1, []delivery.Result{{Mail: onTheWire, Outcome: delivery.OutcomeSent, Reply: "250 <reader1@example.com> Ok"}}))
 	if row := l.get(1); row.To != "" || row.Reply != "" || row.ContactID != 0 || row.State != delivery.Sent {
 		t.Errorf("got %+v", row)
 	}
@@ -265,7 +268,7 @@ func TestForgottenPersonStaysForgottenWhenTheirMailIsRecorded(t *testing.T) {
 func TestNewsletterWhoseContactIsGoneKeepsNoAddress(t *testing.T) {
 	l := newLedger(t)
 	l.addCampaign(1, 1)
-	l.end(delivery.Result{State: delivery.Skipped, Reason: delivery.Gone}, 1)
+	l.end(delivery.Result{Outcome: delivery.OutcomeSkipped, Reason: delivery.Gone}, 1)
 	if row := l.get(1); row.To != "" || row.State != delivery.Skipped {
 		t.Errorf("got %+v", row)
 	}
@@ -284,19 +287,64 @@ func TestReferenceNamesOneMailOfOneHistory(t *testing.T) {
 	}
 }
 
-func TestRefusedLikewiseGoesBackToTheLastSentMail(t *testing.T) {
-	l := newLedger(t)
-	l.addCampaign(1, 4)
+func TestRetryTakesOnlyMailThatCouldStillBeSent(t *testing.T) {
+	l, ctx := newLedger(t), t.Context()
+	l.addCampaign(1, 3)
 	l.addCampaign(2, 1)
-	spam := delivery.Result{State: delivery.Failed, Reason: delivery.Refused, Reply: "554 5.7.1 Rejected as spam, id 17"}
-	l.end(spam, 1)
-	l.end(delivery.Result{State: delivery.Sent}, 2)
-	l.end(spam, 3, 5)
-	l.end(delivery.Result{State: delivery.Failed, Reason: delivery.NoMailbox, Reply: "550 5.1.1 No such user"}, 4)
-	for streamID, want := range map[int64]int64{1: 3, 2: 5} {
-		got := must(delivery.RefusedLikewise(t.Context(), l.pool, streamID, "554 5.7.1 Rejected as spam, id 18"))
-		if len(got) != 1 || got[0] != want {
-			t.Errorf("campaign %d has %v, want only mail %d", streamID, got, want)
+	for range 3 {
+		l.addUrgent(delivery.PriorityTransactional, "ana@example.com")
+	}
+	const erased, dead, cancelled, old, expired = 2, 3, 4, 6, 7
+	l.end(delivery.Result{Outcome: delivery.OutcomeFailed, Reason: delivery.NoMailbox, Reply: "550 5.1.1 No"}, dead)
+	l.end(delivery.Result{Outcome: delivery.OutcomeFailed, Reason: delivery.Refused, Reply: "550 No"}, 1, 2, 4, 5, 6, 7)
+	l.exec(`INSERT INTO streams (id, state, priority, started_at) VALUES (2, 'cancelled', 0, now())`)
+	l.exec(`UPDATE deliveries SET finished_at = now() - interval '8 days' WHERE id = $1`, old)
+	l.exec(`UPDATE deliveries SET expires_at = now() WHERE id = $1`, expired)
+	testenv.Must(t, delivery.Forget(ctx, l.pool, 2, must(email.Parse("reader2@example.com"))))
+	deadAddress := must(email.Parse("reader3@example.com"))
+	must(suppression.Add(ctx, l.pool, suppression.Bounced, "", deadAddress))
+
+	var offered int64
+	for _, group := range must(delivery.Failures(ctx, l.pool)) {
+		offered += group.Retryable
+	}
+	for _, id := range []int64{erased, dead, cancelled, old, expired} {
+		if must(delivery.CanRetry(ctx, l.pool, l.get(id))) || len(must(delivery.Retry(ctx, l.pool, delivery.Selection{ID: id}))) > 0 {
+			t.Errorf("mail %d can be retried", id)
 		}
+	}
+	if got := must(delivery.Retry(ctx, l.pool, delivery.Selection{})); offered != 2 || fmt.Sprint(got) != "map[0:1 1:1]" {
+		t.Errorf("%d were offered, and %v retried", offered, got)
+	}
+	l.exec(`DELETE FROM suppressions`)
+	if !must(delivery.CanRetry(ctx, l.pool, l.get(dead))) {
+		t.Error("a mailbox that staff have cleared cannot be retried")
+	}
+}
+
+func TestCancelSkipsOnlyAMailThatWaits(t *testing.T) {
+	l, ctx := newLedger(t), t.Context()
+	l.addCampaign(1, 3)
+	l.end(delivery.Result{Outcome: delivery.OutcomeSent}, 2)
+	l.claim(1, 3)
+	for _, c := range []struct {
+		id               int64
+		changed, refused bool
+		state            delivery.State
+	}{{1, true, false, delivery.Skipped}, {1, false, false, delivery.Skipped}, {2, false, true, delivery.Sent}, {3, false, true, delivery.Waiting}} {
+		if row, changed, err := delivery.Cancel(ctx, l.pool, c.id); changed != c.changed || (err != nil) != c.refused || row.State != c.state {
+			t.Errorf("mail %d is %s: changed %v, %v", c.id, row.State, changed, err)
+		}
+	}
+}
+
+func TestRejectionThatOvertakesTheMailersRecordStands(t *testing.T) {
+	l, ctx := newLedger(t), t.Context()
+	l.addCampaign(1, 1)
+	onTheWire := l.claim(1, 1)[0]
+	testenv.Must(t, delivery.Reject(ctx, l.pool, 1, "Bad content"))
+	testenv.Must(t, delivery.Record(ctx, l.pool, 1, []delivery.Result{{Mail: onTheWire, Outcome: delivery.OutcomeSent}}))
+	if row := l.get(1); row.State != delivery.Failed || row.Reason != delivery.Rejected || row.Reply != "Bad content" {
+		t.Errorf("got %+v", row)
 	}
 }

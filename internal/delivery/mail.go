@@ -46,7 +46,7 @@ const (
 	Priorities = 4
 )
 
-// Urgent reports whether mail of this priority overtakes every campaign.
+// Urgent reports whether mail of this priority overtakes every stream.
 func (p Priority) Urgent() bool { return p >= PriorityTransactional }
 
 // Class is how much of the quota's reserve mail of this priority may use.
@@ -88,6 +88,10 @@ const (
 	NoMailbox    Reason = "no_mailbox"
 	AttemptsUsed Reason = "attempts_used"
 	Unrenderable Reason = "unrenderable"
+	// MayHaveArrived is for a mail whose body the relay took without a reply.
+	MayHaveArrived Reason = "may_have_arrived"
+	Rejected       Reason = "rejected" // The provider accepted it, and then did not send it.
+	GivenUp        Reason = "given_up" // By staff.
 )
 
 // Text explains the reason to an admin.
@@ -100,15 +104,21 @@ func (r Reason) Text(lang locale.Lang) string {
 
 // Mail is a claimed row, as a Composer gets it.
 type Mail struct {
-	ID        int64
-	Kind      Kind
-	Priority  Priority
-	StreamID  int64
-	ContactID int64
-	SourceID  int64
-	To        string // As email.Address.String gives it.
-	Attempts  int    // Those before this one.
-	Retries   int    // How many of the retry delays it has used.
+	ID         int64
+	Kind       Kind
+	Priority   Priority
+	StreamID   int64 // Or NoStream.
+	ContactID  int64
+	SourceID   int64
+	To         string // As email.Address.String gives it.
+	Retries    int    // How many of the retry delays it has used.
+	Unanswered int    // How often its body was sent and got no reply.
+	// TriedAt is when it was last offered to a relay, or zero. LastReply is the
+	// start of that relay's words.
+	TriedAt   time.Time
+	LastReply string
+	// Held reports that its stream is not sending.
+	Held      bool
 	CreatedAt time.Time
 	ExpiresAt time.Time // Zero if it never expires.
 	// Reference is the local part of the Message-ID and the value of the
@@ -132,7 +142,7 @@ type Composer interface {
 // Draft is a Composer's answer for one mail: Skip, or Hold, or From and Write.
 type Draft struct {
 	Skip Reason
-	Hold bool   // Its campaign is paused.
+	Hold bool   // Not now: it goes back to the outbox.
 	From string // The envelope sender, as email.Address.Wire gives it.
 	// Write appends the whole message to dst, with CRLF line ends and without
 	// dot-stuffing. It does no I/O, and runs beside the Write of other drafts.

@@ -22,7 +22,7 @@ type Ticket struct {
 	QueuedAt time.Time
 }
 
-// QueueDirect marks up to limit due mails that belong to no campaign as
+// QueueDirect marks up to limit due mails that belong to no stream as
 // queued, the most urgent first, for the caller to publish. Marking comes
 // first so that it cannot undo what a quick mailer has already recorded.
 func QueueDirect(ctx context.Context, q db.Querier, limit int) ([]Ticket, error) {
@@ -30,7 +30,7 @@ func QueueDirect(ctx context.Context, q db.Querier, limit int) ([]Ticket, error)
 	return collectTickets(rows)
 }
 
-// QueueStream is QueueDirect for a campaign's mails after an id.
+// QueueStream is QueueDirect for a stream's mails after an id.
 func QueueStream(ctx context.Context, q db.Querier, streamID, afterID int64, limit int) ([]Ticket, error) {
 	rows, _ := q.Query(ctx, markQueued(`stream_id = $2 AND id > $3 AND finished_at IS NULL`, `stream_id, id`),
 		limit, streamID, afterID)
@@ -68,7 +68,7 @@ func collectTickets(rows pgx.Rows) ([]Ticket, error) {
 // back to the outbox. It publishes them again after the delay.
 func Park(ctx context.Context, q db.Querier, ids []int64, delay time.Duration) error {
 	_, err := q.Exec(ctx, `
-		UPDATE deliveries SET queued_at = NULL, lease_until = greatest(lease_until, now() + $2)
+		UPDATE deliveries SET queued_at = NULL, due_at = CASE WHEN $2::interval > '0' THEN greatest(due_at, now() + $2) ELSE due_at END
 		WHERE id = ANY($1) AND state IN ('waiting', 'retrying')`, ids, delay)
 	if err != nil {
 		return fmt.Errorf("park %d mails: %w", len(ids), err)
@@ -80,7 +80,7 @@ func Park(ctx context.Context, q db.Querier, ids []int64, delay time.Duration) e
 // the queue is still in it or in a mailer's hands.
 type Horizon [Priorities]time.Time
 
-// Sweep hands a campaign's mails that were queued before the horizon, and that
+// Sweep hands a stream's mails that were queued before the horizon, and that
 // no mailer is sending, back to the outbox. It returns how many there were.
 func Sweep(ctx context.Context, q db.Querier, streamID int64, horizon Horizon) (int64, error) {
 	// The limit ends the scan before it reaches the rows yet to be published.

@@ -28,19 +28,20 @@ type Row struct {
 	Attempts   int    // The successful one included.
 	Reason     Reason // If it failed or was skipped.
 	Reply      string // The relay's last words, or the error that stood in for them.
+	Relay      string // The name of the one that gave them.
 	CreatedAt  time.Time
 	DueAt      time.Time
 	FinishedAt time.Time // Zero while it is open.
 }
 
 const rowColumns = `id, kind, priority, stream_id, contact_id, source_id, address, subject,
-	state, attempts, reason, reply, created_at, due_at, finished_at`
+	state, attempts, reason, reply, coalesce(relay, ''), created_at, due_at, finished_at`
 
 func scanRow(row pgx.CollectableRow) (Row, error) {
 	var r Row
 	var finished pgtype.Timestamptz
 	err := row.Scan(&r.ID, &r.Kind, &r.Priority, &r.StreamID, &r.ContactID, &r.SourceID, &r.To, &r.Subject,
-		&r.State, &r.Attempts, &r.Reason, &r.Reply, &r.CreatedAt, &r.DueAt, &finished)
+		&r.State, &r.Attempts, &r.Reason, &r.Reply, &r.Relay, &r.CreatedAt, &r.DueAt, &finished)
 	r.FinishedAt = finished.Time
 	return r, err
 }
@@ -95,6 +96,7 @@ func errNotFound() error { return problem.NotFound("delivery.not_found") }
 type Attempt struct {
 	At       time.Time
 	Reply    string
+	Relay    string
 	Accepted bool
 }
 
@@ -102,9 +104,9 @@ type Attempt struct {
 // the relay kept from counting.
 func Attempts(ctx context.Context, q db.Querier, id int64) ([]Attempt, error) {
 	rows, _ := q.Query(ctx, `
-		SELECT at, reply, false FROM delivery_attempts WHERE delivery_id = $1
+		SELECT at, reply, coalesce(relay, ''), false FROM delivery_attempts WHERE delivery_id = $1
 		UNION ALL
-		SELECT finished_at, reply, true FROM deliveries WHERE id = $1 AND state = 'sent'
+		SELECT finished_at, reply, coalesce(relay, ''), true FROM deliveries WHERE id = $1 AND state = 'sent'
 		ORDER BY 1`, id)
 	attempts, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Attempt])
 	if err != nil {

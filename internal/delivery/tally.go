@@ -26,8 +26,8 @@ func (c Counts) Total() int64 { return c.Open() + c.Sent + c.Failed + c.Skipped 
 const summedCounts = `sum(waiting)::bigint, sum(retrying)::bigint, sum(sent)::bigint,
 	sum(failed)::bigint, sum(skipped)::bigint, sum(queued)::bigint`
 
-// Tallies returns the counts of these campaigns, without reading the ledger.
-// Campaign 0 stands for all mail that belongs to none.
+// Tallies returns the counts of these streams, without reading the ledger.
+// NoStream stands for all mail that belongs to none.
 func Tallies(ctx context.Context, q db.Querier, streamIDs ...int64) (map[int64]Counts, error) {
 	return countsBy[int64](ctx, q, "stream_id", streamIDs)
 }
@@ -59,8 +59,8 @@ type Moment struct {
 	Sent, Failed, Skipped int64
 }
 
-// Progress returns a campaign's running totals, oldest first: at most one
-// every five seconds, and fewer as the campaign goes on.
+// Progress returns a stream's running totals, oldest first: at most one
+// every five seconds, and fewer as the stream goes on.
 func Progress(ctx context.Context, q db.Querier, streamID int64) ([]Moment, error) {
 	rows, _ := q.Query(ctx, `
 		SELECT least(at + '5 seconds', now()), sum(sum(sent)) OVER so_far::bigint,
@@ -94,7 +94,7 @@ func Speed(ctx context.Context, q db.Querier) (float64, error) {
 }
 
 // CompactTallies merges the changes that are older than two minutes into spans
-// of about a hundredth of their campaign's age, so that sums stay cheap.
+// of about a hundredth of their stream's age, so that sums stay cheap.
 func CompactTallies(ctx context.Context, q db.Querier) error {
 	_, err := q.Exec(ctx, `
 		WITH old AS (
@@ -120,7 +120,7 @@ func CompactTallies(ctx context.Context, q db.Querier) error {
 	return nil
 }
 
-// idSpan returns the lowest and highest id among a campaign's rows.
+// idSpan returns the lowest and highest id among a stream's rows.
 func idSpan(ctx context.Context, q db.Querier, streamID int64) (first, last int64, err error) {
 	err = q.QueryRow(ctx, `
 		SELECT coalesce(min(first_id), 0), coalesce(max(last_id), 0)

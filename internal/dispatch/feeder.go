@@ -4,133 +4,124 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
+	"log/slog"
 	"slices"
 	"time"
 
+	"postlane/internal/db"
 	"postlane/internal/delivery"
+	"postlane/internal/dkim"
 	"postlane/internal/pace"
 	"postlane/internal/queue"
+	"postlane/internal/token"
 )
 
 const (
 	maxClaim = 500
-	// idleWait is the longest that the feeder goes without a look. Another
-	// mailer may have given slots back.
+	// idleWait is the longest that a feeder goes without a look.
 	idleWait = time.Second
-	// Slots that found no mail to send are kept this long for the next messages.
-	spareTime = 50 * time.Millisecond
 	// composeRetry is how long mail waits after its Composer failed.
 	composeRetry = 3 * time.Second
 )
 
-// feeder turns held messages into ready jobs, as the quota and the relay allow.
+// feeder turns the messages of one class into composed jobs, as the quotas and
+// the relays allow. Each class has its own, so a reset never waits for a batch of newsletters.
 type feeder struct {
-	*Mailer
-	lanes [pace.Classes]lane
-}
+	mailerID  int64
+	db        db.Querier
+	signer    *token.Signer
+	dkim      *dkim.Signer
+	composers map[delivery.Kind]delivery.Composer
+	broker    queue.Broker
+	log       *slog.Logger
 
-type lane struct {
-	notBefore time.Time
-	slots     int
-	slotsAt   time.Time
+	route    *route
+	lower    []*route // Those of the less urgent classes.
+	messages *prefetched
+	flow     *flow
+	recorder *recorder
+	wake     signal
+	wakeAll  func()
+	composed chan<- *job
 }
 
 func (f *feeder) run(ctx context.Context) {
 	for ctx.Err() == nil {
-		wait, fed := f.feedBest(ctx)
-		if gather := f.flow.gatherTime(); gather > 0 && fed < maxClaim {
-			sleep(ctx, gather, f.feedReset)
-		} else if fed == 0 {
-			select {
-			case <-ctx.Done():
-			case <-f.feed:
-			case <-f.feedReset:
-			case <-time.After(wait):
-			}
+		// A stop lets the batch under way end, so that no claim is left behind.
+		batch, cancel := context.WithTimeout(context.WithoutCancel(ctx), databaseTimeout)
+		fed, wait, err := f.feed(batch)
+		cancel()
+		switch gather := f.flow.gatherTime(); {
+		case err != nil:
+			f.log.WarnContext(ctx, "cannot start mail", "error", err)
+			sleep(ctx, idleWait, nil)
+		case gather > 0 && fed < maxClaim && f.route.class != pace.Reset:
+			sleep(ctx, gather, nil)
+		case fed == 0:
+			sleep(ctx, wait, f.wake)
 		}
-	}
-	for _, lane := range f.lanes {
-		f.meter.Return(lane.slots)
 	}
 }
 
-// feedBest gives each class a turn, the most urgent first. It returns how many
-// messages it dealt with, and how long until there may be more to do.
-func (f *feeder) feedBest(ctx context.Context) (wait time.Duration, fed int) {
-	// A stop lets the batch under way end, so that no claim is left behind.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), databaseTimeout)
-	defer cancel()
-	wait = idleWait
-	for class := pace.Reset; class >= pace.Bulk; class-- {
-		lane := &f.lanes[class]
-		if lane.slots > 0 && time.Since(lane.slotsAt) >= spareTime {
-			f.meter.Return(lane.slots)
-			lane.slots = 0
-		}
-		count, err := f.feedClass(ctx, class, lane)
-		if err != nil {
-			f.Log.WarnContext(ctx, "cannot start mail", "error", err)
-			lane.notBefore = time.Now().Add(idleWait)
-		}
-		if until := time.Until(lane.notBefore); until > 0 {
-			wait = min(wait, until)
-		}
-		if lane.slots > 0 {
-			wait = min(wait, spareTime)
-		}
-		fed += count
-	}
-	return wait, fed
-}
-
-func (f *feeder) feedClass(ctx context.Context, class pace.Class, lane *lane) (fed int, err error) {
-	now, held := time.Now(), f.hand.count(class)
-	if held == 0 || now.Before(lane.notBefore) {
-		return 0, nil
-	}
-	room, pending := f.board.room(class, f.flow.ahead())
+// feed deals with one batch of messages. If there was none, wait says when there may be one.
+func (f *feeder) feed(ctx context.Context) (fed int, wait time.Duration, err error) {
+	class, ahead := f.route.class, f.flow.ahead()
+	want, started, outranked := f.messages.count(class)
 	if prefetch := f.flow.prefetch(); class == pace.Bulk && prefetch > 1 {
-		room = min(room, prefetch-1-pending) // One stays unstarted, for the doorbell.
+		want = min(want, prefetch-1-started) // One stays unstarted, for the doorbell.
 	}
-	if stop := f.relays[class].watch.stopOf(class); stop.active() {
-		untilProbe := stop.probeAt.Sub(now)
-		if pending > 0 || untilProbe > 0 {
-			return f.makeWay(ctx, class, max(untilProbe, firstProbe))
-		}
-		if parked, err := f.preferUntried(ctx, class, untilProbe+untriedFirst); parked > 0 {
-			return parked, err
-		}
-		room = 1
+	// A crash repeats the results that are not recorded, so no more than ahead may gather.
+	ahead = min(ahead, 2*ahead-f.recorder.unrecorded(class))
+	if want <= 0 || outranked {
+		return 0, idleWait, nil
 	}
-	want := min(room, held, maxClaim)
-	if want <= 0 {
-		return 0, nil
+	relay, slots, wait, err := f.route.take(ctx, min(want, maxClaim), ahead)
+	if err != nil {
+		return 0, 0, err
 	}
-	if lane.slots == 0 {
-		granted, wait, err := f.meter.Take(ctx, class, want)
-		if granted == 0 {
-			// The jitter keeps one mailer from winning every token.
-			wait = min(max(wait, time.Millisecond), idleWait)
-			lane.notBefore = time.Now().Add(wait + rand.N(wait/32)) //nolint:gosec // No secret.
-			return 0, err
-		}
-		lane.slots, lane.slotsAt = granted, now
+	if len(slots) == 0 {
+		return 0, wait, f.makeWay(ctx, wait)
 	}
 	// The messages are chosen only now that the slots are there.
-	messages := f.hand.take(class, min(want, lane.slots))
-	jobs, err := f.claim(ctx, class, messages)
-	ready, composeErr := f.compose(ctx, jobs)
-	lane.slots -= len(ready)
-	f.board.post(ready)
-	return len(messages), errors.Join(err, composeErr)
+	messages := f.take(len(slots))
+	jobs, err := f.claim(ctx, messages, relay, slots)
+	for i := len(jobs); i < len(slots); i++ {
+		slots[i].Settle(pace.Unused, time.Time{})
+	}
+	return len(messages), 0, errors.Join(err, f.compose(ctx, jobs))
+}
+
+func (f *feeder) take(limit int) []queue.Delivery {
+	messages := f.messages.take(f.route.class, limit)
+	if len(f.lower) > 0 {
+		f.wakeAll() // The lower classes wait while this one has messages.
+	}
+	return messages
+}
+
+// makeWay parks the messages of a class that no relay takes, if they would
+// otherwise fill the prefetch and keep out mail of a lower class that can go.
+func (f *feeder) makeWay(ctx context.Context, delay time.Duration) error {
+	hasOwnRelay := func(lower *route) bool {
+		return lower.relays[0] != f.route.relays[0] && lower.relays[0].isUsable(lower.class)
+	}
+	if f.route.hasUsable(nil) || !slices.ContainsFunc(f.lower, hasOwnRelay) {
+		return nil
+	}
+	messages, fate := f.take(mostPrefetch), queue.Ack
+	err := delivery.Park(ctx, f.db, idsOf(messages), max(delay, time.Second))
+	if err != nil {
+		fate = queue.Requeue
+	}
+	f.messages.settleAll(fate, messages...)
+	return err
 }
 
 // claim returns a job for each message whose mail is now ours, and settles the rest.
-func (f *feeder) claim(ctx context.Context, class pace.Class, messages []queue.Delivery) ([]*job, error) {
-	mails, err := delivery.Claim(ctx, f.Sending, f.Signer, f.ID, idsOf(messages))
+func (f *feeder) claim(ctx context.Context, messages []queue.Delivery, relay *relay, slots []pace.Slot) ([]*job, error) {
+	mails, err := delivery.Claim(ctx, f.db, f.signer, f.mailerID, idsOf(messages))
 	if err != nil {
-		f.settle(queue.Requeue, messages...)
+		f.messages.settleAll(queue.Requeue, messages...)
 		return nil, err
 	}
 	unmatched := make(map[int64]*delivery.Mail, len(mails))
@@ -141,13 +132,13 @@ func (f *feeder) claim(ctx context.Context, class pace.Class, messages []queue.D
 	jobs := make([]*job, 0, len(mails))
 	for _, message := range messages {
 		if mail := unmatched[message.ID]; mail != nil {
-			jobs = append(jobs, &job{message: message, class: class, result: delivery.Result{Mail: *mail}})
+			jobs = append(jobs, &job{mail: *mail, message: message, class: f.route.class, relay: relay, slot: slots[len(jobs)]})
 			delete(unmatched, message.ID)
 		} else {
 			refused = append(refused, message)
 		}
 	}
-	f.board.add(jobs)
+	f.recorder.begin(jobs)
 	return jobs, f.postpone(ctx, refused)
 }
 
@@ -155,9 +146,9 @@ func (f *feeder) postpone(ctx context.Context, messages []queue.Delivery) error 
 	if len(messages) == 0 {
 		return nil
 	}
-	lapping, err := delivery.Postpone(ctx, f.Sending, idsOf(messages), f.broker.Lap(messages[0].Priority))
+	lapping, err := delivery.Postpone(ctx, f.db, idsOf(messages), f.broker.Lap(messages[0].Priority))
 	if err != nil {
-		f.settle(queue.Requeue, messages...)
+		f.messages.settleAll(queue.Requeue, messages...)
 		return err
 	}
 	settlements := make([]queue.Settlement, len(messages))
@@ -166,21 +157,24 @@ func (f *feeder) postpone(ctx context.Context, messages []queue.Delivery) error 
 		if slices.Contains(lapping, message.ID) {
 			settlements[i].Fate = queue.DeadLetter
 		} else if message.ID == 0 {
-			f.Log.WarnContext(ctx, "dropped a malformed queue message")
+			f.log.WarnContext(ctx, "dropped a malformed queue message")
 		}
 	}
-	f.settleEach(settlements)
+	f.messages.settle(settlements)
 	return nil
 }
 
-// compose returns the jobs that are to be sent, and finishes the others.
-func (f *feeder) compose(ctx context.Context, jobs []*job) (ready []*job, err error) {
+// compose passes on the jobs that are to be sent, and finishes the others.
+func (f *feeder) compose(ctx context.Context, jobs []*job) (err error) {
 	byKind := map[delivery.Kind][]*job{}
 	for _, j := range jobs {
-		if j.result.Mail.Expired(time.Now()) {
-			f.skip(j, delivery.Expired)
-		} else {
-			byKind[j.result.Mail.Kind] = append(byKind[j.result.Mail.Kind], j)
+		switch {
+		case j.mail.Held:
+			f.recorder.finish(j, parked(0))
+		case j.mail.Expired(time.Now()):
+			f.recorder.finish(j, skipped(delivery.Expired))
+		default:
+			byKind[j.mail.Kind] = append(byKind[j.mail.Kind], j)
 		}
 	}
 	for kind, jobs := range byKind {
@@ -190,22 +184,22 @@ func (f *feeder) compose(ctx context.Context, jobs []*job) (ready []*job, err er
 		for i, j := range jobs {
 			switch {
 			case kindErr != nil:
-				f.park(j, composeRetry)
+				f.recorder.finish(j, parked(composeRetry))
 			case drafts[i].Skip != "":
-				f.skip(j, drafts[i].Skip)
+				f.recorder.finish(j, skipped(drafts[i].Skip))
 			case drafts[i].Hold:
-				f.park(j, 0)
+				f.recorder.finish(j, parked(0))
 			default:
-				j.draft, j.readyAt = drafts[i], now
-				ready = append(ready, j)
+				j.draft, j.checkedAt = drafts[i], now
+				f.composed <- j
 			}
 		}
 	}
-	return ready, err
+	return err
 }
 
 func (f *feeder) drafts(ctx context.Context, kind delivery.Kind, jobs []*job) ([]delivery.Draft, error) {
-	composer := f.Composers[kind]
+	composer := f.composers[kind]
 	if composer == nil {
 		return nil, fmt.Errorf("this mailer knows no mail of the kind %q: is it older than the web app?", kind)
 	}
@@ -214,7 +208,7 @@ func (f *feeder) drafts(ctx context.Context, kind delivery.Kind, jobs []*job) ([
 	}
 	mails := make([]delivery.Mail, len(jobs))
 	for i, j := range jobs {
-		mails[i] = j.result.Mail
+		mails[i] = j.mail
 	}
 	drafts, err := composer.Compose(ctx, mails)
 	// After the deadline the leases are too old to start on.

@@ -1,6 +1,7 @@
 package dispatch
 
 import (
+	"cmp"
 	"math"
 	"sync/atomic"
 	"time"
@@ -13,14 +14,15 @@ const (
 	leastPrefetch = 3
 	mostPrefetch  = 4000
 	// Above this speed, in mails a second, batches are let gather for a moment.
-	streamSpeed = 400
+	batchSpeed = 400
 )
 
 // flow measures the speed of sending, and sizes the prefetch and the batches by it.
 type flow struct {
-	lowPrefetch, highPrefetch int
-	paced                     bool
-	prefetches                chan int // For the consumer.
+	fixed      int // POSTLANE_PREFETCH, or zero.
+	most       int // What the quotas let through in a second.
+	paced      bool
+	prefetches chan int // For the consumer.
 
 	handled    atomic.Int64 // Mails recorded since measuredAt.
 	speed      atomic.Int64 // Mails a second, smoothed.
@@ -30,29 +32,35 @@ type flow struct {
 }
 
 func newFlow(cfg config.Config) *flow {
-	limit := pace.PerSecond(cfg.Rate)
-	f := &flow{paced: !math.IsInf(limit, 1), prefetches: make(chan int, 1), measuredAt: time.Now()}
-	f.highPrefetch = int(max(leastPrefetch, min(limit, mostPrefetch)))
-	f.lowPrefetch = min(f.highPrefetch, max(leastPrefetch, cfg.Connections+1))
-	if cfg.Prefetch > 0 {
-		f.lowPrefetch, f.highPrefetch = cfg.Prefetch, cfg.Prefetch
+	var shared, alone float64
+	for i, relay := range cfg.Relays {
+		if speed := pace.PerSecond(relay.Rate); i > 0 && relay.Share {
+			shared += speed
+		} else {
+			alone = max(alone, speed)
+		}
 	}
-	f.current.Store(int64(f.lowPrefetch))
+	limit := shared + alone
+	f := &flow{
+		fixed: cfg.Prefetch, most: int(max(leastPrefetch, min(limit, mostPrefetch))), paced: !math.IsInf(limit, 1),
+		prefetches: make(chan int, 1), measuredAt: time.Now(),
+	}
+	f.current.Store(int64(cmp.Or(f.fixed, leastPrefetch)))
 	return f
 }
 
-// measure keeps the prefetch near one second of sending. It moves in large
-// steps, since each change is a new subscription.
-func (f *flow) measure(now time.Time) {
+// measure keeps the prefetch near one second of sending, and above the
+// connections. It moves in large steps, since each change is a new subscription.
+func (f *flow) measure(now time.Time, connections int) {
 	elapsed := now.Sub(f.measuredAt).Seconds()
 	weight := 1 - math.Exp(-elapsed/0.4)
 	f.smoothed += weight * (float64(f.handled.Swap(0))/elapsed - f.smoothed)
 	f.measuredAt = now
 	f.speed.Store(int64(f.smoothed))
 
-	current, wanted := f.prefetch(), min(max(int(f.smoothed), f.lowPrefetch), f.highPrefetch)
-	atBound := wanted == f.lowPrefetch || wanted == f.highPrefetch
-	if wanted != current && (wanted >= 2*current || wanted <= current/4 || atBound) {
+	least := min(max(leastPrefetch, connections+1), f.most)
+	current, wanted := f.prefetch(), cmp.Or(f.fixed, min(max(int(f.smoothed), least), f.most))
+	if wanted >= 2*current || wanted <= current/4 || wanted > current && (current < least || wanted == f.most) {
 		select {
 		case f.prefetches <- wanted:
 			f.current.Store(int64(wanted))
@@ -71,7 +79,7 @@ func (f *flow) ahead() int { return int(f.speed.Load() / 10) }
 // when it is taken, so under a pace the batches stay short.
 func (f *flow) gatherTime() time.Duration {
 	switch {
-	case f.speed.Load() < streamSpeed || f.prefetch() < streamSpeed/2:
+	case f.speed.Load() < batchSpeed || f.prefetch() < batchSpeed/2:
 		return 0
 	case f.paced:
 		return 2 * time.Millisecond

@@ -1,17 +1,21 @@
-// Package dispatch is the mailer's loop. A message passes through four hands:
+// Package dispatch is the mailer's loop. A mail passes through these stages:
 //
-//	hand      holds what the broker has delivered, by priority
-//	feeder    takes a slot of the quota, then claims and composes the mail
-//	worker    renders it and gives it to the relay, one worker per connection
-//	recorder  writes the result, and only then settles the message
+//	prefetched  holds what the broker has delivered, by priority
+//	feeder      takes a slot of a relay's quota, then claims and composes the mail
+//	renderer    writes and signs it
+//	pool        gives it one of the relay's connections
+//	sender      offers it, and asks the relay's health whose fault a refusal is
+//	recorder    writes the result, and only then settles the message
 //
-// There is one path for every speed. Each step takes what has gathered, so a
-// lone mail never waits, and a stream is handled in batches.
+// There is one path for every speed. Each stage takes what has gathered, so a
+// lone mail never waits, and many are handled in batches.
 package dispatch
 
 import (
 	"context"
+	"errors"
 	"log/slog"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -25,7 +29,6 @@ import (
 	"postlane/internal/pace"
 	"postlane/internal/presence"
 	"postlane/internal/queue"
-	"postlane/internal/smtp"
 	"postlane/internal/token"
 )
 
@@ -53,100 +56,161 @@ type Parts struct {
 	Sentry    ops.Sentry
 }
 
-// Mailer sends the queue's mail.
+// Mailer sends the queue's mail. It connects the stages, and starts and stops them.
 type Mailer struct {
-	Parts
-	broker queue.Broker
-	meter  *pace.Meter
-	dkim   *dkim.Signer
-	relays [pace.Classes]*relay
-	// defaultSender is POSTLANE_FROM as an envelope has it.
-	defaultSender string
-
-	concluding sync.Mutex
-
-	hand  *hand
-	board *board
-	flow  *flow
-
-	// The feeder rests between batches under load, but not when a reset comes.
-	feed, feedReset signal
-	record          signal
-	brokerFault     atomic.Pointer[string]
-}
-
-// relay is an SMTP server, and what this mailer believes of its health.
-type relay struct {
-	*smtp.Relay
-	watch *watch
+	parts       Parts
+	broker      queue.Broker
+	brokerFault atomic.Pointer[string]
+	relays      []*relay
+	routes      [pace.Classes]route
+	feeders     [pace.Classes]signal
+	messages    *prefetched
+	flow        *flow
+	recorder    *recorder
 }
 
 // New returns a Mailer that has not started.
 func New(parts Parts) *Mailer {
 	cfg := parts.Config
-	m := &Mailer{
-		Parts: parts, broker: queue.New(cfg), meter: pace.NewMeter(parts.Sending, cfg.Rate, parts.ID),
-		dkim: dkim.NewSigner(parts.DB), hand: &hand{}, board: newBoard(cfg.Connections), flow: newFlow(cfg),
-		feed: newSignal(), feedReset: newSignal(), record: newSignal(), defaultSender: cfg.From.Address.Wire(),
-	}
-	urgent := &relay{smtp.NewRelay(cfg.Relay, cfg.OAuth), newWatch()}
-	m.relays = [pace.Classes]*relay{urgent, urgent, urgent}
-	if cfg.BulkRelay != cfg.Relay {
-		m.relays[pace.Bulk] = &relay{smtp.NewRelay(cfg.BulkRelay, cfg.OAuth), newWatch()}
-	}
+	m := &Mailer{parts: parts, broker: queue.New(cfg), messages: &prefetched{}, flow: newFlow(cfg)}
 	m.brokerFault.Store(new(connecting))
+	m.recorder = &recorder{
+		mailerID: parts.ID, db: parts.Sending, messages: m.messages, flow: m.flow, log: parts.Log, metrics: parts.Metrics,
+		sentry: parts.Sentry, wake: newSignal(), madeRoom: m.wakeFeeders, claimed: map[*job]bool{},
+	}
+	for class := range m.routes {
+		m.routes[class].class, m.feeders[class] = pace.Class(class), newSignal()
+	}
+	for _, account := range cfg.Relays {
+		meter := pace.NewMeter(parts.Sending, account, parts.ID)
+		r := newRelay(account.Name, account.Server, account, meter, cfg)
+		m.relays = append(m.relays, r)
+		m.routes[pace.Reset].add(r)
+		m.routes[pace.Urgent].add(r)
+		if account.Bulk != account.Server {
+			r = newRelay(account.BulkName(), account.Bulk, account, meter, cfg)
+			m.relays = append(m.relays, r)
+		}
+		m.routes[pace.Bulk].add(r)
+	}
 	return m
+}
+
+// Prepare readies the quotas and the metrics. Call it before Run.
+func (m *Mailer) Prepare(ctx context.Context) error {
+	for i, account := range m.parts.Config.Relays {
+		names := []string{account.Name, account.BulkName()}
+		for kind := range m.parts.Composers {
+			for _, state := range []delivery.State{delivery.Retrying, delivery.Sent, delivery.Failed} {
+				m.parts.Metrics.ExpectResult(string(kind), names[0], string(state))
+				m.parts.Metrics.ExpectResult(string(kind), names[1], string(state))
+			}
+			m.parts.Metrics.ExpectResult(string(kind), "", string(delivery.Skipped))
+		}
+		if i == 0 {
+			names = append(names, "")
+		}
+		if err := pace.Prepare(ctx, m.parts.DB, account, delivery.SentBy(m.parts.DB, names...)); err != nil {
+			return err
+		}
+	}
+	m.parts.Metrics.ExpectWait(int(delivery.PriorityTransactional))
+	m.parts.Metrics.ExpectWait(int(delivery.PriorityReset))
+	return nil
 }
 
 // Run sends until ctx ends. It then finishes and records what is on the wire,
 // so that a graceful stop repeats no mail.
 func (m *Mailer) Run(ctx context.Context) {
+	parts := m.parts
 	finishing, finished := context.WithCancel(context.WithoutCancel(ctx))
-	defer finished()
-	var support, workers sync.WaitGroup
+	connections, cutConnections := context.WithCancel(finishing)
+	defer cutConnections()
+	s := sender{db: parts.DB, from: parts.Config.From.Address.Wire(), broker: m.broker, routes: &m.routes, recorder: m.recorder, log: parts.Log}
+	for _, r := range m.relays {
+		r.pool.ctx, r.pool.send = connections, func(c *connection, j *job) { s.send(connections, c, j) }
+	}
+	var support sync.WaitGroup
 	support.Go(func() { m.consume(ctx, finishing) })
-	support.Go(func() { m.recordResults(finishing) })
+	support.Go(func() { m.recorder.run(finishing) })
 	support.Go(func() { m.tend(finishing) })
-	support.Go(func() {
-		ops.Job{Name: "leases", Every: delivery.Lease / 5, Timeout: databaseTimeout, Step: m.renewLeases}.Run(finishing, m.Log)
-	})
-	support.Go(func() {
-		ops.Job{Name: "quota", Every: 2 * tick, Timeout: databaseTimeout, Step: m.reportQuota}.Run(finishing, m.Log)
-	})
-	aborted, abort := context.WithCancel(finishing)
-	defer abort()
-	for range m.Config.Connections {
-		workers.Go(func() { newWorker(m).run(ctx, aborted) })
+	for _, job := range []ops.Job{
+		{Name: "leases", Every: delivery.Lease / 5, Timeout: databaseTimeout, Step: m.recorder.renewLeases},
+		{Name: "quota", Every: 2 * tick, Timeout: databaseTimeout, Step: m.reportQuotas},
+	} {
+		support.Go(func() { job.Run(finishing, parts.Log) })
 	}
 
-	(&feeder{Mailer: m}).run(ctx)
+	m.feed(ctx)
 
-	m.release(m.board.close()...)
-	defer time.AfterFunc(stopGrace, abort).Stop()
-	workers.Wait()
-	for deadline := time.Now().Add(databaseTimeout); len(m.board.claimedIDs()) > 0 && time.Now().Before(deadline); {
-		time.Sleep(10 * time.Millisecond)
-	}
+	defer time.AfterFunc(stopGrace, cutConnections).Stop()
+	m.drain()
 	last, cancel := context.WithTimeout(finishing, 2*time.Second)
 	defer cancel()
-	if err := m.meter.Flush(last); err != nil {
-		m.Log.WarnContext(last, "the quota keeps this mailer's last slots a little longer", "error", err)
+	if _, err := m.reportQuotas(last, time.Now()); err != nil {
+		parts.Log.WarnContext(last, "the quota keeps this mailer's last slots a little longer", "error", err)
 	}
 	finished()
 	support.Wait()
 }
 
+// feed runs the feeders and the renderers until ctx ends.
+func (m *Mailer) feed(ctx context.Context) {
+	parts, signer := m.parts, dkim.NewSigner(m.parts.DB)
+	var stages sync.WaitGroup
+	var lower []*route
+	for class := range m.routes {
+		composed := make(chan *job, maxClaim)
+		f := &feeder{
+			mailerID: parts.ID, db: parts.Sending, signer: parts.Signer, dkim: signer, composers: parts.Composers, broker: m.broker, log: parts.Log,
+			route: &m.routes[class], lower: lower, messages: m.messages, flow: m.flow, recorder: m.recorder,
+			wake: m.feeders[class], wakeAll: m.wakeFeeders, composed: composed,
+		}
+		lower = append(lower, f.route)
+		stages.Go(func() {
+			defer close(composed)
+			f.run(ctx)
+		})
+		for range runtime.GOMAXPROCS(0) {
+			stages.Go(func() { renderer{signer, parts.Config.BounceAddress.Address, m.recorder}.run(ctx, composed) })
+		}
+	}
+	stages.Wait()
+}
+
+// drain gives back the mail that has not started, and waits for the rest to be
+// answered and then, for a while, to be recorded.
+func (m *Mailer) drain() {
+	for deadline := time.Now().Add(databaseTimeout); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
+		for _, r := range m.relays {
+			m.recorder.requeue(r.pool.recall(0, 0, time.Now()))
+		}
+		if unfinished, all := m.recorder.pending(); all == 0 {
+			break
+		} else if unfinished > 0 {
+			deadline = time.Now().Add(databaseTimeout)
+		}
+	}
+	var goodbyes sync.WaitGroup
+	for _, r := range m.relays {
+		for _, c := range r.pool.takeIdle(0, time.Now()) {
+			goodbyes.Go(c.Close)
+		}
+	}
+	goodbyes.Wait()
+}
+
 // Report describes the mailer for its heartbeat.
 func (m *Mailer) Report() presence.Report {
-	report := presence.Report{Prefetch: m.flow.prefetch(), Connections: m.Config.Connections}
+	report := presence.Report{Prefetch: m.flow.prefetch()}
 	if fault := m.BrokerFault(); fault != connecting { // Admins would see a banner at each start.
 		report.BrokerFault = fault
 	}
-	report.Newest, report.Oldest = m.hand.span()
-	for class, relay := range m.relays {
-		if stop := relay.watch.stopOf(pace.Class(class)); stop.active() {
-			report.Stops = append(report.Stops, presence.Stop{Class: pace.Class(class), Since: stop.since, Words: stop.words})
-		}
+	report.Newest, report.Oldest = m.messages.span()
+	for _, r := range m.relays {
+		relay := presence.Relay{Name: r.name, Connections: r.pool.server.Connected()}
+		relay.Fault, relay.Since = r.health.fault(time.Now())
+		report.Relays = append(report.Relays, relay)
 	}
 	return report
 }
@@ -164,29 +228,22 @@ func (m *Mailer) consume(ctx, finishing context.Context) {
 			if err = consumer.Run(ctx, m.flow.prefetches, m.receive); err == nil {
 				<-finishing.Done()
 			}
-			m.hand.dropAll()
+			m.messages.dropAll()
 			consumer.Close()
 		}
 		if ctx.Err() == nil {
 			m.brokerFault.Store(new(err.Error()))
-			m.Log.WarnContext(ctx, "no messages from RabbitMQ", "error", err)
+			m.parts.Log.WarnContext(ctx, "no messages from RabbitMQ", "error", err)
 			sleep(ctx, time.Second, nil)
 		}
 	}
 }
 
 func (m *Mailer) receive(message queue.Delivery) {
-	if m.hand.add(message, time.Now()) {
-		m.answerDoorbell()
+	if now := time.Now(); m.messages.add(message, now) {
+		m.messages.answerDoorbell(now)
 	}
-	m.wakeFeeder(classOf(message))
-}
-
-// answerDoorbell makes room for urgent mail. Priority works only on messages
-// still in the broker, so one held message goes back, and the broker hands
-// over the best that it has.
-func (m *Mailer) answerDoorbell() {
-	m.settle(queue.Requeue, m.hand.yield(time.Now())...)
+	m.feeders[classOf(message)].raise()
 }
 
 // tend does what needs no database, so that it goes on while that is away.
@@ -197,71 +254,50 @@ func (m *Mailer) tend(ctx context.Context) {
 		select {
 		case <-ctx.Done():
 			return
-		case <-m.Doorbell:
-			m.answerDoorbell()
+		case <-m.parts.Doorbell:
+			m.messages.answerDoorbell(time.Now())
 		case <-ticker.C:
-			now := time.Now()
-			m.flow.measure(now)
-			m.settle(queue.Requeue, m.hand.takeStale(now)...)
-			m.release(m.board.recall(func(j *job) bool { return j.isStale(now) })...)
+			now, connections := time.Now(), 0
+			for _, r := range m.relays {
+				connections += m.tendRelay(r, now)
+			}
+			m.flow.measure(now, connections)
+			m.messages.settleAll(queue.Requeue, m.messages.takeStale(now)...)
+			m.wakeFeeders()
 		}
 	}
 }
 
-func (m *Mailer) renewLeases(ctx context.Context, _ time.Time) (bool, error) {
-	ids := m.board.claimedIDs()
-	if len(ids) == 0 {
-		return false, nil
+// tendRelay returns how many connections the relay may have, or zero if it is not in use.
+func (m *Mailer) tendRelay(r *relay, now time.Time) int {
+	r.health.forget(now)
+	m.recorder.requeue(r.pool.recall(staleTime, announcedStaleTime, now))
+	for _, c := range r.pool.takeIdle(maxIdle, now) {
+		go c.Close()
 	}
-	return false, delivery.Renew(ctx, m.Sending, m.ID, ids)
-}
-
-func (m *Mailer) reportQuota(ctx context.Context, _ time.Time) (bool, error) {
-	return false, m.meter.Flush(ctx)
-}
-
-func (m *Mailer) settle(fate queue.Fate, messages ...queue.Delivery) {
-	settlements := make([]queue.Settlement, len(messages))
-	for i, message := range messages {
-		settlements[i] = queue.Settlement{Delivery: message, Fate: fate}
+	// A stalled mail gives up its message, or three would fill the prefetch for ten minutes.
+	var stalled []queue.Delivery
+	r.pool.markStalled(now, func(j *job, since time.Time) {
+		stalled = append(stalled, j.message)
+		r.health.stalled(r.name, since, now)
+	})
+	m.messages.settleAll(queue.Ack, stalled...)
+	if r.pool.server.Connected() == 0 {
+		return 0
 	}
-	m.settleEach(settlements)
+	connections, _ := r.pool.capacity(pace.Reset)
+	return connections
 }
 
-func (m *Mailer) settleEach(settlements []queue.Settlement) {
-	if len(settlements) > 0 {
-		m.hand.forget(settlements)
-		queue.Settle(settlements)
+func (m *Mailer) reportQuotas(ctx context.Context, _ time.Time) (_ bool, err error) {
+	for _, r := range m.relays {
+		err = errors.Join(err, r.meter.Flush(ctx))
 	}
+	return false, err
 }
 
-func (m *Mailer) wakeFeeder(class pace.Class) {
-	if class == pace.Reset {
-		m.feedReset.raise()
-	} else {
-		m.feed.raise()
-	}
-}
-
-func classOf(message queue.Delivery) pace.Class { return delivery.Priority(message.Priority).Class() }
-
-// signal wakes one goroutine. Raising it twice is the same as once.
-type signal chan struct{}
-
-func newSignal() signal { return make(signal, 1) }
-
-func (s signal) raise() {
-	select {
-	case s <- struct{}{}:
-	default:
-	}
-}
-
-// sleep waits for a time, or until it is woken or ctx ends.
-func sleep(ctx context.Context, length time.Duration, wake signal) {
-	select {
-	case <-ctx.Done():
-	case <-wake:
-	case <-time.After(length):
+func (m *Mailer) wakeFeeders() {
+	for _, feeder := range m.feeders {
+		feeder.raise()
 	}
 }

@@ -1,6 +1,7 @@
 package inbox
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -8,9 +9,12 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"postlane/internal/bounce"
+	"postlane/internal/contact"
 	"postlane/internal/db"
 	"postlane/internal/delivery"
 	"postlane/internal/email"
+	"postlane/internal/history"
+	"postlane/internal/problem"
 	"postlane/internal/suppression"
 	"postlane/internal/webhook"
 )
@@ -27,7 +31,7 @@ const (
 func (in *Inbox) apply(ctx context.Context, source bounce.Source, mail delivery.Row, to email.Address, notice bounce.Notice) error {
 	record := bounce.Record{
 		MailID: mail.ID, CampaignID: mail.StreamID, SentAt: mail.FinishedAt,
-		Kind: notice.Kind, Blocked: notice.Blocked, Source: source,
+		Kind: notice.Kind, Blocked: notice.Blocked, Harmless: notice.Harmless, Source: source,
 	}
 	if record.SentAt.IsZero() { // The report has overtaken the mailer's own record.
 		record.SentAt = time.Now()
@@ -36,7 +40,11 @@ func (in *Inbox) apply(ctx context.Context, source bounce.Source, mail delivery.
 		record.AddressKey, record.Reason = to.Key(), notice.Reason
 	}
 	return pgx.BeginFunc(ctx, in.db, func(tx pgx.Tx) error {
-		if first, err := bounce.Add(ctx, tx, record); err != nil || !first || to.IsZero() {
+		first, err := bounce.Add(ctx, tx, record)
+		if err == nil && notice.Rejected {
+			return delivery.Reject(ctx, tx, mail.ID, notice.Reason)
+		}
+		if err != nil || !first || to.IsZero() {
 			return err
 		}
 		reason, err := suppressionFor(ctx, tx, mail, to, notice)
@@ -48,6 +56,21 @@ func (in *Inbox) apply(ctx context.Context, source bounce.Source, mail delivery.
 		}
 		return webhook.Record(ctx, tx, eventFor(mail, notice))
 	})
+}
+
+// unsubscribe takes a reader off every list, since the provider will send them nothing more.
+func (in *Inbox) unsubscribe(ctx context.Context, source bounce.Source, mail delivery.Row, named email.Address) error {
+	sentTo, _ := email.Parse(mail.To)
+	person, err := contact.ByAddress(ctx, in.db, cmp.Or(sentTo, named))
+	switch {
+	case err == nil:
+		_, err = contact.UnsubscribeAll(ctx, in.db, person.ID, contact.Consent{Source: history.ByReport, Detail: string(source), CampaignID: mail.StreamID})
+	case problem.Is(err, problem.KindNotFound) && sentTo.IsZero():
+		return nil // The provider's account also serves others.
+	case problem.Is(err, problem.KindNotFound):
+		_, err = suppression.Add(ctx, in.db, suppression.Unsubscribed, string(source), sentTo)
+	}
+	return err
 }
 
 // suppressionFor is empty for a notice that does not suppress.

@@ -16,15 +16,11 @@ import (
 // sender's account at risk. It runs as a job, and not after each report, so that
 // a flood of bounces costs no more counting than a trickle.
 func PauseEndangering(ctx context.Context, q db.Querier) error {
-	turns, err := campaign.Turns(ctx, q)
-	if err != nil || len(turns) == 0 {
+	streams, err := delivery.SendingStreams(ctx, q)
+	if err != nil || len(streams) == 0 {
 		return err
 	}
-	ids := make([]int64, len(turns))
-	for i, turn := range turns {
-		ids[i] = turn.ID
-	}
-	tallies, err := delivery.Tallies(ctx, q, ids...)
+	tallies, err := delivery.Tallies(ctx, q, delivery.StreamIDs(streams)...)
 	if err != nil {
 		return err
 	}

@@ -4,7 +4,8 @@
 // A report counts only if it names a mail in the ledger, by our signed reference
 // or by the relay's id. What follows from it applies to the address that the
 // ledger has, never to one that the report names. So a forged report can do no
-// more than its author could by unsubscribing.
+// more than its author could by unsubscribing. The one exception is a provider's
+// word that a contact has left: its calls have a password, and need not name a mail.
 package inbox
 
 import (
@@ -57,8 +58,11 @@ func (in *Inbox) Take(ctx context.Context, source bounce.Source, report bounce.R
 	if err != nil {
 		return Outcome{}, err
 	}
+	first := report.Notices[0]
+	if first.Kind == bounce.Unsubscribed {
+		return Outcome{Kind: first.Kind, Matched: mail.ID != 0}, in.unsubscribe(ctx, source, mail, first.Recipient)
+	}
 	if mail.ID == 0 {
-		first := report.Notices[0]
 		return Outcome{Kind: first.Kind, Recipient: first.Recipient.String()}, nil
 	}
 	to, _ := email.Parse(mail.To) // Zero once the person is erased.

@@ -63,7 +63,7 @@ func (f fixture) markSent(ids []int64, relayID string) []delivery.Mail {
 	testenv.Must(f.t, err)
 	var results []delivery.Result
 	for _, mail := range mails {
-		results = append(results, delivery.Result{Mail: mail, State: delivery.Sent, RelayID: relayID})
+		results = append(results, delivery.Result{Mail: mail, Outcome: delivery.OutcomeSent, RelayID: relayID})
 	}
 	testenv.Must(f.t, delivery.Record(f.t.Context(), f.db, 1, results))
 	return mails

@@ -28,8 +28,8 @@ func (in *Inbox) Notifications(transport http.RoundTripper) *Notifications {
 	return &Notifications{inbox: in, amazon: sns{client: client}}
 }
 
-// Receive takes the body of a call that bounce.Admit has let in. Events that are
-// neither bounces nor complaints, or are about other mail, are no error.
+// Receive takes the body of a call that bounce.Admit has let in. Events that Postlane
+// has no use for, or that are about other mail, are no error.
 func (n *Notifications) Receive(ctx context.Context, provider bounce.Source, body []byte) error {
 	reports, err := n.read(ctx, provider, body)
 	if err != nil {

@@ -26,7 +26,7 @@ func NewMetrics() *Metrics {
 		registry: prometheus.NewRegistry(),
 		results: prometheus.NewCounterVec(prometheus.CounterOpts{
 			Namespace: namespace, Name: "mail_results_total", Help: "Results that this mailer recorded.",
-		}, []string{"kind", "state"}),
+		}, []string{"kind", "relay", "state"}),
 		waits: prometheus.NewHistogramVec(prometheus.HistogramOpts{
 			Namespace: namespace, Name: "urgent_mail_wait_seconds", Help: "From storing urgent mail to the relay's acceptance.",
 			Buckets: prometheus.ExponentialBuckets(0.005, 3, 12),
@@ -42,8 +42,10 @@ func (m *Metrics) Handler() http.Handler {
 	return promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError})
 }
 
-// CountResult counts a mail of this kind that reached a state.
-func (m *Metrics) CountResult(kind, state string) { m.results.WithLabelValues(kind, state).Inc() }
+// CountResult counts a mail of this kind that reached a state, with or without a relay.
+func (m *Metrics) CountResult(kind, relay, state string) {
+	m.results.WithLabelValues(kind, relay, state).Inc()
+}
 
 // ObserveWait notes how long an urgent mail took.
 func (m *Metrics) ObserveWait(priority int, wait time.Duration) {
@@ -52,7 +54,9 @@ func (m *Metrics) ObserveWait(priority int, wait time.Duration) {
 
 // ExpectResult starts a count at zero. Prometheus sees no increase in a series
 // that first appears with a value, and would miss the first burst of failures.
-func (m *Metrics) ExpectResult(kind, state string) { m.results.WithLabelValues(kind, state) }
+func (m *Metrics) ExpectResult(kind, relay, state string) {
+	m.results.WithLabelValues(kind, relay, state)
+}
 
 // ExpectWait is ExpectResult for ObserveWait.
 func (m *Metrics) ExpectWait(priority int) { m.waits.WithLabelValues(strconv.Itoa(priority)) }

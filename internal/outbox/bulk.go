@@ -2,10 +2,10 @@ package outbox
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"time"
 
-	"postlane/internal/campaign"
 	"postlane/internal/db"
 	"postlane/internal/delivery"
 	"postlane/internal/queue"
@@ -13,70 +13,74 @@ import (
 
 const (
 	// brokerShare bounds the messages of each bulk priority in the broker, and
-	// so its memory, whatever a campaign's size.
+	// so its memory, whatever a stream's size.
 	brokerShare = 10_000
 	// A mailer passes over this many useless messages in a moment.
 	fewMessages = 100
+	slowSearch  = 50 * time.Millisecond
 )
 
-// bulk tops the broker up with the campaigns' mail, in the order of sending.
+// bulk tops the broker up with the streams' mail, in the order of sending.
 type bulk struct {
 	sender
 	// What the last step saw. Counts is nil before the first.
-	turns  []campaign.Turn
-	counts map[int64]delivery.Counts
+	streams []delivery.Stream
+	counts  map[int64]delivery.Counts
 	// cursors spare each batch the scan over the rows already published. They
 	// are dropped every few seconds, to find the rows that were handed back.
 	cursors   map[int64]int64
 	cursorsAt time.Time
+	// restUntil spares the database an endless search through mail that is not due.
+	restUntil map[int64]time.Time
 }
 
 func (b *bulk) step(ctx context.Context, now time.Time) (more bool, err error) {
 	if err := b.broker.Connect(ctx); err != nil {
 		return false, err
 	}
-	turns, err := campaign.Turns(ctx, b.pool)
+	streams, err := delivery.SendingStreams(ctx, b.pool)
 	if err != nil {
 		return false, err
 	}
-	involved := slices.Compact(slices.Sorted(slices.Values(idsOf(slices.Concat(turns, b.turns)))))
+	involved := slices.Compact(slices.Sorted(slices.Values(delivery.StreamIDs(slices.Concat(streams, b.streams)))))
 	counts, err := delivery.Tallies(ctx, b.pool, involved...)
 	if err != nil {
 		return false, err
 	}
-	if b.isOutOfOrder(turns, counts) {
+	if b.isOutOfOrder(streams, counts) {
 		if err := b.emptyQueue(ctx, involved); err != nil {
 			return false, err
 		}
-		b.turns, b.counts, b.cursorsAt = turns, nil, time.Time{}
+		b.streams, b.counts, b.cursorsAt = streams, nil, time.Time{}
 		return true, nil
 	}
-	b.turns, b.counts = turns, counts
+	b.streams, b.counts = streams, counts
 	if now.Sub(b.cursorsAt) > 5*time.Second {
 		b.cursors, b.cursorsAt = map[int64]int64{}, now
+		maps.DeleteFunc(b.restUntil, func(_ int64, until time.Time) bool { return until.Before(now) })
 	}
 	return b.topUp(ctx)
 }
 
-// isOutOfOrder reports whether the queue has many messages of a campaign that
-// was just paused or cancelled, or of one that a resumed campaign goes before.
-func (b *bulk) isOutOfOrder(turns []campaign.Turn, counts map[int64]delivery.Counts) bool {
+// isOutOfOrder reports whether the queue has many messages of a stream that
+// was just paused or cancelled, or of one that a resumed stream goes before.
+func (b *bulk) isOutOfOrder(streams []delivery.Stream, counts map[int64]delivery.Counts) bool {
 	if b.counts == nil {
 		return false
 	}
-	for _, gone := range b.turns {
+	for _, gone := range b.streams {
 		before, after := b.counts[gone.ID], counts[gone.ID]
 		// Cancelling may already have skipped the rows behind the messages.
 		useless := max(after.Queued, min(before.Queued, after.Skipped-before.Skipped))
-		if !slices.Contains(turns, gone) && useless > fewMessages {
+		if !slices.Contains(streams, gone) && useless > fewMessages {
 			return true
 		}
 	}
-	for i, turn := range turns {
-		overtakes := func(later campaign.Turn) bool {
-			return later.Priority == turn.Priority && counts[later.ID].Queued > 0
+	for i, stream := range streams {
+		overtakes := func(later delivery.Stream) bool {
+			return later.Priority == stream.Priority && counts[later.ID].Queued > 0
 		}
-		if !slices.Contains(b.turns, turn) && slices.ContainsFunc(turns[i+1:], overtakes) {
+		if !slices.Contains(b.streams, stream) && slices.ContainsFunc(streams[i+1:], overtakes) {
 			return true
 		}
 	}
@@ -85,7 +89,7 @@ func (b *bulk) isOutOfOrder(turns []campaign.Turn, counts map[int64]delivery.Cou
 
 // emptyQueue starts the queue afresh from the ledger. That takes a moment,
 // where a mailer with prefetch 3 needs seconds to pass over 10,000 messages.
-func (b *bulk) emptyQueue(ctx context.Context, campaignIDs []int64) error {
+func (b *bulk) emptyQueue(ctx context.Context, streamIDs []int64) error {
 	if err := b.broker.Purge(ctx); err != nil {
 		return err
 	}
@@ -93,37 +97,40 @@ func (b *bulk) emptyQueue(ctx context.Context, campaignIDs []int64) error {
 	if err != nil {
 		return err
 	}
-	_, err = b.handBack(ctx, delivery.Horizon{now, now, now, now}, campaignIDs)
+	_, err = b.handBack(ctx, delivery.Horizon{now, now, now, now}, streamIDs)
 	return err
 }
 
 func (b *bulk) topUp(ctx context.Context) (more bool, err error) {
 	var queued [delivery.Priorities]int64
-	for _, turn := range b.turns {
-		queued[turn.Priority] += b.counts[turn.ID].Queued
+	for _, stream := range b.streams {
+		queued[stream.Priority] += b.counts[stream.ID].Queued
 	}
-	for _, turn := range b.turns {
-		counts := b.counts[turn.ID]
+	for _, stream := range b.streams {
+		counts := b.counts[stream.ID]
 		batch := min(counts.Open()-counts.Queued, queue.MaxBatch)
-		if batch <= 0 {
+		if batch <= 0 || time.Now().Before(b.restUntil[stream.ID]) {
 			continue
 		}
-		if queued[turn.Priority]+batch > brokerShare {
-			queued[turn.Priority] = brokerShare // Later campaigns must not slip in.
+		if queued[stream.Priority]+batch > brokerShare {
+			queued[stream.Priority] = brokerShare // Later streams must not slip in.
 			continue
 		}
-		cursor := b.cursors[turn.ID]
-		tickets, err := delivery.QueueStream(ctx, b.pool, turn.ID, cursor, int(batch))
+		cursor, start := b.cursors[stream.ID], time.Now()
+		tickets, err := delivery.QueueStream(ctx, b.pool, stream.ID, cursor, int(batch))
 		if err != nil {
 			return false, err
 		}
 		if len(tickets) > 0 {
-			b.cursors[turn.ID] = tickets[len(tickets)-1].ID
-			return true, b.publish(ctx, tickets, nil)
+			b.cursors[stream.ID] = tickets[len(tickets)-1].ID
+			return true, b.publish(ctx, tickets)
 		}
 		if cursor > 0 {
-			delete(b.cursors, turn.ID)
+			delete(b.cursors, stream.ID)
 			return true, nil
+		}
+		if took := time.Since(start); took > slowSearch {
+			b.restUntil[stream.ID] = time.Now().Add(10 * took)
 		}
 	}
 	return false, nil

@@ -1,7 +1,7 @@
 // Package outbox keeps the broker in step with the ledger. It runs in the web
 // app, so that no request waits on the broker and no mailer ever publishes.
 //
-// Urgent mail, bulk mail and the sweep each have a job and a connection of
+// Single mails, streams and the sweep each have a job and a connection of
 // their own. Whatever goes wrong between marking a row and the broker's
 // confirmation, the sweep mends.
 package outbox
@@ -15,7 +15,6 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"postlane/internal/campaign"
 	"postlane/internal/db"
 	"postlane/internal/delivery"
 	"postlane/internal/ops"
@@ -24,7 +23,7 @@ import (
 
 // Outbox publishes the ledger's mail.
 type Outbox struct {
-	urgent urgent
+	direct direct
 	bulk   bulk
 	sweep  sweep
 }
@@ -32,8 +31,8 @@ type Outbox struct {
 // New returns an Outbox on a pool from db.OpenForSending.
 func New(pool *pgxpool.Pool, broker queue.Broker, log *slog.Logger) *Outbox {
 	return &Outbox{
-		urgent: urgent{sender: sender{pool, broker.Publisher("urgent outbox")}},
-		bulk:   bulk{sender: sender{pool, broker.Publisher("bulk outbox")}},
+		direct: direct{sender: sender{pool, broker.Publisher("direct outbox")}},
+		bulk:   bulk{sender: sender{pool, broker.Publisher("bulk outbox")}, restUntil: map[int64]time.Time{}},
 		sweep:  sweep{sender: sender{pool, broker.Publisher("sweep")}, log: log},
 	}
 }
@@ -41,16 +40,16 @@ func New(pool *pgxpool.Pool, broker queue.Broker, log *slog.Logger) *Outbox {
 // Jobs returns the work. They poll for what falls due, and for room in the broker.
 func (o *Outbox) Jobs(listener *db.Listener) []ops.Job {
 	const timeout = 20 * time.Second
-	o.urgent.resets = listener.On(delivery.ResetTopic)
+	o.direct.resets = listener.On(delivery.ResetTopic)
 	return []ops.Job{
-		{Name: "urgent outbox", Step: o.urgent.step, Every: 250 * time.Millisecond, Timeout: timeout, Wake: listener.On(delivery.UrgentTopic, delivery.ResetTopic)},
-		{Name: "bulk outbox", Step: o.bulk.step, Every: 200 * time.Millisecond, Timeout: timeout, Wake: listener.On(delivery.BulkTopic, campaign.Topic)},
+		{Name: "direct outbox", Step: o.direct.step, Every: 250 * time.Millisecond, Timeout: timeout, Wake: listener.On(delivery.UrgentTopic, delivery.ResetTopic)},
+		{Name: "bulk outbox", Step: o.bulk.step, Every: 200 * time.Millisecond, Timeout: timeout, Wake: listener.On(delivery.BulkTopic)},
 		{Name: "sweep", Step: o.sweep.step, Every: 2 * time.Second, Timeout: timeout},
 	}
 }
 
 // Fault says why mail cannot be published at present, or "" if it can.
-func (o *Outbox) Fault() string { return cmp.Or(o.urgent.broker.Fault(), o.bulk.broker.Fault()) }
+func (o *Outbox) Fault() string { return cmp.Or(o.direct.broker.Fault(), o.bulk.broker.Fault()) }
 
 type sender struct {
 	pool   *pgxpool.Pool
@@ -58,12 +57,12 @@ type sender struct {
 }
 
 // publish hands the rows back to the outbox if the broker may not have them.
-func (s sender) publish(ctx context.Context, tickets []delivery.Ticket, written func()) error {
+func (s sender) publish(ctx context.Context, tickets []delivery.Ticket) error {
 	messages, ids := make([]queue.Message, len(tickets)), make([]int64, len(tickets))
 	for i, t := range tickets {
 		messages[i], ids[i] = queue.Message{ID: t.ID, Priority: uint8(t.Priority), QueuedAt: t.QueuedAt}, t.ID
 	}
-	err := s.broker.Publish(ctx, messages, written)
+	err := s.broker.Publish(ctx, messages, nil)
 	if err == nil {
 		return nil
 	}
@@ -73,10 +72,10 @@ func (s sender) publish(ctx context.Context, tickets []delivery.Ticket, written 
 }
 
 // handBack returns the mails that were queued before the horizon to the outbox.
-func (s sender) handBack(ctx context.Context, horizon delivery.Horizon, campaignIDs []int64) (total int64, err error) {
-	for _, id := range append([]int64{0}, campaignIDs...) {
+func (s sender) handBack(ctx context.Context, horizon delivery.Horizon, streamIDs []int64) (total int64, err error) {
+	for _, id := range append([]int64{delivery.NoStream}, streamIDs...) {
 		count, err := delivery.Sweep(ctx, s.pool, id, horizon)
-		if err == nil && count > 0 && id == 0 {
+		if err == nil && count > 0 && id == delivery.NoStream {
 			err = db.Notify(ctx, s.pool, delivery.UrgentTopic)
 		}
 		if err != nil {
@@ -85,12 +84,4 @@ func (s sender) handBack(ctx context.Context, horizon delivery.Horizon, campaign
 		total += count
 	}
 	return total, nil
-}
-
-func idsOf(turns []campaign.Turn) []int64 {
-	ids := make([]int64, len(turns))
-	for i, turn := range turns {
-		ids[i] = turn.ID
-	}
-	return ids
 }

@@ -5,7 +5,6 @@ import (
 	"log/slog"
 	"time"
 
-	"postlane/internal/campaign"
 	"postlane/internal/db"
 	"postlane/internal/delivery"
 	"postlane/internal/presence"
@@ -50,11 +49,11 @@ func (s *sweep) step(ctx context.Context, _ time.Time) (bool, error) {
 }
 
 func (s *sweep) republish(ctx context.Context, lost delivery.Horizon) error {
-	turns, err := campaign.Turns(ctx, s.pool)
+	streams, err := delivery.SendingStreams(ctx, s.pool)
 	if err != nil {
 		return err
 	}
-	count, err := s.handBack(ctx, lost, idsOf(turns))
+	count, err := s.handBack(ctx, lost, delivery.StreamIDs(streams))
 	if count > 0 {
 		s.log.WarnContext(ctx, "publishing again mail whose message is gone", "mails", count)
 	}

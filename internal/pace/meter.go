@@ -2,6 +2,7 @@ package pace
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -9,109 +10,137 @@ import (
 	"postlane/internal/db"
 )
 
-// Meter is one mailer's use of the shared record. Every slot from Take must
-// end in Spend or Return.
+// Meter is one mailer's use of a relay's record.
 type Meter struct {
-	q      db.Querier
-	quota  config.Rate
-	mailer int64
+	q     db.Querier
+	relay string
+	quota config.Rate
 
 	exchanging sync.Mutex // Held while the database is asked.
 	savedAt    time.Time
 
-	mu       sync.Mutex
-	holding  int
-	replies  []time.Time
-	returned int
+	mu         sync.Mutex
+	unreported Report
 }
 
-// NewMeter returns the Meter of one mailer.
-func NewMeter(q db.Querier, quota config.Rate, mailerID int64) *Meter {
-	return &Meter{q: q, quota: quota, mailer: mailerID}
+// NewMeter returns the Meter of one mailer for one relay.
+func NewMeter(q db.Querier, relay config.Relay, mailerID int64) *Meter {
+	return &Meter{q: q, relay: relay.Name, quota: relay.Rate, unreported: Report{Mailer: mailerID}}
 }
 
-// Take answers as Record.Take does.
-func (m *Meter) Take(ctx context.Context, class Class, want int) (granted int, wait time.Duration, err error) {
+// Slot is the right to offer one mail to a relay. It must be settled.
+type Slot struct {
+	BodyAfter time.Time // See Request.Lead.
+	meter     *Meter    // Nil once it is settled, and without a quota.
+	lead      time.Duration
+}
+
+// Use is what a Slot was used for.
+type Use int
+
+// The uses.
+const (
+	Unused    Use = iota // The relay never heard of the mail.
+	Refused              // It counts in the paced windows.
+	Spent                // It counts in every window.
+	MaybeSent            // The same, and the relay may count it a while later.
+)
+
+// Settle ends the slot, at the time of the relay's reply. Only the first call counts.
+func (s *Slot) Settle(used Use, at time.Time) {
+	m := s.meter
+	if s.meter = nil; m == nil {
+		return
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	report := &m.unreported
+	report.Holding--
+	switch used {
+	case Unused:
+		report.Returned++
+	case Refused: // The next envelope leaves a lead earlier than its slot is free.
+		report.Refusals = append(report.Refusals, at.Add(s.lead))
+	case Spent:
+		report.Replies = append(report.Replies, at)
+	case MaybeSent:
+		report.Replies = append(report.Replies, at.Add(HoldTime))
+	}
+}
+
+// Grant is the answer to a Request.
+type Grant struct {
+	Slots []Slot
+	// Without slots: how long until there may be some, and whether that is
+	// because a window of more than a minute is full.
+	Wait time.Duration
+	Full bool
+}
+
+// Take reports the slots that were settled, and asks for new ones.
+func (m *Meter) Take(ctx context.Context, asked Request) (Grant, error) {
 	if len(m.quota) == 0 {
-		return want, 0, nil
+		return Grant{Slots: make([]Slot, asked.Count)}, nil
 	}
 	m.exchanging.Lock()
 	defer m.exchanging.Unlock()
 	for {
-		report, asked := m.pending(), time.Now()
-		snapshot, err := Load(ctx, m.q)
-		if err != nil {
-			return 0, 0, err
+		report, start := m.pending(), time.Now()
+		if asked.Count == 0 && !m.hasNews(report) {
+			return Grant{}, nil
 		}
-		// The database read its clock after we read ours, so this errs late.
-		for i, at := range report.Replies {
-			report.Replies[i] = snapshot.Now.Add(at.Sub(asked))
+		snapshot, err := Load(ctx, m.q, m.relay)
+		if err != nil {
+			return Grant{}, err
+		}
+		// The database read its clock after start, and before now. Both err on the safe side.
+		slot := Slot{BodyAfter: time.Now().Add(asked.Lead), meter: m, lead: asked.Lead}
+		for _, times := range [][]time.Time{report.Replies, report.Refusals} {
+			for i, at := range times {
+				times[i] = snapshot.Now.Add(at.Sub(start))
+			}
 		}
 		snapshot.Settle(m.quota, snapshot.Now, report)
-		granted, wait = snapshot.Take(m.quota, snapshot.Now, m.mailer, class, want)
-		if granted == 0 && !m.hasNews(report) {
-			return 0, wait, nil
-		}
-		saved, err := snapshot.save(ctx, m.q)
-		if err != nil {
-			return 0, 0, err
-		}
-		if saved {
+		granted, wait := snapshot.Take(m.quota, snapshot.Now, report.Mailer, asked)
+		if granted > 0 || m.hasNews(report) {
+			saved, err := snapshot.save(ctx, m.q)
+			if err != nil {
+				return Grant{}, err
+			}
+			if !saved {
+				continue
+			}
 			m.reported(report, granted)
-			return granted, wait - time.Since(asked), nil
 		}
+		full := granted == 0 && snapshot.FullFor(m.quota, snapshot.Now, asked.Class) > 0
+		return Grant{Slots: slices.Repeat([]Slot{slot}, granted), Wait: wait - time.Since(start), Full: full}, nil
 	}
 }
 
-// Flush reports spent and returned slots, and renews the hold on the others.
+// Flush reports the slots that were settled, and renews the hold on the others.
 func (m *Meter) Flush(ctx context.Context) error {
-	m.exchanging.Lock()
-	news := m.hasNews(m.pending())
-	m.exchanging.Unlock()
-	if !news {
-		return nil
-	}
-	_, _, err := m.Take(ctx, Bulk, 0)
+	_, err := m.Take(ctx, Request{})
 	return err
-}
-
-// Spend counts one slot from the time of the relay's reply.
-func (m *Meter) Spend(repliedAt time.Time) {
-	if len(m.quota) == 0 {
-		return
-	}
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.holding--
-	m.replies = append(m.replies, repliedAt)
-}
-
-// Return gives back slots whose mail did not reach the relay.
-func (m *Meter) Return(count int) {
-	if len(m.quota) == 0 {
-		return
-	}
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.holding -= count
-	m.returned += count
 }
 
 func (m *Meter) pending() Report {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return Report{Mailer: m.mailer, Replies: append([]time.Time(nil), m.replies...), Returned: m.returned, Holding: m.holding}
+	report := m.unreported
+	report.Replies, report.Refusals = slices.Clone(report.Replies), slices.Clone(report.Refusals)
+	return report
 }
 
 func (m *Meter) hasNews(report Report) bool {
-	return len(report.Replies) > 0 || report.Returned > 0 || report.Holding > 0 && time.Since(m.savedAt) > HoldTime/3
+	return len(report.Replies)+len(report.Refusals)+report.Returned > 0 || report.Holding > 0 && time.Since(m.savedAt) > HoldTime/3
 }
 
 func (m *Meter) reported(report Report, granted int) {
 	m.savedAt = time.Now()
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.replies = m.replies[len(report.Replies):]
-	m.returned -= report.Returned
-	m.holding += granted
+	left := &m.unreported
+	left.Replies, left.Refusals = left.Replies[len(report.Replies):], left.Refusals[len(report.Refusals):]
+	left.Returned -= report.Returned
+	left.Holding += granted
 }

@@ -1,4 +1,4 @@
-// Package pace keeps all mailers together inside the relay's quota.
+// Package pace keeps all mailers together inside each relay's quota.
 //
 // The cap is exact: a mailer takes a slot before sending, and the slot counts
 // until a full window after the relay's reply, or after its hold ran out if no
@@ -6,8 +6,11 @@
 // which is for password resets alone. Windows of a minute or less are also
 // paced by a token bucket, so that mail goes evenly.
 //
-// Both live in one record in PostgreSQL, so they hold across restarts and
-// across mailers.
+// A refused mail counts only in the paced windows: they limit how often a relay
+// is asked, and the longer ones how much mail it carries.
+//
+// Each relay has one record in PostgreSQL, so its quota holds across restarts
+// and across mailers.
 package pace
 
 import (
@@ -50,8 +53,15 @@ type Record struct {
 }
 
 type use struct {
-	at    time.Time
-	count int
+	at             time.Time
+	mails, refused int
+}
+
+func (u use) countIn(window config.Window) int {
+	if isPaced(window) {
+		return u.mails + u.refused
+	}
+	return u.mails
 }
 
 // hold is the slots that a mailer has taken and not yet accounted for.
@@ -63,7 +73,8 @@ type hold struct {
 // Report is what a mailer has done with its slots since it last said.
 type Report struct {
 	Mailer   int64
-	Replies  []time.Time // One for each slot that was spent.
+	Replies  []time.Time // One for each slot that was spent on a mail.
+	Refusals []time.Time // One for each that was spent on a refusal.
 	Returned int         // Slots that were not needed.
 	Holding  int         // Slots that it still has.
 }
@@ -76,26 +87,38 @@ func (r *Record) Settle(quota config.Rate, now time.Time, report Report) {
 	delete(r.holds, report.Mailer)
 	for mailer, silent := range r.holds {
 		if silent.Until.Before(now) {
-			r.uses = append(r.uses, use{silent.Until, silent.Count})
+			r.uses = append(r.uses, use{at: silent.Until, mails: silent.Count})
 			delete(r.holds, mailer)
 		}
 	}
 	r.hold(now, report.Mailer, report.Holding)
 	for _, at := range report.Replies {
-		r.uses = append(r.uses, use{at, 1})
+		r.uses = append(r.uses, use{at: at, mails: 1})
+	}
+	for _, at := range report.Refusals {
+		r.uses = append(r.uses, use{at: at, refused: 1})
 	}
 	r.compact(quota, now)
 	r.drain(quota, now, -report.Returned)
 }
 
-// Take gives a mailer up to want slots. If it gives none, wait is the least
-// time after which it might.
-func (r *Record) Take(quota config.Rate, now time.Time, mailer int64, class Class, want int) (granted int, wait time.Duration) {
-	granted = want
+// Request asks for slots.
+type Request struct {
+	Class Class
+	Count int
+	// Lead is how long the mailer will wait before it writes their bodies. An
+	// envelope needs that long anyway, and counting it would waste quota on a distant relay.
+	Lead time.Duration
+}
+
+// Take gives a mailer up to the slots that it asks for. If it gives none, wait
+// is the least time after which it might.
+func (r *Record) Take(quota config.Rate, now time.Time, mailer int64, asked Request) (granted int, wait time.Duration) {
+	granted, class, bodyAt := asked.Count, asked.Class, now.Add(asked.Lead)
 	for _, window := range quota {
-		room := window.Limit - reserve(window, class) - r.Used(window, now)
+		room := window.Limit - reserve(window, class) - r.Used(window, bodyAt)
 		if room < 1 {
-			wait = max(wait, r.untilFreed(window, now, 1-room))
+			wait = max(wait, r.untilFreed(window, bodyAt, 1-room))
 		}
 		granted = min(granted, room)
 		if isPaced(window) {
@@ -117,7 +140,7 @@ func (r *Record) Take(quota config.Rate, now time.Time, mailer int64, class Clas
 func (r *Record) Used(window config.Window, now time.Time) int {
 	used := 0
 	for _, u := range r.within(window, now) {
-		used += u.count
+		used += u.countIn(window)
 	}
 	for _, h := range r.holds {
 		if now.Sub(h.Until) <= window.Per {
@@ -147,11 +170,11 @@ func (r *Record) within(window config.Window, now time.Time) []use {
 
 func (r *Record) untilFreed(window config.Window, now time.Time, slots int) time.Duration {
 	for _, u := range r.within(window, now) {
-		if slots -= u.count; slots <= 0 {
+		if slots -= u.countIn(window); slots <= 0 {
 			return u.at.Add(window.Per + time.Microsecond).Sub(now)
 		}
 	}
-	return window.Per // The rest are on the wire.
+	return min(window.Per, time.Second) // The rest are on the wire, and may be refused.
 }
 
 func (r *Record) hold(now time.Time, mailer int64, count int) {
@@ -172,7 +195,7 @@ func (r *Record) compact(quota config.Rate, now time.Time) {
 		}
 		step := quota[counting].Per / resolution
 		if last := len(kept) - 1; last >= 0 && kept[last].at.Truncate(step).Equal(u.at.Truncate(step)) {
-			kept[last] = use{u.at, kept[last].count + u.count}
+			kept[last] = use{u.at, kept[last].mails + u.mails, kept[last].refused + u.refused}
 		} else {
 			kept = append(kept, u)
 		}

@@ -1,6 +1,7 @@
 package pace
 
 import (
+	"math"
 	"slices"
 	"sync"
 	"testing"
@@ -36,7 +37,7 @@ func busiest(times []time.Time, span time.Duration) (most int) {
 func sendUntil(r *Record, quota config.Rate, from, until time.Time) (sent []time.Time) {
 	for now := from; now.Before(until); {
 		r.Settle(quota, now, Report{Mailer: 1})
-		granted, wait := r.Take(quota, now, 1, Bulk, 50)
+		granted, wait := r.Take(quota, now, 1, Request{Class: Bulk, Count: 50})
 		if granted == 0 {
 			now = now.Add(wait + time.Millisecond)
 			continue
@@ -67,7 +68,7 @@ func TestNoWindowEverHoldsMoreThanItsLimit(t *testing.T) {
 			switch rapid.SampledFrom([]string{"take", "take", "take", "send", "send", "return", "wait", "wait", "crash"}).Draw(t, "step") {
 			case "take":
 				record.Settle(quota, now, *m)
-				granted, _ := record.Take(quota, now, m.Mailer, Class(rapid.IntRange(0, 2).Draw(t, "class")), rapid.IntRange(0, 30).Draw(t, "want"))
+				granted, _ := record.Take(quota, now, m.Mailer, Request{Class: Class(rapid.IntRange(0, 2).Draw(t, "class")), Count: rapid.IntRange(0, 30).Draw(t, "want")})
 				*m, heard[i] = Report{Mailer: m.Mailer, Holding: m.Holding + granted}, now
 			case "send":
 				for ; m.Holding > 0; m.Holding-- {
@@ -112,7 +113,7 @@ func TestReserveIsReadyForUrgentMailAndHalfOfItForResets(t *testing.T) {
 		sent := sendUntil(&record, quota, start, start.Add(90*time.Second))
 		var got [Classes]int
 		for class := range got {
-			got[class], _ = record.Take(quota, sent[len(sent)-1], 1, Class(class), 100)
+			got[class], _ = record.Take(quota, sent[len(sent)-1], 1, Request{Class: Class(class), Count: 100})
 		}
 		if got != want {
 			t.Errorf("at %s the classes got %v", text, got)
@@ -131,7 +132,7 @@ func TestReturnedSlotsCostNothing(t *testing.T) {
 	quota := rateOf(t, "200/min")
 	for range 500 {
 		record.Settle(quota, start, Report{Mailer: 1})
-		granted, _ := record.Take(quota, start, 1, Bulk, 2)
+		granted, _ := record.Take(quota, start, 1, Request{Class: Bulk, Count: 2})
 		if granted != 2 {
 			t.Fatalf("got %d slots", granted)
 		}
@@ -145,42 +146,88 @@ func TestForecastMatchesThePlayedOutCampaign(t *testing.T) {
 		quota := rateOf(t, text)
 		now := start.Add(30 * time.Second)
 		sendUntil(&record, quota, start, now)
-		forecast, known := record.Forecast(quota, now, int64(count), 0)
+		forecast, known := Forecast([]Outlet{{config.Relay{Rate: quota}, record}}, now, int64(count), 0)
 		end := sendUntil(&record, quota, now, forecast.Add(time.Hour))[count-1]
 		if !known || forecast.Sub(end).Abs() > end.Sub(now)/100 {
 			t.Errorf("at %s: forecast %s, real end %s", text, forecast, end)
 		}
 	}
-	var record Record
-	if _, known := record.Forecast(nil, start, 10, 0); known {
+	if _, known := Forecast([]Outlet{{}}, start, 10, 0); known {
 		t.Error("a forecast with no limit and no measured speed")
 	}
-	if end, _ := record.Forecast(nil, start, 1000, 50); end.Sub(start).Round(time.Second) != 20*time.Second {
+	if end, _ := Forecast([]Outlet{{}}, start, 1000, 50); end.Sub(start).Round(time.Second) != 20*time.Second {
 		t.Errorf("at the measured speed the end is %s", end)
 	}
 }
 
+func TestForecastKnowsEachRelay(t *testing.T) {
+	outlet := func(rate string, share bool) Outlet {
+		return Outlet{Relay: config.Relay{Rate: rateOf(t, rate), Server: config.Server{Share: share}}}
+	}
+	for name, c := range map[string]struct {
+		outlets []Outlet
+		seconds float64
+	}{
+		"an idle spare":                {[]Outlet{outlet("100/s", false), outlet("100/s", false)}, 9800 / 98},
+		"a shared relay":               {[]Outlet{outlet("100/s", false), outlet("100/s", true)}, 9800 / 196},
+		"a spare after the day's 4900": {[]Outlet{outlet("100/s,5000/day", false), outlet("50/s", false)}, 4900/98 + 4900/49},
+	} {
+		if end, _ := Forecast(c.outlets, start, 9800, 0); math.Abs(end.Sub(start).Seconds()-c.seconds) > 1 {
+			t.Errorf("with %s it takes %s, want %.0f s", name, end.Sub(start), c.seconds)
+		}
+	}
+	if _, known := Forecast(nil, start, 10, 50); known {
+		t.Error("a forecast with no relay")
+	}
+}
+
+func TestRefusalsCountOnlyInThePacedWindows(t *testing.T) {
+	var record Record
+	quota := rateOf(t, "200/min,100/day")
+	record.Settle(quota, start, Report{Mailer: 1, Replies: []time.Time{start}, Refusals: slices.Repeat([]time.Time{start}, 150)})
+	if minute, day := record.Used(quota[0], start), record.Used(quota[1], start); minute != 151 || day != 1 {
+		t.Errorf("%d are used of the minute, and %d of the day", minute, day)
+	}
+}
+
+func TestLeadLetsASlotBeTakenForABodyThatIsWrittenLater(t *testing.T) {
+	var record Record
+	quota := rateOf(t, "1/s")
+	record.Settle(quota, start, Report{Mailer: 1, Replies: []time.Time{start}})
+	for after, want := range map[time.Duration]int{790 * time.Millisecond: 0, 810 * time.Millisecond: 1} {
+		record.Settle(quota, start, Report{Mailer: 1})
+		if got, _ := record.Take(quota, start.Add(after), 1, Request{Count: 1, Lead: 200 * time.Millisecond}); got != want {
+			t.Errorf("%s after the last reply it got %d slots", after, got)
+		}
+	}
+}
+
 func TestMetersShareOneRecordThatOutlivesThem(t *testing.T) {
-	pool, quota := testenv.DB(t), rateOf(t, "100/day")
+	pool, relay := testenv.DB(t), config.Relay{Name: "first", Rate: rateOf(t, "100/day")}
 	taken := make([]int, 4)
 	var mailers sync.WaitGroup
 	for i := range taken {
 		mailers.Go(func() {
-			meter := NewMeter(pool, quota, int64(i+1))
+			meter := NewMeter(pool, relay, int64(i+1))
 			for range 40 {
-				granted, _, err := meter.Take(t.Context(), Bulk, 1)
+				grant, err := meter.Take(t.Context(), Request{Class: Bulk, Count: 1})
 				if err != nil {
 					t.Error(err)
 				}
-				if taken[i] += granted; granted == 1 && i > 0 { // The first crashes with its slots.
-					meter.Spend(time.Now())
+				if taken[i] += len(grant.Slots); len(grant.Slots) == 1 && i > 0 { // The first crashes with its slots.
+					grant.Slots[0].Settle(Spent, time.Now())
+					grant.Slots[0].Settle(Unused, time.Now())
 				}
 			}
 		})
 	}
 	mailers.Wait()
-	granted, _, err := NewMeter(pool, quota, 9).Take(t.Context(), Reset, 10)
-	if sum := taken[0] + taken[1] + taken[2] + taken[3]; err != nil || sum != 98 || granted != 2 {
-		t.Errorf("bulk mail got %d slots, and resets then %d (%v)", sum, granted, err)
+	grant, err := NewMeter(pool, relay, 9).Take(t.Context(), Request{Class: Reset, Count: 10})
+	if sum := taken[0] + taken[1] + taken[2] + taken[3]; err != nil || sum != 98 || len(grant.Slots) != 2 {
+		t.Errorf("bulk mail got %d slots, and resets then %d (%v)", sum, len(grant.Slots), err)
+	}
+	relay.Name = "second"
+	if grant, err := NewMeter(pool, relay, 9).Take(t.Context(), Request{Count: 500}); err != nil || len(grant.Slots) != 98 {
+		t.Errorf("another relay got %d slots (%v)", len(grant.Slots), err)
 	}
 }

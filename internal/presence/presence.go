@@ -11,7 +11,6 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"postlane/internal/db"
-	"postlane/internal/pace"
 )
 
 // A process beats this often, and counts as gone after silentFor.
@@ -45,20 +44,38 @@ type Report struct {
 	BrokerFault string `json:"broker_fault,omitempty"`
 
 	// The rest is a mailer's.
-	Prefetch    int    `json:"prefetch,omitempty"`
-	Connections int    `json:"connections,omitempty"`
-	Stops       []Stop `json:"stops,omitempty"`
+	Prefetch int     `json:"prefetch,omitempty"`
+	Relays   []Relay `json:"relays,omitempty"`
 	// For each priority, when the newest message that it began to work on was
 	// published, and when the oldest that it has held since its last report.
 	Newest [4]time.Time `json:"newest,omitzero"`
 	Oldest [4]time.Time `json:"oldest,omitzero"`
 }
 
-// Stop is a class of mail that a mailer has stopped for a fault of the relay.
-type Stop struct {
-	Class pace.Class `json:"class"`
-	Since time.Time  `json:"since"`
-	Words string     `json:"words"`
+// Relay is what a mailer knows of a relay.
+type Relay struct {
+	Name        string    `json:"name"`
+	Connections int       `json:"connections"`
+	Fault       string    `json:"fault,omitempty"` // The relay's words, while it fails.
+	Since       time.Time `json:"since,omitzero"`
+}
+
+// RelayAsSeen adds up what the mailers say of one relay. It is down if it fails for all of them.
+func RelayAsSeen(mailers []Process, name string) (seen Relay, down bool) {
+	seen.Name = name
+	faults := 0
+	for _, mailer := range mailers {
+		for _, relay := range mailer.Report.Relays {
+			if relay.Name != name {
+				continue
+			}
+			if seen.Connections += relay.Connections; relay.Fault != "" {
+				seen.Fault, seen.Since = relay.Fault, relay.Since
+				faults++
+			}
+		}
+	}
+	return seen, faults > 0 && faults == len(mailers)
 }
 
 // Self describes the calling process, under a new id.

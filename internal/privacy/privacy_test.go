@@ -52,7 +52,7 @@ func leaveTraces(t *testing.T) (pool *pgxpool.Pool, contactID, campaignID int64)
 	campaignID = campaigns.Send(campaigntest.Draft("May issue", list))
 	mails := campaigns.Claim(campaignID, 2)
 	hers := slices.IndexFunc(mails, func(mail delivery.Mail) bool { return mail.ContactID == contactID })
-	campaigns.Record(mails[hers:hers+1], delivery.Result{State: delivery.Sent, Reply: "250 queued for quill@example.org"})
+	campaigns.Record(mails[hers:hers+1], delivery.Result{Outcome: delivery.OutcomeSent, Reply: "250 queued for quill@example.org"})
 	campaigns.Send(campaigntest.Draft("June issue", list))
 	testenv.Must(t, tracking.Store(ctx, s.DB, []tracking.Visit{
 		{Recipient: link.Recipient{CampaignID: campaignID, ContactID: contactID}, URL: "https://example.com/offer", At: time.Now()},
@@ -61,7 +61,7 @@ func leaveTraces(t *testing.T) (pool *pgxpool.Pool, contactID, campaignID int64)
 	must(suppression.Add(ctx, s.DB, suppression.Bounced, "no user quill", address))
 
 	receipt := must(transactional.Store(ctx, s.DB, transactional.Message{To: []email.Address{address}, Subject: "Quillson's receipt", Text: "Dear Quillson"}))
-	campaigns.Record(must(delivery.Claim(ctx, s.DB, testenv.Signer(), 1, receipt)), delivery.Result{State: delivery.Sent})
+	campaigns.Record(must(delivery.Claim(ctx, s.DB, testenv.Signer(), 1, receipt)), delivery.Result{Outcome: delivery.OutcomeSent})
 	testenv.Must(t, privacy.MailLink(ctx, confirmation.NewDesk(s.DB, nil), address, "en", confirmation.Client{IP: "192.0.2.7"}, time.Now()))
 	campaigns.Exec(`UPDATE campaigns SET pause_detail = '550 <quill@example.org> refused' WHERE id = $1`, campaignID)
 	must(contact.ChangeAddress(ctx, s.DB, contactID, contact.Consent{Source: contact.ByStaff}, must(email.Parse("quill@example.net"))))

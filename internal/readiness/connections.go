@@ -9,13 +9,15 @@ import (
 	"postlane/internal/smtp"
 )
 
-func (c *Checker) relay(ctx context.Context, settings config.Relay) Finding {
-	result := smtp.NewRelay(settings, c.cfg.OAuth).Check(ctx, c.envelopeSender().Wire())
+func (c *Checker) relay(ctx context.Context, settings config.Server) Finding {
+	conn := smtp.NewRelay(settings, c.cfg).Conn(ctx)
+	defer conn.Close()
+	result := conn.Offer(smtp.Envelope{From: c.cfg.EnvelopeSender().Address.Wire()}, smtp.Timeouts{})
 	name := settings.Addr()
 	switch {
-	case result.Verdict == smtp.Accepted && settings.Security == config.Plain && !config.IsLoopback(settings.Host):
+	case result.Status == smtp.Accepted && settings.Security == config.Plain && !config.IsLoopback(settings.Host):
 		return finding(Warn, "readiness.relay_unencrypted", "Relay", name)
-	case result.Verdict == smtp.Accepted:
+	case result.Status == smtp.Accepted:
 		return finding(Good, "readiness.relay_good", "Relay", name)
 	case result.Stage == smtp.StageLogin:
 		return finding(Bad, "readiness.relay_login", "Relay", name).seeing(result.Words())

@@ -14,7 +14,6 @@ import (
 	"postlane/internal/config"
 	"postlane/internal/db"
 	"postlane/internal/dkim"
-	"postlane/internal/email"
 	"postlane/internal/locale"
 )
 
@@ -36,7 +35,8 @@ const (
 
 // Finding is the result of one check.
 type Finding struct {
-	Topic  string      `json:"topic"` // Topic and Text are ids of texts
+	Topic  string      `json:"topic"`           // Topic and Text are ids of texts
+	Relay  string      `json:"relay,omitempty"` // its host, if there are several
 	Level  Level       `json:"level"`
 	Text   string      `json:"text"`
 	Args   []string    `json:"args,omitempty"`
@@ -117,22 +117,35 @@ type check struct {
 }
 
 func (c *Checker) checks(domain string, keys []dkim.Key) []check {
-	relay := func(settings config.Relay) func(context.Context) Finding {
-		return func(ctx context.Context) Finding { return c.relay(ctx, settings) }
-	}
-	checks := []check{{"readiness.topic_relay", relay(c.cfg.Relay)}}
-	if c.cfg.BulkRelay != c.cfg.Relay {
-		checks = append(checks, check{"readiness.topic_bulk_relay", relay(c.cfg.BulkRelay)})
+	var checks []check
+	var hosts []string
+	for _, relay := range c.cfg.Relays {
+		checks = append(checks, check{"readiness.topic_relay", func(ctx context.Context) Finding { return c.relay(ctx, relay.Server) }})
+		if relay.Bulk != relay.Server {
+			checks = append(checks, check{"readiness.topic_bulk_relay", func(ctx context.Context) Finding { return c.relay(ctx, relay.Bulk) }})
+		}
+		if !slices.Contains(hosts, relay.Bulk.Host) {
+			hosts = append(hosts, relay.Bulk.Host)
+		}
 	}
 	if isExample(domain) && !c.cfg.DNSServer.IsValid() {
 		checks = append(checks, check{"readiness.topic_sender", func(context.Context) Finding {
 			return finding(Warn, "readiness.example_sender", "Domain", domain)
 		}})
 	} else {
-		checks = append(checks,
-			check{"readiness.topic_spf", func(ctx context.Context) Finding { return c.spf(ctx, domain) }},
-			check{"readiness.topic_dkim", func(ctx context.Context) Finding { return c.dkim(ctx, domain, keys) }},
-			check{"readiness.topic_dmarc", func(ctx context.Context) Finding { return c.dmarc(ctx, domain) }})
+		// Each relay needs its own place in SPF, and may sign with its own key.
+		for _, host := range hosts {
+			of := func(f Finding) Finding {
+				if len(hosts) > 1 {
+					f.Relay = host
+				}
+				return f
+			}
+			checks = append(checks,
+				check{"readiness.topic_spf", func(ctx context.Context) Finding { return of(c.spf(ctx, domain, host)) }},
+				check{"readiness.topic_dkim", func(ctx context.Context) Finding { return of(c.dkim(ctx, domain, host, keys)) }})
+		}
+		checks = append(checks, check{"readiness.topic_dmarc", func(ctx context.Context) Finding { return c.dmarc(ctx, domain) }})
 	}
 	return append(checks, check{"readiness.topic_base_url", c.baseURL})
 }
@@ -150,14 +163,6 @@ func runAll(ctx context.Context, checks []check) []Finding {
 	}
 	running.Wait()
 	return findings
-}
-
-// envelopeSender is the address that SPF judges, and that bounces go to.
-func (c *Checker) envelopeSender() email.Address {
-	if address := c.cfg.BounceAddress.Address; !address.IsZero() {
-		return address
-	}
-	return c.cfg.From.Address
 }
 
 // isExample reports whether nobody can own a name in the public DNS (RFC 2606).

@@ -33,9 +33,9 @@ func wantFinding(t *testing.T, got Finding, level Level, text, record string) {
 }
 
 // lookingUp returns a Checker for the checks that never connect to the relay.
-func lookingUp(t *testing.T, dns *resolver.Server, relayHost string) *Checker {
+func lookingUp(t *testing.T, dns *resolver.Server) *Checker {
 	t.Helper()
-	return New(nil, testenv.Config(t, dns.Setting, "POSTLANE_BULK_SMTP_URL=smtp://"+relayHost), nil)
+	return New(nil, testenv.Config(t, dns.Setting), nil)
 }
 
 func TestSPF(t *testing.T) {
@@ -67,14 +67,14 @@ func TestSPF(t *testing.T) {
 	} {
 		t.Run(c.published, func(t *testing.T) {
 			dns.Publish("example.com", strings.Split(c.published, "|")...)
-			wantFinding(t, lookingUp(t, dns, c.relay).spf(t.Context(), "example.com"), c.level, c.text, c.record)
+			wantFinding(t, lookingUp(t, dns).spf(t.Context(), "example.com", c.relay), c.level, c.text, c.record)
 		})
 	}
 }
 
 func TestDMARC(t *testing.T) {
 	dns := resolver.Start(t)
-	check := func() Finding { return lookingUp(t, dns, "127.0.0.1").dmarc(t.Context(), "news.example.com") }
+	check := func() Finding { return lookingUp(t, dns).dmarc(t.Context(), "news.example.com") }
 	wantFinding(t, check(), Bad, "dmarc_missing", "_dmarc.example.com v=DMARC1; p=none")
 	dns.Publish("_dmarc.example.com", "v=DMARC1; p=reject; rua=mailto:dmarc@example.com")
 	wantFinding(t, check(), Good, "dmarc_good", "")
@@ -89,7 +89,7 @@ func TestDKIM(t *testing.T) {
 	key, err := dkim.Generate(t.Context(), testenv.DB(t), "example.com", "news")
 	testenv.Must(t, err)
 	check := func(relayHost string) Finding {
-		return lookingUp(t, dns, relayHost).dkim(t.Context(), "example.com", []dkim.Key{key})
+		return lookingUp(t, dns).dkim(t.Context(), "example.com", relayHost, []dkim.Key{key})
 	}
 	record := key.Record()
 
@@ -112,10 +112,10 @@ func TestRelayCheckSendsNoMail(t *testing.T) {
 		"relay_login": {RefuseLogin: true}, "relay_sender": {QuotaSpent: true}, "relay_unreachable": {Down: true},
 	} {
 		server.Set(faults)
-		wantFinding(t, New(nil, cfg, nil).relay(t.Context(), cfg.Relay), Bad, text, "")
+		wantFinding(t, New(nil, cfg, nil).relay(t.Context(), cfg.Relays[0].Server), Bad, text, "")
 	}
 	server.Set(relay.Faults{})
-	wantFinding(t, New(nil, cfg, nil).relay(t.Context(), cfg.Relay), Good, "relay_good", "")
+	wantFinding(t, New(nil, cfg, nil).relay(t.Context(), cfg.Relays[0].Server), Good, "relay_good", "")
 	if server.Count() != 0 {
 		t.Error("the check sent a mail")
 	}
@@ -138,7 +138,8 @@ func TestBaseURL(t *testing.T) {
 		{"https://example.com", "relay.example.net", Warn, "base_silent"},
 		{"http://example.com/mail", "relay.example.net", Bad, "base_not_https"},
 		{"http://localhost:8080", "relay.example.net", Bad, "base_private"},
-		{"http://localhost:8080", "127.0.0.1", Warn, "base_local"},
+		{"http://localhost:8080", "127.0.0.1", Bad, "base_private"},
+		{"http://localhost:8080", "127.0.0.1?catcher=on", Warn, "base_local"},
 	} {
 		cfg := testenv.Config(t, dns.Setting, "POSTLANE_BASE_URL="+c.base, "POSTLANE_BULK_SMTP_URL=smtp://"+c.relay)
 		wantFinding(t, New(nil, cfg, site).baseURL(t.Context()), c.level, c.text, "")
@@ -146,7 +147,7 @@ func TestBaseURL(t *testing.T) {
 }
 
 func TestExampleSenderIsNotLookedUp(t *testing.T) {
-	cfg := testenv.Config(t, "POSTLANE_SMTP_URL="+relay.Start(t, relay.Options{}).URL())
+	cfg := testenv.Config(t, "POSTLANE_SMTP_URL="+relay.Start(t, relay.Options{}).URL(), "POSTLANE_SMTP_URL_2=smtp://127.0.0.1:1?catcher=on")
 	checker := New(testenv.DB(t), cfg, nil)
 	testenv.Must(t, checker.Run(t.Context(), "Example.com", time.Now()))
 	report, err := checker.Last(t.Context())
@@ -155,7 +156,7 @@ func TestExampleSenderIsNotLookedUp(t *testing.T) {
 	for _, found := range report.Findings {
 		texts = append(texts, strings.TrimPrefix(found.Text, "readiness."))
 	}
-	if got, want := fmt.Sprint(texts), "[relay_good example_sender base_local]"; got != want {
+	if got, want := fmt.Sprint(texts), "[relay_good relay_unreachable example_sender base_local]"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -60,7 +60,7 @@ func (c *Checker) dmarc(ctx context.Context, domain string) Finding {
 	return finding(Good, "readiness.dmarc_good", "Domain", owner).seeing(records[0])
 }
 
-func (c *Checker) dkim(ctx context.Context, domain string, keys []dkim.Key) Finding {
+func (c *Checker) dkim(ctx context.Context, domain, relayHost string, keys []dkim.Key) Finding {
 	if key, signs := dkim.SigningKey(keys, domain); signs {
 		published, err := c.isPublished(ctx, key)
 		switch {
@@ -71,7 +71,7 @@ func (c *Checker) dkim(ctx context.Context, domain string, keys []dkim.Key) Find
 		}
 		return finding(Good, "readiness.dkim_good", "Name", key.Record().Name)
 	}
-	service, known := providerAt(c.cfg.BulkRelay.Host)
+	service, known := providerAt(relayHost)
 	for _, selector := range service.selectors {
 		name := selector + "._domainkey." + domain
 		records, err := c.lookUp(ctx, name, "")

@@ -17,16 +17,16 @@ const (
 
 // spf checks the record's form, and that it names a known relay service. It cannot
 // tell more, since a relay does not say from which addresses it delivers.
-func (c *Checker) spf(ctx context.Context, domain string) Finding {
+func (c *Checker) spf(ctx context.Context, domain, relayHost string) Finding {
 	if address := c.cfg.BounceAddress.Address; !address.IsZero() {
 		domain = address.Domain()
 	}
-	service, known := providerAt(c.cfg.BulkRelay.Host)
+	service, known := providerAt(relayHost)
 	if known && service.include == "" {
 		return finding(Info, "readiness.spf_by_relay")
 	}
 	records, err := c.lookUp(ctx, domain, spfVersion)
-	needed := spfTerm(service, c.cfg.BulkRelay.Host)
+	needed := spfTerm(service, relayHost)
 	switch {
 	case err != nil:
 		return unanswered(err)

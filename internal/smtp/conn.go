@@ -1,8 +1,9 @@
 package smtp
 
 import (
+	"cmp"
 	"context"
-	"sync"
+	"time"
 )
 
 // Envelope holds the addresses of MAIL FROM and RCPT TO, without angle brackets.
@@ -16,17 +17,29 @@ type Mail struct {
 	// Reference is our name for the mail. Providers that can repeat it in their
 	// notifications are asked to.
 	Reference string
+	// BodyAfter is the earliest time at which the body may be written.
+	BodyAfter time.Time
+	Timeouts  Timeouts
+}
+
+// Timeouts bound the waits for the relay. Zero stands for the usual one.
+type Timeouts struct {
+	Step time.Duration // For the connection, and each reply before the body.
+	Body time.Duration // For the reply to the body.
+}
+
+// A relay that answers a command at all does so in seconds. But it may filter
+// a body for minutes (RFC 5321, section 4.5.3.2.6), and giving up repeats the mail.
+func (t Timeouts) orUsual() Timeouts {
+	return Timeouts{Step: cmp.Or(t.Step, 20*time.Second), Body: cmp.Or(t.Body, 10*time.Minute)}
 }
 
 // Conn is one connection to a relay, dialled on first use and again when needed.
-// Abort may be called from any goroutine, the other methods from one at a time.
+// It is for one goroutine at a time.
 type Conn struct {
 	relay   *Relay
+	ctx     context.Context
 	session *session
-
-	mu     sync.Mutex
-	ctx    context.Context // ends at the next Abort, and is then replaced
-	cancel context.CancelFunc
 }
 
 // Send hands one mail to the relay, and returns when its final reply is read.
@@ -36,52 +49,69 @@ type Conn struct {
 // saves the following mail a round trip. The caller should then Send that mail,
 // whatever this one's result; sending another costs a new connection.
 func (c *Conn) Send(mail Mail, next func() *Envelope) Result {
-	ctx := c.context()
 	following := lookahead{next: next}
-	if c.session != nil && !c.session.readyFor(mail.Envelope) {
-		c.drop()
+	return c.converse(mail.Envelope, mail.Timeouts, func(s *session) Result { return s.send(mail, &following) })
+}
+
+// Offer asks whether the relay would take an envelope, and withdraws it. No mail
+// leaves. Without a recipient it asks only about the sender.
+func (c *Conn) Offer(envelope Envelope, timeouts Timeouts) Result {
+	if c.session != nil && c.session.announced != nil {
+		c.Close()
 	}
-	reused := c.session != nil
-	result := c.attempt(ctx, mail, &following)
-	if ctx.Err() == nil && (c.relay.noteDemandForTLS(result) || deservesNewConnection(result, reused)) {
+	return c.converse(envelope, timeouts, func(s *session) Result { return s.offer(envelope) })
+}
+
+func (c *Conn) converse(envelope Envelope, timeouts Timeouts, talk func(*session) Result) Result {
+	if c.session != nil && !c.session.readyFor(envelope) {
+		c.Close()
+	}
+	reused, start := c.session != nil, time.Now()
+	result := c.attempt(timeouts, talk)
+	// Whoever shortens the wait does not want it twice.
+	hasTime := c.ctx.Err() == nil && (timeouts.Step == 0 || time.Since(start) < timeouts.Step)
+	if hasTime && (c.relay.noteDemandForTLS(result) || deservesNewConnection(result, reused)) {
 		c.drop()
-		result = c.attempt(ctx, mail, &following)
+		result = c.attempt(timeouts, talk)
 	}
 	return result
 }
 
-func (c *Conn) attempt(ctx context.Context, mail Mail, following *lookahead) Result {
+func (c *Conn) attempt(timeouts Timeouts, talk func(*session) Result) (result Result) {
+	timeouts = timeouts.orUsual()
 	if c.session == nil {
-		session, failure := c.relay.open(ctx)
-		if session == nil {
-			if c.relay.sessions.Load() > 0 {
-				failure.Verdict = Crowded
-			}
-			return failure
+		if c.session, result = c.relay.open(c.ctx, timeouts); c.session == nil {
+			return result
 		}
-		c.session = session
 		c.relay.sessions.Add(1)
 	}
-	return c.session.send(mail, following)
+	c.session.timeouts = timeouts
+	if result = talk(c.session); c.session.broken {
+		c.drop()
+	}
+	return result
 }
 
 // deservesNewConnection reports whether a failure may lie with the connection
 // alone. It is never true of a mail that the relay may have taken.
 func deservesNewConnection(result Result, reused bool) bool {
 	switch {
-	case result.Verdict == Accepted, result.Verdict == Unconfirmed:
+	case result.Status == Accepted, result.Status == Unanswered, !result.Stage.InTransaction():
 		return false
 	case result.Code == 421:
 		return true
 	case !reused:
 		return false
 	case result.Code == 0:
-		return result.Verdict == Unreachable
+		return result.Status == Interrupted
 	}
 	// A relay that took this sender before and refuses now has most likely
 	// reached its limit of mails on one connection, or let the login lapse.
-	return result.Stage == StageSender || connectionLimitWords.MatchString(Wording(result.Text))
+	return result.Stage == StageSender || result.About == Connection
 }
+
+// IsIdle reports whether the connection is open, and waits for no announced mail.
+func (c *Conn) IsIdle() bool { return c.session != nil && c.session.announced == nil }
 
 // Close says goodbye to the relay. A later Send dials again.
 func (c *Conn) Close() {
@@ -89,25 +119,6 @@ func (c *Conn) Close() {
 		c.session.quit()
 	}
 	c.drop()
-}
-
-// Abort cuts the connection, which ends a Send in progress. A later Send dials again.
-func (c *Conn) Abort() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.ctx != nil {
-		c.cancel()
-		c.ctx = nil
-	}
-}
-
-func (c *Conn) context() context.Context {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.ctx == nil {
-		c.ctx, c.cancel = context.WithCancel(context.Background())
-	}
-	return c.ctx
 }
 
 func (c *Conn) drop() {

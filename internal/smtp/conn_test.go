@@ -2,6 +2,7 @@ package smtp
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"strings"
 	"sync/atomic"
@@ -17,18 +18,18 @@ import (
 
 func relayAt(t testing.TB, url string) *Relay {
 	t.Helper()
-	var settings config.Relay
+	var settings config.Server
 	if err := settings.UnmarshalText([]byte(url)); err != nil {
 		t.Fatal(err)
 	}
-	r := NewRelay(settings, config.OAuth{})
+	r := NewRelay(settings, testenv.Config(t))
 	r.Roots = relay.Certificate().Roots()
 	return r
 }
 
 func connect(t testing.TB, url string) *Conn {
 	t.Helper()
-	conn := relayAt(t, url).Conn()
+	conn := relayAt(t, url).Conn(t.Context())
 	t.Cleanup(conn.Close)
 	return conn
 }
@@ -60,10 +61,10 @@ func sendAll(conn *Conn, mails []Mail) []Result {
 	return results
 }
 
-func wantVerdict(t *testing.T, result Result, verdict Verdict, words string) {
+func wantResult(t *testing.T, result Result, status Status, words string) {
 	t.Helper()
-	if result.Verdict != verdict || !strings.Contains(result.Words(), words) {
-		t.Errorf("got %v at %s: %q; want %v with %q", result.Verdict, result.Stage, result.Words(), verdict, words)
+	if result.Status != status || !strings.Contains(result.Words(), words) {
+		t.Errorf("got %v at %s: %q; want %v with %q", result.Status, result.Stage, result.Words(), status, words)
 	}
 }
 
@@ -95,7 +96,7 @@ func TestPipelinedMailCostsOneRoundTrip(t *testing.T) {
 	server := relay.Start(t, relay.Options{})
 	mails := numbered(50)
 	for _, result := range sendAll(connect(t, server.URL()), mails) {
-		wantVerdict(t, result, Accepted, "250 2.0.0 Ok")
+		wantResult(t, result, Accepted, "250 2.0.0 Ok")
 	}
 	wantEachOnce(t, server, mails)
 	const greetingHelloAndFirstEnvelope = 3
@@ -110,7 +111,7 @@ func TestNextIsNotCalledWithoutPipelining(t *testing.T) {
 		t.Error("next was called")
 		return nil
 	})
-	wantVerdict(t, result, Accepted, "250")
+	wantResult(t, result, Accepted, "250")
 	if got := server.RoundTrips(); got != 6 {
 		t.Errorf("%d round trips, want one each for the greeting, EHLO, MAIL, RCPT, DATA and the body", got)
 	}
@@ -125,9 +126,9 @@ func TestRefusalInTheMiddleSparesItsNeighbours(t *testing.T) {
 			mails[4].To: "550-5.7.1 Not\r\n550 5.7.1 welcome",
 		})})
 		results := sendAll(conn, mails)
-		wantVerdict(t, results[1], NoMailbox, "550 5.1.1 No such user")
-		wantVerdict(t, results[2], Deferred, "451 4.7.1 Greylisted")
-		wantVerdict(t, results[4], Refused, "550 5.7.1 Not welcome")
+		wantResult(t, results[1], Refused, "550 5.1.1 No such user")
+		wantResult(t, results[2], Refused, "451 4.7.1 Greylisted")
+		wantResult(t, results[4], Refused, "550 5.7.1 Not welcome")
 		wantEachOnce(t, server, []Mail{mails[0], mails[3], mails[5]})
 		if server.Dials() != 1 {
 			t.Errorf("%d connections, want 1", server.Dials())
@@ -140,7 +141,7 @@ func TestLimitOfMailsPerConnectionIsInvisible(t *testing.T) {
 		server.Set(relay.Faults{MailsPerConnection: 3})
 		mails := numbered(10)
 		for _, result := range sendAll(conn, mails) {
-			wantVerdict(t, result, Accepted, "250")
+			wantResult(t, result, Accepted, "250")
 		}
 		wantEachOnce(t, server, mails)
 	})
@@ -150,7 +151,7 @@ func TestClosedIdleConnectionIsInvisible(t *testing.T) {
 	bothWays(t, func(t *testing.T, server *relay.Server, conn *Conn) {
 		mails := numbered(3)
 		for _, mail := range mails {
-			wantVerdict(t, conn.Send(mail, nil), Accepted, "250")
+			wantResult(t, conn.Send(mail, nil), Accepted, "250")
 			server.Set(relay.Faults{CloseIdleAfter: time.Millisecond})
 			testenv.Eventually(t, "the relay hangs up", func() bool { return server.Open() == 0 })
 			server.Set(relay.Faults{})
@@ -177,7 +178,7 @@ func TestOneTroubledReplyOnAUsedConnectionIsInvisible(t *testing.T) {
 				}})
 				mails := numbered(4)
 				for _, result := range sendAll(conn, mails) {
-					wantVerdict(t, result, Accepted, "250")
+					wantResult(t, result, Accepted, "250")
 				}
 				wantEachOnce(t, server, mails)
 			})
@@ -192,7 +193,7 @@ func TestLasting421IsARelayFaultAfterOneReconnection(t *testing.T) {
 	}})
 	calls := 0
 	result := connect(t, server.URL()).Send(mailTo("ana@example.org"), func() *Envelope { calls++; return nil })
-	wantVerdict(t, result, Unreachable, "421 4.3.2 Shutting down")
+	wantResult(t, result, Refused, "421 4.3.2 Shutting down")
 	if server.Dials() != 2 || calls != 1 {
 		t.Errorf("%d connections and %d calls of next, want 2 and 1", server.Dials(), calls)
 	}
@@ -208,8 +209,8 @@ func TestSilenceAfterTheBodyIsNeverRepeated(t *testing.T) {
 			return ""
 		}})
 		results := sendAll(conn, mails)
-		wantVerdict(t, results[1], Unconfirmed, "closed the connection")
-		wantVerdict(t, results[2], Accepted, "250")
+		wantResult(t, results[1], Unanswered, "closed the connection")
+		wantResult(t, results[2], Accepted, "250")
 		wantEachOnce(t, server, mails)
 	})
 }
@@ -219,7 +220,7 @@ func TestReplyWithoutTextIsAReply(t *testing.T) {
 	server.Set(relay.Faults{Answer: func(step relay.Step, _ relay.Mail) string {
 		return map[relay.Step]string{relay.AtRcpt: "251", relay.AtData: "354", relay.AtBody: "250"}[step]
 	}})
-	wantVerdict(t, connect(t, server.URL()).Send(mailTo("ana@example.org"), nil), Accepted, "250")
+	wantResult(t, connect(t, server.URL()).Send(mailTo("ana@example.org"), nil), Accepted, "250")
 }
 
 func TestHangAtAnyStepTimesOutOrIsAborted(t *testing.T) {
@@ -231,28 +232,27 @@ func TestHangAtAnyStepTimesOutOrIsAborted(t *testing.T) {
 		t.Run(string(step), func(t *testing.T) {
 			t.Parallel()
 			server := relay.Start(t, relay.Options{Security: relay.StartTLS, User: "news", Password: "secret"})
-			conn, verdict := connect(t, server.URL()+"?tls=on"), Unreachable
-			if step == relay.AtBody {
-				verdict = Unconfirmed
-			}
+			status := map[bool]Status{false: Interrupted, true: Unanswered}[step == relay.AtBody]
+			ctx, cut := context.WithCancel(t.Context())
+			defer cut()
 			server.Set(relay.Faults{Answer: func(at relay.Step, _ relay.Mail) string {
 				if at != step {
 					return ""
 				}
-				conn.Abort()
+				cut()
 				return relay.Hang
 			}})
-			wantVerdict(t, conn.Send(mailTo("ana@example.org"), nil), verdict, "stopped waiting")
+			wantResult(t, relayAt(t, server.URL()+"&tls=on").Conn(ctx).Send(mailTo("ana@example.org"), nil), status, "stopped waiting")
 
 			server.Set(relay.Faults{HangAt: step})
-			impatient := connect(t, server.URL()+"?tls=on")
-			if impatient.relay.BodyTimeout = 100 * time.Millisecond; step != relay.AtBody {
-				impatient.relay.StepTimeout = 300 * time.Millisecond
+			conn, impatient := connect(t, server.URL()+"&tls=on"), mailTo("ana@example.org")
+			if impatient.Timeouts.Body = 100 * time.Millisecond; step != relay.AtBody {
+				impatient.Timeouts.Step = 300 * time.Millisecond
 			}
-			wantVerdict(t, impatient.Send(mailTo("ana@example.org"), nil), verdict, "did not answer in time")
+			wantResult(t, conn.Send(impatient, nil), status, "did not answer in time")
 
 			server.Set(relay.Faults{})
-			wantVerdict(t, conn.Send(mailTo("ana@example.org"), nil), Accepted, "250")
+			wantResult(t, conn.Send(mailTo("ana@example.org"), nil), Accepted, "250")
 			wantEachOnce(t, server, []Mail{mailTo("ana@example.org")})
 		})
 	}
@@ -260,7 +260,7 @@ func TestHangAtAnyStepTimesOutOrIsAborted(t *testing.T) {
 
 func TestAnnouncedMailThatIsNotSentReachesNobody(t *testing.T) {
 	withdrawals := map[string]func(*Conn){
-		"abort":        (*Conn).Abort,
+		"control":      func(c *Conn) { c.Offer(mailTo("ana@example.org").Envelope, Timeouts{}) },
 		"close":        (*Conn).Close,
 		"another mail": func(*Conn) {},
 	}
@@ -270,7 +270,7 @@ func TestAnnouncedMailThatIsNotSentReachesNobody(t *testing.T) {
 			conn, mails := connect(t, server.URL()), numbered(3)
 			conn.Send(mails[0], func() *Envelope { return &mails[1].Envelope })
 			withdraw(conn)
-			wantVerdict(t, conn.Send(mails[2], nil), Accepted, "250")
+			wantResult(t, conn.Send(mails[2], nil), Accepted, "250")
 			wantEachOnce(t, server, []Mail{mails[0], mails[2]})
 		})
 	}
@@ -282,7 +282,7 @@ func TestStaleAnnouncementIsNotTrusted(t *testing.T) {
 	conn.Send(mails[0], func() *Envelope { return &mails[1].Envelope })
 	server.Disconnect()
 	conn.session.announcedAt = time.Now().Add(-maxAnnouncementAge)
-	wantVerdict(t, conn.Send(mails[1], nil), Accepted, "250")
+	wantResult(t, conn.Send(mails[1], nil), Accepted, "250")
 	wantEachOnce(t, server, mails)
 }
 
@@ -293,9 +293,9 @@ func TestMailThatTheRelayCannotCarryIsRefusedAlone(t *testing.T) {
 	mails[3].Data = bytes.Repeat([]byte("Too much.\r\n"), 100)
 	mails[5].To = "bo@example.org>\r\nRCPT TO:<cy@example.org"
 	results := sendAll(connect(t, server.URL()), mails)
-	wantVerdict(t, results[1], Refused, "SMTPUTF8")
-	wantVerdict(t, results[3], ContentRefused, "at most 1000")
-	wantVerdict(t, results[5], Refused, "control character")
+	wantResult(t, results[1], Refused, "SMTPUTF8")
+	wantResult(t, results[3], Refused, "at most 1000")
+	wantResult(t, results[5], Refused, "control character")
 	wantEachOnce(t, server, []Mail{mails[0], mails[2], mails[4], mails[6]})
 }
 
@@ -318,8 +318,9 @@ func TestLargeMailArrivesWhole(t *testing.T) {
 }
 
 // Whatever the relay does, a mail is there once if it was accepted, at most once
-// if it is unconfirmed, and otherwise not at all.
-func TestVerdictsAgreeWithWhatTheRelayHolds(t *testing.T) {
+// if it is unanswered, and otherwise not at all.
+func TestResultsAgreeWithWhatTheRelayHolds(t *testing.T) {
+	cfg := testenv.Config(t)
 	replies := []string{"", "", "", "", "", "", relay.Drop, "421 Closing", "451 4.7.1 Later", "550 5.7.1 No"}
 	lines := rapid.SliceOfN(rapid.SampledFrom([]string{".", "..", ".x", "", "text", "QUIT"}), 0, 6)
 	rapid.Check(t, func(t *rapid.T) {
@@ -337,16 +338,16 @@ func TestVerdictsAgreeWithWhatTheRelayHolds(t *testing.T) {
 		for i := range mails {
 			mails[i].Data = []byte(strings.Join(lines.Draw(t, "lines"), "\r\n") + "\r\n")
 		}
-		var settings config.Relay
+		var settings config.Server
 		_ = settings.UnmarshalText([]byte(server.URL()))
-		conn := NewRelay(settings, config.OAuth{}).Conn()
+		conn := NewRelay(settings, cfg).Conn(context.Background())
 		defer conn.Close()
 
 		for i, result := range sendAll(conn, mails) {
 			copies := server.MailsTo(mails[i].To)
-			wanted := result.Verdict == Accepted || result.Verdict == Unconfirmed && len(copies) > 0
+			wanted := result.Status == Accepted || result.Status == Unanswered && len(copies) > 0
 			if wanted && (len(copies) != 1 || !bytes.Equal(copies[0].Data, mails[i].Data)) || !wanted && len(copies) > 0 {
-				t.Fatalf("mail %d is %v (%s), and the relay holds %v", i, result.Verdict, result.Words(), copies)
+				t.Fatalf("mail %d is %v (%s), and the relay holds %v", i, result.Status, result.Words(), copies)
 			}
 		}
 	})
@@ -360,26 +361,37 @@ func BenchmarkSend(b *testing.B) {
 	b.ReportAllocs()
 	b.SetBytes(int64(len(mail.Data)))
 	for b.Loop() {
-		if result := conn.Send(mail, next); result.Verdict != Accepted {
+		if result := conn.Send(mail, next); result.Status != Accepted {
 			b.Fatal(result.Words())
 		}
 	}
 }
 
-func TestRefusedConnectionIsCrowdedOnlyWhileAnotherIsOpen(t *testing.T) {
-	server := relay.Start(t, relay.Options{})
-	r, mail := relayAt(t, server.URL()), mailTo("ana@example.org")
-	first, second := r.Conn(), r.Conn()
-	first.Send(mail, nil)
-	server.Set(relay.Faults{Answer: func(step relay.Step, _ relay.Mail) string {
-		if step == relay.AtGreeting {
-			return "421 4.7.0 Too many connections"
+func TestOfferSendsNoMailAndLeavesTheConnectionUsable(t *testing.T) {
+	bothWays(t, func(t *testing.T, server *relay.Server, conn *Conn) {
+		mails := numbered(3)
+		server.Set(relay.Faults{Answer: relay.Recipients(map[string]string{mails[0].To: "550 5.4.1 Access denied"})})
+		wantResult(t, conn.Send(mails[0], nil), Refused, "550 5.4.1")
+		wantResult(t, conn.Offer(mails[0].Envelope, Timeouts{}), Refused, "550 5.4.1")
+		wantResult(t, conn.Offer(mails[1].Envelope, Timeouts{}), Accepted, "")
+		wantResult(t, conn.Offer(Envelope{From: "news@example.com"}, Timeouts{}), Accepted, "")
+		wantResult(t, conn.Send(mails[2], nil), Accepted, "250")
+		if wantEachOnce(t, server, mails[2:]); server.Dials() != 1 {
+			t.Errorf("%d connections, want 1", server.Dials())
 		}
-		return ""
-	}})
-	beside := second.Send(mail, nil)
-	first.Close()
-	if alone := second.Send(mail, nil); beside.Verdict != Crowded || alone.Verdict != Unreachable {
-		t.Errorf("got %+v beside an open connection, and %+v alone", beside, alone)
+	})
+}
+
+func TestHelloNamesTheBaseURLsHostIfItIsADomain(t *testing.T) {
+	for base, want := range map[string]string{
+		"https://News.example.com:8443/mail": "news.example.com", "http://localhost:8080": "[127.0.0.1]", "http://192.0.2.7": "[127.0.0.1]",
+	} {
+		server := relay.Start(t, relay.Options{})
+		cfg := testenv.Config(t, "POSTLANE_BASE_URL="+base, "POSTLANE_SMTP_URL="+server.URL())
+		conn := NewRelay(cfg.Relays[0].Server, cfg).Conn(t.Context())
+		conn.Send(mailTo("ana@example.org"), nil)
+		if got := server.Wait(t, 1)[0].Hello; got != want {
+			t.Errorf("under %s it said EHLO %s", base, got)
+		}
 	}
 }

@@ -60,8 +60,8 @@ func wantHeld(t *testing.T, held []string, mails []Mail, results []Result, accep
 	for i, mail := range mails {
 		sent := lines(string(mail.Data))
 		isHeld := slices.ContainsFunc(held, func(copied string) bool { return strings.HasSuffix(lines(copied), sent) })
-		if isHeld != (results[i].Verdict == Accepted) {
-			t.Errorf("mail %d is %v (%s), but held is %v", i, results[i].Verdict, results[i].Words(), isHeld)
+		if isHeld != (results[i].Status == Accepted) {
+			t.Errorf("mail %d is %v (%s), but held is %v", i, results[i].Status, results[i].Words(), isHeld)
 		}
 	}
 }
@@ -87,11 +87,11 @@ func TestAgainstMailpit(t *testing.T) {
 		"--smtp-tls-cert", filepath.Join(folder, "cert.pem"), "--smtp-tls-key", filepath.Join(folder, "key.pem"),
 		"--smtp-require-starttls", "--smtp-allowed-recipients", "^reader"), folder, address, web)
 
-	wantVerdict(t, connect(t, "smtp://news:guess@"+address).Send(mailTo("reader@example.org"), nil), Unreachable, "535")
+	wantResult(t, connect(t, "smtp://news:guess@"+address).Send(mailTo("reader@example.org"), nil), Refused, "535")
 	mails := numbered(10)
 	mails[4] = mailTo("gone@example.org")
 	results := sendAll(connect(t, "smtp://news:secret@"+address), mails)
-	wantVerdict(t, results[4], Refused, "550")
+	wantResult(t, results[4], Refused, "550")
 
 	var list struct{ Messages []struct{ ID string } }
 	testenv.Must(t, json.Unmarshal(get(t, "http://"+web+"/api/v1/messages"), &list))

@@ -106,8 +106,8 @@ func serveLogins(t *testing.T) (address string) {
 		_, _ = fmt.Fprint(conn, "VERSION\t1\t0\nMECH\tPLAIN\tplaintext\nSPID\t1\nCUID\t1\nDONE\n")
 		for requests := bufio.NewScanner(conn); requests.Scan(); {
 			if fields := strings.Split(requests.Text(), "\t"); fields[0] == "AUTH" {
-				verdict := map[bool]string{true: "OK", false: "FAIL"}[fields[len(fields)-1] == right]
-				_, _ = fmt.Fprintf(conn, "%s\t%s\tuser=news\n", verdict, fields[1])
+				status := map[bool]string{true: "OK", false: "FAIL"}[fields[len(fields)-1] == right]
+				_, _ = fmt.Fprintf(conn, "%s\t%s\tuser=news\n", status, fields[1])
 			}
 		}
 	}
@@ -143,7 +143,7 @@ func TestAgainstPostfix(t *testing.T) {
 			server := startPostfix(t, map[bool]string{false: "smtpd_discard_ehlo_keywords = pipelining\n"}[pipelining])
 			conn := connect(t, server.url)
 			wrongPassword := connect(t, strings.Replace(server.url, "secret", "guess", 1))
-			wantVerdict(t, wrongPassword.Send(mailTo("ana@example.org"), nil), Unreachable, "535 5.7.8")
+			wantResult(t, wrongPassword.Send(mailTo("ana@example.org"), nil), Refused, "535 5.7.8")
 
 			mails := numbered(30)
 			mails[1] = mailTo("zoé@example.org")
@@ -153,10 +153,10 @@ func TestAgainstPostfix(t *testing.T) {
 			mails[10].Data = bytes.Repeat([]byte("Too much.\r\n"), 50_000)
 			results := sendAll(conn, mails)
 
-			wantVerdict(t, results[4], NoMailbox, "550 5.1.1 <gone@example.org>: Recipient address rejected: User unknown")
-			wantVerdict(t, results[5], Deferred, "450 4.2.0")
-			wantVerdict(t, results[8], SenderRefused, "554 5.7.1 <stranger@example.com>: Sender address rejected")
-			wantVerdict(t, results[10], ContentRefused, "at most 500000")
+			wantResult(t, results[4], Refused, "550 5.1.1 <gone@example.org>: Recipient address rejected: User unknown")
+			wantResult(t, results[5], Refused, "450 4.2.0")
+			wantResult(t, results[8], Refused, "554 5.7.1 <stranger@example.com>: Sender address rejected")
+			wantResult(t, results[10], Refused, "at most 500000")
 			wantHeld(t, server.queued(t), mails, results, len(mails)-4)
 			if conn.session.offers.pipelining != pipelining {
 				t.Errorf("Postfix offers PIPELINING: %v", conn.session.offers.pipelining)
@@ -174,7 +174,7 @@ func TestPostfixHangingUpAfterTooManyErrorsCostsNoMail(t *testing.T) {
 	}
 	results := sendAll(connect(t, server.url), mails)
 	for _, result := range results[1:10] {
-		wantVerdict(t, result, NoMailbox, "550 5.1.1")
+		wantResult(t, result, Refused, "550 5.1.1")
 	}
 	wantHeld(t, server.queued(t), mails, results, 3)
 }

@@ -6,11 +6,12 @@
 // before it.
 //
 // A Send is tried again, on a new connection, only when the relay cannot have
-// taken the mail. Once the body is out, silence is reported as Unconfirmed, and
+// taken the mail. Once the body is out, silence is reported as Unanswered, and
 // the caller decides.
 package smtp
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"crypto/x509"
@@ -31,76 +32,53 @@ import (
 
 // Relay makes connections to one SMTP server. Set its fields before the first use.
 type Relay struct {
-	// StepTimeout bounds the wait for each step, and BodyTimeout that for the reply
-	// to the body. RFC 5321 (section 4.5.3.2) suggests minutes, but urgent mail
-	// waits meanwhile, and a relay that answers at all does so in seconds.
-	StepTimeout, BodyTimeout time.Duration
 	// Roots are the trusted certificate authorities; nil means the system's.
 	Roots *x509.CertPool
 
-	settings        config.Relay
+	settings        config.Server
 	address         string
+	ourName         string // for EHLO; empty for our IP address
 	tokens          *oauth.Source
 	referenceHeader string
 	demandsTLS      atomic.Bool  // a relay that we need not encrypt to has asked for it
 	sessions        atomic.Int32 // how many Conns are connected
+	roundTrip       atomic.Int64 // the shortest so far, or zero
 }
 
-// NewRelay does not connect. The OAuth client serves a relay that asks for XOAUTH2.
-func NewRelay(settings config.Relay, client config.OAuth) *Relay {
-	return &Relay{
-		StepTimeout:     20 * time.Second,
-		BodyTimeout:     45 * time.Second,
-		settings:        settings,
-		address:         settings.Addr(),
-		tokens:          oauth.NewSource(client),
-		referenceHeader: referenceHeader(settings.Host),
+// NewRelay does not connect.
+func NewRelay(server config.Server, cfg config.Config) *Relay {
+	r := &Relay{settings: server, address: server.Addr(), tokens: oauth.NewSource(cfg.OAuth), referenceHeader: referenceHeader(server.Host)}
+	// Google's relay refuses a generic name, and strict ones a name without a dot.
+	if host := cfg.BaseURL.Hostname(); strings.Contains(host, ".") && net.ParseIP(host) == nil {
+		r.ourName = host
 	}
+	return r
 }
 
-// Conn returns a connection that is dialled by its first Send.
-func (r *Relay) Conn() *Conn { return &Conn{relay: r} }
+// Conn returns a connection that is dialled by its first use. The end of ctx cuts it.
+func (r *Relay) Conn(ctx context.Context) *Conn { return &Conn{relay: r, ctx: ctx} }
 
-// Check connects, logs in and offers a sender, but sends no mail.
-func (r *Relay) Check(ctx context.Context, from string) Result {
-	result := r.offerSender(ctx, from)
-	if r.noteDemandForTLS(result) {
-		return r.offerSender(ctx, from)
-	}
-	return result
-}
+// Connected counts the Conns that are open.
+func (r *Relay) Connected() int { return int(r.sessions.Load()) }
 
-func (r *Relay) offerSender(ctx context.Context, from string) Result {
-	s, failure := r.open(ctx)
-	if s == nil {
-		return failure
+// RoundTrip is the shortest time that the relay has taken to answer about a mail.
+func (r *Relay) RoundTrip() time.Duration { return time.Duration(r.roundTrip.Load()) }
+
+func (r *Relay) noteRoundTrip(since time.Time) {
+	if took, least := int64(time.Since(since)), r.roundTrip.Load(); least == 0 || took < least {
+		r.roundTrip.CompareAndSwap(least, took)
 	}
-	defer s.close()
-	defer s.quit()
-	if result, ok := s.offers.admit(Envelope{From: from}, 0); !ok {
-		return result
-	}
-	if _, err := s.write(s.offers.appendSender(nil, Envelope{From: from})); err != nil {
-		return s.failure(StageSender, err)
-	}
-	answer, err := s.read()
-	if err != nil {
-		return s.failure(StageSender, err)
-	}
-	if !answer.positive() {
-		return refusal(StageSender, answer)
-	}
-	return Result{Verdict: Accepted, Stage: StageSender, Code: answer.code}
 }
 
 // open returns a session that lasts no longer than ctx, or else the reason.
-func (r *Relay) open(ctx context.Context) (*session, Result) {
-	dialer := net.Dialer{Timeout: r.StepTimeout}
+func (r *Relay) open(ctx context.Context, timeouts Timeouts) (*session, Result) {
+	// Keep-alives find within a minute a peer that vanished during the long wait after a body.
+	dialer := net.Dialer{Timeout: timeouts.Step, KeepAliveConfig: net.KeepAliveConfig{Enable: true, Interval: 5 * time.Second, Count: 6}}
 	socket, err := dialer.DialContext(ctx, "tcp", r.address)
 	if err != nil {
-		return nil, r.unreachable(ctx, StageConnect, err)
+		return nil, r.noReply(ctx, StageConnect, err)
 	}
-	s := &session{relay: r, ctx: ctx, socket: socket}
+	s := &session{relay: r, ctx: ctx, socket: socket, timeouts: timeouts}
 	s.unbind = context.AfterFunc(ctx, func() { _ = socket.Close() })
 	if stage, err := s.handshake(); err != nil {
 		s.close()
@@ -111,7 +89,7 @@ func (r *Relay) open(ctx context.Context) (*session, Result) {
 
 func (s *session) handshake() (Stage, error) {
 	settings, conn := s.relay.settings, s.socket
-	s.allow(s.relay.StepTimeout)
+	s.allow(s.timeouts.Step)
 	if settings.Security == config.ImplicitTLS {
 		encrypted := tls.Client(conn, s.relay.tlsConfig())
 		if err := encrypted.HandshakeContext(s.ctx); err != nil {
@@ -123,8 +101,8 @@ func (s *session) handshake() (Stage, error) {
 	if err != nil {
 		return StageGreeting, err
 	}
-	s.allow(s.relay.StepTimeout)
-	if err := client.Hello(addressLiteral(conn.LocalAddr())); err != nil {
+	s.allow(s.timeouts.Step)
+	if err := client.Hello(cmp.Or(s.relay.ourName, addressLiteral(conn.LocalAddr()))); err != nil {
 		return StageGreeting, err
 	}
 	if err := s.startTLS(client); err != nil {
@@ -155,7 +133,7 @@ func (s *session) startTLS(client *gomail.Client) error {
 	case !offered:
 		return errors.New("the relay does not offer STARTTLS: use smtps://, or ?tls=off on a network that you trust")
 	}
-	s.allow(s.relay.StepTimeout)
+	s.allow(s.timeouts.Step)
 	return client.StartTLS(s.relay.tlsConfig())
 }
 
@@ -185,11 +163,13 @@ func (s *session) logIn(client *gomail.Client) error {
 		return nil
 	}
 	_, offered := client.Extension("AUTH")
-	auth, err := s.relay.mechanism(s.ctx, strings.ToUpper(offered))
+	ctx, cancel := context.WithTimeout(s.ctx, s.timeouts.Step)
+	defer cancel()
+	auth, err := s.relay.mechanism(ctx, strings.ToUpper(offered))
 	if err != nil {
 		return err
 	}
-	s.allow(s.relay.StepTimeout)
+	s.allow(s.timeouts.Step)
 	if err = client.Auth(auth); err != nil {
 		s.relay.tokens.Discard()
 	}
@@ -204,8 +184,6 @@ func (r *Relay) mechanism(ctx context.Context, offered string) (gomail.Auth, err
 	case len(mechanisms) == 0:
 		return nil, errors.New("the relay offers no login: remove the user and password from its URL")
 	case login.OAuth:
-		ctx, cancel := context.WithTimeout(ctx, r.StepTimeout)
-		defer cancel()
 		token, err := r.tokens.Token(ctx)
 		return gomail.XOAuth2Auth(login.User, token), err
 	case slices.Contains(mechanisms, "PLAIN"):
@@ -218,8 +196,8 @@ func (r *Relay) mechanism(ctx context.Context, offered string) (gomail.Auth, err
 	return nil, fmt.Errorf("the relay takes no password, only %s (for XOAUTH2, add ?auth=xoauth2 to its URL)", offered)
 }
 
-// addressLiteral names this end in EHLO (RFC 5321, section 4.1.3). Strict relays
-// refuse "localhost" and a container's bare host name, but take an address.
+// addressLiteral names this end in EHLO when it has no domain name (RFC 5321,
+// section 4.1.3).
 func addressLiteral(local net.Addr) string {
 	ip := local.(*net.TCPAddr).AddrPort().Addr().Unmap().WithZone("")
 	if ip.Is6() {

@@ -13,13 +13,13 @@ func TestEveryLoginWorksOverEveryKindOfTLS(t *testing.T) {
 	for _, mechanism := range []string{"PLAIN", "LOGIN", "GSSAPI CRAM-MD5"} {
 		for _, security := range []relay.Security{relay.Plain, relay.StartTLS, relay.ImplicitTLS} {
 			server := relay.Start(t, relay.Options{Security: security, User: "news@example.com", Password: "p@ss/wörd #1", Mechanisms: mechanism})
-			wantVerdict(t, connect(t, server.URL()).Send(mailTo("ana@example.org"), nil), Accepted, "250")
+			wantResult(t, connect(t, server.URL()).Send(mailTo("ana@example.org"), nil), Accepted, "250")
 			if got := server.Wait(t, 1)[0].Encrypted; got != (security != relay.Plain) {
 				t.Errorf("%s with security %d: encrypted is %v", mechanism, security, got)
 			}
 
 			refused := connect(t, strings.Replace(server.URL(), "@127", "x@127", 1)).Send(mailTo("ana@example.org"), nil)
-			wantVerdict(t, refused, Unreachable, "535 5.7.8 Authentication failed")
+			wantResult(t, refused, Refused, "535 5.7.8 Authentication failed")
 			if refused.Stage != StageLogin {
 				t.Errorf("a wrong password fails at %s", refused.Stage)
 			}
@@ -35,14 +35,14 @@ func TestNothingIsSaidInClearWhenTLSIsRequired(t *testing.T) {
 		}
 		return ""
 	}})
-	wantVerdict(t, connect(t, server.URL()+"?tls=on").Send(mailTo("ana@example.org"), nil), Unreachable, "does not offer STARTTLS")
+	wantResult(t, connect(t, server.URL()+"&tls=on").Send(mailTo("ana@example.org"), nil), Interrupted, "does not offer STARTTLS")
 }
 
 func TestUntrustedCertificateIsRefused(t *testing.T) {
 	for _, security := range []relay.Security{relay.StartTLS, relay.ImplicitTLS} {
-		conn := connect(t, relay.Start(t, relay.Options{Security: security}).URL()+"?tls=on")
+		conn := connect(t, relay.Start(t, relay.Options{Security: security}).URL()+"&tls=on")
 		conn.relay.Roots = nil
-		wantVerdict(t, conn.Send(mailTo("ana@example.org"), nil), Unreachable, "certificate")
+		wantResult(t, conn.Send(mailTo("ana@example.org"), nil), Interrupted, "certificate")
 	}
 }
 
@@ -50,19 +50,19 @@ func TestRelayFaultsAreNotBlamedOnTheMail(t *testing.T) {
 	server := relay.Start(t, relay.Options{User: "news", Password: "secret"})
 	conn := connect(t, server.URL())
 	for _, c := range []struct {
-		faults  relay.Faults
-		verdict Verdict
-		words   string
+		faults relay.Faults
+		status Status
+		words  string
 	}{
-		{relay.Faults{RefuseLogin: true}, Unreachable, "535"},
+		{relay.Faults{RefuseLogin: true}, Refused, "535"},
 		{relay.Faults{}, Accepted, "250"},
-		{relay.Faults{QuotaSpent: true}, AccountRefused, relay.QuotaReply},
-		{relay.Faults{Down: true}, Unreachable, "closed the connection"},
-		{relay.Faults{Answer: func(relay.Step, relay.Mail) string { return "554 5.7.1 No service" }}, Unreachable, "554 5.7.1 No service"},
+		{relay.Faults{QuotaSpent: true}, Refused, relay.QuotaReply},
+		{relay.Faults{Down: true}, Interrupted, "closed the connection"},
+		{relay.Faults{Answer: func(relay.Step, relay.Mail) string { return "554 5.7.1 No service" }}, Refused, "554 5.7.1 No service"},
 		{relay.Faults{}, Accepted, "250"},
 	} {
 		server.Set(c.faults)
-		wantVerdict(t, conn.Send(mailTo("ana@example.org"), nil), c.verdict, c.words)
+		wantResult(t, conn.Send(mailTo("ana@example.org"), nil), c.status, c.words)
 	}
 }
 
@@ -76,9 +76,9 @@ func TestXOAUTH2KeepsItsTokenUntilItIsRefused(t *testing.T) {
 			client.RefreshToken = refreshToken
 			conn.relay.tokens = oauth.NewSource(client)
 
-			wantVerdict(t, conn.Send(mailTo("ana@example.org"), nil), Unreachable, "535")
+			wantResult(t, conn.Send(mailTo("ana@example.org"), nil), Refused, "535")
 			for range 3 {
-				wantVerdict(t, conn.Send(mailTo("ana@example.org"), nil), Accepted, "250")
+				wantResult(t, conn.Send(mailTo("ana@example.org"), nil), Accepted, "250")
 				conn.Close()
 			}
 			grants := endpoint.Grants()
@@ -91,7 +91,7 @@ func TestXOAUTH2KeepsItsTokenUntilItIsRefused(t *testing.T) {
 
 			client.ClientSecret = "old"
 			conn.relay.tokens = oauth.NewSource(client)
-			wantVerdict(t, conn.Send(mailTo("ana@example.org"), nil), Unreachable, "invalid_client The secret has expired.")
+			wantResult(t, conn.Send(mailTo("ana@example.org"), nil), Interrupted, "invalid_client The secret has expired.")
 		})
 	}
 }

@@ -33,6 +33,8 @@ type session struct {
 	text   *textproto.Conn // reads and writes through TLS, when there is any
 	offers extensions
 
+	timeouts Timeouts
+
 	output, replyText []byte // reused from mail to mail
 
 	announced   *Envelope // sent with the last body; its replies are unread
@@ -48,7 +50,7 @@ type extensions struct {
 }
 
 func (s *session) readyFor(envelope Envelope) bool {
-	if s.broken || s.ctx.Err() != nil {
+	if s.ctx.Err() != nil {
 		return false
 	}
 	return s.announced == nil || *s.announced == envelope && time.Since(s.announcedAt) < maxAnnouncementAge
@@ -58,7 +60,7 @@ func (s *session) readyFor(envelope Envelope) bool {
 func (s *session) write(data []byte) (int, error) {
 	written := 0
 	for written < len(data) {
-		s.allow(s.relay.StepTimeout)
+		s.allow(s.timeouts.Step)
 		n, err := s.text.W.Write(data[written:min(len(data), written+writeChunk)])
 		if err == nil {
 			err = s.text.W.Flush()
@@ -88,17 +90,17 @@ func (s *session) allow(timeout time.Duration) {
 // failure describes a step that ended without a reply.
 func (s *session) failure(stage Stage, err error) Result {
 	s.broken = true
-	return s.relay.unreachable(s.ctx, stage, err)
+	return s.relay.noReply(s.ctx, stage, err)
 }
 
-func (r *Relay) unreachable(ctx context.Context, stage Stage, err error) Result {
+func (r *Relay) noReply(ctx context.Context, stage Stage, err error) Result {
 	var refused *textproto.Error
-	var result Result
+	result := Result{Status: Interrupted, Stage: stage}
 	switch {
 	case ctx.Err() != nil:
 		result.Text = fmt.Sprintf("stopped waiting for %s (%s)", r.address, stage)
 	case errors.As(err, &refused):
-		result = resultOf(stage, reply{refused.Code, []byte(refused.Msg[:min(len(refused.Msg), maxReplyText)])})
+		result = refusal(stage, reply{refused.Code, []byte(refused.Msg[:min(len(refused.Msg), maxReplyText)])})
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		result.Text = fmt.Sprintf("%s did not answer in time (%s)", r.address, stage)
 	case errors.Is(err, io.EOF), errors.Is(err, syscall.ECONNRESET), errors.Is(err, syscall.EPIPE):
@@ -106,7 +108,6 @@ func (r *Relay) unreachable(ctx context.Context, stage Stage, err error) Result 
 	default:
 		result.Text = fmt.Sprintf("%.*s (%s)", maxReplyText, err, stage)
 	}
-	result.Verdict, result.Stage = Unreachable, stage
 	return result
 }
 

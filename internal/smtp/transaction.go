@@ -19,22 +19,58 @@ func (s *session) send(mail Mail, following *lookahead) Result {
 		s.broken = s.announced != nil
 		return result
 	}
-	if result, ok := s.begin(mail.Envelope); !ok {
+	s.output = s.output[:0]
+	commands := s.reset()
+	if s.announced == nil {
+		s.output = s.offers.appendEnvelope(s.output, mail.Envelope)
+	}
+	s.announced = nil
+	if result, ok := s.run(append(commands, command{StageSender, 2}, command{StageRecipient, 2}, command{StageData, 3})); !ok {
 		return result
 	}
+	s.needsReset = false
+	time.Sleep(time.Until(mail.BodyAfter))
 	return s.finish(mail, following)
+}
+
+// offer names an envelope, and then resets the transaction.
+func (s *session) offer(envelope Envelope) Result {
+	if result, ok := s.offers.admit(envelope, 0); !ok {
+		return result
+	}
+	s.output = s.output[:0]
+	commands := append(s.reset(), command{StageSender, 2})
+	s.output = s.offers.appendSender(s.output, envelope)
+	if envelope.To != "" {
+		commands, s.output = append(commands, command{StageRecipient, 2}), appendRecipient(s.output, envelope)
+	}
+	result, ok := s.run(append(commands, s.reset()...))
+	if ok {
+		s.needsReset, result = false, Result{Status: Accepted, Stage: commands[len(commands)-1].stage}
+	}
+	return result
+}
+
+// reset adds RSET to the output if a transaction is open, and notes that one is about to be.
+func (s *session) reset() []command {
+	commands := make([]command, 0, 4)
+	if s.needsReset {
+		commands, s.output = append(commands, command{StageSender, 2}), append(s.output, "RSET\r\n"...)
+	}
+	s.needsReset = true
+	return commands
 }
 
 // admit refuses, in the relay's stead, a mail that its extensions rule out.
 func (e extensions) admit(envelope Envelope, size int) (Result, bool) {
 	switch {
 	case !e.canCarry(envelope.From):
-		return Result{Verdict: SenderRefused, Stage: StageSender, Text: unfit(envelope.From)}, false
+		return Result{Status: Refused, About: Sender, Stage: StageSender, Text: unfit(envelope.From)}, false
 	case !e.canCarry(envelope.To):
-		return Result{Verdict: Refused, Stage: StageRecipient, Text: unfit(envelope.To)}, false
+		return Result{Status: Refused, About: Mailbox, Stage: StageRecipient, Text: unfit(envelope.To)}, false
 	case e.maxSize > 0 && size > e.maxSize:
 		text := fmt.Sprintf("the mail has %d bytes, and the relay takes at most %d", size, e.maxSize)
-		return Result{Verdict: ContentRefused, Stage: StageData, Text: text}, false
+		return Result{Status: Refused, About: Content, Stage: StageData, Text: text}, false
 	}
 	return Result{}, true
 }
@@ -62,8 +98,11 @@ type command struct {
 
 // appendEnvelope adds MAIL, RCPT and DATA.
 func (e extensions) appendEnvelope(out []byte, envelope Envelope) []byte {
-	out = append(e.appendSender(out, envelope), "RCPT TO:<"...)
-	return append(append(out, envelope.To...), ">\r\nDATA\r\n"...)
+	return append(appendRecipient(e.appendSender(out, envelope), envelope), "DATA\r\n"...)
+}
+
+func appendRecipient(out []byte, envelope Envelope) []byte {
+	return append(append(append(out, "RCPT TO:<"...), envelope.To...), ">\r\n"...)
 }
 
 func (e extensions) appendSender(out []byte, envelope Envelope) []byte {
@@ -79,27 +118,17 @@ func (e extensions) appendSender(out []byte, envelope Envelope) []byte {
 	return append(out, "\r\n"...)
 }
 
-// begin takes the relay to where it waits for the body, or says why it cannot.
-func (s *session) begin(envelope Envelope) (Result, bool) {
-	commands := []command{{StageSender, 2}, {StageSender, 2}, {StageRecipient, 2}, {StageData, 3}}
-	s.output = s.output[:0]
-	if s.needsReset {
-		s.output = append(s.output, "RSET\r\n"...)
-	} else {
-		commands = commands[1:]
-	}
-	if s.announced == nil {
-		s.output = s.offers.appendEnvelope(s.output, envelope)
-	}
-	s.announced, s.needsReset = nil, true
-
-	s.allow(s.relay.StepTimeout)
+// run writes the output, and reads a reply for each command. The output is empty
+// if the commands went with the last body.
+func (s *session) run(commands []command) (Result, bool) {
+	s.allow(s.timeouts.Step)
 	unsent := s.output
 	for i, command := range commands {
 		group := unsent
 		if !s.offers.pipelining {
 			group = unsent[:bytes.IndexByte(unsent, '\n')+1]
 		}
+		start := time.Now()
 		if _, err := s.write(group); err != nil {
 			return s.failure(command.stage, err), false
 		}
@@ -109,16 +138,18 @@ func (s *session) begin(envelope Envelope) (Result, bool) {
 		if err != nil {
 			return s.failure(command.stage, err), false
 		}
+		if len(group) > 0 {
+			s.relay.noteRoundTrip(start)
+		}
 		if answer.code/100 != command.class {
 			result := refusal(command.stage, answer)
-			s.broken = s.broken || result.Verdict == Unreachable
+			s.broken = s.broken || result.Status == Interrupted
 			if s.offers.pipelining {
 				s.skipReplies(len(commands) - i - 1)
 			}
 			return result, false
 		}
 	}
-	s.needsReset = false
 	return Result{}, true
 }
 
@@ -148,12 +179,13 @@ func (s *session) finish(mail Mail, following *lookahead) Result {
 		s.output = out
 	}
 
+	start := time.Now()
 	written, writeErr := s.write(out)
 	if written < bodyEnd {
 		return s.interrupted(writeErr)
 	}
 	s.broken = writeErr != nil
-	s.allow(s.relay.BodyTimeout)
+	s.allow(s.timeouts.Body)
 	answer, err := s.read()
 	s.announcedAt = time.Now()
 
@@ -161,13 +193,14 @@ func (s *session) finish(mail Mail, following *lookahead) Result {
 	switch {
 	case err != nil:
 		result = s.failure(StageBody, err)
-		result.Verdict = Unconfirmed
+		result.Status = Unanswered
 	case answer.positive():
-		result = resultOf(StageBody, answer)
-		result.Verdict, result.RelayID = Accepted, relayID(result.Text, mail.Reference)
+		s.relay.noteRoundTrip(start)
+		result = resultOf(Accepted, StageBody, answer)
+		result.RelayID = relayID(result.Text, mail.Reference)
 	default:
 		result = refusal(StageBody, answer)
-		s.broken = s.broken || result.Verdict == Unreachable
+		s.broken = s.broken || result.Status == Interrupted
 	}
 	return result
 }

@@ -15,9 +15,9 @@ import (
 // Monitor serves the Status to the banner, the health URL and the metrics. It
 // reads it at most once a second, however often they ask.
 type Monitor struct {
-	q    db.Querier
-	rate config.Rate
-	last atomic.Pointer[reading]
+	q      db.Querier
+	relays []config.Relay
+	last   atomic.Pointer[reading]
 }
 
 type reading struct {
@@ -25,15 +25,15 @@ type reading struct {
 	at time.Time
 }
 
-// NewMonitor returns a Monitor for the configured quota.
-func NewMonitor(q db.Querier, rate config.Rate) *Monitor { return &Monitor{q: q, rate: rate} }
+// NewMonitor returns a Monitor for the configured relays.
+func NewMonitor(q db.Querier, relays []config.Relay) *Monitor { return &Monitor{q: q, relays: relays} }
 
 // Status is at most a second old.
 func (m *Monitor) Status(ctx context.Context) (Status, error) {
 	if last := m.last.Load(); last != nil && time.Since(last.at) < time.Second {
 		return last.Status, nil
 	}
-	status, err := Load(ctx, m.q, m.rate)
+	status, err := Load(ctx, m.q, m.relays)
 	if err == nil {
 		m.last.Store(&reading{status, time.Now()})
 	}
@@ -83,11 +83,24 @@ func (m *Monitor) Gauges(ctx context.Context) ([]ops.Gauge, error) {
 			ops.Gauge{Name: "mails_waiting", Help: "Mails that wait for their first attempt.", Labels: labels, Value: float64(counts.Waiting)},
 			ops.Gauge{Name: "mails_retrying", Help: "Mails that wait for another attempt.", Labels: labels, Value: float64(counts.Retrying)})
 	}
-	for _, usage := range status.Quota {
-		labels := map[string]string{"window": usage.String()}
+	for _, relay := range status.Relays {
+		gauges = append(gauges, relay.gauges()...)
+	}
+	return gauges, nil
+}
+
+func (r Relay) gauges() []ops.Gauge {
+	labels := map[string]string{"relay": r.Name}
+	up := ops.Gauge{Name: "relay_up", Help: "0 while a relay fails for any mailer.", Labels: labels}
+	if r.Fault == "" {
+		up.Value = 1
+	}
+	gauges := []ops.Gauge{up, {Name: "relay_connections", Help: "Open connections to a relay.", Labels: labels, Value: float64(r.Connections)}}
+	for _, usage := range r.Quota {
+		labels := map[string]string{"relay": r.Name, "window": usage.String()}
 		gauges = append(gauges,
 			ops.Gauge{Name: "quota_used", Help: "Slots that are taken in a window.", Labels: labels, Value: float64(usage.Used)},
 			ops.Gauge{Name: "quota_limit", Help: "A window's limit.", Labels: labels, Value: float64(usage.Limit)})
 	}
-	return gauges, nil
+	return gauges
 }

@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"postlane/internal/delivery"
 	"postlane/internal/pace"
 	"postlane/internal/presence"
 	"postlane/internal/status"
@@ -16,7 +17,7 @@ func TestStallAndItsCause(t *testing.T) {
 	f, mailer := campaigntest.New(t, pool, cfg), presence.Self(presence.Mailer)
 	expect := func(when, trouble string, stalled bool) {
 		t.Helper()
-		s, err := status.Load(t.Context(), pool, cfg.Rate)
+		s, err := status.Load(t.Context(), pool, cfg.Relays)
 		testenv.Must(t, err)
 		first := ""
 		if len(s.Troubles) > 0 {
@@ -26,8 +27,8 @@ func TestStallAndItsCause(t *testing.T) {
 			t.Errorf("%s: troubles %+v, stalled %v", when, s.Troubles, s.Stalled)
 		}
 	}
-	beat := func(stops ...presence.Stop) {
-		mailer.Report.Stops = stops
+	beat := func(fault string) {
+		mailer.Report.Relays = []presence.Relay{{Name: cfg.Relays[0].Name, Fault: fault, Since: time.Now().Add(-time.Hour)}}
 		_, err := presence.Beat(t.Context(), pool, mailer)
 		testenv.Must(t, err)
 		f.Exec(`UPDATE processes SET seen_at = now() + interval '1 minute'`)
@@ -39,22 +40,30 @@ func TestStallAndItsCause(t *testing.T) {
 	expect("just sent", "status.trouble_no_mailer", false)
 	age()
 	expect("no mailer for long", "status.trouble_no_mailer", true)
-	beat()
+	beat("")
 	expect("a mailer that sends nothing", "status.trouble_stalled", true)
 	f.Deliver(id, 1)
 	expect("one mail has left", "", false)
-	beat(presence.Stop{Class: pace.Bulk, Since: time.Now().Add(-time.Hour), Words: "554 No"})
-	expect("only newsletters stand still", "status.trouble_relay_bulk", true)
-	beat(presence.Stop{Class: pace.Urgent, Since: time.Now().Add(-time.Hour)})
-	expect("a stop with no mail behind it", "", false)
+	beat("554 No")
+	expect("the relay has refused for an hour", "status.trouble_relay", true)
+	f.Record(f.Claim(id, 2), delivery.Result{Outcome: delivery.OutcomeDeferred, Reply: "451 Later", Relay: "first", Wait: time.Hour})
+	expect("only deferred mail is left", "status.trouble_relay", true)
+	beat("")
+	if s, err := status.Load(t.Context(), pool, cfg.Relays); err != nil || s.Deferral.Reply != "451 Later" || len(s.Troubles) > 0 {
+		t.Errorf("with the relay back, the status is %+v (%v)", s, err)
+	}
 
 	age()
-	meter := pace.NewMeter(pool, cfg.Rate, 1)
-	granted, _, err := meter.Take(t.Context(), pace.Bulk, 10)
+	meter := pace.NewMeter(pool, cfg.Relays[0], 1)
+	grant, err := meter.Take(t.Context(), pace.Request{Count: 10})
 	testenv.Must(t, err)
-	for range granted {
-		meter.Spend(time.Now())
+	for i := range grant.Slots {
+		grant.Slots[i].Settle(pace.Spent, time.Now())
 	}
 	testenv.Must(t, meter.Flush(t.Context()))
 	expect("waiting for tomorrow's quota", "status.trouble_quota_bulk", false)
+	cfg.Relays = testenv.Config(t, "POSTLANE_RATE=10/day", "POSTLANE_SMTP_URL_2=smtp://127.0.0.1:2").Relays
+	expect("a spare has quota left", "", false)
+	beat("554 No")
+	expect("a spare takes over", "status.trouble_relay_covered", false)
 }

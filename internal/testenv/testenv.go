@@ -113,7 +113,7 @@ func Config(tb testing.TB, settings ...string) config.Config {
 	cfg, err := config.Load(append([]string{
 		"POSTLANE_DATABASE_URL=postgres://127.0.0.1:1/unused",
 		"POSTLANE_AMQP_URL=amqp://127.0.0.1:1/",
-		"POSTLANE_SMTP_URL=smtp://127.0.0.1:1",
+		"POSTLANE_SMTP_URL=smtp://127.0.0.1:1?catcher=on",
 		"POSTLANE_FROM=News <news@example.com>",
 	}, settings...), os.ReadFile)
 	Must(tb, err)

@@ -10,11 +10,8 @@ import (
 	"postlane/internal/email"
 )
 
-// FailedKept is how long an admin can retry a failed message. The content of
-// any other goes as soon as it is sent or skipped.
-const FailedKept = 7 * 24 * time.Hour
-
-// Cleanup deletes the content that no mail needs any more.
+// Cleanup deletes the content that no mail needs any more: as soon as it is sent
+// or skipped, or has failed and can no longer be retried.
 type Cleanup struct {
 	DB    db.Querier
 	after int64 // The last message that this round has looked at.
@@ -33,7 +30,7 @@ func (c *Cleanup) Step(ctx context.Context, now time.Time) (more bool, err error
 						AND CASE state WHEN 'sent' THEN false WHEN 'skipped' THEN false
 							WHEN 'failed' THEN finished_at > $2 AND address <> '' ELSE true END) = 0))
 		)
-		SELECT coalesce(max(id), 0) FROM batch`, c.after, now.Add(-FailedKept)).Scan(&c.after)
+		SELECT coalesce(max(id), 0) FROM batch`, c.after, now.Add(-delivery.FailedKept)).Scan(&c.after)
 	if err != nil {
 		return false, fmt.Errorf("drop the content of finished messages: %w", err)
 	}

@@ -88,18 +88,18 @@ func (f fixture) cleanUp(now time.Time) {
 
 func TestContentIsKeptOnlyWhileAMailNeedsIt(t *testing.T) {
 	f := newFixture(t)
-	f.finish(f.accept(note("sent@example.org"))[0], delivery.Sent)
-	f.finish(f.accept(note("skipped@example.org"))[0], delivery.Skipped)
+	f.finish(f.accept(note("sent@example.org"))[0], delivery.OutcomeSent)
+	f.finish(f.accept(note("skipped@example.org"))[0], delivery.OutcomeSkipped)
 	failed := f.accept(note("failed@example.org"))[0]
-	f.finish(failed, delivery.Failed)
+	f.finish(failed, delivery.OutcomeFailed)
 	shared := f.accept(note("first@example.org", "second@example.org"))
-	f.finish(shared[0], delivery.Sent)
+	f.finish(shared[0], delivery.OutcomeSent)
 
-	f.cleanUp(time.Now().Add(FailedKept - time.Hour))
+	f.cleanUp(time.Now().Add(delivery.FailedKept - time.Hour))
 	if kept := f.count(`SELECT count(*) FROM messages`); kept != 2 {
 		t.Fatalf("%d are kept, want the failed and the half-sent one", kept)
 	}
-	f.cleanUp(time.Now().Add(FailedKept + time.Hour))
+	f.cleanUp(time.Now().Add(delivery.FailedKept + time.Hour))
 	_, err := delivery.Retry(t.Context(), f.pool, delivery.Selection{ID: failed})
 	testenv.Must(t, err)
 	if skip := f.drafts(failed)[0].Skip; skip != delivery.Gone {
@@ -112,8 +112,8 @@ func TestContentIsKeptOnlyWhileAMailNeedsIt(t *testing.T) {
 
 func TestForgetDropsContentThatNoOneWaitsFor(t *testing.T) {
 	f := newFixture(t)
-	f.finish(f.accept(note("Ana@example.org"))[0], delivery.Failed)
-	f.finish(f.accept(note("bo@example.org"))[0], delivery.Failed)
+	f.finish(f.accept(note("Ana@example.org"))[0], delivery.OutcomeFailed)
+	f.finish(f.accept(note("bo@example.org"))[0], delivery.OutcomeFailed)
 	farewell := f.accept(note("ana@example.org"))[0]
 	testenv.Must(t, Forget(t.Context(), f.pool, address("ana@example.org")))
 	if kept := f.count(`SELECT count(*) FROM messages`); kept != 2 || f.sent(farewell).Subject != "Hello" {

@@ -77,9 +77,9 @@ func (f fixture) sent(id int64) relay.Message {
 	return relay.Mail{Data: data}.Parse(f)
 }
 
-func (f fixture) finish(id int64, state delivery.State) {
+func (f fixture) finish(id int64, outcome delivery.Outcome) {
 	f.Helper()
-	testenv.Must(f, delivery.Record(f.Context(), f.pool, 1, []delivery.Result{{Mail: f.claim(id)[0], State: state}}))
+	testenv.Must(f, delivery.Record(f.Context(), f.pool, 1, []delivery.Result{{Mail: f.claim(id)[0], Outcome: outcome}}))
 }
 
 func (f fixture) count(query string) (n int) {

@@ -76,8 +76,10 @@ func TestRelayOutageFailsNobody(t *testing.T) {
 			if s.Relay.Count() > before {
 				t.Fatal("the fault stopped nothing, so this test shows nothing")
 			}
-			if fault.HangAt != "" {
-				link.forget() // A hung connection is never closed, so the mailer must give up on it.
+			// A hung connection is never closed, so the mailer must give up on it. After
+			// a body that takes ten minutes, which another test is about.
+			if fault.HangAt != "" && fault.HangAt != relay.AtBody {
+				link.forget()
 			}
 			s.Relay.Set(relay.Faults{})
 			s.recovers(0)
@@ -257,35 +259,6 @@ func TestRefusedRecipientsFailAlone(t *testing.T) {
 	s.arrived(s.settleMessages(), 0)
 }
 
-// So many refusals in a row look like a fault of the relay, until it accepts a mail.
-func TestRunOfRefusedRecipientsDoesNotHoldUpTheNextMail(t *testing.T) {
-	takeSeat(t)
-	s := prepare(t)
-	s.Relay.Set(relay.Faults{Answer: func(step relay.Step, mail relay.Mail) string {
-		if step == relay.AtRcpt && strings.HasSuffix(mail.To, "@example.com") {
-			return "550 5.7.1 Not from you"
-		}
-		return ""
-	}})
-	s.Start()
-	var refused []int64
-	for number := range 6 {
-		id, err := s.API.SendMessage(t.Context(), programs.Reader(number), "Your ticket", "Seat 12.")
-		s.must(err)
-		refused = append(refused, id)
-	}
-	s.within(patience, "sending stops", func() bool { return strings.Count(s.Mailer.Output(), "takes no mail") >= 3 })
-	_, err := s.API.SendMessage(t.Context(), "bo@example.org", "Your ticket", "Seat 13.")
-	s.must(err)
-	s.within(recovery, "the next mail arrives", func() bool { return s.Relay.Count() == 1 })
-	for _, id := range refused {
-		s.within(patience, "a refused mail fails", func() bool {
-			message, err := s.API.Message(t.Context(), id)
-			return err == nil && message.Status == "failed"
-		})
-	}
-}
-
 func TestBulkRelayDownLeavesTransactionalMailMoving(t *testing.T) {
 	takeSeat(t)
 	s := prepare(t)
@@ -312,5 +285,8 @@ func TestRelayConnectionsSilentForGood(t *testing.T) {
 	s.play()
 	s.atBody(20, link.forget)
 	time.Sleep(time.Second) // What was on the wire is no sign of recovery.
+	s.within(recovery, "the other newsletters arrive", func() bool { return s.newsletters() >= s.size-crashRepeats })
+	link.cut() // In place of ten minutes, after which the unanswered mail goes again.
+	link.mend()
 	s.recovers(crashRepeats)
 }

@@ -103,13 +103,13 @@ func TestComposePassesEveryVariableOn(t *testing.T) {
 func TestDotEnvSwitchesFromMailpitToARealRelay(t *testing.T) {
 	trial, err := config.Load(compose(t, nil)["web"].settings(), os.ReadFile)
 	testenv.Must(t, err)
-	if trial.Relay.IsReal() || trial.MailpitURL == "" {
-		t.Errorf("with no .env, the relay is %s and the link to Mailpit is %q", trial.Relay.Host, trial.MailpitURL)
+	if !trial.OnlyCatchers() || trial.MailpitURL == "" {
+		t.Errorf("with no .env, the relay is %s and the link to Mailpit is %q", trial.Relays[0].Host, trial.MailpitURL)
 	}
 	live, err := config.Load(compose(t, read(t, ".env.example"))["mailer"].settings(), os.ReadFile)
 	testenv.Must(t, err)
-	if !live.Relay.IsReal() || live.MailpitURL != "" || !live.LinksReachReaders() {
-		t.Errorf("with .env, the relay is %s, the link to Mailpit is %q and the base URL is %s", live.Relay.Host, live.MailpitURL, live.BaseURL)
+	if live.OnlyCatchers() || live.MailpitURL != "" || !live.LinksReachReaders() {
+		t.Errorf("with .env, the relay is %s, the link to Mailpit is %q and the base URL is %s", live.Relays[0].Host, live.MailpitURL, live.BaseURL)
 	}
 }
 

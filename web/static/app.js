@@ -157,13 +157,26 @@ function swap(element, fresh) {
   fresh.querySelectorAll(controls)[focused]?.focus({ preventScroll: true });
 }
 
+// fetchPage gives the page, or else why it cannot be had.
 async function fetchPage(url) {
   try {
     const response = await fetch(url, { headers: { "X-Requested-With": "fetch" } });
-    return new DOMParser().parseFromString(await response.text(), "text/html");
+    if (response.ok) return new DOMParser().parseFromString(await response.text(), "text/html");
+    return response.status === 403 ? texts.signedOut : texts.unreachable;
   } catch {
-    return null; // The server is away: the next turn asks again.
+    return texts.unreachable;
   }
+}
+
+// A page that cannot update says so, in place of what may no longer be true.
+const staleNotice = Object.assign(document.createElement("p"), { id: "stale", className: "notice bad", role: "status" });
+
+function showStale(reason) {
+  document.body.classList.toggle("stale", Boolean(reason));
+  if (!reason) return staleNotice.remove();
+  const text = `${texts.stale} ${reason}`;
+  if (staleNotice.textContent !== text) staleNotice.textContent = text;
+  if (!staleNotice.isConnected) document.getElementById("banner")?.before(staleNotice);
 }
 
 async function refreshLive() {
@@ -174,10 +187,13 @@ async function refreshLive() {
     liveDue.delete(element);
     const url = element.dataset.liveUrl ?? location.href;
     if (!pages.has(url)) pages.set(url, await fetchPage(url));
-    swap(element, pages.get(url)?.getElementById(element.id));
+    const page = pages.get(url);
+    showStale(page instanceof Document ? "" : page);
+    if (!(page instanceof Document)) continue;
+    swap(element, page.getElementById(element.id));
+    // Whoever watches a page's progress should also learn that sending has stopped.
+    swap(document.getElementById("banner"), page.getElementById("banner"));
   }
-  // Whoever watches a page's progress should also learn that sending has stopped.
-  swap(document.getElementById("banner"), pages.get(location.href)?.getElementById("banner"));
   setTimeout(refreshLive, 250);
 }
 refreshLive();

@@ -21,6 +21,8 @@ const personalResetsPerHour = 3
 type askedView struct {
 	MailpitURL string
 	Lifetime   time.Duration
+	Delayed    bool
+	LateEvery  time.Duration
 }
 
 func (h handlers) forgotForm(r *page.Request) error { return r.Render("account/forgot", nil) }
@@ -32,11 +34,12 @@ func (h handlers) requestReset(r *page.Request) error {
 		return err
 	}
 	busy := !h.recentResets.Allow(r.ClientNetwork(), now)
-	if err := h.resets.Request(r.Context(), account.ResetRequest{Address: address, Lang: r.Lang, BusyClient: busy}, now); err != nil {
+	delayed, err := h.resets.Request(r.Context(), account.ResetRequest{Address: address, Lang: r.Lang, BusyClient: busy}, now)
+	if err != nil {
 		return err
 	}
 	time.Sleep(time.Until(now.Add(evenAnswerTime)))
-	return r.Render("account/asked", askedView{MailpitURL: h.mailpitURL, Lifetime: account.ResetLifetime})
+	return r.Render("account/asked", askedView{MailpitURL: h.mailpitURL, Lifetime: account.ResetLifetime, Delayed: delayed, LateEvery: account.LateEvery})
 }
 
 type linkView struct {

@@ -143,6 +143,6 @@ func (f Fixture) Record(mails []delivery.Mail, outcome delivery.Result) {
 func (f Fixture) Deliver(id int64, count int) []delivery.Mail {
 	f.tb.Helper()
 	mails := f.Claim(id, count)
-	f.Record(mails, delivery.Result{State: delivery.Sent, Reply: "250 2.0.0 Queued"})
+	f.Record(mails, delivery.Result{Outcome: delivery.OutcomeSent, Reply: "250 2.0.0 Queued"})
 	return mails
 }

@@ -38,7 +38,7 @@ func Take(tb testing.TB, s *site.Site) (taken []Mail) {
 		testenv.Must(tb, err)
 		mail := relay.Mail{Data: raw}.Parse(tb)
 		taken = append(taken, Mail{To: mails[i].To, Subject: mail.Subject, Text: mail.Text, Link: secretLink.FindString(mail.Text)})
-		testenv.Must(tb, delivery.Record(ctx, s.DB, mailerID, []delivery.Result{{Mail: mails[i], State: delivery.Sent}}))
+		testenv.Must(tb, delivery.Record(ctx, s.DB, mailerID, []delivery.Result{{Mail: mails[i], Outcome: delivery.OutcomeSent}}))
 	}
 	return taken
 }

@@ -14,6 +14,7 @@ import (
 
 // Mail is a mail as the relay received it.
 type Mail struct {
+	Hello      string // the client's name in EHLO
 	From, To   string // the envelope
 	Parameters string // of the MAIL command
 	Data       []byte // with the dot-stuffing removed

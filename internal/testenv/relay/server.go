@@ -89,9 +89,9 @@ func (s *Server) Close() {
 // Addr is the relay's host and port.
 func (s *Server) Addr() string { return s.listener.Addr().String() }
 
-// URL is the value of POSTLANE_SMTP_URL that reaches this relay.
+// URL is the value of POSTLANE_SMTP_URL that reaches this relay, as a mail catcher.
 func (s *Server) URL() string {
-	address := url.URL{Scheme: "smtp", Host: s.Addr()}
+	address := url.URL{Scheme: "smtp", Host: s.Addr(), RawQuery: "catcher=on"}
 	if s.options.Security == ImplicitTLS {
 		address.Scheme = "smtps"
 	}

@@ -36,6 +36,7 @@ func serve(server *Server, conn net.Conn) {
 func (s *session) obey(verb, argument string) {
 	switch verb {
 	case "EHLO", "HELO":
+		s.mail.Hello = argument
 		s.reset()
 		s.reply(AtHello, s.extensions())
 	case "STARTTLS":
@@ -100,7 +101,7 @@ func (s *session) keep(step Step) {
 	}
 }
 
-func (s *session) reset() { s.mail, s.hasSender = Mail{}, false }
+func (s *session) reset() { s.mail, s.hasSender = Mail{Hello: s.mail.Hello}, false }
 
 func (s *session) encrypt() {
 	s.conn, s.encrypted = tls.Server(s.conn, Certificate().ServerConfig()), true

@@ -46,7 +46,7 @@ func StartMailpit(ctx context.Context, folder string) (*Mailpit, error) {
 	if err != nil {
 		return nil, fmt.Errorf("start Mailpit: %w", err)
 	}
-	m := &Mailpit{SMTPURL: "smtp://" + smtp, WebURL: "http://" + web, server: server}
+	m := &Mailpit{SMTPURL: "smtp://" + smtp + "?catcher=on", WebURL: "http://" + web, server: server}
 	if err := server.Await(ctx, process.Answers(m.WebURL+"/readyz")); err != nil {
 		server.Kill()
 		return nil, err

@@ -88,5 +88,5 @@ func (h handlers) rows(r *page.Request, filter campaign.Filter) ([]row, error) {
 }
 
 func (h handlers) queue(r *page.Request) (campaign.Queue, error) {
-	return campaign.LoadQueue(r.Context(), h.db, h.config.Rate, time.Now())
+	return campaign.LoadQueue(r.Context(), h.db, h.config.Relays, time.Now())
 }

@@ -177,8 +177,8 @@ func TestScheduleRefusesATimeThatDoesNotExist(t *testing.T) {
 // readBack gives a tracked campaign to so many readers every kind of outcome.
 func readBack(t *testing.T, f campaigntest.Fixture, id int64, readers int) {
 	t.Helper()
-	f.Record(f.Claim(id, 2), delivery.Result{State: delivery.Failed, Reason: delivery.NoMailbox, Reply: "550 5.1.1 No such user"})
-	f.Record(f.Claim(id, 1), delivery.Result{State: delivery.Skipped, Reason: delivery.Unsubscribed})
+	f.Record(f.Claim(id, 2), delivery.Result{Outcome: delivery.OutcomeFailed, Reason: delivery.NoMailbox, Reply: "550 5.1.1 No such user"})
+	f.Record(f.Claim(id, 1), delivery.Result{Outcome: delivery.OutcomeSkipped, Reason: delivery.Unsubscribed})
 	sent := f.Deliver(id, readers)
 	var visits []tracking.Visit
 	for i, mail := range sent[:len(sent)/2] {

@@ -36,6 +36,14 @@ type results struct {
 // Bounced counts the mails that came back.
 func (r results) Bounced() int64 { return r.Bounces.Hard + r.Bounces.Soft }
 
+// Retryable counts the failed mails that could still be sent.
+func (r results) Retryable() (count int64) {
+	for _, group := range r.Reasons {
+		count += group.Retryable
+	}
+	return count
+}
+
 // Refresh is the seconds between two updates of the progress, or 0 for none.
 func (v reportView) Refresh() int {
 	switch {
@@ -139,7 +147,7 @@ func (h handlers) results(r *page.Request, c campaign.Campaign) (_ *results, err
 	if found.Reasons, err = delivery.Reasons(r.Context(), h.db, c.ID); err != nil {
 		return nil, err
 	}
-	if found.Bounces, err = bounce.Count(r.Context(), h.db, c.ID, time.Time{}); err != nil {
+	if found.Bounces, err = bounce.Count(r.Context(), h.db, c.ID); err != nil {
 		return nil, err
 	}
 	unsubscribes, err := contact.Unsubscribes(r.Context(), h.db, c.ID)

@@ -9,8 +9,8 @@ import (
 )
 
 type failuresView struct {
-	Groups []delivery.Group
-	Total  int64
+	Groups    []delivery.Group
+	Retryable int64
 }
 
 func (h handlers) failures(r *page.Request) error {
@@ -20,7 +20,7 @@ func (h handlers) failures(r *page.Request) error {
 	}
 	view := failuresView{Groups: groups}
 	for _, group := range groups {
-		view.Total += group.Count
+		view.Retryable += group.Retryable
 	}
 	return r.Render("operations/failures", view)
 }
@@ -52,4 +52,21 @@ func (h handlers) retry(r *page.Request, selection delivery.Selection, back stri
 	}
 	r.Flash(r.N("operations.retried", count))
 	return r.Redirect(back)
+}
+
+func (h handlers) cancel(r *page.Request) error {
+	row, err := campaign.CancelMail(r.Context(), h.db, r.Member.Actor(), r.ID("id"))
+	if err != nil {
+		return err
+	}
+	return r.Done("/admin/deliveries/"+strconv.FormatInt(row.ID, 10), "operations.cancelled")
+}
+
+func (h handlers) giveUp(r *page.Request) error {
+	count, err := campaign.GiveUp(r.Context(), h.db, r.Member.Actor(), r.ID("id"))
+	if err != nil {
+		return err
+	}
+	r.Flash(r.N("operations.given_up", count))
+	return r.Redirect("/admin/campaigns/" + strconv.FormatInt(r.ID("id"), 10))
 }

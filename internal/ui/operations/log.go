@@ -27,6 +27,8 @@ type mailView struct {
 	Campaign string
 	Tries    []delivery.Attempt
 	Bounces  []bounce.Record
+	CameBack bounce.Kind // The gravest of them.
+	CanRetry bool
 }
 
 func (h handlers) log(r *page.Request) error {
@@ -50,8 +52,16 @@ func (h handlers) log(r *page.Request) error {
 		Campaign: names[filter.StreamID], Filtered: filter != delivery.Filter{},
 		Pager: r.PagerAfter(strconv.FormatInt(found.Next, 10), found.Next != 0),
 	}
+	ids := make([]int64, len(found.Rows))
+	for i, row := range found.Rows {
+		ids[i] = row.ID
+	}
+	cameBack, err := bounce.Gravest(r.Context(), h.db, ids)
+	if err != nil {
+		return err
+	}
 	for _, row := range found.Rows {
-		view.Mails = append(view.Mails, mailView{Row: row, Campaign: names[row.StreamID]})
+		view.Mails = append(view.Mails, mailView{Row: row, Campaign: names[row.StreamID], CameBack: cameBack[row.ID]})
 	}
 	for _, state := range delivery.States() {
 		view.States = append(view.States, page.Choice{Value: string(state), Label: r.T("delivery.state." + string(state))})
@@ -85,6 +95,9 @@ func (h handlers) mail(r *page.Request) (err error) {
 		return err
 	}
 	if view.Bounces, err = bounce.OfMail(r.Context(), h.db, view.ID); err != nil {
+		return err
+	}
+	if view.CanRetry, err = delivery.CanRetry(r.Context(), h.db, view.Row); err != nil {
 		return err
 	}
 	names, err := h.campaignNames(r.Context(), view.Row)

@@ -22,9 +22,11 @@ func Mount(admin *ui.Admin, q db.Querier, monitor *status.Monitor) {
 	admin.Get(staff.Viewer, "/admin/deliveries", h.log)
 	admin.Get(staff.Viewer, "/admin/deliveries/{id}", h.mail)
 	admin.Post(staff.Editor, "/admin/deliveries/{id}/retry", h.retryOne)
+	admin.Post(staff.Editor, "/admin/deliveries/{id}/cancel", h.cancel)
 	admin.Get(staff.Viewer, "/admin/failures", h.failures)
 	admin.Post(staff.Editor, "/admin/failures/retry", h.retryMany)
 	admin.Post(staff.Editor, "/admin/campaigns/{id}/retry", h.retryCampaign)
+	admin.Post(staff.Editor, "/admin/campaigns/{id}/give-up", h.giveUp)
 	admin.Get(staff.Viewer, "/admin/status", h.status)
 }
 

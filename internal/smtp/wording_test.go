@@ -18,80 +18,77 @@ func judge(stage Stage, wire string) (Result, error) {
 	return refusal(stage, answer), nil
 }
 
-func TestRefusalIsLaidAtTheRightDoor(t *testing.T) {
+func TestWordsHintAtAScope(t *testing.T) {
 	const sender, recipient, body = StageSender, StageRecipient, StageBody
-	for want, replies := range map[Verdict]map[string]Stage{
+	for want, replies := range map[Scope]map[string]Stage{
 		NoMailbox: {
 			"550 5.1.1 <quota@example.org>: Recipient address rejected: User unknown": recipient,
 			"550 5.1.1 The email account that you tried to reach does not exist":      recipient,
 			"551 5.1.6 The user has moved":                                            recipient,
 			"556 5.1.10 Recipient address has null MX":                                recipient,
+			"550 No such user":       recipient,
+			"450 4.1.1 User unknown": recipient,
 		},
-		Refused: {
-			"550 No such user": recipient,
+		Mailbox: {
 			"550 5.2.1 The email account that you tried to reach is disabled": recipient,
 			"552 5.2.2 Quota exceeded":                                        recipient,
 			"552 Mailbox quota exceeded":                                      body,
 			"553 5.1.3 Bad recipient address syntax":                          recipient,
-			"550 5.7.1 <spam@example.org>: Access denied":                     recipient,
-			"550 5.7.1 This recipient does not want spam":                     recipient,
-			"554 Transaction failed: Illegal address":                         body,
-			"550 5.1.100 Some code that only looks familiar":                  recipient,
+			"452 4.2.2 Over quota":                                            recipient,
+			"450 4.2.1 This user is receiving mail too quickly, rate limited": recipient,
 		},
-		Deferred: {
-			"451 4.3.0 Try again later":  recipient,
-			"450 4.2.0 Greylisted":       recipient,
-			"451 4.7.1 Please try later": body,
-			"452 4.2.2 Over quota":       recipient,
-			"450 4.1.1 User unknown":     recipient,
-			"450 4.2.1 This user is receiving mail too quickly, rate limited":         recipient,
-			"450 4.1.8 <news@example.com>: Sender address rejected: Domain not found": recipient,
+		Greylisting: {
+			"450 4.2.0 Greylisted":                            recipient,
+			"451 4.7.1 Please try later":                      body,
+			"451 4.7.1 Service unavailable - try again later": body,
 		},
-		SenderRefused: {
-			"550 No":               sender,
-			"550 5.1.1 Who is it?": sender,
-			"550 5.1.0 <news@example.com>: Sender address rejected: User unknown":        recipient,
-			"550 5.1.1 <news@example.com>: Sender address rejected: User unknown":        recipient,
-			"553 5.1.8 Domain of sender does not exist":                                  recipient,
-			"553 5.7.1 <news@example.com>: Sender address rejected: not owned by user n": recipient,
-			"554 Message rejected: Email address is not verified.":                       body,
-			"550 The from address does not match a verified Sender Identity":             body,
-			"554 5.2.0 STOREDRV.Submission.Exception:SendAsDeniedException":              body,
-			"550 5.7.515 Access denied, the authentication level is not met":             body,
+		Unknown: {
+			"550 5.7.1 <spam@example.org>: Access denied":         recipient,
+			"550 5.4.1 Recipient address rejected: Access denied": recipient,
+			"554 Transaction failed: Illegal address":             body,
+			"550 5.1.100 Some code that only looks familiar":      recipient,
+			"550 5.1.1 Who is it?":                                sender,
+			"451 4.3.0 Try again later":                           sender,
 		},
-		ContentRefused: {
+		Sender: {
+			"450 4.1.8 <news@example.com>: Sender address rejected: Domain not found":      recipient,
+			"550 5.1.1 <news@example.com>: Sender address rejected: User unknown":          recipient,
+			"553 5.1.8 Domain of sender does not exist":                                    recipient,
+			"554 Message rejected: Email address is not verified.":                         body,
+			"550 The from address does not match a verified Sender Identity":               body,
+			"554 5.2.0 STOREDRV.Submission.Exception:SendAsDeniedException":                body,
+			"554 5.2.252 SendAsDenied; a@example.com not allowed to send as b@example.com": body,
+			"550 5.7.515 Access denied, the authentication level is not met":               body,
+		},
+		Content: {
 			"552 5.3.4 Message size exceeds fixed limit": body,
 			"552 Message size limit exceeded":            body,
 			"554 5.7.1 Rejected as spam":                 body,
 			"554 Message rejected: contains a virus":     body,
 		},
-		AccountRefused: {
+		Connection: {"452 4.5.3 Too many recipients in this session": recipient},
+		Account: {
 			"550 5.4.5 Daily user sending limit exceeded":                                  body,
 			"554 5.2.0 STOREDRV.Submission.Exception:OutboundSpamException":                body,
 			"554 5.2.2 mailbox full; STOREDRV.Submission.Exception:QuotaExceededException": body,
 			"550 5.1.8 Access denied, bad outbound sender":                                 body,
 			"432 4.3.2 Concurrent connections limit exceeded":                              body,
 			"454 Throttling failure: Maximum sending rate exceeded":                        body,
-			"454 Throttling failure: Daily message quota exceeded":                         recipient,
 			"554 Message rejected: Sending paused for this account":                        body,
 			"451 Authentication failed: Maximum credits exceeded":                          sender,
 			"525 5.7.1 Unauthorized IP address":                                            recipient,
 			"502 5.7.0 Your SMTP account is not yet activated":                             recipient,
 			"554 5.7.1 <ana@example.org>: Relay access denied":                             recipient,
-			"450 4.7.1 <ana@example.org>: Recipient address rejected: Rate limit reached":  recipient,
+			"451 4.7.500 Server busy. Please try again later":                              recipient,
 			"530 5.7.0 Must issue a STARTTLS command first":                                sender,
 			"452 4.3.1 Insufficient system storage":                                        body,
-			"451 4.3.0 Try again later":                                                    sender,
-			"550 Quota exceeded":                                                           recipient,
-		},
-		Unreachable: {
-			"421 4.3.2 Shutting down": recipient,
-			"250 Out of turn":         StageData,
+			"421 4.3.2 Shutting down":                                                      recipient,
 		},
 	} {
 		for reply, stage := range replies {
-			if got, err := judge(stage, reply+"\r\n"); err != nil || got.Verdict != want || got.Words() != reply {
-				t.Errorf("%q at %s is %v (%q, %v), want %v", reply, stage, got.Verdict, got.Words(), err, want)
+			got, err := judge(stage, reply+"\r\n")
+			if err != nil || got.About != want || got.Words() != reply || got.Permanent() != (reply[0] == '5') {
+				t.Errorf("%q at %s is %+v (%v), want the scope %d", reply, stage, got, err, want)
 			}
 		}
 	}
@@ -122,8 +119,8 @@ func FuzzReply(f *testing.F) {
 			return
 		}
 		words := result.Words()
-		if result.Verdict == 0 || result.Verdict == Accepted {
-			t.Errorf("a refusal is %v", result.Verdict)
+		if result.Status == 0 || result.Status == Accepted {
+			t.Errorf("a refusal is %v", result.Status)
 		}
 		if !utf8.ValidString(words) || strings.ContainsAny(words, "\x00\r\n") || utf8.RuneCountInString(words) > maxReplyText+5 {
 			t.Errorf("unfit words: %q", words)

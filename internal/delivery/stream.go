@@ -1,0 +1,72 @@
+package delivery
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/jackc/pgx/v5"
+
+	"postlane/internal/db"
+)
+
+// NoStream is the StreamID of mail that is sent by itself, such as a receipt.
+// It is published as soon as it is stored, and its priority says how urgent it is.
+const NoStream int64 = 0
+
+// Stream is bulk mail that is sent, paused and counted as one. Its owner, such
+// as a campaign, has the same id and keeps the stream's state in step with its own.
+type Stream struct {
+	ID       int64
+	Priority Priority
+}
+
+// SendingStreams returns the streams whose mail may leave, in the order in which it does.
+func SendingStreams(ctx context.Context, q db.Querier) ([]Stream, error) {
+	rows, _ := q.Query(ctx, `SELECT id, priority FROM streams WHERE state = 'sending' ORDER BY priority DESC, started_at, id`)
+	streams, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Stream])
+	if err != nil {
+		return nil, fmt.Errorf("list the streams that are sending: %w", err)
+	}
+	return streams, nil
+}
+
+// StreamIDs returns the ids of streams.
+func StreamIDs(streams []Stream) []int64 {
+	ids := make([]int64, len(streams))
+	for i, stream := range streams {
+		ids[i] = stream.ID
+	}
+	return ids
+}
+
+// Refusal is a stream whose sender or content a relay does not take.
+type Refusal struct {
+	StreamID int64
+	Words    string
+}
+
+// PauseStream stops a refused stream at once. Its owner finds it among the Refusals.
+func PauseStream(ctx context.Context, q db.Querier, refusal Refusal) error {
+	_, err := q.Exec(ctx, `
+		WITH paused AS (UPDATE streams SET state = 'paused', refusal = $2 WHERE id = $1 AND state = 'sending' RETURNING id)
+		SELECT pg_notify($3, '') FROM paused`, refusal.StreamID, refusal.Words, BulkTopic)
+	if err != nil {
+		return fmt.Errorf("pause stream %d: %w", refusal.StreamID, err)
+	}
+	return nil
+}
+
+// Refusals returns the streams that a mailer has paused, until their owner next sets their state.
+func Refusals(ctx context.Context, q db.Querier) ([]Refusal, error) {
+	rows, _ := q.Query(ctx, `SELECT id, refusal FROM streams WHERE state = 'paused' AND refusal IS NOT NULL`)
+	refusals, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Refusal])
+	if err != nil {
+		return nil, fmt.Errorf("list the refused streams: %w", err)
+	}
+	return refusals, nil
+}
+
+// streamsIn is SQL for the ids of the streams in a state.
+func streamsIn(state string) string {
+	return `ARRAY(SELECT id FROM streams WHERE state = '` + state + `')`
+}
