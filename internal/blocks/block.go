@@ -224,8 +224,7 @@ func (w *writer) social(b *Block) string {
 }
 
 func (w *writer) divider() string {
-	return fmt.Sprintf(`%s width="100%%"><tr><td class="rule" style="border-bottom:1px solid %s;font-size:0;line-height:8px">&nbsp;</td></tr>`+
-		`<tr><td style="font-size:0;line-height:8px">&nbsp;</td></tr></table>`, table, w.palette.rule)
+	return fmt.Sprintf(`%s width="100%%"><tr><td class="rule" style="border-bottom:1px solid %s">%s</td></tr></table>%[3]s`, table, w.palette.rule, spacer(8))
 }
 
 func spacer(height int) string {

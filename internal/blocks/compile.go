@@ -50,8 +50,9 @@ func Compile(body string, setting Setting) (*Mail, error) {
 	}
 	w := writer{Setting: setting, headingFont: sansFont, headingWeight: 700, mail: Mail{Empty: true}}
 	w.direction, w.start, w.end = setting.Language.Direction()
+	outlookHeading := "Arial,sans-serif" // Outlook shows Times for a list that starts with a font that it lacks.
 	if d.Font == "serif" {
-		w.headingFont, w.headingWeight = serifFont, 400
+		w.headingFont, w.headingWeight, outlookHeading = serifFont, 400, serifFont
 	}
 	for i := range d.Sections {
 		w.section(place{section: i + 1, id: d.Sections[i].ID}, &d.Sections[i])
@@ -60,7 +61,7 @@ func Compile(body string, setting Setting) (*Mail, error) {
 	background, darkTint := d.Background.resolve(setting.Color, setting.Background), color.DarkCard.Mix(setting.Color, 0.14)
 	w.mail.Body = w.body.String()
 	w.mail.Layout = strings.NewReplacer(
-		"[[Background]]", background.String(), "[[SmallPrint]]", background.SmallPrint().String(), "[[Font]]", sansFont,
+		"[[Background]]", background.String(), "[[SmallPrint]]", background.SmallPrint().String(), "[[Font]]", sansFont, "[[OutlookHeading]]", outlookHeading,
 		"[[DarkTint]]", darkTint.String(), "[[DarkAccent]]", setting.Color.LegibleOn(color.DarkCard.Mix(color.White, 0.14)).String(),
 	).Replace(layout)
 	return &w.mail, nil

@@ -9,6 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"postlane/internal/field"
 	"postlane/internal/locale"
 	"postlane/internal/render"
 )
@@ -133,7 +134,8 @@ func TestTypedLiquidWorksAndItsFaultNamesTheBlock(t *testing.T) {
 }
 
 func TestConditionShowsABlockOnlyToThoseWhoMatch(t *testing.T) {
-	fields := render.Fields{"city": "Lyon", "points": "120", "motto": `100%} "yes"`}
+	fields := render.Fields{"city": "Lyon", "points": "120", "motto": `100%} "yes"`,
+		"trial": field.Value{Text: "non", Meaning: field.No}, "joined": field.Value{Text: "03/04/2026", Meaning: "2026-04-03"}}
 	for _, c := range []struct {
 		field, op, value string
 		shown            bool
@@ -141,6 +143,7 @@ func TestConditionShowsABlockOnlyToThoseWhoMatch(t *testing.T) {
 		{"city", "is", "lyon", true}, {"city", "is", "Paris", false}, {"city", "is_not", "Lyon", false}, {"missing", "is_not", "Lyon", true},
 		{"city", "contains", "YO", true}, {"city", "lacks", "yo", false}, {"missing", "lacks", "a", true},
 		{"points", "greater", "99", true}, {"points", "less", "99", false}, {"missing", "less", "99", false},
+		{"trial", "set", "", false}, {"trial", "is", "No", true}, {"joined", "greater", "2026-03-31", true}, {"joined", "is", "2026-04-03", true},
 		{"city", "set", "", true}, {"missing", "set", "", false}, {"missing", "unset", "", true}, {"motto", "is", `100%} "yes"`, true},
 	} {
 		when := `"when":{"field":"` + c.field + `","op":"` + c.op + `","value":` + strconv.Quote(c.value) + `}`

@@ -34,24 +34,21 @@ func (c *Condition) tags() (before, after string) {
 	if c == nil {
 		return "", ""
 	}
-	subject, value := c.Field, strings.TrimSpace(c.Value)
-	if lower := strings.ToLower(value); lower != strings.ToUpper(value) {
-		subject, value = "("+subject+" | downcase)", lower
-	}
-	operand := quote(value)
-	if (c.Op == "greater" || c.Op == "less") && plainNumber.MatchString(value) {
+	value := strings.TrimSpace(c.Value)
+	folded, lower, operand := "("+c.Field+" | downcase)", quote(strings.ToLower(value)), quote(value)
+	if plainNumber.MatchString(value) {
 		operand = value
 	}
 	tag, test := "if", c.Field
 	switch c.Op {
-	case "is", "is_not":
-		test = subject + " == " + operand
+	case "is", "is_not": // The first test is for a typed field, which a filter would turn into text.
+		test = c.Field + " == " + quote(value) + " or " + folded + " == " + lower
 	case "contains", "lacks":
-		test = subject + " contains " + operand
+		test = folded + " contains " + lower
 	case "greater":
-		test = subject + " > " + operand
+		test = c.Field + " > " + operand
 	case "less":
-		test = subject + " < " + operand
+		test = c.Field + " < " + operand
 	}
 	if c.Op == "is_not" || c.Op == "lacks" || c.Op == "unset" {
 		tag = "unless"

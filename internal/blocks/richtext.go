@@ -49,12 +49,12 @@ func cleanText(key string, text *string, policy *bluemonday.Policy) error {
 			return fmt.Errorf("write rich text: %w", err)
 		}
 	}
-	*text = strings.TrimSpace(quotes.Replace(cleaned.String()))
+	*text = strings.TrimSpace(asBrowsersWrite.Replace(cleaned.String()))
 	return fits(key, *text, maxText)
 }
 
-// quotes undoes the escaping of apostrophes, which would only lengthen the text.
-var quotes = strings.NewReplacer("&#39;", "'")
+// asBrowsersWrite spells two things as the editor will read them back.
+var asBrowsersWrite = strings.NewReplacer("&#39;", "'", "<br/>", "<br>")
 
 func parseText(text string) ([]*html.Node, error) {
 	return html.ParseFragment(strings.NewReader(text), &html.Node{Type: html.ElementNode, Data: "div", DataAtom: atom.Div})

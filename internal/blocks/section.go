@@ -81,7 +81,11 @@ func (b *Block) unlessItBleeds(padding int) int {
 }
 
 func (w *writer) fixedColumns(at place, s *Section) {
-	w.line(`%s dir="%s" width="100%%" style="table-layout:fixed"><tr>`, table, w.direction)
+	inText := " data-one-line" // As in a receipt: an item and its price.
+	if slices.ContainsFunc(s.Columns, func(c Column) bool { return len(c.Blocks) > 1 || len(c.Blocks) == 1 && c.Blocks[0].Type == "card" }) {
+		inText = ""
+	}
+	w.line(`%s dir="%s" width="100%%" style="table-layout:fixed"%s><tr>`, table, w.direction, inText)
 	for i, width := range s.widths() {
 		w.line(`<td width="%.1f%%" valign="%s">`, float64(width)*100/rowWidth, cmp.Or(s.VAlign, "top"))
 		w.column(at, s, i)
@@ -96,13 +100,14 @@ func (w *writer) fixedColumns(at place, s *Section) {
 func (w *writer) stackingColumns(at place, s *Section) {
 	valign := cmp.Or(s.VAlign, "top")
 	w.line(`<div dir="%s" style="font-size:0;text-align:center"><!--[if mso]>%s dir="%[1]s" width="%[3]d"><tr><![endif]-->`, w.direction, table, rowWidth)
+	closing := "" // It shares a line with the next box, since a space between them would make that wrap.
 	for i, width := range s.widths() {
-		w.line(`<!--[if mso]><td width="%d" valign="%s"><![endif]-->`+
-			`<div class="column" style="display:inline-block;width:100%%;max-width:%[1]dpx;vertical-align:%[2]s">`, width, valign)
+		w.line(`%s<!--[if mso]><td width="%d" valign="%s"><![endif]-->`+
+			`<div class="column" style="display:inline-block;width:100%%;max-width:%[2]dpx;vertical-align:%[3]s">`, closing, width, valign)
 		w.column(at, s, i)
-		w.line(`</div><!--[if mso]></td><![endif]-->`)
+		closing = `</div><!--[if mso]></td><![endif]-->`
 	}
-	w.line(`<!--[if mso]></tr></table><![endif]--></div>`)
+	w.line(`%s<!--[if mso]></tr></table><![endif]--></div>`, closing)
 }
 
 func (w *writer) column(at place, s *Section, index int) {

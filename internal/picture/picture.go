@@ -18,6 +18,7 @@ import (
 	"strconv"
 
 	"github.com/kovidgoyal/imaging"
+	anyjpeg "github.com/kovidgoyal/imaging/jpeg"
 	"github.com/kovidgoyal/imaging/prism/meta/autometa"
 	_ "golang.org/x/image/webp" // Taken, but never sent: Outlook does not show it.
 
@@ -56,7 +57,7 @@ func Prepare(ctx context.Context, data []byte) (Picture, error) {
 	if len(data) > MaxSize {
 		return Picture{}, tooLarge("picture.too_large", MaxSize>>20)
 	}
-	header, format, err := image.DecodeConfig(bytes.NewReader(data))
+	header, format, err := readHeader(data)
 	if err != nil || header.Width == 0 || header.Height == 0 || !slices.Contains([]string{"jpeg", "png", "gif", "webp"}, format) {
 		return Picture{}, problem.Invalid("file", "picture.unknown_format")
 	}
@@ -77,6 +78,24 @@ func Prepare(ctx context.Context, data []byte) (Picture, error) {
 	return convert(data, format)
 }
 
+// readHeader and decode leave JPEG to the library, since package image refuses
+// the rarer ways of subsampling colour that browsers show.
+func readHeader(data []byte) (header image.Config, format string, err error) {
+	if bytes.HasPrefix(data, []byte{0xff, startOfImage}) {
+		header, err = anyjpeg.DecodeConfig(bytes.NewReader(data))
+		return header, "jpeg", err
+	}
+	return image.DecodeConfig(bytes.NewReader(data))
+}
+
+func decode(data []byte, format string) (image.Image, error) {
+	if format == "jpeg" {
+		return anyjpeg.Decode(bytes.NewReader(data))
+	}
+	decoded, _, err := image.Decode(bytes.NewReader(data))
+	return decoded, err
+}
+
 func tooLarge(id string, megabytes int) error {
 	return problem.TooLarge("file", id, "Limit", strconv.Itoa(megabytes))
 }
@@ -84,12 +103,12 @@ func tooLarge(id string, megabytes int) error {
 // bytesPerPixel is the most that the decoder takes for this kind of image.
 func bytesPerPixel(data []byte, format string, model color.Model) int {
 	const pngInterlacing = 28 // The offset of that byte.
-	switch {
-	case format == "jpeg":
+	switch format {
+	case "jpeg":
 		return jpegBytesPerPixel(data)
-	case format == "webp":
+	case "webp":
 		return 8
-	case format == "gif":
+	case "gif":
 		return 2
 	}
 	size := 4
@@ -103,7 +122,7 @@ func bytesPerPixel(data []byte, format string, model color.Model) int {
 }
 
 func convert(data []byte, format string) (Picture, error) {
-	decoded, _, err := image.Decode(bytes.NewReader(data))
+	decoded, err := decode(data, format)
 	if err != nil {
 		return Picture{}, problem.Invalid("file", "picture.damaged")
 	}

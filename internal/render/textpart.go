@@ -27,6 +27,7 @@ type textWriter struct {
 	hidden      string // The name of the element being passed over.
 	hiddenDepth int
 	inPre       bool
+	oneLine     int   // How many tables are open since one with the attribute data-one-line.
 	lists       []int // The next number of each open list; 0 for bullets.
 	link        span  // Of the open <a>.
 	labelStart  int
@@ -70,6 +71,10 @@ func (w *textWriter) start(t *dom.Token) {
 	}
 	w.separate(t.Tag)
 	switch t.Tag {
+	case atom.Table:
+		if w.oneLine > 0 || all.Has("data-one-line") {
+			w.oneLine++
+		}
 	case atom.Br:
 		w.newlines = min(w.newlines+1, 2)
 	case atom.Hr:
@@ -94,6 +99,8 @@ func (w *textWriter) start(t *dom.Token) {
 
 func (w *textWriter) end(tag atom.Atom) {
 	switch tag {
+	case atom.Table:
+		w.oneLine = max(w.oneLine-1, 0)
 	case atom.Pre:
 		w.inPre, w.text = false, bytes.TrimRight(w.text, "\n")
 	case atom.Ul, atom.Ol:
@@ -105,6 +112,7 @@ func (w *textWriter) end(tag atom.Atom) {
 }
 
 func (w *textWriter) separate(tag atom.Atom) {
+	before := w.newlines
 	switch tag {
 	case atom.P, atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6, atom.Blockquote, atom.Pre, atom.Table, atom.Hr, atom.Dl:
 		w.newlines = 2
@@ -115,6 +123,9 @@ func (w *textWriter) separate(tag atom.Atom) {
 		w.newlines = max(w.newlines, 1)
 	case atom.Td, atom.Th:
 		w.space = true
+	}
+	if w.oneLine > 0 && w.newlines > before && tag != atom.Li {
+		w.newlines, w.space = before, true
 	}
 }
 

@@ -116,6 +116,30 @@ func (b *bench) letters(ctx context.Context) error {
 	return b.signed(ctx, b.Recipients/10)
 }
 
+// design sends a block design, and an HTML letter of its size with as many links.
+func (b *bench) design(ctx context.Context) error {
+	for _, content := range []letter{
+		{name: "12 KB of HTML with 8 links", size: 12_000, links: 8},
+		{name: "a block design of that size", size: 12_000, links: 8, asBlocks: true},
+	} {
+		err := b.withPostlane(ctx, setup{}, []string{"POSTLANE_RATE=off"}, func(p *postlane, s *sink) error {
+			campaign, err := b.prepare(ctx, p, content, b.Recipients/2)
+			if err != nil {
+				return err
+			}
+			result, err := b.deliver(ctx, p, s, campaign, content, b.Recipients/2)
+			if err == nil {
+				b.report.add(fmt.Sprintf("%d mails of %s", b.Recipients/2, content.name), "mails/s", target{}, result.perSecond)
+			}
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (b *bench) signed(ctx context.Context, count int) error {
 	return b.withPostlane(ctx, setup{}, []string{"POSTLANE_RATE=off"}, func(p *postlane, s *sink) error {
 		pool, err := db.Open(ctx, p.database)

@@ -91,7 +91,11 @@ func (p *postlane) createCampaign(ctx context.Context, list int64, content lette
 		firstName: "{{ first_name }}", lastName: "{{ last_name }}", city: "{{ city }}", unsubscribe: "{{ unsubscribe_url }}",
 		logic: `{% for i in (1..10) %}<p>{{ i }}: {% if city == "Oslo" %}north{% else %}{{ city | upcase }}{% endif %}</p>{% endfor %}`,
 	})
-	return p.CreateCampaign(ctx, programs.Draft{Name: content.name, Subject: subject, ListIDs: []int64{list}, Format: "html", Body: html, Track: true})
+	draft := programs.Draft{Name: content.name, Subject: subject, ListIDs: []int64{list}, Format: "html", Body: html, Track: true}
+	if content.asBlocks {
+		draft.Format, draft.Body = "blocks", content.blocks()
+	}
+	return p.CreateCampaign(ctx, draft)
 }
 
 func (p *postlane) send(ctx context.Context, campaign int64) error {

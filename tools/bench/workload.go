@@ -52,6 +52,7 @@ type letter struct {
 	links     int
 	withLogic bool
 	signed    bool
+	asBlocks  bool // For Postlane alone.
 }
 
 var standardLetter = letter{name: "10 KB", size: 10_000, links: 5}
@@ -86,9 +87,27 @@ func (l letter) write(d dialect) (subject, html, text string) {
 	return "News for " + d.firstName, page.String(), plain.String()
 }
 
+// blocks returns a block document of about the letter's size: a greeting, and
+// then rows of two products with a link each.
+func (l letter) blocks() string {
+	sections := []string{`{"background": "tint", "columns": [{"blocks": [{"type": "logo"}, {"type": "text", "text":
+		"<p>\n<span data-field='first_name' data-fallback='Reader'></span> {{ last_name }}, here is the news from {{ city }}.</p><p>` + paragraph + `</p>"}]}]}`}
+	product := func(number int) string {
+		return fmt.Sprintf(`{"blocks": [{"type": "card", "image": {"url": "https://example.net/%d.jpg", "alt": "A product"}, "title": "This week",
+			"text": "%s", "price": "€24", "label": "Buy", "url": "https://example.org/articles/%[1]d?from=news"}]}`, number, paragraph)
+	}
+	for number := 0; number < l.links/2; number += 2 { // A card links its picture and its button.
+		sections = append(sections, `{"layout": "1-1", "columns": [`+product(number)+`, `+product(number+1)+`]}`)
+	}
+	return `{"version": 1, "sections": [` + strings.Join(sections, ", ") + `]}`
+}
+
 // check looks at a decoded mail.
 func (l letter) check(mail relay.Message) error {
-	links, untracked := strings.Count(mail.HTML, "<a href="), strings.Count(mail.HTML, `href="https://example.org`)
+	links, untracked := strings.Count(mail.HTML, " href="), strings.Count(mail.HTML, `href="https://example.org`)
+	if l.asBlocks {
+		links -= 2 // Its footer also leads to the preferences and to the browser.
+	}
 	switch {
 	case len(mail.HTML) < l.size-600 || mail.Text == "" || strings.Contains(mail.HTML+mail.Text, "{{"):
 		return fmt.Errorf("it has %d bytes of HTML and %d of text, or a raw tag", len(mail.HTML), len(mail.Text))

@@ -110,7 +110,7 @@ func cascade(labelled string, rules []*cssRule) (styles map[int]elementStyle, ok
 	styles = map[int]elementStyle{}
 	positions, work := map[*html.Node]position{}, 0
 	for node := range root.Descendants() {
-		at, attributes := positions[node.Parent].child(node), dom.Attributes(node.Attr)
+		at, attributes := positionIn(positions[node.Parent], node), dom.Attributes(node.Attr)
 		positions[node] = at
 		offset, err := strconv.Atoi(attributes.Get(offsetAttribute))
 		if _, done := styles[offset]; err != nil || node.Parent.DataAtom == atom.Head || done {
@@ -147,7 +147,7 @@ type position struct {
 	weight   int // Of comparing one part of a selector with it or an ancestor, at worst.
 }
 
-func (parent position) child(node *html.Node) position {
+func positionIn(parent position, node *html.Node) position {
 	p := position{depth: parent.depth + 1, siblings: max(parent.siblings, parent.children)}
 	for range node.ChildNodes() {
 		p.children++

@@ -36,7 +36,7 @@ type handlers struct {
 func Mount(admin *ui.Admin, q db.Querier, library *content.Library, links link.Builder) {
 	h := handlers{db: q, library: library, links: links}
 	// A large photo should reach SaveImage, whose refusal says how to scale it down.
-	upload := page.MaxBody(4 * content.MaxImageSize)
+	upload := page.MaxBody(2 * content.MaxImageSize)
 
 	admin.Get(staff.Admin, brandPath, h.brand)
 	admin.Post(staff.Admin, brandPath, page.Form(h.saveBrand, h.brand), upload)
