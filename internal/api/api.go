@@ -68,6 +68,7 @@ func newServer(services Services) *server {
 	s.addTemplates()
 	s.addLists()
 	s.addContacts()
+	s.addFields()
 	s.addImports()
 	s.addSegments()
 	s.addSuppressions()

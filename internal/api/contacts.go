@@ -22,16 +22,15 @@ type Profile struct {
 	FirstName       string      `json:"first_name,omitempty" example:"Ana"`
 	LastName        string      `json:"last_name,omitempty"`
 	Language        locale.Lang `json:"language,omitempty" doc:"A code such as fr."`
-	Fields          fieldValues `json:"fields,omitempty" doc:"Custom fields, by name. Numbers, true and false are stored as text."`
+	Fields          fieldValues `json:"fields,omitempty" doc:"Custom fields, by name. Each is kept as written, and understood by its field's type."`
 	Tags            []string    `json:"tags,omitempty"`
 	TrackingRefused bool        `json:"tracking_refused,omitempty"`
 }
 
 func (p Profile) stored() contact.Profile {
-	return contact.Profile{
-		FirstName: p.FirstName, LastName: p.LastName, Language: p.Language,
-		Fields: p.Fields.texts(), Tags: p.Tags, TrackingRefused: p.TrackingRefused,
-	}
+	profile := contact.Profile{FirstName: p.FirstName, LastName: p.LastName, Language: p.Language, Tags: p.Tags, TrackingRefused: p.TrackingRefused}
+	p.Fields.putInto(&profile, strings.TrimSpace) // Clean refuses two names for one field.
+	return profile
 }
 
 type newContact struct {
@@ -63,6 +62,7 @@ type person struct {
 	Suppression     suppression.Reason `json:"suppression,omitempty"`
 	Lists           []membership       `json:"lists" nullable:"false"`
 	CreatedAt       time.Time          `json:"created_at"`
+	ConsentedAt     time.Time          `json:"consented_at,omitzero" doc:"When they first subscribed, here or at a former mailer."`
 }
 
 type membership struct {
@@ -76,7 +76,7 @@ func showContact(c contact.Contact) person {
 	return person{
 		ID: c.ID, Email: c.Email, FirstName: c.FirstName, LastName: c.LastName, Language: c.Language,
 		Fields: fields, Tags: orEmpty(c.Tags), TrackingRefused: c.TrackingRefused,
-		Status: c.Status, Suppression: c.Suppression, CreatedAt: c.CreatedAt,
+		Status: c.Status, Suppression: c.Suppression, CreatedAt: c.CreatedAt, ConsentedAt: c.ConsentedAt,
 		Lists: convert(c.ListIDs(), func(id int64) membership { return membership{id, c.StatusOn(id)} }),
 	}
 }
@@ -191,12 +191,7 @@ func (c contactChange) apply(p *contact.Profile) {
 	patch(&p.Language, c.Language)
 	patch(&p.Tags, c.Tags)
 	patch(&p.TrackingRefused, c.TrackingRefused)
-	if p.Fields == nil {
-		p.Fields = map[string]string{}
-	}
-	for name, value := range c.Fields {
-		p.Fields[contact.FieldName(name)] = string(value)
-	}
+	c.Fields.putInto(p, contact.FieldName)
 }
 
 func (s *server) deleteContact(ctx context.Context, in *byID) (*nothing, error) {

@@ -1,37 +1,72 @@
 package api
 
 import (
-	"github.com/danielgtaylor/huma/v2"
-	"github.com/go-json-experiment/json/jsontext"
+	"context"
+
+	"postlane/internal/contact"
+	"postlane/internal/field"
+	"postlane/internal/staff"
 )
 
-// fieldValues are a contact's custom fields as a request gives them.
-type fieldValues map[string]fieldValue
-
-// fieldValue is text, but an application has numbers and flags too. Those are
-// kept as they are written, and null is empty.
-type fieldValue string
-
-// Schema implements huma.SchemaProvider.
-func (fieldValue) Schema(huma.Registry) *huma.Schema {
-	return &huma.Schema{AnyOf: []*huma.Schema{
-		{Type: huma.TypeString, Nullable: true}, {Type: huma.TypeNumber}, {Type: huma.TypeBoolean},
-	}}
+type fieldFormat struct {
+	Type     field.Type     `json:"type" enum:"text,number,date,boolean" example:"date"`
+	Spelling field.Spelling `json:"spelling,omitempty" enum:"decimal_point,decimal_comma,day_first,month_first,serial" doc:"Decides values that have two readings, such as 1,200 or 03/04/2026. Needed only if the stored values leave a doubt."`
 }
 
-// UnmarshalJSONFrom meets no array or object, since the schema is checked first.
-func (v *fieldValue) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
-	token, err := decoder.ReadToken()
-	if err == nil && token.Kind() != jsontext.Null.Kind() {
-		*v = fieldValue(token.String())
-	}
-	return err
+type customField struct {
+	Name     string         `json:"name"`
+	Type     field.Type     `json:"type" enum:"text,number,date,boolean"`
+	Spelling field.Spelling `json:"spelling,omitempty"`
+	Values   int64          `json:"values" doc:"The contacts that have a value."`
+	Misfits  int64          `json:"misfits" doc:"The values that do not fit the type, and so match no comparison."`
 }
 
-func (f fieldValues) texts() map[string]string {
-	texts := make(map[string]string, len(f))
-	for name, value := range f {
-		texts[name] = string(value)
+func showField(f contact.FieldCount) customField {
+	return customField{f.Name, f.Type, f.Spelling, f.Values, f.Misfits}
+}
+
+type fieldChange struct {
+	Name string `path:"name" maxLength:"200" example:"joined"`
+	Body fieldFormat
+}
+
+func (s *server) addFields() {
+	fields := s.section("Fields", "A custom field holds text, numbers, dates or booleans. A value is stored and printed as written; "+
+		"segments and Liquid conditions use its meaning. A new field takes the type of its first values.")
+	const scope = staff.ScopeAudience
+	handle(fields, call{Route: "GET /fields", Summary: "List custom fields", Scope: scope}, s.listFields)
+	handle(fields, call{
+		Route: "PUT /fields/{name}", Summary: "Set a field's type", Scope: scope,
+		Details: "Makes the field, or reads its stored values again. It answers when all are read.",
+	}, s.setFieldType)
+}
+
+// listFields needs no paging, since there are at most contact.MaxKnownFields.
+func (s *server) listFields(ctx context.Context, _ *struct{}) (*reply[pageOf[customField]], error) {
+	fields, err := contact.Fields(ctx, s.Pool)
+	if err != nil {
+		return nil, err
 	}
-	return texts
+	counts, err := contact.CountValues(ctx, s.Pool, fields...)
+	return newPage(counts, 0, showField), err
+}
+
+func (s *server) setFieldType(ctx context.Context, in *fieldChange) (*reply[customField], error) {
+	ctx = context.WithoutCancel(ctx) // A client that tires of waiting must not leave half the values unread.
+	name := contact.FieldName(in.Name)
+	if err := contact.SetFieldFormat(ctx, s.Pool, name, field.Format(in.Body)); err != nil {
+		return nil, err
+	}
+	f, err := contact.GetField(ctx, s.Pool, name)
+	if err != nil {
+		return nil, err
+	}
+	if err := audit(ctx, s.Pool, staff.Changed, "audience.audit_field", f.Name); err != nil {
+		return nil, err
+	}
+	counts, err := contact.CountValues(ctx, s.Pool, f)
+	if err != nil {
+		return nil, err
+	}
+	return &reply[customField]{showField(counts[0])}, nil
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"postlane/internal/contact"
+	"postlane/internal/field"
 	"postlane/internal/staff"
 )
 
@@ -25,11 +26,12 @@ func (newSegment) TransformSchema(_ huma.Registry, schema *huma.Schema) *huma.Sc
 		Match: contact.All, Conditions: []contact.Condition{{Subject: contact.OnTag, Operator: contact.Is, Value: "vip"}},
 	}}
 	rule.Description = "Its match is all, any or none. The subjects and their operators are:"
-	for _, subject := range []contact.Subject{
-		contact.OnList, contact.OnTag, contact.OnLanguage, contact.OnEmail, contact.OnFirstName, contact.OnLastName,
-		contact.OnField, contact.OnAdded, contact.OnOpened, contact.OnClicked,
-	} {
-		rule.Description += fmt.Sprintf(" %s %v", subject, subject.Operators())
+	for _, subject := range contact.Subjects() {
+		rule.Description += fmt.Sprintf(" %s %v", subject, subject.Operators(field.Text))
+	}
+	rule.Description += ". A field of another type than text also has:"
+	for _, t := range field.Types()[1:] {
+		rule.Description += fmt.Sprintf(" %s %v", t, contact.OnField.Operators(t))
 	}
 	return schema
 }

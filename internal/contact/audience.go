@@ -55,7 +55,7 @@ func checkSegments(ctx context.Context, q db.Querier, field string, ids []int64)
 type circle struct {
 	lists []int64
 	rules []Rule
-	now   time.Time // The campaign's start, or atPresent.
+	scope scope
 }
 
 func (a Audience) included(ctx context.Context, q db.Querier) (circle, error) {
@@ -68,25 +68,29 @@ func (a Audience) excluded(ctx context.Context, q db.Querier) (circle, error) {
 
 func (a Audience) circle(ctx context.Context, q db.Querier, listIDs, segmentIDs []int64) (circle, error) {
 	rules, err := rulesAt(ctx, q, segmentIDs, a.AsOf)
-	return circle{lists: listIDs, rules: rules, now: a.AsOf}, err
+	c := circle{lists: listIDs, rules: rules}
+	if err == nil && len(rules) > 0 {
+		c.scope, err = scopeAt(ctx, q, a.AsOf)
+	}
+	return c, err
 }
 
 // holds is the condition for being in the circle, subscribed or not.
-func (c circle) holds(p *params) string { return c.either(p, onAnyOf) }
+func (c circle) holds(p *query) string { return c.either(p, onAnyOf) }
 
 // reaches is the condition for being in the circle and allowed to be mailed.
-func (c circle) reaches(p *params) string {
-	return "(c.status = 'subscribed' AND " + c.either(p, subscribedToAnyOf) + ")"
+func (c circle) reaches(p *query) string {
+	return "(c.reachable AND " + c.either(p, subscribedToAnyOf) + ")"
 }
 
 // either is the condition for being on the lists or matching a rule.
-func (c circle) either(p *params, onLists func(*params, []int64) string) string {
+func (c circle) either(p *query, onLists func(*query, []int64) string) string {
 	var conditions []string
 	if len(c.lists) > 0 || len(c.rules) == 0 {
 		conditions = append(conditions, onLists(p, c.lists))
 	}
 	for _, rule := range c.rules {
-		conditions = append(conditions, rule.sql(p, c.now))
+		conditions = append(conditions, rule.sql(p, c.scope))
 	}
 	return "(" + strings.Join(conditions, " OR ") + ")"
 }
@@ -128,10 +132,10 @@ func Recipients(ctx context.Context, q db.Querier, audience Audience, afterID in
 		return nil, err
 	}
 	s := included.selection(Subscribed)
-	s.where = included.reaches(&s.params) + " AND NOT " + excluded.holds(&s.params)
-	err = s.page(ctx, q, afterID, limit, func(clauses string, p params) (int, error) {
+	s.where = func(p *query) string { return included.reaches(p) + " AND " + not(excluded.holds(p)) }
+	err = s.page(ctx, q, afterID, limit, func(clauses string, args []any) (int, error) {
 		var r Recipient
-		rows, _ := q.Query(ctx, `SELECT c.id, c.email FROM contacts c `+clauses, p...)
+		rows, _ := q.Query(ctx, `SELECT c.id, c.email FROM contacts c `+clauses, args...)
 		tag, err := pgx.ForEachRow(rows, []any{&r.ID, &r.Email}, func() error {
 			recipients = append(recipients, r)
 			return nil
@@ -165,13 +169,13 @@ func ListsReaching(ctx context.Context, q db.Querier, id int64, audience Audienc
 	}
 	matching := circle{lists: included.lists}
 	for _, rule := range included.rules {
-		var p params
-		clauses := "WHERE c.id = " + p.add(id, "bigint") + " AND " + rule.sql(&p, included.now)
-		found, err := load(ctx, q, clauses, p...)
-		if err != nil {
-			return nil, err
+		p := over(id)
+		sql := "SELECT EXISTS (SELECT FROM contact_facts c WHERE c.id = " + p.add(id, "bigint") + " AND " + rule.sql(p, included.scope) + ")"
+		var matches bool
+		if err := q.QueryRow(ctx, sql, p.args...).Scan(&matches); err != nil {
+			return nil, fmt.Errorf("test a segment: %w", err)
 		}
-		if len(found) > 0 {
+		if matches {
 			matching.rules = append(matching.rules, rule)
 		}
 	}

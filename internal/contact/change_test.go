@@ -8,6 +8,7 @@ import (
 
 	"postlane/internal/contact"
 	"postlane/internal/email"
+	"postlane/internal/field"
 	"postlane/internal/history"
 	"postlane/internal/locale"
 	"postlane/internal/suppression"
@@ -217,7 +218,9 @@ func TestFieldsAndTagsAddUpWithinLimits(t *testing.T) {
 	for i := range names {
 		names[i] = fmt.Sprint("n", i)
 	}
-	testenv.Must(t, contact.AddFieldNames(f.ctx, f.db, names...))
+	for _, name := range names {
+		testenv.Must(t, contact.AddFields(f.ctx, f.db, contact.Field{Name: name, Format: field.Format{Type: field.Text}}))
+	}
 	_, err := contact.Create(f.ctx, f.db, address("ana"), contact.Profile{Fields: map[string]string{"one_more": "x"}}, nil, byStaff)
 	f.wantProblem(err, "contact.too_many_fields")
 	wantAll(t, "known fields", must(contact.FieldNames(f.ctx, f.db)), names...)

@@ -4,17 +4,18 @@
 // One mailbox is one contact. Every change reads the contacts under the lock of
 // suppression.Exclusively, edits them in memory, and hands them to store, which
 // derives the events of their history from what differs.
-// Triggers keep the lists' members and counts in step.
+// Triggers keep the lists' members and counts in step, and the narrow copies of
+// contacts that segments and searches scan.
 package contact
 
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype/zeronull"
 
 	"postlane/internal/db"
 	"postlane/internal/email"
@@ -45,6 +46,7 @@ type Contact struct {
 	Status      Status             // over all lists
 	Suppression suppression.Reason // the gravest, or ""
 	CreatedAt   time.Time
+	ConsentedAt time.Time // when they first subscribed; zero if they never have
 
 	key string
 	// List ids by the contact's last word on each, whatever the suppression.
@@ -100,11 +102,6 @@ func (c *Contact) set(listID int64, status Status) {
 // leftEverything reports whether the contact has left lists and stayed on none.
 func (c Contact) leftEverything() bool { return len(c.unsubscribed) > 0 && len(c.subscribed) == 0 }
 
-func (c Contact) clone() Contact {
-	c.Fields, c.Tags = maps.Clone(c.Fields), slices.Clone(c.Tags)
-	return c
-}
-
 // Get returns the contact with this id.
 func Get(ctx context.Context, q db.Querier, id int64) (Contact, error) {
 	return only(load(ctx, q, `WHERE c.id = $1`, id))
@@ -139,12 +136,12 @@ func byKeys(ctx context.Context, q db.Querier, keys []string) ([]Contact, error)
 func load(ctx context.Context, q db.Querier, clauses string, args ...any) ([]Contact, error) {
 	rows, _ := q.Query(ctx, `
 		SELECT c.id, c.email, c.email_key, c.first_name, c.last_name, c.language, c.tracking_refused,
-		       nullif(c.fields, '{}'), nullif(c.tags, '{}'), c.status, c.suppression, c.created_at,
+		       nullif(c.fields, '{}'), nullif(c.meanings, '{}'), nullif(c.tags, '{}'), c.status, c.suppression, c.created_at, c.consented_at,
 		       nullif(c.subscribed, '{}'), nullif(c.unconfirmed, '{}'), nullif(c.unsubscribed, '{}')
 		FROM contacts c `+clauses, args...)
 	contacts, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (c Contact, err error) {
 		err = row.Scan(&c.ID, &c.Email, &c.key, &c.FirstName, &c.LastName, (*string)(&c.Language), &c.TrackingRefused,
-			&c.Fields, &c.Tags, (*string)(&c.Status), (*string)(&c.Suppression), &c.CreatedAt,
+			&c.Fields, &c.Meanings, &c.Tags, (*string)(&c.Status), (*string)(&c.Suppression), &c.CreatedAt, (*zeronull.Timestamptz)(&c.ConsentedAt),
 			&c.subscribed, &c.unconfirmed, &c.unsubscribed)
 		return c, err
 	})

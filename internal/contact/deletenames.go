@@ -17,8 +17,11 @@ func DeleteField(ctx context.Context, q db.Querier, name string) error {
 	if err != nil {
 		return err
 	}
-	var s selection
-	s.where = "c.fields ? " + s.params.add(name, "text")
+	f, err := GetField(ctx, q, name)
+	if err != nil {
+		return err
+	}
+	s := selection{from: keysTable, where: func(*query) string { return f.key() + " IS NOT NULL" }}
 	_, err = s.change(ctx, q, func(tx pgx.Tx, contacts []Contact) (int, error) {
 		return editAll(ctx, tx, Consent{}, contacts, func(e *edit) { delete(e.Fields, name) })
 	})
@@ -37,8 +40,7 @@ func DeleteTag(ctx context.Context, q db.Querier, name string) error {
 	if err != nil {
 		return err
 	}
-	var s selection
-	s.where = s.params.add(name, "text") + " = ANY (c.tags)"
+	s := selection{where: func(p *query) string { return p.add(name, "text") + " = ANY (c.tags)" }}
 	_, err = s.change(ctx, q, func(tx pgx.Tx, contacts []Contact) (int, error) {
 		return editAll(ctx, tx, Consent{}, contacts, func(e *edit) { e.untag(name) })
 	})
@@ -57,7 +59,7 @@ func refuseIfSegmentUses(ctx context.Context, q db.Querier, uses func(Condition)
 		return err
 	}
 	for _, segment := range segments {
-		if slices.ContainsFunc(segment.Rule.conditions(), uses) {
+		if slices.ContainsFunc(segment.Rule.AllConditions(), uses) {
 			return problem.Conflict("contact.used_by_segment", "Name", segment.Name)
 		}
 	}

@@ -3,7 +3,6 @@ package contact
 import (
 	"context"
 	"io"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -55,21 +54,22 @@ func Export(ctx context.Context, q db.Querier, w io.Writer, filter Filter) error
 }
 
 func exportColumns(ctx context.Context, q db.Querier, s selection) ([]string, error) {
-	fields, err := FieldNames(ctx, q)
+	fields, err := Fields(ctx, q)
 	if err != nil {
 		return nil, err
 	}
-	optional := slices.Concat(fields, []string{"tags", "language", "tracking_refused"})
-	query := func(from string, p *params) string {
-		var used strings.Builder
-		for _, field := range fields {
-			used.WriteString("bool_or(c.fields ? " + p.add(field, "text") + ") IS TRUE, ")
-		}
-		return "SELECT ARRAY[" + used.String() + `bool_or(cardinality(c.tags) > 0) IS TRUE,
-			bool_or(c.language <> '') IS TRUE, bool_or(c.tracking_refused) IS TRUE] ` + from
+	var optional, tests []string
+	for _, f := range fields {
+		optional, tests = append(optional, f.Name), append(tests, f.key()+" IS NOT NULL")
 	}
+	optional = append(optional, "tags", "language", "tracking_refused")
+	tests = append(tests, "c.tags IS NOT NULL", "c.language <> ''", "c.tracking_refused")
+	build := func(from string, _ *query) string {
+		return "SELECT ARRAY[bool_or(" + strings.Join(tests, ") IS TRUE, bool_or(") + ") IS TRUE] " + from
+	}
+	s.from = factsTable
 	columns := []string{"email", "first_name", "last_name", "status"}
-	err = s.scan(ctx, q, query, func(rows pgx.Rows) error {
+	err = s.scan(ctx, q, build, func(rows pgx.Rows) error {
 		used, err := pgx.CollectOneRow(rows, pgx.RowTo[[]bool])
 		for i, isUsed := range used {
 			if isUsed {

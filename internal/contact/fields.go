@@ -3,135 +3,166 @@ package contact
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
-	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/jackc/pgx/v5"
-	"golang.org/x/text/unicode/norm"
 
 	"postlane/internal/db"
+	"postlane/internal/field"
 	"postlane/internal/problem"
+	"postlane/internal/suppression"
 )
 
 // MaxKnownFields limits the custom fields of all contacts together, since each
 // is a column of an export.
 const MaxKnownFields = 500
 
-// FieldName turns a heading into the name of a custom field, which templates
-// can use: "Code postal" becomes "code_postal".
-func FieldName(heading string) string {
-	if isPlainName(heading) {
-		return heading
+// Field is a custom field. Its Format reads the values that come one at a time.
+type Field struct {
+	Name string
+	field.Format
+	Chosen bool // A person chose the type. Otherwise it comes from the first values.
+
+	slot int // Its place in each contact's keys and search text.
+}
+
+// FieldSet is the known custom fields, oldest first.
+type FieldSet []Field
+
+// Named returns the field of this name. One that does not exist reads as text.
+func (fields FieldSet) Named(name string) (_ Field, exists bool) {
+	if i := slices.IndexFunc(fields, func(f Field) bool { return f.Name == name }); i >= 0 {
+		return fields[i], true
 	}
-	// Only Latin letters lose their accents: elsewhere a mark can make another letter.
-	var bare []rune
-	for _, r := range norm.NFD.String(strings.ToLower(heading)) {
-		if !unicode.IsMark(r) || len(bare) > 0 && !unicode.Is(unicode.Latin, bare[len(bare)-1]) {
-			bare = append(bare, r)
-		}
-	}
-	words := strings.FieldsFunc(norm.NFC.String(string(bare)), func(r rune) bool {
-		return !unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark)
+	return Field{Name: name, Format: field.Format{Type: field.Text}}, false
+}
+
+// Fields returns the known custom fields.
+func Fields(ctx context.Context, q db.Querier) (FieldSet, error) {
+	rows, _ := q.Query(ctx, `SELECT name, type, spelling, chosen, slot FROM contact_fields ORDER BY id`)
+	fields, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (f Field, err error) {
+		err = row.Scan(&f.Name, (*string)(&f.Type), (*string)(&f.Spelling), &f.Chosen, &f.slot)
+		return f, err
 	})
-	name := strings.Join(words, "_")
-	if first, _ := utf8.DecodeRuneInString(name); name != "" && !unicode.IsLetter(first) {
-		return "field_" + name
+	if err != nil {
+		return nil, fmt.Errorf("read the custom fields: %w", err)
 	}
-	return name
+	return fields, nil
 }
 
-// isPlainName recognises most names that FieldName would leave as they are.
-func isPlainName(name string) bool {
-	if name == "" || name[0] < 'a' || strings.HasSuffix(name, "_") || strings.Contains(name, "__") {
-		return false
+// GetField returns the custom field of this name.
+func GetField(ctx context.Context, q db.Querier, name string) (Field, error) {
+	fields, err := Fields(ctx, q)
+	if err != nil {
+		return Field{}, err
 	}
-	return !strings.ContainsFunc(name, func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') && r != '_' })
+	f, exists := fields.Named(name)
+	if !exists {
+		return f, problem.NotFound("contact.field_not_found", "Name", excerpt(name))
+	}
+	return f, nil
 }
 
-// CheckFieldName refuses a result of FieldName that is empty or too long, or
-// that a built-in merge field or a column of the export has taken.
-func CheckFieldName(name string) error {
-	switch name {
-	case "":
-		return problem.Invalid("fields", "contact.field_unnamed")
-	case "email", "first_name", "last_name", "status", "language", "tags", "tracking_refused",
-		"unsubscribe_url", "preferences_url", "view_url":
-		return problem.Invalid("fields", "contact.field_reserved", "Name", name)
-	}
-	_, err := cleanText("fields", name, MaxFieldName)
-	return err
-}
-
-// FieldNames returns the known custom fields, oldest first.
+// FieldNames returns the names of the known custom fields, oldest first.
 func FieldNames(ctx context.Context, q db.Querier) (names []string, err error) {
-	if err := q.QueryRow(ctx, `SELECT ARRAY(SELECT name FROM contact_fields ORDER BY id)`).Scan(&names); err != nil {
-		return nil, fmt.Errorf("read the field names: %w", err)
+	fields, err := Fields(ctx, q)
+	for _, f := range fields {
+		names = append(names, f.Name)
 	}
-	return names, nil
+	return names, err
 }
 
-// AddFieldNames makes custom fields known, in this order. Storing a contact
-// makes its fields known by itself, in the order of the alphabet.
-func AddFieldNames(ctx context.Context, q db.Querier, names ...string) error {
-	if len(names) == 0 {
+// AddFields makes custom fields known, in this order. One that exists keeps
+// its type, and takes the spelling if it has none. Storing a contact makes its
+// fields known by itself, in the order of the alphabet.
+func AddFields(ctx context.Context, q db.Querier, fields ...Field) error {
+	if len(fields) == 0 {
 		return nil
 	}
-	var fits bool
-	err := q.QueryRow(ctx, `
-		WITH missing AS (
-			SELECT * FROM unnest($1::text[]) WITH ORDINALITY AS given (name, position)
-			WHERE name NOT IN (SELECT name FROM contact_fields)
-		), room AS (
-			SELECT count(*) = 0 OR count(*) + (SELECT count(*) FROM contact_fields) <= $2 AS fits FROM missing
-		), added AS (
-			INSERT INTO contact_fields (name) SELECT name FROM missing, room WHERE fits ORDER BY position ON CONFLICT DO NOTHING
-		)
-		SELECT fits FROM room`, names, MaxKnownFields).Scan(&fits)
-	if err != nil {
-		return fmt.Errorf("add field names: %w", err)
+	return suppression.Exclusively(ctx, q, func(tx pgx.Tx) error {
+		var batch pgx.Batch
+		for _, f := range fields {
+			batch.Queue(`
+				WITH known AS (UPDATE contact_fields SET spelling = $3 WHERE name = $1 AND type = $2 AND spelling = '' AND $3 <> '')
+				INSERT INTO contact_fields (name, type, spelling, chosen, slot)
+				SELECT $1, $2, $3, $4, min(free) FROM generate_series(1, (SELECT count(*) + 1 FROM contact_fields)) free
+				WHERE free NOT IN (SELECT slot FROM contact_fields) ON CONFLICT (name) DO NOTHING`,
+				f.Name, f.Type, f.Spelling, f.Chosen)
+		}
+		var known int
+		batch.Queue(`SELECT count(*) FROM contact_fields`).QueryRow(func(row pgx.Row) error { return row.Scan(&known) })
+		if err := tx.SendBatch(ctx, &batch).Close(); err != nil {
+			return fmt.Errorf("add custom fields: %w", err)
+		}
+		if known > MaxKnownFields {
+			return errTooManyFields()
+		}
+		return nil
+	})
+}
+
+// CreateField adds a field that no contact has a value for yet.
+func CreateField(ctx context.Context, q db.Querier, name string, t field.Type) error {
+	f := Field{Name: name, Format: field.Format{Type: t}, Chosen: true}
+	if err := CheckFieldName(name); err != nil {
+		return problem.InField("name", err)
 	}
-	if !fits {
-		return errTooManyFields()
+	if !f.IsValid() {
+		return problem.Invalid("type", "contact.unknown_format")
 	}
-	return nil
+	if _, err := GetField(ctx, q, name); err == nil {
+		return problem.InField("name", problem.Conflict("contact.field_exists", "Name", name))
+	}
+	return problem.InField("name", AddFields(ctx, q, f))
 }
 
 func errTooManyFields() error {
 	return problem.Invalid("fields", "contact.too_many_fields", "Max", strconv.Itoa(MaxKnownFields))
 }
 
-// TagNames returns up to a thousand of the tags in use, to offer in forms.
-func TagNames(ctx context.Context, q db.Querier) (names []string, err error) {
-	err = q.QueryRow(ctx, `SELECT ARRAY(SELECT name FROM contact_tags ORDER BY fold(name) LIMIT 1000)`).Scan(&names)
-	if err != nil {
-		return nil, fmt.Errorf("read the tags: %w", err)
-	}
-	return names, nil
+// FieldCount is a field with the number of its values, and of those that do not fit its type.
+type FieldCount struct {
+	Field
+	Values, Misfits int64
 }
 
-// rememberNames makes the contacts' fields and tags known.
-func rememberNames(ctx context.Context, tx pgx.Tx, edits []*edit) error {
-	fields, tags := map[string]bool{}, map[string]bool{}
-	for _, e := range edits {
-		if e.sameProfile(e.before.Profile) {
-			continue
+// CountValues counts the values of the fields, in one pass over all contacts.
+func CountValues(ctx context.Context, q db.Querier, fields ...Field) ([]FieldCount, error) {
+	counts := make([]FieldCount, len(fields))
+	if len(fields) == 0 {
+		return counts, nil
+	}
+	var into []any
+	for i, f := range fields {
+		counts[i].Field, into = f, append(into, &counts[i].Values, &counts[i].Misfits)
+	}
+	everyone := selection{from: keysTable, where: func(*query) string { return "true" }}
+	return counts, everyone.scanRow(ctx, q, func(p *query) (aggregates string) {
+		for _, f := range fields {
+			misfits := "0"
+			if f.Type != field.Text {
+				misfits = "count(*) FILTER (WHERE NOT " + f.fitsSQL(p, f.Type) + ")"
+			}
+			aggregates += ", count(" + f.key() + "), " + misfits
 		}
-		for name := range e.Fields {
-			fields[name] = true
-		}
-		for _, tag := range e.Tags {
-			tags[tag] = true
+		return aggregates[1:]
+	}, into...)
+}
+
+// MisfitsIn returns the fields that the rules compare, and that have values
+// which do not fit their type and so match no comparison.
+func MisfitsIn(ctx context.Context, q db.Querier, rules ...Rule) ([]FieldCount, error) {
+	fields, err := Fields(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	compared := map[string]bool{}
+	for _, rule := range rules {
+		for _, c := range rule.AllConditions() {
+			compared[c.Field] = compared[c.Field] || c.Operator == Is || c.Operator.needs() != field.Text
 		}
 	}
-	if len(tags) > 0 {
-		_, err := tx.Exec(ctx, `INSERT INTO contact_tags SELECT unnest($1::text[]) ON CONFLICT DO NOTHING`, slices.Collect(maps.Keys(tags)))
-		if err != nil {
-			return fmt.Errorf("add tags: %w", err)
-		}
-	}
-	return AddFieldNames(ctx, tx, slices.Sorted(maps.Keys(fields))...)
+	counts, err := CountValues(ctx, q, slices.DeleteFunc(fields, func(f Field) bool { return f.Type == field.Text || !compared[f.Name] })...)
+	return slices.DeleteFunc(counts, func(f FieldCount) bool { return f.Misfits == 0 }), err
 }

@@ -241,7 +241,8 @@ func Analyze(ctx context.Context, q db.Querier, imported int64) error {
 	if imported <= max(BatchSize, known/4) {
 		return nil
 	}
-	_, err := q.Exec(ctx, `ANALYZE (SKIP_LOCKED) contacts (id, status, language, subscribed), subscriptions, contact_events (contact_id)`)
+	_, err := q.Exec(ctx, `ANALYZE (SKIP_LOCKED) contacts (id), contact_keys (id), contact_search (id),
+		contact_facts (id, reachable, status, language, subscribed), subscriptions, contact_events (contact_id)`)
 	if err != nil {
 		return fmt.Errorf("analyze contacts: %w", err)
 	}

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/language"
 	"golang.org/x/text/language/display"
 
+	"postlane/internal/field"
 	"postlane/internal/locale"
 	"postlane/internal/plaintext"
 	"postlane/internal/problem"
@@ -30,8 +31,11 @@ type Profile struct {
 	FirstName, LastName string
 	Language            locale.Lang       // "" when unknown
 	Fields              map[string]string // by FieldName, without empty values
-	Tags                []string
-	TrackingRefused     bool
+	// Meanings is for the fields that are not text. A stored contact has them all. In
+	// a change it holds those that came with the new values; the field's format reads the others.
+	Meanings        map[string]field.Meaning
+	Tags            []string
+	TrackingRefused bool
 }
 
 // Name is the first and last name together.
@@ -54,6 +58,12 @@ func (p Profile) Clean() (clean Profile, err error) {
 	if clean.Fields, err = cleanFields(p.Fields); err != nil {
 		return Profile{}, err
 	}
+	for typed, meaning := range p.Meanings {
+		if clean.Meanings == nil {
+			clean.Meanings = make(map[string]field.Meaning, len(p.Meanings))
+		}
+		clean.Meanings[FieldName(typed)] = meaning
+	}
 	if clean.Tags, err = cleanTags(p.Tags); err != nil {
 		return Profile{}, err
 	}
@@ -71,13 +81,18 @@ func (p *Profile) merge(news Profile) {
 	if news.Language != "" {
 		p.Language = news.Language
 	}
-	if p.Fields == nil {
-		p.Fields = news.Fields
-	} else {
-		maps.Copy(p.Fields, news.Fields)
-	}
+	maps.DeleteFunc(p.Meanings, func(name string, _ field.Meaning) bool { return news.Fields[name] != "" })
+	p.Fields, p.Meanings = merged(p.Fields, news.Fields), merged(p.Meanings, news.Meanings)
 	p.Tags = withTags(p.Tags, news.Tags...)
 	p.TrackingRefused = p.TrackingRefused || news.TrackingRefused
+}
+
+func merged[V string | field.Meaning](known, news map[string]V) map[string]V {
+	if known == nil {
+		return maps.Clone(news)
+	}
+	maps.Copy(known, news)
+	return known
 }
 
 func (p Profile) sameProfile(other Profile) bool {

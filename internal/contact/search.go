@@ -4,107 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
 
 	"postlane/internal/db"
-	"postlane/internal/email"
-	"postlane/internal/problem"
 )
-
-// MaxSearch is the length of a search, in characters.
-const MaxSearch = 300
-
-// Filter selects contacts. Its zero value takes them all.
-type Filter struct {
-	Text      string // words that are each in the address, the name or a custom field
-	ListID    int64
-	Status    Status // on the list if there is one, else over all lists
-	Tag       string
-	SegmentID int64
-	IDs       []int64 // unless nil, only these
-}
-
-// isCounted reports whether list_counts knows how many contacts the filter takes.
-func (f Filter) isCounted() bool {
-	return f.Text == "" && f.Tag == "" && f.SegmentID == 0 && f.IDs == nil
-}
-
-func (f Filter) selection(ctx context.Context, q db.Querier) (s selection, err error) {
-	if f.Status != "" && f.Status != Unlisted && !slices.Contains(Statuses(), f.Status) {
-		return s, problem.Invalid("status", "contact.unknown_status")
-	}
-	if f.Text, err = cleanLine("q", f.Text, MaxSearch); err != nil {
-		return s, err
-	}
-	if f.Tag, err = cleanLine("tag", f.Tag, MaxTag); err != nil {
-		return s, err
-	}
-	where := []string{f.standingSQL(&s)}
-	if f.Text != "" {
-		where = append(where, searchSQL(&s.params, f.Text))
-	}
-	if f.Tag != "" {
-		where = append(where, hasTagSQL(&s.params, f.Tag))
-	}
-	if f.IDs != nil {
-		where, s.lists = append(where, "c.id = ANY ("+s.params.ids(f.IDs)+")"), nil
-	}
-	if f.SegmentID != 0 {
-		segment, err := GetSegment(ctx, q, f.SegmentID)
-		if err != nil {
-			return s, err
-		}
-		where = append(where, segment.Rule.sql(&s.params, atPresent))
-		if s.lists == nil {
-			s.lists, s.statuses = segment.Rule.within(), []Status{Subscribed}
-		}
-	}
-	s.where = "(" + strings.Join(where, ") AND (") + ")"
-	return s, nil
-}
-
-// standingSQL is the condition for the filter's list and status.
-func (f Filter) standingSQL(s *selection) string {
-	p, lists := &s.params, []int64{f.ListID}
-	switch {
-	case f.ListID == 0 && f.Status == "":
-		return "true"
-	case f.ListID == 0:
-		return "c.status = " + p.add(f.Status, "text")
-	case f.Status == "":
-		s.lists, s.statuses = lists, Statuses()
-		return onAnyOf(p, lists)
-	}
-	s.lists, s.statuses = lists, []Status{f.Status}
-	switch f.Status {
-	case Subscribed:
-		return "c.suppression = '' AND " + subscribedToAnyOf(p, lists)
-	case Unconfirmed:
-		return "c.suppression = '' AND c.unconfirmed && " + p.ids(lists)
-	case Bounced:
-		return "c.status = 'bounced' AND " + onAnyOf(p, lists)
-	case Unsubscribed:
-		return "c.status <> 'bounced' AND (c.unsubscribed && " + p.ids(lists) + " OR c.suppression <> '' AND " + onAnyOf(p, lists) + ")"
-	default:
-		return "false"
-	}
-}
-
-func searchSQL(p *params, text string) string {
-	var words []string
-	for word := range strings.FieldsSeq(text) {
-		words = append(words, "c.search LIKE "+pattern(p, "%", word, "%"))
-	}
-	found := strings.Join(words, " AND ")
-	if address, err := email.Parse(text); err == nil { // It may be stored in another spelling.
-		found += " OR c.email_key = " + p.add(address.Key(), "text")
-	}
-	return found
-}
 
 // Sort is an order of contacts. A minus reverses it.
 type Sort string
@@ -117,16 +23,17 @@ const (
 	ByName  Sort = "name" // last name first
 )
 
-// key returns the indexed expression that comes before the id, if any.
-func (s Sort) key() (expression string, descending bool) {
+// key returns the indexed expression that comes before the id, if any, and
+// the table "o" that has it.
+func (s Sort) key() (expression, from string, descending bool) {
 	name, descending := strings.CutPrefix(string(s), "-")
 	switch Sort(name) {
 	case ByEmail:
-		return "c.email_key", descending
+		return "o.email_key", "contacts o", descending
 	case ByName:
-		return "left(c.search, 40)", descending
+		return `left(ltrim(o.search, E'\t'), 40)`, "contact_search o", descending
 	default:
-		return "", s != Oldest
+		return "", "contact_keys o", s != Oldest
 	}
 }
 
@@ -148,36 +55,42 @@ func Search(ctx context.Context, q db.Querier, filter Filter, sort Sort, afterID
 	if page.Total, ids, err = filter.count(ctx, q, s); err != nil || page.Total == 0 {
 		return page, err
 	}
-	key, descending := sort.key()
+	last, err := lastID(ctx, q)
+	if err != nil {
+		return Page{}, err
+	}
+	key, from, descending := sort.key()
 	direction, beyond := " ASC", " > "
 	if descending {
 		direction, beyond = " DESC", " < "
 	}
 	// Walking an index in the asked order suits only what is common.
-	p, where := s.params, s.where
+	p, where := &query{}, ""
 	switch {
 	case ids != nil:
-		p = nil
-		where = "c.id = ANY ((SELECT " + p.ids(ids) + ")::bigint[])"
+		where = "o.id = ANY ((SELECT " + p.ids(ids) + ")::bigint[])"
 	case s.lists != nil && filter.isCounted() && key == "":
-		p = nil
 		members := "list_id = " + p.add(filter.ListID, "bigint") + " AND s.status = wanted"
 		if afterID != 0 {
 			members += " AND contact_id" + beyond + p.add(afterID, "bigint")
 		}
-		where = "c.id = ANY (ARRAY(SELECT contact_id FROM unnest(" + p.add(s.statuses, "text[]") + ") wanted, LATERAL (" +
+		where = "o.id = ANY (ARRAY(SELECT contact_id FROM unnest(" + p.add(s.statuses, "text[]") + ") wanted, LATERAL (" +
 			"SELECT contact_id FROM subscriptions s WHERE " + members + " ORDER BY 1" + direction + " LIMIT " + p.add(limit+1, "int") + ") next))"
+	default: // OFFSET 0 keeps the planner to that walk, however few it expects.
+		p, where = s.query(0, last)
+		where = "EXISTS (SELECT " + where + " AND c.id = o.id OFFSET 0)"
 	}
-	order := "c.id" + direction
+	order := "o.id" + direction
 	if key != "" {
 		order = key + direction + ", " + order
 	}
-	cursor, err := cursorSQL(ctx, q, &p, key, beyond, afterID)
+	cursor, err := cursorSQL(ctx, q, p, sort, beyond, afterID)
 	if err != nil {
 		return Page{}, err
 	}
-	clauses := "WHERE " + where + " AND " + cursor + " ORDER BY " + order + " LIMIT " + p.add(limit+1, "int")
-	if page.Contacts, err = load(ctx, q, clauses, p...); err != nil {
+	next := "SELECT o.id FROM " + from + " WHERE " + where + " AND " + cursor + " ORDER BY " + order + " LIMIT " + p.add(limit+1, "int")
+	page.Contacts, err = load(ctx, q, "JOIN unnest(ARRAY("+next+")) WITH ORDINALITY next (id, place) USING (id) ORDER BY place", p.args...)
+	if err != nil {
 		return Page{}, err
 	}
 	page.More = len(page.Contacts) > limit
@@ -207,41 +120,27 @@ func (f Filter) count(ctx context.Context, q db.Querier, s selection) (total int
 			return total, nil, nil
 		}
 	}
-	err = s.scanRow(ctx, q, "count(*), CASE WHEN count(*) <= "+strconv.Itoa(fewContacts)+" THEN array_agg(c.id) END", &total, &ids)
+	err = s.scanRow(ctx, q, func(*query) string {
+		return "count(*), CASE WHEN count(*) <= " + strconv.Itoa(fewContacts) + " THEN gather_ids(c.id) END"
+	}, &total, &ids)
 	return total, ids, err
 }
 
-func cursorSQL(ctx context.Context, q db.Querier, p *params, key, beyond string, afterID int64) (string, error) {
+func cursorSQL(ctx context.Context, q db.Querier, p *query, sort Sort, beyond string, afterID int64) (string, error) {
+	key, from, _ := sort.key()
 	if afterID == 0 {
 		return "true", nil
 	}
 	if key == "" {
-		return "c.id" + beyond + p.add(afterID, "bigint"), nil
+		return "o.id" + beyond + p.add(afterID, "bigint"), nil
 	}
 	var value string
-	err := q.QueryRow(ctx, "SELECT "+key+" FROM contacts c WHERE c.id = $1", afterID).Scan(&value)
+	err := q.QueryRow(ctx, "SELECT "+key+" FROM "+from+" WHERE o.id = $1", afterID).Scan(&value)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return "true", nil // Deleted since the page before: start again.
 	}
 	if err != nil {
 		return "", fmt.Errorf("find the page's start: %w", err)
 	}
-	return "(" + key + ", c.id)" + beyond + "(" + p.add(value, "text") + ", " + p.add(afterID, "bigint") + ")", nil
-}
-
-// Matches is the size of a segment.
-type Matches struct {
-	Contacts   int64
-	Subscribed int64 // those that a campaign would reach
-}
-
-// CountRule counts the contacts that match a rule now.
-func CountRule(ctx context.Context, q db.Querier, rule Rule) (m Matches, err error) {
-	if rule, err = rule.Clean(); err != nil {
-		return m, err
-	}
-	s := selection{lists: rule.within(), statuses: []Status{Subscribed}}
-	s.where = rule.sql(&s.params, atPresent)
-	err = s.scanRow(ctx, q, "count(*), count(*) FILTER (WHERE c.status = 'subscribed')", &m.Contacts, &m.Subscribed)
-	return m, err
+	return "(" + key + ", o.id)" + beyond + "(" + p.add(value, "text") + ", " + p.add(afterID, "bigint") + ")", nil
 }

@@ -3,7 +3,6 @@ package contact
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -45,22 +44,25 @@ func saveSegment(ctx context.Context, q db.Querier, name string, rule Rule, writ
 		RETURNING segment_id, $1::text, rule, since`, append([]any{name, rule}, args...)...)))
 }
 
-// checkRule cleans a rule, and refuses a list or a field that does not exist.
+// checkRule cleans a rule, and refuses a list or a field that does not exist, or
+// a test that does not suit its field.
 func checkRule(ctx context.Context, q db.Querier, rule Rule) (Rule, error) {
 	rule, err := rule.Clean()
 	if err != nil {
 		return rule, err
 	}
-	fields, err := FieldNames(ctx, q)
-	if err != nil {
+	if err := checkLists(ctx, q, "rule", rule.namedLists()); err != nil {
 		return rule, err
 	}
-	for _, c := range rule.conditions() {
-		if c.Subject == OnField && !slices.Contains(fields, c.Field) {
-			return rule, problem.Invalid("rule", "contact.rule_unknown_field", "Name", c.Field)
+	for _, c := range rule.AllConditions() {
+		if c.Subject != OnField {
+			continue
+		}
+		if err := c.checkField(ctx, q); err != nil {
+			return rule, problem.InField("rule", err)
 		}
 	}
-	return rule, checkLists(ctx, q, "rule", rule.namedLists())
+	return rule, nil
 }
 
 // DeleteSegment removes a segment, unless a campaign on its way needs it. Its
@@ -127,4 +129,40 @@ func rulesAt(ctx context.Context, q db.Querier, ids []int64, at time.Time) ([]Ru
 		return nil, fmt.Errorf("read the segments' rules: %w", err)
 	}
 	return rules, nil
+}
+
+// selection is whoever matches a clean rule now.
+func (r Rule) selection(ctx context.Context, q db.Querier) (selection, error) {
+	now, err := scopeAt(ctx, q, time.Time{})
+	where := func(p *query) string { return r.sql(p, now) }
+	return selection{from: r.table(), where: where, lists: r.within(), statuses: []Status{Subscribed}}, err
+}
+
+// Matches is the size of a segment.
+type Matches struct {
+	Contacts   int64
+	Subscribed int64 // those that a campaign would reach
+}
+
+// CountRule counts the contacts that match a rule now.
+func CountRule(ctx context.Context, q db.Querier, rule Rule) (m Matches, err error) {
+	if rule, err = rule.Clean(); err != nil {
+		return m, err
+	}
+	s, err := rule.selection(ctx, q)
+	if err != nil {
+		return m, err
+	}
+	err = s.scanRow(ctx, q, func(*query) string { return "count(*), count(*) FILTER (WHERE c.reachable)" }, &m.Contacts, &m.Subscribed)
+	return m, err
+}
+
+// SegmentsInForce returns every segment, and again with an earlier rule if a
+// campaign that is on its way started with that one.
+func SegmentsInForce(ctx context.Context, q db.Querier) ([]Segment, error) {
+	return collectSegments(q.Query(ctx, liveSegments+`
+		UNION SELECT s.id, s.name, rule, since
+		FROM campaigns c JOIN segments s ON s.id = ANY (c.segment_ids || c.exclude_segment_ids),
+		LATERAL (SELECT rule, since FROM segment_rules WHERE segment_id = s.id AND since <= c.started_at ORDER BY since DESC LIMIT 1) kept
+		WHERE c.status IN ('sending', 'paused') ORDER BY name, id`))
 }

@@ -1,54 +1,70 @@
 package contact
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/jackc/pgx/v5"
 
 	"postlane/internal/db"
+	"postlane/internal/suppression"
 )
 
 // fewContacts is how many contacts are quicker to fetch one by one than to find
 // by scanning a large table.
 const fewContacts = 10_000
 
-// selection is a set of contacts, given as a condition on "contacts c".
+// selection is a set of contacts, given as a condition on a table.
 type selection struct {
-	where  string
-	params params
+	from  table
+	where func(*query) string
 	// Unless lists is nil, all who meet the condition are on one of these lists,
 	// in one of these statuses. That spares looking at anybody else.
 	lists    []int64
 	statuses []Status
 }
 
+// query starts a statement about the contacts from first to last, and returns
+// its FROM and WHERE clauses.
+func (s selection) query(first, last int64) (p *query, clauses string) {
+	p = &query{from: cmp.Or(s.from, factsTable), first: first, last: last}
+	return p, "FROM " + string(p.from) + " c WHERE " + s.where(p)
+}
+
 // members narrows to the lists' members, with a further condition on their rows.
-func (s selection) members(p *params, and string) string {
+func (s selection) members(p *query, and string) string {
 	return "c.id = ANY (ARRAY(SELECT contact_id FROM subscriptions WHERE list_id = ANY (" + p.ids(s.lists) +
 		") AND status = ANY (" + p.add(s.statuses, "text[]") + ")" + and + "))"
 }
 
-// page calls read with clauses that give the next contacts in order of id, until
-// read has got limit of them or there are no more.
+func lastID(ctx context.Context, q db.Querier) (last int64, err error) {
+	if err := q.QueryRow(ctx, `SELECT coalesce(max(id), 0) FROM contacts`).Scan(&last); err != nil {
+		return 0, fmt.Errorf("find the last contact: %w", err)
+	}
+	return last, nil
+}
+
+// page calls read with clauses that give the next of "contacts c" in order of
+// id, until read has got limit of them or there are no more.
 //
 // Each query covers a range of ids, twice as wide as the one before. So a page
 // costs as much as the ids that it spans, whatever plan the statistics suggest,
 // and a walk over all pages is linear.
-func (s selection) page(ctx context.Context, q db.Querier, after int64, limit int, read func(clauses string, p params) (int, error)) error {
-	var last int64
-	if err := q.QueryRow(ctx, `SELECT coalesce(max(id), 0) FROM contacts`).Scan(&last); err != nil {
-		return fmt.Errorf("find the last contact: %w", err)
+func (s selection) page(ctx context.Context, q db.Querier, after int64, limit int, read func(clauses string, args []any) (int, error)) error {
+	last, err := lastID(ctx, q)
+	if err != nil {
+		return err
 	}
 	for width := int64(limit); limit > 0 && after < last; after, width = after+width, width*2 {
-		p := slices.Clone(s.params)
-		between := " BETWEEN " + p.add(after+1, "bigint") + " AND " + p.add(after+width, "bigint")
+		p, from := s.query(after+1, min(after+width, last))
+		between := " BETWEEN " + p.add(p.first, "bigint") + " AND " + p.add(p.last, "bigint")
 		window := "c.id" + between
 		if s.lists != nil {
-			window = s.members(&p, " AND contact_id"+between)
+			window = s.members(p, " AND contact_id"+between)
 		}
-		got, err := read("WHERE "+window+" AND "+s.where+" ORDER BY c.id LIMIT "+p.add(limit, "int"), p)
+		ids := "SELECT c.id " + from + " AND " + window + " ORDER BY c.id LIMIT " + p.add(limit, "int")
+		got, err := read("WHERE c.id = ANY (ARRAY("+ids+")) ORDER BY c.id", p.args)
 		if err != nil {
 			return err
 		}
@@ -59,8 +75,8 @@ func (s selection) page(ctx context.Context, q db.Querier, after int64, limit in
 
 // contacts returns one page of whole contacts.
 func (s selection) contacts(ctx context.Context, q db.Querier, after int64, limit int) (contacts []Contact, err error) {
-	err = s.page(ctx, q, after, limit, func(clauses string, p params) (int, error) {
-		found, err := load(ctx, q, clauses, p...)
+	err = s.page(ctx, q, after, limit, func(clauses string, args []any) (int, error) {
+		found, err := load(ctx, q, clauses, args...)
 		contacts = append(contacts, found...)
 		return len(found), err
 	})
@@ -82,31 +98,39 @@ func (s selection) batches(ctx context.Context, q db.Querier, use func([]Contact
 	}
 }
 
-// scan runs an aggregating query over the whole selection. Query makes it from
-// the FROM and WHERE clauses, and read takes its rows.
-func (s selection) scan(ctx context.Context, q db.Querier, query func(from string, p *params) string, read func(pgx.Rows) error) error {
-	p := slices.Clone(s.params)
-	from := "FROM contacts c WHERE " + s.where
-	if s.lists != nil {
-		var small bool
-		err := q.QueryRow(ctx, `
-			SELECT coalesce(8 * sum(contacts) FILTER (WHERE list_id = ANY ($1) AND status = ANY ($2))
-			                  < sum(contacts) FILTER (WHERE list_id = 0), true)
-			FROM list_counts`, s.lists, s.statuses).Scan(&small)
-		if err != nil {
-			return fmt.Errorf("read the lists' sizes: %w", err)
-		}
-		if small {
-			from += " AND " + s.members(&p, "")
-		}
+// eachRange calls change for all contacts, a batch of ids at a time, under the lock.
+func eachRange(ctx context.Context, q db.Querier, change func(tx pgx.Tx, first, last int64) error) error {
+	last, err := lastID(ctx, q)
+	for first := int64(1); err == nil && first <= last; first += BatchSize {
+		err = suppression.Exclusively(ctx, q, func(tx pgx.Tx) error { return change(tx, first, first+BatchSize-1) })
 	}
-	err := pgx.BeginFunc(ctx, q, func(tx pgx.Tx) error {
+	return err
+}
+
+// scan runs an aggregating query over the whole selection. Build makes it from
+// the FROM and WHERE clauses, and read takes its rows.
+func (s selection) scan(ctx context.Context, q db.Querier, build func(from string, p *query) string, read func(pgx.Rows) error) error {
+	var last int64
+	var areFew bool
+	err := q.QueryRow(ctx, `
+		SELECT (SELECT coalesce(max(id), 0) FROM contacts),
+		       coalesce(16 * sum(contacts) FILTER (WHERE list_id = ANY ($1) AND status = ANY ($2))
+		                   < sum(contacts) FILTER (WHERE list_id = 0), true)
+		FROM list_counts`, s.lists, s.statuses).Scan(&last, &areFew)
+	if err != nil {
+		return fmt.Errorf("read the lists' sizes: %w", err)
+	}
+	p, from := s.query(0, last)
+	if s.lists != nil && areFew {
+		from += " AND " + s.members(p, "")
+	}
+	err = pgx.BeginFunc(ctx, q, func(tx pgx.Tx) error {
 		// With less memory, activity is looked up for each contact instead of hashed once.
 		if _, err := tx.Exec(ctx, `SET LOCAL work_mem = '64MB'`); err != nil {
 			return err
 		}
-		sql := query(from, &p)
-		rows, _ := tx.Query(ctx, sql, p...)
+		sql := build(from, p)
+		rows, _ := tx.Query(ctx, sql, p.args...)
 		defer rows.Close()
 		return read(rows)
 	})
@@ -117,9 +141,9 @@ func (s selection) scan(ctx context.Context, q db.Querier, query func(from strin
 }
 
 // scanRow is scan for a list of aggregates, which gives one row.
-func (s selection) scanRow(ctx context.Context, q db.Querier, aggregates string, into ...any) error {
-	query := func(from string, _ *params) string { return "SELECT " + aggregates + " " + from }
-	return s.scan(ctx, q, query, func(rows pgx.Rows) error {
+func (s selection) scanRow(ctx context.Context, q db.Querier, aggregates func(*query) string, into ...any) error {
+	build := func(from string, p *query) string { return "SELECT " + aggregates(p) + " " + from }
+	return s.scan(ctx, q, build, func(rows pgx.Rows) error {
 		_, err := pgx.ForEachRow(rows, into, func() error { return nil })
 		return err
 	})

@@ -3,6 +3,7 @@ package contact
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"postlane/internal/db"
+	"postlane/internal/field"
 	"postlane/internal/locale"
 	"postlane/internal/suppression"
 )
@@ -24,7 +26,22 @@ type edit struct {
 	suppressing bool // a row of an import asks to suppress the address
 }
 
-func editing(c Contact) *edit { return &edit{Contact: c.clone(), before: c} }
+// editing starts without Meanings, so that none outlives its value: see understand.
+func editing(c Contact) *edit {
+	e := &edit{Contact: c, before: c}
+	e.Fields, e.Meanings, e.Tags = maps.Clone(c.Fields), nil, slices.Clone(c.Tags)
+	return e
+}
+
+// dateConsent keeps the earliest time at which the contact is known to have subscribed.
+func (e *edit) dateConsent(now time.Time) {
+	if len(e.subscribed) > 0 && e.ConsentedAt.IsZero() {
+		e.ConsentedAt = now
+	}
+	if !e.consentAt.IsZero() && e.consentAt.Before(e.ConsentedAt) {
+		e.ConsentedAt = e.consentAt
+	}
+}
 
 func (e *edit) changed() bool {
 	return e.Email != e.before.Email || !e.sameProfile(e.before.Profile) ||
@@ -60,12 +77,17 @@ func storeOne(ctx context.Context, tx pgx.Tx, consent Consent, e *edit) (Contact
 // store writes the edits that change something, with all that follows from
 // them, and returns their number. New contacts get their ID.
 func store(ctx context.Context, tx pgx.Tx, consent Consent, edits []*edit) (int, error) {
+	if err := understand(ctx, tx, consent.Source, edits); err != nil {
+		return 0, err
+	}
 	var made, changed []*edit
+	now := time.Now()
 	for _, e := range edits {
+		e.dateConsent(now)
 		switch {
 		case e.ID == 0:
 			made = append(made, e)
-		case e.changed():
+		case e.changed() || !maps.Equal(e.Meanings, e.before.Meanings) || !e.ConsentedAt.Equal(e.before.ConsentedAt):
 			changed = append(changed, e)
 		}
 	}
@@ -76,7 +98,7 @@ func store(ctx context.Context, tx pgx.Tx, consent Consent, edits []*edit) (int,
 		return 0, fmt.Errorf("update contacts: %w", err)
 	}
 	stored := slices.Concat(made, changed)
-	if err := rememberNames(ctx, tx, stored); err != nil {
+	if err := rememberTags(ctx, tx, stored); err != nil {
 		return 0, err
 	}
 	return len(stored), recordEvents(ctx, tx, consent, edits)
@@ -94,12 +116,13 @@ func insert(ctx context.Context, tx pgx.Tx, edits []*edit) error {
 		return err
 	}
 	columns := []string{"id", "email", "email_key", "first_name", "last_name", "language", "tracking_refused",
-		"suppression", "fields", "tags", "subscribed", "unconfirmed", "unsubscribed"}
+		"suppression", "consented_at", "fields", "meanings", "tags", "subscribed", "unconfirmed", "unsubscribed"}
 	_, err = tx.CopyFrom(ctx, pgx.Identifier{"contacts"}, columns, pgx.CopyFromSlice(len(edits), func(i int) ([]any, error) {
 		edits[i].ID = ids[i]
 		r := edits[i].row()
 		return []any{r.ID, r.Email, r.Key, r.FirstName, r.LastName, string(r.Language), r.TrackingRefused,
-			string(r.Suppression), r.Fields, array(r.Tags), array(r.Subscribed), array(r.Unconfirmed), array(r.Unsubscribed)}, nil
+			string(r.Suppression), r.ConsentedAt, r.Fields, r.Meanings,
+			array(r.Tags), array(r.Subscribed), array(r.Unconfirmed), array(r.Unsubscribed)}, nil
 	}))
 	return err
 }
@@ -117,36 +140,42 @@ func update(ctx context.Context, tx pgx.Tx, edits []*edit) error {
 	_, err := tx.Exec(ctx, `
 		UPDATE contacts c
 		SET (email, email_key, first_name, last_name, language, tracking_refused,
-		     suppression, fields, tags, subscribed, unconfirmed, unsubscribed)
+		     suppression, consented_at, fields, meanings, tags, subscribed, unconfirmed, unsubscribed)
 		  = (r.email, r.email_key, r.first_name, r.last_name, r.language, r.tracking_refused,
-		     r.suppression, r.fields, r.tags, r.subscribed, r.unconfirmed, r.unsubscribed)
+		     r.suppression, r.consented_at, r.fields, r.meanings, r.tags, r.subscribed, r.unconfirmed, r.unsubscribed)
 		FROM jsonb_populate_recordset(NULL::contacts, $1) r WHERE c.id = r.id`, rows)
 	return err
 }
 
 // row is a contact as its table takes it: with no nil, which would be NULL.
 type row struct {
-	ID              int64              `json:"id"`
-	Email           string             `json:"email"`
-	Key             string             `json:"email_key"`
-	FirstName       string             `json:"first_name"`
-	LastName        string             `json:"last_name"`
-	Language        locale.Lang        `json:"language"`
-	TrackingRefused bool               `json:"tracking_refused"`
-	Suppression     suppression.Reason `json:"suppression"`
-	Fields          map[string]string  `json:"fields"`
-	Tags            []string           `json:"tags"`
-	Subscribed      []int64            `json:"subscribed"`
-	Unconfirmed     []int64            `json:"unconfirmed"`
-	Unsubscribed    []int64            `json:"unsubscribed"`
+	ID              int64                    `json:"id"`
+	Email           string                   `json:"email"`
+	Key             string                   `json:"email_key"`
+	FirstName       string                   `json:"first_name"`
+	LastName        string                   `json:"last_name"`
+	Language        locale.Lang              `json:"language"`
+	TrackingRefused bool                     `json:"tracking_refused"`
+	Suppression     suppression.Reason       `json:"suppression"`
+	ConsentedAt     pgtype.Timestamptz       `json:"consented_at"`
+	Fields          map[string]string        `json:"fields"`
+	Meanings        map[string]field.Meaning `json:"meanings"`
+	Tags            []string                 `json:"tags"`
+	Subscribed      []int64                  `json:"subscribed"`
+	Unconfirmed     []int64                  `json:"unconfirmed"`
+	Unsubscribed    []int64                  `json:"unsubscribed"`
 }
 
 func (c Contact) row() row {
 	if c.Fields == nil {
 		c.Fields = map[string]string{}
 	}
+	if c.Meanings == nil {
+		c.Meanings = map[string]field.Meaning{}
+	}
+	consentedAt := pgtype.Timestamptz{Time: c.ConsentedAt, Valid: !c.ConsentedAt.IsZero()}
 	return row{c.ID, c.Email, c.key, c.FirstName, c.LastName, c.Language, c.TrackingRefused, c.Suppression,
-		c.Fields, orEmpty(c.Tags), orEmpty(c.subscribed), orEmpty(c.unconfirmed), orEmpty(c.unsubscribed)}
+		consentedAt, c.Fields, c.Meanings, orEmpty(c.Tags), orEmpty(c.subscribed), orEmpty(c.unconfirmed), orEmpty(c.unsubscribed)}
 }
 
 func orEmpty[T any](values []T) []T {

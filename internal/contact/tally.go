@@ -38,15 +38,19 @@ func Count(ctx context.Context, q db.Querier, audience Audience, fields ...strin
 		return Tally{}, err
 	}
 	s := included.selection(Statuses()...)
-	s.where = included.holds(&s.params)
-	query := func(from string, p *params) string {
-		gets := "c.status = 'subscribed'" // Without lists, only those who match a segment are here.
+	s.where = included.holds
+	known, err := Fields(ctx, q)
+	if err != nil {
+		return Tally{}, err
+	}
+	build := func(from string, p *query) string {
+		gets := "c.reachable" // Without lists, only those who match a segment are here.
 		if len(included.lists) > 0 {
 			gets = included.reaches(p)
 		}
 		empty := make([]string, len(fields))
 		for i, field := range fields {
-			empty[i] = "count(*) FILTER (WHERE " + isEmptySQL(p, field) + ")"
+			empty[i] = "count(*) FILTER (WHERE " + isEmptySQL(known, field) + ")"
 		}
 		return `
 			SELECT CASE WHEN ` + gets + ` THEN CASE WHEN ` + excluded.holds(p) + ` THEN 1 ELSE 0 END
@@ -59,7 +63,7 @@ func Count(ctx context.Context, q db.Querier, audience Audience, fields ...strin
 			` + from + ` GROUP BY 1, 2`
 	}
 	tally := Tally{Languages: map[locale.Lang]int64{}, Empty: map[string]int64{}}
-	err = s.scan(ctx, q, query, func(rows pgx.Rows) error { return tally.add(rows, fields) })
+	err = s.scan(ctx, q, build, func(rows pgx.Rows) error { return tally.add(rows, fields) })
 	return tally, err
 }
 
@@ -88,12 +92,15 @@ func (t *Tally) add(rows pgx.Rows, fields []string) error {
 	return err
 }
 
-func isEmptySQL(p *params, field string) string {
+func isEmptySQL(known FieldSet, name string) string {
 	switch {
-	case field == "first_name" || field == "last_name" || field == "language":
-		return "c." + field + " = ''"
-	case CheckFieldName(field) != nil: // The address and the links are never empty.
+	case name == "first_name" || name == "last_name":
+		return "NOT c.has_" + name
+	case name == "language":
+		return "c.language = ''"
+	case CheckFieldName(name) != nil: // The address and the links are never empty.
 		return "false"
 	}
-	return "NOT c.fields ? " + p.add(field, "text")
+	f, _ := known.Named(name)
+	return f.key() + " IS NULL"
 }

@@ -64,7 +64,7 @@ func (f Format) IsValid() bool {
 // Read returns what a value means, or Misfit. Text has no meaning but itself,
 // so it gives Misfit too.
 func (f Format) Read(text string) Meaning {
-	if f.Spelling == Serial {
+	if f.Type == Date && f.Spelling == Serial {
 		if meaning := readSerial(strings.TrimSpace(text)); meaning != Misfit {
 			return meaning
 		}
@@ -77,6 +77,26 @@ func (f Format) Read(text string) Meaning {
 		return r.otherwise
 	}
 	return Misfit
+}
+
+// ReadPlainFirst is Read for a value from a program or a number input, where
+// "1.234" has a decimal point whatever the Spelling.
+func (f Format) ReadPlainFirst(text string) Meaning {
+	if f.Type == Number && !strings.Contains(text, ",") {
+		f.Spelling = DecimalPoint
+	}
+	return f.Read(text)
+}
+
+// Readings returns in how many ways a value can be read as this type: 0, 1 or 2.
+func (t Type) Readings(text string) int {
+	switch r := read(t, text); {
+	case r.isAmbiguous():
+		return 2
+	case r.meaning != Misfit:
+		return 1
+	}
+	return 0
 }
 
 // reading is all that one value tells by itself.

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"postlane/internal/contact"
+	"postlane/internal/field"
 	"postlane/internal/problem"
 	"postlane/internal/table"
 )
@@ -48,7 +49,11 @@ func (r *run) check(ctx context.Context, path string, batches *spool) (err error
 	if c.rows == 0 {
 		return problem.Invalid("file", "import.no_rows")
 	}
-	return contact.AddFieldNames(ctx, r.db, c.fields...)
+	fields := make([]contact.Field, len(c.fields))
+	for i, name := range c.fields {
+		fields[i].Name, fields[i].Type = name, field.Text
+	}
+	return contact.AddFields(ctx, r.db, fields...)
 }
 
 func (c *checker) readTable(ctx context.Context, t table.Table, index int) error {
@@ -85,7 +90,7 @@ func (c *checker) readTable(ctx context.Context, t table.Table, index int) error
 	return c.keep(ctx, next)
 }
 
-// noteField stops one past the limit, for AddFieldNames to refuse.
+// noteField stops one past the limit, for AddFields to refuse.
 func (c *checker) noteField(names ...string) {
 	for _, name := range names {
 		if len(c.fields) <= contact.MaxKnownFields && !slices.Contains(c.fields, name) {

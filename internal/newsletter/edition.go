@@ -56,9 +56,9 @@ func (e *edition) template(lang locale.Lang) (*render.Template, error) {
 // fields are what a template knows of a reader, with links that act for recipient.
 func (p *Press) fields(template *render.Template, reader contact.Reader, recipient link.Recipient, unsubscribeURL string) render.Fields {
 	fields := render.Fields{}
-	for name, value := range reader.Fields {
+	for name := range reader.Fields {
 		if template.Uses(name) {
-			fields[name] = value
+			fields[name] = contact.FieldValue(name, reader.Fields, reader.Meanings)
 		}
 	}
 	fields[render.FieldEmail] = reader.Email

@@ -74,5 +74,5 @@ func (p *Press) reader(ctx context.Context, contactID int64) (contact.Reader, er
 		return contact.Reader{Email: content.SampleEmail, FirstName: content.SampleFirstName, LastName: content.SampleLastName}, nil
 	}
 	c, err := contact.Get(ctx, p.db, contactID)
-	return contact.Reader{Email: c.Email, FirstName: c.FirstName, LastName: c.LastName, Language: c.Language, Fields: c.Fields}, err
+	return contact.Reader{Email: c.Email, FirstName: c.FirstName, LastName: c.LastName, Language: c.Language, Fields: c.Fields, Meanings: c.Meanings}, err
 }

@@ -64,10 +64,10 @@ func (f *Filler) Fill(ctx context.Context, m *Message, name string, data render.
 	var person contact.Profile
 	err := f.db.QueryRow(ctx, `
 		SELECT t.id, t.revision, (SELECT version FROM brand WHERE only_row),
-			coalesce(c.first_name, ''), coalesce(c.last_name, ''), coalesce(c.language, ''), c.fields
+			coalesce(c.first_name, ''), coalesce(c.last_name, ''), coalesce(c.language, ''), c.fields, c.meanings
 		FROM message_templates t LEFT JOIN contacts c ON c.email_key = $2 WHERE t.name = $1`,
 		strings.ToLower(name), m.To[0].Key()).
-		Scan(&stored.id, &stored.revision, &stored.look, &person.FirstName, &person.LastName, &person.Language, &person.Fields)
+		Scan(&stored.id, &stored.revision, &stored.look, &person.FirstName, &person.LastName, &person.Language, &person.Fields, &person.Meanings)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return problem.Invalid("template", "transactional.unknown_template", "Name", fmt.Sprintf("%.70s", name))
 	}
@@ -141,8 +141,8 @@ func (f *Filler) atVersion(ctx context.Context, wanted version) (*compiled, erro
 
 func reader(to email.Address, profile contact.Profile, data render.Fields) render.Reader {
 	fields := render.Fields{render.FieldEmail: to.String(), render.FieldFirstName: profile.FirstName, render.FieldLastName: profile.LastName}
-	for name, value := range profile.Fields {
-		fields[name] = value
+	for name := range profile.Fields {
+		fields[name] = contact.FieldValue(name, profile.Fields, profile.Meanings)
 	}
 	maps.Copy(fields, data)
 	return render.Reader{Fields: fields}

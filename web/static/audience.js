@@ -31,10 +31,20 @@ function enliven(form) {
   });
 
   const redraw = latest(async (signal, ...more) => {
-    const html = await fetchText(`${form.action}?${query(...more)}`, signal);
-    const focused = document.activeElement.id;
-    form.querySelector("#rule").replaceWith(new DOMParser().parseFromString(html, "text/html").getElementById("rule"));
-    document.getElementById(focused || "add-0")?.focus();
+    // An answer shows the form as it was sent, so ask again if anything was typed meanwhile.
+    let html, sent;
+    while (sent !== String(query(...more))) {
+      sent = String(query(...more));
+      html = await fetchText(`${form.action}?${sent}`, signal);
+    }
+    const fresh = new DOMParser().parseFromString(html, "text/html");
+    const focused = document.activeElement;
+    const twin = fresh.getElementById(focused.id);
+    // The input that is being typed in stays, with its caret and any half-typed date.
+    const keeps = focused.name === "value" && twin?.tagName === "INPUT" && twin.type === focused.type && twin.value === focused.value;
+    form.querySelector("#rule").replaceWith(fresh.getElementById("rule"));
+    if (keeps) twin.replaceWith(focused);
+    document.getElementById(focused.id || "add-0")?.focus();
     recount();
   });
 

@@ -59,9 +59,14 @@ func Mount(admin *ui.Admin, pool *pgxpool.Pool) {
 
 	admin.Get(staff.Viewer, fieldsPath, h.fields)
 	admin.Post(staff.Editor, fieldsPath, page.Form(h.deleteFieldOrTag, h.fields))
+	admin.Post(staff.Editor, contactsPath+"/new-field", page.Form(h.createField, h.fields))
+	admin.Get(staff.Viewer, fieldsPath+"/{name}", h.field)
+	admin.Post(staff.Editor, fieldsPath+"/{name}", page.Form(h.changeFieldType, h.field))
 
 	admin.Get(staff.Viewer, segmentsPath, h.segments)
 	admin.Get(staff.Viewer, segmentsPath+"/count", h.countRule)
+	admin.Get(staff.Admin, segmentsPath+"/time-zone", h.timeZone)
+	admin.Post(staff.Admin, segmentsPath+"/time-zone", page.Form(h.changeTimeZone, h.timeZone))
 	admin.Get(staff.Editor, segmentsPath+"/new", h.newSegment)
 	admin.Post(staff.Editor, segmentsPath+"/new", page.Form(h.createSegment, h.newSegment))
 	admin.Get(staff.Viewer, segmentsPath+"/{id}", h.segment)

@@ -79,7 +79,7 @@ func TestAnEditorTagsContactsAndBuildsASegment(t *testing.T) {
 	b.Open(s.URL + "/admin/segments/new")
 	b.Fill("#name", "Lyon, not yet regulars")
 	b.Choose("#subject-0-0", "field:city")
-	b.WaitText("#operator-0-0", "is a number above")
+	b.WaitText("#operator-0-0", "starts with")
 	b.Fill("#value-0-0", "LYON")
 	b.WaitText("#count", "20 contacts match. 17 would get a campaign.")
 	b.Click("#add-group")

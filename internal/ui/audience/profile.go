@@ -16,30 +16,24 @@ import (
 // With more custom fields than this, the form leaves out the empty ones.
 const shownFields = 12
 
-const fieldPrefix = "fields."
-
 // profileForm is the form of a contact's details, new or stored.
 type profileForm struct {
 	contact.Contact
 	TagText    string
-	Custom     []customField
+	Custom     []fieldInput
 	FieldNames []string
 	Languages  []page.Choice
 }
 
-type customField struct {
-	Name, Value string
-	Multiline   bool
-}
-
 func (h handlers) profileForm(r *page.Request, c contact.Contact) (form profileForm, err error) {
 	form = profileForm{Contact: c, TagText: strings.Join(c.Tags, ", "), Languages: r.CommonLanguages(c.Language)}
-	if form.FieldNames, err = contact.FieldNames(r.Context(), h.db); err != nil {
+	fields, err := contact.Fields(r.Context(), h.db)
+	if err != nil {
 		return form, err
 	}
-	for _, name := range form.FieldNames {
-		if value := c.Fields[name]; value != "" || len(form.FieldNames) <= shownFields {
-			form.Custom = append(form.Custom, customField{name, value, strings.ContainsAny(value, "\r\n")})
+	for _, f := range fields {
+		if form.FieldNames = append(form.FieldNames, f.Name); c.Fields[f.Name] != "" || len(fields) <= shownFields {
+			form.Custom = append(form.Custom, newFieldInput(r, f, c))
 		}
 	}
 	return form, nil
@@ -93,9 +87,12 @@ func readProfile(r *page.Request, profile *contact.Profile) {
 }
 
 // checkForm returns the address, and refuses a new field that would be dropped for want of a value.
-func checkForm(r *page.Request) (email.Address, error) {
+func (h handlers) checkForm(r *page.Request) (email.Address, error) {
 	if r.Field("field_name") != "" && r.Field("field_value") == "" {
 		return email.Address{}, problem.Invalid("field_value", "audience.value_missing")
+	}
+	if err := h.checkFieldEdits(r); err != nil {
+		return email.Address{}, err
 	}
 	return email.Parse(r.Field("email"))
 }
@@ -131,7 +128,7 @@ func (h handlers) newContact(r *page.Request) error {
 }
 
 func (h handlers) createContact(r *page.Request) error {
-	address, err := checkForm(r)
+	address, err := h.checkForm(r)
 	if err != nil {
 		return err
 	}
@@ -145,7 +142,7 @@ func (h handlers) createContact(r *page.Request) error {
 }
 
 func (h handlers) updateContact(r *page.Request) error {
-	address, err := checkForm(r)
+	address, err := h.checkForm(r)
 	if err != nil {
 		return err
 	}

@@ -2,19 +2,26 @@ package audience
 
 import (
 	"slices"
+	"time"
 
 	"postlane/internal/campaign"
 	"postlane/internal/contact"
+	"postlane/internal/field"
 	"postlane/internal/locale"
 	"postlane/internal/page"
+	"postlane/internal/tracking"
 )
 
-const campaignsOffered = 200
+const (
+	campaignsOffered = 200
+	linksOffered     = 300
+)
 
 // ruleForm is the part of the segment form that builds the rule.
 type ruleForm struct {
 	Groups []groupForm
 	Tags   []string
+	Zone   string
 	IsFull bool
 }
 
@@ -28,6 +35,8 @@ type groupForm struct {
 
 type conditionForm struct {
 	contact.Condition
+	Kind      contact.ValueKind
+	Test      string // The value of the chosen operator's option.
 	Choice    string // The subject, with the field's name if it is a field.
 	Remove    string // The value of its button.
 	Subjects  []choiceGroup
@@ -41,13 +50,18 @@ type choiceGroup struct {
 }
 
 func (h handlers) ruleForm(r *page.Request, groups []contact.Group) (form ruleForm, err error) {
-	fields, err := contact.FieldNames(r.Context(), h.db)
+	fields, err := contact.Fields(r.Context(), h.db)
 	if err != nil {
 		return form, err
 	}
 	if form.Tags, err = contact.TagNames(r.Context(), h.db); err != nil {
 		return form, err
 	}
+	zone, err := contact.TimeZone(r.Context(), h.db)
+	if err != nil {
+		return form, err
+	}
+	form.Zone = zone.String()
 	values, err := h.valueChoices(r)
 	if err != nil {
 		return form, err
@@ -67,7 +81,7 @@ func (h handlers) ruleForm(r *page.Request, groups []contact.Group) (form ruleFo
 			shown.Add = addButton(g)
 		}
 		for i, c := range group.Conditions {
-			row := newConditionForm(r, c, values)
+			row := newConditionForm(r, c, fields, values)
 			row.Remove, row.Subjects = removeButton(g, i), subjects
 			shown.Conditions = append(shown.Conditions, row)
 		}
@@ -76,30 +90,48 @@ func (h handlers) ruleForm(r *page.Request, groups []contact.Group) (form ruleFo
 	return form, nil
 }
 
-func newConditionForm(r *page.Request, c contact.Condition, values map[contact.ValueKind][]page.Choice) conditionForm {
-	row := conditionForm{Condition: c, Choice: string(c.Subject), Values: values[c.Takes()]}
-	if c.Subject == contact.OnField {
-		row.Choice += ":" + c.Field
+func newConditionForm(r *page.Request, c contact.Condition, fields contact.FieldSet, values map[contact.ValueKind][]page.Choice) conditionForm {
+	f, _ := fields.Named(c.Field)
+	row := conditionForm{Condition: c, Kind: c.Takes(f.Type), Choice: subjectChoice(c), Test: string(c.Operator)}
+	for _, operator := range c.Subject.Operators(f.Type) {
+		row.Operators = append(row.Operators, page.Choice{Value: string(operator), Label: operatorLabel(r, c.Subject, operator, f.Type)})
 	}
-	wording := "audience.operator_"
-	switch c.Subject {
-	case contact.OnList, contact.OnTag:
-		wording += string(c.Subject) + "_"
-	case contact.OnOpened, contact.OnClicked:
-		wording += "activity_"
-	default:
+	// A stored test or value that is no longer offered must not turn into another on saving.
+	isOffered := slices.Contains(c.Subject.Operators(f.Type), c.Operator)
+	if c.Operator == contact.Is && f.Type != field.Text && c.Value != "" {
+		meaning := f.ReadPlainFirst(c.Value)
+		if isOffered = meaning != field.Misfit && (f.Type != field.Date || len(meaning) == len(time.DateOnly)); isOffered {
+			row.Value = string(meaning)
+		}
 	}
-	for _, operator := range c.Subject.Operators() {
-		row.Operators = append(row.Operators, page.Choice{Value: string(operator), Label: r.T(wording + string(operator))})
+	if !isOffered {
+		row.Kind, row.Test = c.Takes(field.Text), keptOperator(c)
+		row.Operators = append(row.Operators, page.Choice{Value: row.Test, Label: r.T("fields.as_written", "Test", operatorLabel(r, c.Subject, c.Operator, field.Text))})
 	}
-	// A stored value that is no longer offered must not turn into another on saving.
-	switch isOffered := func(choice page.Choice) bool { return choice.Value == c.Value }; {
-	case c.Takes() == contact.LanguageValue:
+	row.Values = values[row.Kind]
+	switch {
+	case row.Kind == contact.LanguageValue:
 		row.Values = r.CommonLanguages(locale.Lang(c.Value))
-	case c.Value != "" && !slices.ContainsFunc(row.Values, isOffered):
+	case c.Value == "" || slices.ContainsFunc(row.Values, func(choice page.Choice) bool { return choice.Value == row.Value }):
+	case row.Kind == contact.ListValue || row.Kind == contact.CampaignValue || row.Kind == contact.TrackedValue:
 		row.Values = append(slices.Clip(row.Values), page.Choice{Value: c.Value, Label: "#" + c.Value})
+	case row.Kind == contact.LinkValue:
+		row.Values = append(slices.Clip(row.Values), page.Choice{Value: c.Value, Label: c.Value})
 	}
 	return row
+}
+
+func operatorLabel(r *page.Request, subject contact.Subject, operator contact.Operator, t field.Type) string {
+	wording := "audience.operator_"
+	switch {
+	case subject == contact.OnList || subject == contact.OnTag || subject == contact.OnLink || subject == contact.OnSent:
+		wording += string(subject) + "_"
+	case subject == contact.OnOpened || subject == contact.OnClicked:
+		wording += "activity_"
+	case operator == contact.Is && (t == field.Date || subject == contact.OnAdded || subject == contact.OnConsented):
+		wording += "date_"
+	}
+	return r.T(wording + string(operator))
 }
 
 func (h handlers) valueChoices(r *page.Request) (map[contact.ValueKind][]page.Choice, error) {
@@ -112,16 +144,25 @@ func (h handlers) valueChoices(r *page.Request) (map[contact.ValueKind][]page.Ch
 	if err != nil {
 		return nil, err
 	}
-	values := map[contact.ValueKind][]page.Choice{contact.ListValue: listChoices(lists)}
+	values := map[contact.ValueKind][]page.Choice{
+		contact.ListValue:    listChoices(lists),
+		contact.BooleanValue: {{Value: string(field.Yes), Label: r.T("fields.true")}, {Value: string(field.No), Label: r.T("fields.false")}},
+	}
+	for _, period := range contact.Periods() {
+		values[contact.PeriodValue] = append(values[contact.PeriodValue], page.Choice{Value: string(period), Label: r.T("fields.period_" + string(period))})
+	}
 	for _, c := range campaigns {
-		if c.Track {
-			values[contact.CampaignValue] = append(values[contact.CampaignValue], page.Choice{Value: text(c.ID), Label: c.Name})
+		choice := page.Choice{Value: text(c.ID), Label: c.Name}
+		if values[contact.CampaignValue] = append(values[contact.CampaignValue], choice); c.Track {
+			values[contact.TrackedValue] = append(values[contact.TrackedValue], choice)
 		}
 	}
-	return values, nil
+	links, err := tracking.ClickedLinks(r.Context(), h.db, linksOffered)
+	values[contact.LinkValue] = nameChoices(links)
+	return values, err
 }
 
-func subjectChoices(r *page.Request, fields []string) []choiceGroup {
+func subjectChoices(r *page.Request, fields contact.FieldSet) []choiceGroup {
 	group := func(label string, subjects ...contact.Subject) choiceGroup {
 		g := choiceGroup{Label: r.T(label)}
 		for _, subject := range subjects {
@@ -130,13 +171,13 @@ func subjectChoices(r *page.Request, fields []string) []choiceGroup {
 		return g
 	}
 	custom := group("audience.custom_fields")
-	for _, name := range fields {
-		custom.Choices = append(custom.Choices, page.Choice{Value: string(contact.OnField) + ":" + name, Label: name})
+	for _, f := range fields {
+		custom.Choices = append(custom.Choices, page.Choice{Value: string(contact.OnField) + ":" + f.Name, Label: f.Name})
 	}
 	return []choiceGroup{
 		group("audience.contact", contact.OnList, contact.OnTag, contact.OnLanguage, contact.OnEmail,
-			contact.OnFirstName, contact.OnLastName, contact.OnAdded),
+			contact.OnFirstName, contact.OnLastName, contact.OnConsented, contact.OnAdded),
 		custom,
-		group("audience.tracked_activity", contact.OnOpened, contact.OnClicked),
+		group("nav.campaigns", contact.OnSent, contact.OnOpened, contact.OnClicked, contact.OnLink),
 	}
 }

@@ -1,11 +1,13 @@
 package audience
 
 import (
+	"net/http"
 	"slices"
 	"strconv"
 	"strings"
 
 	"postlane/internal/contact"
+	"postlane/internal/field"
 	"postlane/internal/page"
 	"postlane/internal/problem"
 )
@@ -20,15 +22,15 @@ func groupsOf(rule contact.Rule) []contact.Group {
 	return append([]contact.Group{{Match: rule.Match, Conditions: rule.Conditions}}, rule.Groups...)
 }
 
-func readRule(r *page.Request) (contact.Rule, error) {
-	groups, err := readGroups(r)
+func (h handlers) readRule(r *page.Request) (contact.Rule, error) {
+	groups, err := h.readGroups(r)
 	if err != nil {
 		return contact.Rule{}, err
 	}
 	return contact.Rule{Match: groups[0].Match, Conditions: groups[0].Conditions, Groups: groups[1:]}, nil
 }
 
-func readGroups(r *page.Request) (groups []contact.Group, err error) {
+func (h handlers) readGroups(r *page.Request) (groups []contact.Group, err error) {
 	if err := r.ParseForm(); err != nil {
 		return nil, problem.Invalid("", "page.bad_form")
 	}
@@ -46,25 +48,57 @@ func readGroups(r *page.Request) (groups []contact.Group, err error) {
 		}
 		groups = append(groups, contact.Group{Match: contact.Match(match)})
 	}
+	fields, err := contact.Fields(r.Context(), h.db)
+	if err != nil {
+		return nil, err
+	}
 	for i, choice := range form["subject"] {
-		subject, field, _ := strings.Cut(choice, ":")
-		c := contact.Condition{Subject: contact.Subject(subject), Field: field, Operator: contact.Operator(form["operator"][i])}
+		c, isKnown := readCondition(fields, choice, form["operator"][i], form["kind"][i], form["value"][i])
 		g, err := strconv.Atoi(form["group"][i])
-		operators := c.Subject.Operators()
-		if err != nil || g < 0 || g >= len(groups) || operators == nil {
+		if err != nil || g < 0 || g >= len(groups) || !isKnown {
 			return nil, problem.Invalid("", "page.bad_form")
 		}
-		// After a change of subject, the operator and the value may no longer suit.
-		if !slices.Contains(operators, c.Operator) {
-			c.Operator = operators[0]
-		}
-		if string(c.Takes()) == form["kind"][i] {
-			c.Value = form["value"][i]
+		// Saving must refuse a test that a field has lost since the form was drawn, and not swap it.
+		if operator, _, _ := strings.Cut(form["operator"][i], "@"); r.Method == http.MethodPost && operator != string(c.Operator) && c.Subject == contact.OnField {
+			c.Operator, c.Value = contact.Operator(operator), form["value"][i]
 		}
 		groups[g].Conditions = append(groups[g].Conditions, c)
 	}
 	return groups, nil
 }
+
+// readCondition drops an operator or a value that no longer suits, after a change of subject.
+func readCondition(fields contact.FieldSet, choice, operator, kind, value string) (c contact.Condition, isKnown bool) {
+	subject, name, _ := strings.Cut(choice, ":")
+	test, _, _ := strings.Cut(operator, "@")
+	c = contact.Condition{Subject: contact.Subject(subject), Field: name, Operator: contact.Operator(test)}
+	f, _ := fields.Named(name)
+	offered := c.Subject.Operators(f.Type)
+	switch {
+	case offered == nil:
+		return c, false
+	case operator == keptOperator(c) && slices.ContainsFunc(field.Types(), func(t field.Type) bool { return c.Subject.Allows(c.Operator, t) }):
+		c.Value = value
+		return c, true
+	case !slices.Contains(offered, c.Operator):
+		c.Operator = offered[0]
+	}
+	if string(c.Takes(f.Type)) == kind {
+		c.Value = value
+	}
+	return c, true
+}
+
+func subjectChoice(c contact.Condition) string {
+	if c.Subject == contact.OnField {
+		return string(c.Subject) + ":" + c.Field
+	}
+	return string(c.Subject)
+}
+
+// keptOperator is the option for a stored test that the field's type does not
+// offer, such as "starts with" for a number. It lasts while the subject stays.
+func keptOperator(c contact.Condition) string { return string(c.Operator) + "@" + subjectChoice(c) }
 
 // edited applies one of the form's buttons: "group", "add G" or "remove G C".
 func edited(groups []contact.Group, button string) []contact.Group {

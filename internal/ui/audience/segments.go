@@ -9,12 +9,21 @@ import (
 	"postlane/internal/staff"
 )
 
+type segmentsView struct {
+	Segments []contact.Segment
+	Zone     string
+}
+
 func (h handlers) segments(r *page.Request) error {
 	segments, err := contact.Segments(r.Context(), h.db)
 	if err != nil {
 		return err
 	}
-	return r.Render("audience/segments", segments)
+	zone, err := contact.TimeZone(r.Context(), h.db)
+	if err != nil {
+		return err
+	}
+	return r.Render("audience/segments", segmentsView{segments, zone.String()})
 }
 
 type segmentView struct {
@@ -41,7 +50,7 @@ func (h handlers) showSegment(r *page.Request, segment contact.Segment) (err err
 	view, groups := segmentView{Segment: segment}, groupsOf(segment.Rule)
 	if r.Field("match") != "" {
 		view.Name = cmp.Or(r.Field("name"), segment.Name)
-		if groups, err = readGroups(r); err != nil {
+		if groups, err = h.readGroups(r); err != nil {
 			return err
 		}
 		groups = edited(groups, r.Field("edit"))
@@ -53,7 +62,7 @@ func (h handlers) showSegment(r *page.Request, segment contact.Segment) (err err
 }
 
 func (h handlers) createSegment(r *page.Request) error {
-	rule, err := readRule(r)
+	rule, err := h.readRule(r)
 	if err != nil {
 		return err
 	}
@@ -65,7 +74,7 @@ func (h handlers) createSegment(r *page.Request) error {
 }
 
 func (h handlers) updateSegment(r *page.Request) error {
-	rule, err := readRule(r)
+	rule, err := h.readRule(r)
 	if err != nil {
 		return err
 	}
@@ -92,15 +101,19 @@ func (h handlers) deleteSegment(r *page.Request) error {
 
 type countView struct {
 	contact.Matches
+	Misfits    []contact.FieldCount
 	Unfinished string // Why the rule cannot be counted yet.
 }
 
 // countRule answers the form's script while the user types.
 func (h handlers) countRule(r *page.Request) error {
 	var view countView
-	rule, err := readRule(r)
+	rule, err := h.readRule(r)
 	if err == nil {
 		view.Matches, err = contact.CountRule(r.Context(), h.db, rule)
+	}
+	if err == nil {
+		view.Misfits, err = contact.MisfitsIn(r.Context(), h.db, rule)
 	}
 	if p, ok := problem.As(err); ok {
 		view.Unfinished = p.Text(r.Lang)

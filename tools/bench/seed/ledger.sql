@@ -49,3 +49,7 @@ INSERT INTO delivery_attempts (delivery_id, at, reply) SELECT id, finished_at, r
 INSERT INTO bounces (mail_id, campaign_id, sent_at, received_at, kind, blocked, source, address_key, reason)
 SELECT id, stream_id, finished_at, finished_at, CASE WHEN id % 3 = 0 THEN 'hard' ELSE 'soft' END, false, 'api', address, '550 5.1.1 No such user'
 FROM deliveries WHERE state = 'sent' AND id = ANY (ARRAY(SELECT generate_series(1, 5 * pg_temp.size(), 200)));
+
+INSERT INTO stream_bits
+SELECT stream_id, 'sent', contact_id / 4096, date_bin('1 hour', finished_at, 'epoch'), id % 3, bit_or(contact_bit(contact_id))
+FROM deliveries WHERE state = 'sent' AND stream_id <> 0 GROUP BY 1, 3, 4, 5;

@@ -1,0 +1,43 @@
+package contact
+
+import (
+	"strconv"
+	"strings"
+)
+
+// textSQL looks at one of the parts of contact_search.search, which each stand
+// between tabs. It cuts the part out only where the whole has the value somewhere.
+func (c Condition) textSQL(p *query, s scope) string {
+	part := map[Subject]int{OnLastName: 2, OnFirstName: 3, OnEmail: 4}[c.Subject]
+	if c.Subject == OnField {
+		f, exists := s.fields.Named(c.Field)
+		if !exists {
+			return "false"
+		}
+		part = 4 + f.slot
+	}
+	before, after, start, end := "", "", "\t", "\t"
+	if c.Operator == Contains || c.Operator == EndsWith {
+		before, start = "%", ""
+	}
+	if c.Operator == Contains || c.Operator == StartsWith {
+		after, end = "%", ""
+	}
+	return inSearch(p, "search LIKE "+pattern(p, "%"+start, c.Value, end+"%")+
+		` AND split_part(search, E'\t', `+strconv.Itoa(part)+") LIKE "+pattern(p, before, c.Value, after))
+}
+
+// inSearch makes a condition on contact_search fit the query's table.
+func inSearch(p *query, condition string) string {
+	if p.from == searchTable {
+		return condition
+	}
+	return "EXISTS (SELECT FROM contact_search s WHERE s.id = c.id AND (" + condition + "))"
+}
+
+var likeEscapes = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
+
+// pattern is a folded LIKE pattern that takes the text literally.
+func pattern(p *query, before, text, after string) string {
+	return "fold(" + p.add(before+likeEscapes.Replace(text)+after, "text") + ")"
+}

@@ -1,0 +1,25 @@
+package audience
+
+import (
+	"postlane/internal/contact"
+	"postlane/internal/page"
+	"postlane/internal/staff"
+)
+
+func (h handlers) timeZone(r *page.Request) error {
+	zone, err := contact.TimeZone(r.Context(), h.db)
+	if err != nil {
+		return err
+	}
+	return r.Render("audience/time-zone", zone.String())
+}
+
+func (h handlers) changeTimeZone(r *page.Request) error {
+	if err := contact.SetTimeZone(toTheEnd(r), h.db, r.Field("time_zone")); err != nil {
+		return err
+	}
+	if err := h.audit(r, staff.Changed, "fields.audit_time_zone", r.Field("time_zone")); err != nil {
+		return err
+	}
+	return r.Done(segmentsPath, "audience.saved")
+}
