@@ -57,8 +57,12 @@ func (f font) String() string {
 	return fmt.Sprintf("font:%d %dpx/%dpx %s", f.weight, f.size, f.leading, cmp.Or(f.family, sansFont))
 }
 
+type italic font
+
+func (f italic) String() string { return font(f).String() + ";font-style:italic" }
+
 // styled writes a text in one of the palette's roles: "heading", "text" or "muted".
-func (w *writer) styled(text, role string, f font, gap int) string {
+func (w *writer) styled(text, role string, f fmt.Stringer, gap int) string {
 	if isBlank(text) {
 		return ""
 	}
@@ -93,7 +97,7 @@ func (w *writer) quote(b *Block, c cell) string {
 	if isBlank(b.Text) {
 		return ""
 	}
-	content := w.styled("<em>"+b.Text+"</em>", "heading", font{400, 20, 30, w.headingFont}, 0) + w.styled(b.Author, "muted", font{400, 14, 20, ""}, 8)
+	content := w.styled(b.Text, "heading", italic{400, 20, 30, w.headingFont}, 0) + w.styled(b.Author, "muted", font{400, 14, 20, ""}, 8)
 	if c.align == "center" {
 		return content
 	}

@@ -111,5 +111,6 @@ func TestUploadIsServedAsTheImageThatItIs(t *testing.T) {
 	if answer.Body != data.String() || answer.Header.Get("Content-Type") != "image/png" || !strings.Contains(answer.Header.Get("Cache-Control"), "immutable") {
 		t.Errorf("the image comes with %v", answer.Header)
 	}
+	s.Visitor().Get("/uploads/sample-mug-520x520.jpg").Want(http.StatusOK)
 	s.Visitor().Get("/uploads/0.png").Want(http.StatusNotFound)
 }
