@@ -44,7 +44,7 @@ func TestBrowserPastesAndDrops(t *testing.T) {
 	drop(b, "h1", writeFile(t, "beside.png", picture.Bytes()))
 	awaitImages(4)
 	drop(b, "#body", writeFile(t, "menu.pdf", []byte("%PDF-1.7")))
-	b.WaitText("#library[open]", "not a PNG, JPEG or GIF")
+	b.WaitText("#library[open]", "not a JPEG, PNG, GIF or WebP")
 	b.Click("#library .row button")
 
 	const document = `"<!DOCTYPE html><html><body>Hi</body></html>", "text/plain"`
