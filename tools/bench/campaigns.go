@@ -91,7 +91,7 @@ func (b *bench) bulk(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	b.report.add(fmt.Sprintf("%d mails of 10 KB, loopback relay", b.Recipients), "mails/s", times(2), each(results, speed)...)
+	b.report.add(fmt.Sprintf("%d mails of 10 KB, loopback relay", b.Recipients), "mails/s", times(3), each(results, speed)...)
 	memory := each(results, func(s sending) float64 { return s.memory })
 	b.peerMemory = memory[1:]
 	b.report.add("peak memory meanwhile", "MB", fraction(0.25), memory...)
@@ -194,7 +194,7 @@ func (b *bench) limit(ctx context.Context) error {
 
 // million also times the resets that are asked for meanwhile.
 func (b *bench) million(ctx context.Context) error {
-	const count = 1_000_000
+	count := 10 * b.Recipients
 	return b.withPostlane(ctx, setup{}, []string{"POSTLANE_RATE=off"}, func(p *postlane, s *sink) error {
 		if err := p.addMembers(ctx); err != nil {
 			return err
@@ -211,10 +211,11 @@ func (b *bench) million(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		b.report.add("1000000 mails of 10 KB", "mails/s", target{}, result.perSecond)
+		b.report.add(fmt.Sprintf("%d mails of 10 KB", count), "mails/s", target{}, result.perSecond)
 		b.report.add("peak memory meanwhile (listmonk's is that of its smaller campaign)", "MB", fraction(0.25), append([]float64{result.memory}, b.peerMemory...)...)
 		b.report.add("Send to the first of them", "ms", atMost(500), milliseconds(result.firstMail))
-		b.report.addLatency("a reset during their fan-out and sending, 99th percentile", atMost(250), resets, 99)
+		b.report.addLatency("a reset during their fan-out and sending, median", target{}, resets, 50)
+		b.report.addLatency("a reset during their fan-out and sending, 99th percentile", atMost(50), resets, 99)
 		return nil
 	})
 }
