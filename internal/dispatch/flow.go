@@ -12,7 +12,9 @@ import (
 
 const (
 	leastPrefetch = 3
-	mostPrefetch  = 4000
+	// This is more than the outbox publishes. A message that a consumer has room
+	// for is never stored in the queue, which halves the broker's work.
+	mostPrefetch = 12_000
 	// Above this speed, in mails a second, batches are let gather for a moment.
 	batchSpeed = 400
 )
@@ -59,7 +61,7 @@ func (f *flow) measure(now time.Time, connections int) {
 	f.speed.Store(int64(f.smoothed))
 
 	least := min(max(leastPrefetch, connections+1), f.most)
-	current, wanted := f.prefetch(), cmp.Or(f.fixed, min(max(int(f.smoothed), least), f.most))
+	current, wanted := f.prefetch(), cmp.Or(f.fixed, min(max(int(1.25*f.smoothed), least), f.most))
 	if wanted >= 2*current || wanted <= current/4 || wanted > current && (current < least || wanted == f.most) {
 		select {
 		case f.prefetches <- wanted:
