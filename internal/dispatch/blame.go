@@ -42,9 +42,8 @@ type attempt struct {
 	*job
 	reply     smtp.Result
 	startedAt time.Time
-	// ownEnvelope and ownFrom say that the sender at MAIL, or in the header, is not the default one.
-	ownEnvelope, ownFrom bool
-	hasSpare             bool // Another relay could take the mail now.
+	ownFrom   bool // Its From is not the default one.
+	hasSpare  bool // Another relay could take the mail now.
 }
 
 func domainOf(address string) string {
@@ -62,103 +61,78 @@ func (a attempt) isOwnFault() bool {
 	return tooLarge || a.reply.About == smtp.Sender && a.ownFrom
 }
 
-// control asks the relay whether it would take an envelope.
-type control func(smtp.Envelope) smtp.Result
-
-// blame finds the culprit of anything but an acceptance.
-func (h *health) blame(a attempt, ask control, now time.Time) culprit {
-	hurried := a.wire.Timeouts.Step != 0 && a.reply.Status == smtp.Interrupted
-	switch {
-	case !a.reply.Stage.InTransaction(), hurried:
+// blame finds the culprit of anything but an acceptance. Ask tries an envelope on the relay.
+func (h *health) blame(a attempt, ask func(smtp.Envelope) smtp.Result, now time.Time) culprit {
+	about := a.reply.About
+	if about == smtp.NoMailbox || about == smtp.Mailbox {
+		if h.mailboxRun++; h.mailboxRun <= longMailboxRun || a.reply.Code == 0 {
+			return theMail
+		}
+	}
+	switch hurried := a.wire.Timeouts.Step != 0; {
+	case !a.reply.Stage.InTransaction(), hurried && a.reply.Status == smtp.Interrupted:
 		return theRelay
-	case h.isPlainlyTheMailbox(a):
+	case about == smtp.Greylisting && !a.isRepeat(): // A broken relay also defers the second try.
 		return theMail
-	case a.reply.Stage.InEnvelope():
-		return h.blameEnvelope(a, ask, now)
+	case !a.reply.Stage.InEnvelope():
+		return h.blameBody(a, now)
 	}
-	return h.blameBody(a, now)
-}
-
-func (h *health) isPlainlyTheMailbox(a attempt) bool {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if a.reply.About != smtp.NoMailbox && a.reply.About != smtp.Mailbox {
-		// Greylisting lets the second try pass, where a broken relay defers it again.
-		return a.reply.About == smtp.Greylisting && !a.isRepeat()
+	whose := h.blameEnvelope(a, ask, now)
+	// The mail may have met the last moment of a fault, and its control the first one after it.
+	if (whose == theDomain || whose == theSender) && h.relay.isOpen() && a.reply.Repeats(h.relay.words) {
+		h.relay, whose = breaker{}, undecided
 	}
-	h.mailboxRun++
-	return h.mailboxRun <= longMailboxRun || a.reply.Code == 0
+	return whose
 }
 
 // blameEnvelope changes one thing at a time: first the recipient, then the sender.
-func (h *health) blameEnvelope(a attempt, ask control, now time.Time) culprit {
+func (h *health) blameEnvelope(a attempt, ask func(smtp.Envelope) smtp.Result, now time.Time) culprit {
+	passes := func(control smtp.Envelope) bool {
+		question := strings.Join([]string{control.From, control.To, domainOf(a.wire.To), strconv.Itoa(a.reply.Code), a.reply.Enhanced}, " ")
+		if now.Sub(h.vouched[question]) >= vouchTime {
+			answer := ask(control)
+			// A relay that objects to the control's mailbox in other words does tell recipients apart.
+			if answer.Status != smtp.Accepted && (!answer.About.IsRecipient() || answer.Repeats(a.reply.Words())) {
+				return false
+			}
+			h.vouched[question] = now
+		}
+		return true
+	}
 	// Pipelined replies come together, so silence at MAIL may be silence at RCPT.
-	var controls []string
+	var lastControl string
 	if a.reply.Stage == smtp.StageRecipient || a.reply.Status == smtp.Interrupted {
-		controls = h.controlsFor(a, now)
-	}
-	passes := func(from, to string) bool {
-		answer := ask(smtp.Envelope{From: from, To: to})
-		// A relay that finds the control's mailbox missing does tell recipients apart.
-		noMailbox := answer.About == smtp.NoMailbox || answer.About == smtp.Mailbox || answer.About == smtp.Greylisting
-		return answer.Status == smtp.Accepted || noMailbox && !answer.Repeats(a.reply.Words())
-	}
-	question := a.wire.From + " " + domainOf(a.wire.To) + " " + strconv.Itoa(a.reply.Code) + a.reply.Enhanced
-	for _, to := range controls {
-		if h.isVouched(question+" "+to, now) || passes(a.wire.From, to) && h.vouch(question+" "+to, now) {
-			return h.blameRecipient(a, to, now)
+		for _, lastControl = range h.controlsFor(a, now) {
+			if passes(smtp.Envelope{From: a.wire.From, To: lastControl}) {
+				return h.blameRecipient(a, lastControl, now)
+			}
 		}
 	}
-	if a.ownEnvelope && passes(h.defaultSender, append(controls, "")[0]) {
-		return h.unlessJustRecovered(theSender, a)
+	if !strings.EqualFold(a.wire.From, h.defaultSender) && passes(smtp.Envelope{From: h.defaultSender, To: lastControl}) {
+		return theSender
 	}
 	return theRelay
 }
 
-// controlsFor returns addresses at other domains that the relay accepted lately,
-// or else the default sender's own.
-func (h *health) controlsFor(a attempt, now time.Time) (controls []string) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	for _, to := range h.recipients {
-		if domainOf(to) != domainOf(a.wire.To) && len(controls) < 2 && now.Sub(h.acceptedAt) < lately {
-			controls = append(controls, to)
-		}
-	}
-	if len(controls) == 0 {
+// controlsFor returns two addresses at other domains that the relay accepted
+// lately, or else the default sender's own.
+func (h *health) controlsFor(a attempt, now time.Time) []string {
+	others := slices.DeleteFunc(slices.Clone(h.recipients), func(to string) bool { return domainOf(to) == domainOf(a.wire.To) })
+	if len(others) == 0 || now.Sub(h.acceptedAt) > lately {
 		return []string{h.defaultSender}
 	}
-	// The sender's own domain proves least, so it comes last.
-	if domainOf(controls[0]) == domainOf(h.defaultSender) {
-		slices.Reverse(controls)
+	if others = others[:min(2, len(others))]; domainOf(others[0]) == domainOf(h.defaultSender) {
+		slices.Reverse(others) // That one proves least.
 	}
-	return controls
-}
-
-func (h *health) isVouched(question string, now time.Time) bool {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return now.Sub(h.vouched[question]) < vouchTime
-}
-
-func (h *health) vouch(question string, now time.Time) bool {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.vouched[question] = now
-	return true
+	return others
 }
 
 // blameRecipient follows a control that passed. One in the sender's own domain
 // does not outweigh words about the account, since a server that no longer
 // relays for us still takes its own domain. Several refused domains then tell.
 func (h *health) blameRecipient(a attempt, passed string, now time.Time) culprit {
-	if a.reply.About != smtp.Account || domainOf(passed) != domainOf(h.defaultSender) {
-		return h.unlessJustRecovered(theDomain, a)
-	}
-	h.mu.Lock()
-	defer h.mu.Unlock()
 	switch {
-	case h.othersPassed(a):
+	case a.reply.About != smtp.Account, domainOf(passed) != domainOf(h.defaultSender), h.othersPassed(a):
 		return theDomain
 	case h.relay.strike(domainOf(a.wire.To), several, now):
 		return theRelay
@@ -168,21 +142,7 @@ func (h *health) blameRecipient(a attempt, passed string, now time.Time) culprit
 	return undecided
 }
 
-// unlessJustRecovered spares the mail that met the last moment of a relay's
-// fault, and whose control met the first moment after it.
-func (h *health) unlessJustRecovered(found culprit, a attempt) culprit {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if h.relay.isOpen() && a.reply.Repeats(h.relay.words) {
-		h.relay = breaker{}
-		return undecided
-	}
-	return found
-}
-
 func (h *health) blameBody(a attempt, now time.Time) culprit {
-	h.mu.Lock()
-	defer h.mu.Unlock()
 	account := a.reply.About == smtp.Account
 	switch {
 	case h.othersPassed(a) && account: // A spent quota, too, lets a mail pass now and then.

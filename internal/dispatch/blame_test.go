@@ -104,14 +104,13 @@ func (p *play) run(length time.Duration) {
 
 func (p *play) try(m *playedMail) {
 	p.now = p.now.Add(slotTime)
-	own := m.wire.From != defaultSender
-	a := attempt{job: &m.job, startedAt: p.now, reply: p.conn.Send(m.wire, nil), ownEnvelope: own, ownFrom: own}
+	a := attempt{job: &m.job, startedAt: p.now, reply: p.conn.Send(m.wire, nil), ownFrom: m.wire.From != defaultSender}
 	var r ruling
 	if a.reply.Status == smtp.Accepted {
 		r = p.health.accepted(a)
 	} else {
 		ask := func(envelope smtp.Envelope) smtp.Result { return p.conn.Offer(envelope, smtp.Timeouts{}) }
-		r = p.health.refused(a, p.health.blame(a, ask, p.now), p.now)
+		r = p.health.refused(a, ask, p.now)
 	}
 	words := a.reply.Words()
 	m.tries, m.mail.TriedAt, m.mail.LastReply, p.paused = m.tries+1, p.now, words[:min(12, len(words))], r.pauseStream
@@ -213,11 +212,12 @@ func TestFaultOfTheWholeRelayFailsNobodyInAnyWordsAtAnyStage(t *testing.T) {
 		p.run(time.Minute)
 		p.answer(rapid.SampledFrom(steps).Draw(t, "step"), rapid.SampledFrom(refusals).Draw(t, "reply"), everyMail)
 		p.conn.Close()
-		from := rapid.SampledFrom([]string{defaultSender, "shop@example.com"}).Draw(t, "sender")
-		if class != pace.Bulk { // Words about a mail's own sender would be right to fail it.
-			from = defaultSender
+		from, mails := defaultSender, rapid.IntRange(several, 15).Draw(t, "mails")
+		// Words about a mail's own sender rightly fail it, unless they pause its stream first.
+		if class == pace.Bulk && mails >= streamRefusals && rapid.Bool().Draw(t, "own sender") {
+			from = "shop@example.com"
 		}
-		p.add(class, from, "example.org", rapid.IntRange(several, 12).Draw(t, "mails"))
+		p.add(class, from, "example.org", mails)
 
 		p.run(time.Duration(rapid.IntRange(1, 400).Draw(t, "seconds")) * time.Second)
 		p.server.Set(scripted.Faults{})

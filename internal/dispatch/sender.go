@@ -70,12 +70,10 @@ func (s sender) send(ctx context.Context, c *connection, j *job) {
 }
 
 func (s sender) judge(ctx context.Context, c *connection, a attempt) ruling {
-	health := a.relay.health
-	a.ownEnvelope, a.ownFrom = !strings.EqualFold(a.wire.From, health.defaultSender), !strings.EqualFold(a.draft.From, s.from)
-	whose := health.blame(a, func(envelope smtp.Envelope) smtp.Result {
-		return c.Offer(envelope, smtp.Timeouts{Step: controlStep})
+	a.ownFrom = !strings.EqualFold(a.draft.From, s.from)
+	r := a.relay.health.refused(a, func(control smtp.Envelope) smtp.Result {
+		return c.Offer(control, smtp.Timeouts{Step: controlStep})
 	}, time.Now())
-	r := health.refused(a, whose, time.Now())
 	if r.relayFault || r.pauseStream {
 		s.log.WarnContext(ctx, "the relay takes no mail of this kind",
 			"relay", a.relay.name, "kind", a.mail.Kind, "campaign", a.mail.StreamID, "reply", a.reply.Words())

@@ -22,6 +22,9 @@ const (
 	Account    // Quota, throttling, suspension or permission.
 )
 
+// IsRecipient reports whether the words are about the recipient alone.
+func (s Scope) IsRecipient() bool { return s == NoMailbox || s == Mailbox || s == Greylisting }
+
 // wordings holds all that Postlane knows of the words of relays. Each pattern is
 // matched against a reply as "550 5.1.1 text", and the first row that matches counts.
 var wordings = []struct {
@@ -67,8 +70,7 @@ func scopeOf(r Result) Scope {
 	reply := fmt.Sprintf("%d %s %s", r.Code, r.Enhanced, Wording(r.Text))
 	for _, row := range wordings {
 		// At MAIL the relay does not know the recipient yet.
-		aboutRecipient := row.scope == NoMailbox || row.scope == Mailbox || row.scope == Greylisting
-		if (!aboutRecipient || r.Stage != StageSender) && row.pattern.MatchString(reply) {
+		if (!row.scope.IsRecipient() || r.Stage != StageSender) && row.pattern.MatchString(reply) {
 			return row.scope
 		}
 	}
