@@ -22,7 +22,8 @@ func (a *app) wireAudience() {
 	imports.Mount(a.admin, a.DB)
 	signupform.Mount(a.admin, a.DB, a.Links)
 
-	a.jobs = append(a.jobs, importer.Job(a.DB, a.Listener.On(importer.Topic)), ops.Job{
+	a.jobs = append(a.jobs, importer.Job(a.DB, a.Listener.On(importer.Topic)), importer.PreviewJob(a.DB, a.Listener.On(importer.PreviewTopic)))
+	a.jobs = append(a.jobs, ops.Job{
 		Name: "prune imports and confirmations", Every: time.Hour, Timeout: 5 * time.Minute,
 		Step: func(ctx context.Context, now time.Time) (bool, error) {
 			return false, errors.Join(importer.Prune(ctx, a.DB, now), confirmation.Prune(ctx, a.DB, now))

@@ -5,14 +5,20 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"mime"
 	"net/http"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"postlane/internal/contact"
+	"postlane/internal/field"
+	"postlane/internal/history"
 	"postlane/internal/importer"
 	"postlane/internal/locale"
+	"postlane/internal/problem"
 	"postlane/internal/staff"
+	"postlane/internal/table"
 )
 
 // uploadTimeout lets the largest file come over a slow line.
@@ -28,8 +34,9 @@ type importState struct {
 	Rejected  int64          `json:"rejected"`
 	Repeated  int64          `json:"repeated" doc:"Rows whose address came earlier in the file."`
 	MarkedOut int64          `json:"marked_out" doc:"Of those added or updated, who get no campaigns because the file says so."`
-	KeptOut   int64          `json:"kept_out" doc:"Of those added or updated, who had opted out or bounced here, and stay so."`
+	KeptOut   int64          `json:"kept_out" doc:"Of those added or updated, who had opted out, bounced or not confirmed here, and stay so."`
 	Error     string         `json:"error" doc:"Why it failed, or added nobody. Otherwise empty."`
+	Warnings  []string       `json:"warnings" nullable:"false" doc:"Columns whose values have two readings, each with what became of it and the way out."`
 	CreatedAt time.Time      `json:"created_at"`
 }
 
@@ -37,6 +44,7 @@ func showImport(i importer.Import, lang locale.Lang) *reply[importState] {
 	shown := importState{
 		ID: i.ID, ListID: i.ListID, Status: i.Status, Total: i.Total, CreatedAt: i.CreatedAt,
 		Added: i.Added, Updated: i.Updated, Rejected: i.Rejected, Repeated: i.Repeated, MarkedOut: i.MarkedOut, KeptOut: i.KeptOut,
+		Warnings: convert(i.Warnings, func(warning *problem.Problem) string { return warning.Text(lang) }),
 	}
 	if i.Problem != nil {
 		shown.Error = i.Problem.Text(lang)
@@ -46,8 +54,9 @@ func showImport(i importer.Import, lang locale.Lang) *reply[importState] {
 
 type importInput struct {
 	OwnBody
-	ID   int64  `path:"id"`
-	Name string `query:"name" maxLength:"200" doc:"The file's name, for the consent history."`
+	ID        int64            `path:"id"`
+	Name      string           `query:"name" maxLength:"200" doc:"The file's name, for the consent history."`
+	Spellings []field.Spelling `query:"spelling" enum:"day_first,month_first,decimal_point,decimal_comma" maxItems:"2" doc:"How to read a column, such as one of dates like 03/04/2026, that its own values do not settle."`
 }
 
 func (s *server) addImports() {
@@ -55,20 +64,31 @@ func (s *server) addImports() {
 	const scope = staff.ScopeAudience
 	handle(imports, call{
 		Route: "POST /lists/{id}/imports", Summary: "Import a file", Scope: scope, Status: http.StatusAccepted,
-		Takes: takesFile("application/octet-stream", "CSV, XLSX or ZIP, under any Content-Type. Columns are matched by their header."),
+		Takes: takesFile("application/octet-stream", "CSV, XLSX or ZIP, under any Content-Type. Its charset, such as windows-1250, is that of text which is not Unicode. "+
+			"Columns are matched by their header."),
 	}, s.submitImport)
 	handle(imports, call{Route: "GET /imports/{id}", Summary: "Get an import", Scope: scope}, s.getImport)
+	handle(imports, call{
+		Route: "POST /imports/{id}/undo", Summary: "Undo an import", Scope: scope,
+		Details: "For a week, gives people back the status that they had. Their details stay, and so does what they have chosen themselves.",
+	}, s.undoImport)
 	handle(imports, call{
 		Route: "GET /imports/{id}/rejected.csv", Summary: "Export an import's rejected rows", Scope: scope, Gives: "text/csv",
 	}, s.exportRejections)
 }
 
 func (s *server) submitImport(ctx context.Context, in *importInput) (*reply[importState], error) {
+	_, parameters, _ := mime.ParseMediaType(in.r.Header.Get("Content-Type")) // Any type will do, and so will none.
+	charset, err := table.ParseCharset(parameters["charset"])
+	if err != nil {
+		return nil, err
+	}
 	name, file, err := in.file(importer.MaxFileBytes, uploadTimeout)
 	if err != nil {
 		return nil, err
 	}
-	submitted, err := importer.Submit(ctx, s.Pool, in.ID, cmp.Or(in.Name, name, importer.ByAPI+callerOf(ctx).key.Name), file)
+	name = cmp.Or(in.Name, name, importer.ByAPI+callerOf(ctx).key.Name)
+	submitted, err := importer.Submit(ctx, s.Pool, in.ID, name, file, importer.Choices{Charset: charset, Spellings: in.Spellings})
 	if err != nil {
 		return nil, err
 	}
@@ -78,6 +98,31 @@ func (s *server) submitImport(ctx context.Context, in *importInput) (*reply[impo
 func (s *server) getImport(ctx context.Context, in *byID) (*reply[importState], error) {
 	found, err := importer.Get(ctx, s.Pool, in.ID)
 	return showImport(found, callerOf(ctx).lang()), err
+}
+
+type undone struct {
+	Changed int64 `json:"changed" doc:"People whose status on the list is now another."`
+	Lifted  int64 `json:"lifted" doc:"Suppressions that only this import had asked for."`
+}
+
+func (s *server) undoImport(ctx context.Context, in *byID) (*reply[undone], error) {
+	found, err := importer.Get(ctx, s.Pool, in.ID)
+	if err != nil {
+		return nil, err
+	}
+	if found.ActionID == 0 {
+		return nil, problem.Conflict("import.nothing_to_undo")
+	}
+	action, err := history.GetAction(ctx, s.Pool, found.ActionID)
+	if err != nil {
+		return nil, err
+	}
+	ctx = context.WithoutCancel(ctx) // It must not stop halfway because the client has tired of waiting.
+	var result undone
+	if result.Changed, result.Lifted, err = contact.Undo(ctx, s.Pool, action, callerOf(ctx).key.Name); err != nil {
+		return nil, err
+	}
+	return &reply[undone]{result}, audit(ctx, s.Pool, staff.Undid, "history.audit_import", action.ListName)
 }
 
 func (s *server) exportRejections(ctx context.Context, in *byID) (*huma.StreamResponse, error) {

@@ -1,11 +1,13 @@
 package api
 
 import (
+	"strings"
 	"testing"
 	"time"
 
 	"postlane/internal/importer"
 	"postlane/internal/testenv"
+	"postlane/internal/testenv/site"
 )
 
 func (c client) runImport() {
@@ -32,4 +34,26 @@ func TestImportTakesTheFileAsBodyOrAsForm(t *testing.T) {
 	c.want("POST /lists/1/imports", "name\nAna\n", 202, "")
 	c.runImport()
 	c.want("GET /imports/3", "", 200, `{"status": "failed"}`).Without(`"error":""`)
+}
+
+func TestImportTakesACharsetAndASpellingAndCanBeUndone(t *testing.T) {
+	c := newClient(t)
+	const file = "email;last_name;joined\nana@example.com;Dvo\xf8\xe1k;03/04/2026\n"
+	submit := func(query, charset string) site.Response {
+		return c.http.Do("POST", prefix+"/lists/1/imports"+query, "text/csv; charset="+charset, strings.NewReader(file))
+	}
+	c.want("POST /lists", `{"name": "News"}`, 201, "")
+	submit("", "klingon").Want(422, "not a known encoding")
+	submit("?spelling=day_first", "windows-1250").Want(202)
+	c.runImport()
+	c.want("GET /imports/1", "", 200, `{"status": "done", "warnings": []}`)
+	c.want("GET /contacts/1", "", 200, `{"last_name": "Dvořák", "status": "subscribed"}`)
+
+	c.want("POST /imports/1/undo", "", 200, `{"changed": 1, "lifted": 0}`)
+	c.want("POST /imports/1/undo", "", 409, "")
+
+	c.want("GET /contacts/1/history?limit=1", "", 200, `{"items": [{"kind": "list", "status": "unlisted", "source": "import_undo"}]}`)
+	submit("", "cp1250").Want(202)
+	c.runImport()
+	c.want("GET /imports/2", "", 200, "").Want(200, "can be read in two ways", "?spelling=day_first")
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -12,6 +13,7 @@ import (
 
 	"postlane/internal/db"
 	"postlane/internal/email"
+	"postlane/internal/field"
 	"postlane/internal/history"
 	"postlane/internal/suppression"
 )
@@ -173,6 +175,11 @@ func (b *importBatch) absorb(index int, e *edit, row Row) {
 	if row.NameWasSplit && e.LastName != "" && strings.Contains(" "+e.Name()+" ", " "+row.Name()+" ") {
 		row.FirstName, row.LastName = "", ""
 	}
+	if row.Exported {
+		// An export has values as they were written, in files of any spelling.
+		// Unchanged, they keep the meaning that they have.
+		maps.DeleteFunc(row.Meanings, func(name string, _ field.Meaning) bool { return row.Fields[name] == e.Fields[name] })
+	}
 	e.merge(row.Profile)
 	b.rowEdits[index], b.outcomes[index] = e, Updated
 	if row.Exported && e.ID != 0 && e.reflects(row) {
@@ -187,6 +194,9 @@ func (b *importBatch) absorb(index int, e *edit, row Row) {
 		b.outcomes[index] = KeptOut
 	} else if !wasOnList && row.Status != Unlisted {
 		b.outcomes[index] = Added
+	}
+	if row.Exported {
+		e.restated = nil // It only repeats what Postlane said.
 	}
 }
 

@@ -17,7 +17,7 @@ import (
 
 func (f fixture) importFile(listID int64, file string) {
 	f.Helper()
-	id := must(importer.Submit(f.ctx, f.db, listID, "export.csv", strings.NewReader(file))).ID
+	id := must(importer.Submit(f.ctx, f.db, listID, "export.csv", strings.NewReader(file), importer.Choices{})).ID
 	must(importer.RunNext(f.ctx, f.db, time.Now()))
 	if rejected := must(importer.Rejections(f.ctx, f.db, id, 0, 3)); len(rejected) > 0 {
 		f.Errorf("rejected: %+v", rejected)

@@ -75,7 +75,7 @@ func (e *edit) subscribe(ctx context.Context, tx pgx.Tx, listIDs []int64, consen
 // opt-out. Someone who has left all their lists has left the new one too.
 func (e *edit) enrol(listID int64, status Status) {
 	switch said := e.saidOn(listID); {
-	case said == Unsubscribed, said == Subscribed && status != Subscribed:
+	case said == Unsubscribed, said == Subscribed && status != Subscribed, said == Unconfirmed && e.leftEverything():
 	case e.leftEverything():
 		e.set(listID, Unsubscribed)
 	default:

@@ -113,13 +113,15 @@ type Filter struct {
 	Limit  int
 }
 
-// Of returns a contact's events, newest first.
+// Of returns a contact's events, newest first. It leaves out those in which an
+// action only said something again, which serve nothing but an undo.
 func Of(ctx context.Context, q db.Querier, contactID int64, filter Filter) ([]Event, error) {
 	rows, _ := q.Query(ctx, `
 		SELECT e.id, contact_id, at, kind, source, detail, ip, campaign_id, coalesce(action_id, 0),
 		       list_id, coalesce(was, ''), status, coalesce(reason, ''), tags, changes, '', coalesce(lists.name, '')
 		FROM contact_events e LEFT JOIN lists ON lists.id = list_id
 		WHERE contact_id = $1 AND ($2 = '' OR kind = $2) AND ($3::bigint = 0 OR e.id < $3)
+		  AND (was = status AND action_id IS NOT NULL) IS NOT TRUE
 		ORDER BY e.id DESC LIMIT nullif($4::int, 0)`, contactID, filter.Kind, filter.Before, filter.Limit)
 	events, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Event])
 	if err != nil {

@@ -13,20 +13,17 @@ import (
 	"postlane/internal/contact"
 	"postlane/internal/email"
 	"postlane/internal/history"
-	"postlane/internal/problem"
 	"postlane/internal/table"
 )
 
-// addressSet holds hashes, to stay small. A collision could only count a
-// stored person as a repeat.
-type addressSet map[uint64]struct{}
+// addressHash stands for an address in little memory. A collision could only
+// count a stored person as a repeat.
+type addressHash uint64
 
-func (s addressSet) add(address email.Address) (isNew bool) {
+func hashOf(address email.Address) addressHash {
 	hash := fnv.New64a()
 	_, _ = hash.Write([]byte(address.Key()))
-	before := len(s)
-	s[hash.Sum64()] = struct{}{}
-	return len(s) > before
+	return addressHash(hash.Sum64())
 }
 
 // source is where in the file a person stands.
@@ -47,12 +44,17 @@ type converted struct {
 
 // apply converts each batch while PostgreSQL stores the one before. Batches
 // that an earlier run has stored are converted too, to know the repeats.
-func (r *run) apply(ctx context.Context, batches *spool) error {
+func (r *run) apply(ctx context.Context, readers []*reader, batches *spool) error {
 	storing, ctx := errgroup.WithContext(ctx)
 	storing.SetLimit(1)
-	storedEarlier, position, seen := r.Rows, int64(0), addressSet{}
+	storedEarlier, position, seen := r.Rows, int64(0), map[addressHash]struct{}{}
 	err := batches.each(func(b batch) error {
-		next := r.Plan.convert(b, position, seen)
+		next := readers[b.Part].convertBatch(b, position)
+		for i, person := range next.people {
+			before := len(seen)
+			seen[hashOf(person.Email)] = struct{}{}
+			next.sources[i].isRepeat = len(seen) == before
+		}
 		if position = next.end; position > storedEarlier {
 			storing.Go(func() error { return r.store(ctx, next) })
 		}
@@ -61,18 +63,16 @@ func (r *run) apply(ctx context.Context, batches *spool) error {
 	return cmp.Or(storing.Wait(), err)
 }
 
-func (p Plan) convert(b batch, after int64, seen addressSet) converted {
+func (r *reader) convertBatch(b batch, after int64) converted {
 	c := converted{part: b.Part, after: after, end: after, people: make([]contact.Row, 0, len(b.Rows)), sources: make([]source, 0, len(b.Rows))}
 	for _, row := range b.Rows {
 		c.end++
 		from := source{Row: row, position: c.end}
-		person, err := p[b.Part].convert(row)
-		if err != nil {
+		if person, err := r.convert(row); err != nil {
 			c.rejections = append(c.rejections, reject(b.Part, from, err))
-			continue
+		} else {
+			c.people, c.sources = append(c.people, person), append(c.sources, from)
 		}
-		from.isRepeat = !seen.add(person.Email)
-		c.people, c.sources = append(c.people, person), append(c.sources, from)
 	}
 	return c
 }
@@ -86,11 +86,12 @@ func (r *run) store(ctx context.Context, c converted) (err error) {
 			return err
 		}
 		for i, result := range results {
-			if from := c.sources[i]; result.Outcome == contact.Erased {
+			from := c.sources[i]
+			if result.Outcome == contact.Erased {
 				from.Cells = nil
-				c.rejections = append(c.rejections, reject(c.part, from, problem.Conflict("import.erased")))
-			} else if result.Outcome == contact.Former {
-				c.rejections = append(c.rejections, reject(c.part, from, problem.Conflict("import.former_address")))
+			}
+			if reason := whyNotStored(result); reason != nil {
+				c.rejections = append(c.rejections, reject(c.part, from, reason))
 			} else {
 				r.count(result.Outcome, c.people[i].Status, from.isRepeat)
 			}
@@ -115,7 +116,7 @@ func (c *Counts) count(outcome contact.Outcome, status contact.Status, isRepeat 
 	}
 	if outcome == contact.KeptOut {
 		c.KeptOut++
-	} else if status != contact.Subscribed {
+	} else if status != "" && status != contact.Subscribed {
 		c.MarkedOut++
 	}
 }

@@ -3,117 +3,105 @@ package importer
 import (
 	"context"
 	"fmt"
-	"maps"
-	"slices"
-	"strconv"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+
 	"postlane/internal/contact"
-	"postlane/internal/field"
+	"postlane/internal/history"
 	"postlane/internal/problem"
-	"postlane/internal/table"
 )
 
-// MaxRows is how many rows one file can have.
-const MaxRows = 5_000_000
-
-// batchBytes ends a batch early when its rows are very long.
-const batchBytes = 4 << 20
-
-// checker reads the whole file before anybody is stored.
-type checker struct {
-	*run
-	batches *spool
-	rows    int64
-	fields  []string // in the order of the file
-}
-
-// check reads the file into batches, and makes its custom fields known.
-func (r *run) check(ctx context.Context, path string, batches *spool) (err error) {
+// check reads the whole file into batches, before anybody is stored, and
+// returns the readers of its parts.
+func (r *run) check(ctx context.Context, path string, batches *spool) ([]*reader, error) {
 	if r.Plan == nil {
-		if r.Plan, err = makePlan(path, r.Name); err != nil {
-			return err
-		}
-		if err := r.Plan.check(); err != nil {
-			return err
-		}
-		if _, err := r.db.Exec(ctx, `UPDATE imports SET plan = $2 WHERE id = $1`, r.ID, r.Plan.withoutSamples()); err != nil {
-			return fmt.Errorf("save the plan: %w", err)
+		if err := r.planUnseen(ctx, path); err != nil {
+			return nil, err
 		}
 	}
-	c := &checker{run: r, batches: batches}
-	err = r.Plan.walk(path, func(index int, t table.Table) error { return c.readTable(ctx, t, index) })
+	s, err := surveyFile(path, r.Plan, r.Choices.Charset, func(b batch, rows int64) error {
+		tag, err := r.db.Exec(ctx, `
+			UPDATE imports SET total_rows = greatest(total_rows, $2), leased_until = $3 WHERE id = $1 AND status = 'running'`,
+			r.ID, rows, time.Now().Add(lease))
+		if err != nil {
+			return fmt.Errorf("record progress: %w", err)
+		}
+		if tag.RowsAffected() == 0 {
+			return errTakenOver
+		}
+		return batches.add(b)
+	})
 	if err != nil {
+		return nil, err
+	}
+	readings, typing, err := s.settle(ctx, r.db, r.Plan, r.Choices)
+	if err != nil {
+		return nil, err
+	}
+	if r.ActionID == 0 {
+		if err := r.begin(ctx, readings, typing); err != nil {
+			return nil, err
+		}
+	}
+	// As the first run settled them, when the file's fields were not known yet.
+	typing.formats = r.Choices.Formats
+	for _, reader := range s.readers {
+		reader.typing = typing
+	}
+	return s.readers, nil
+}
+
+// planUnseen makes the plan of a file that had no preview.
+func (r *run) planUnseen(ctx context.Context, path string) error {
+	if err := r.makePlan(ctx, r.db, path); err != nil {
 		return err
 	}
-	if c.rows == 0 {
-		return problem.Invalid("file", "import.no_rows")
+	if err := r.Plan.check(); err != nil {
+		return err
 	}
-	fields := make([]contact.Field, len(c.fields))
-	for i, name := range c.fields {
-		fields[i].Name, fields[i].Type = name, field.Text
+	if err := r.Plan.checkStatuses(); err != nil {
+		return err
 	}
-	return contact.AddFields(ctx, r.db, fields...)
+	_, err := r.db.Exec(ctx, `UPDATE imports SET plan = $2, choices = $3 WHERE id = $1`, r.ID, r.Plan.withoutSamples(), r.Choices)
+	if err != nil {
+		return fmt.Errorf("save the plan: %w", err)
+	}
+	return nil
 }
 
-func (c *checker) readTable(ctx context.Context, t table.Table, index int) error {
-	part := c.Plan[index]
-	for _, column := range part.Columns {
-		if column.Use == Field {
-			c.noteField(column.Field)
+// begin makes the file's fields known, and gives the import the action by which
+// it can be undone.
+func (r *run) begin(ctx context.Context, readings []Reading, typing typing) error {
+	var fields []contact.Field
+	var warnings []*problem.Problem
+	for _, reading := range readings {
+		isChosen := r.Choices.Formats[reading.Name].Type != ""
+		// A column without values says nothing of its type, which a later file would be held to.
+		if reading.Name != ConsentDates && (reading.Values > 0 || isChosen) {
+			fields = append(fields, contact.Field{Name: reading.Name, Format: typing.formats[reading.Name], Chosen: isChosen})
+		}
+		if reading.IsOpen() {
+			warnings = append(warnings, reading.warning())
 		}
 	}
-	hasJSON := part.column(JSONFields) >= 0
-	next, size := batch{Part: index}, 0
-	for row, err := range t.Rows() {
-		if err != nil {
+	r.Choices.Formats = typing.formats
+	return pgx.BeginFunc(ctx, r.db, func(tx pgx.Tx) (err error) {
+		if err := contact.AddFields(ctx, tx, fields...); err != nil {
 			return err
 		}
-		if !part.takes(row) {
-			continue
+		if r.ActionID, err = history.BeginAction(ctx, tx, history.Import, r.ListName, r.Name); err != nil {
+			return err
 		}
-		if part.startsOptOuts(row) {
-			return problem.Invalid("file", "import.second_table", "File", part.Name, "Line", strconv.Itoa(row.Line))
+		tag, err := tx.Exec(ctx, `
+			UPDATE imports SET action_id = $2, choices = $3, warnings = $4 WHERE id = $1 AND status = 'running' AND action_id IS NULL`,
+			r.ID, r.ActionID, r.Choices, warnings)
+		if err != nil {
+			return fmt.Errorf("begin the import: %w", err)
 		}
-		if hasJSON {
-			person, _ := part.convert(row) // A rejected row has no fields.
-			c.noteField(slices.Sorted(maps.Keys(person.Fields))...)
+		if tag.RowsAffected() == 0 {
+			return errTakenOver
 		}
-		next.Rows, size = append(next.Rows, row), size+rowBytes(row)
-		if len(next.Rows) == contact.BatchSize || size > batchBytes {
-			if err := c.keep(ctx, next); err != nil {
-				return err
-			}
-			next.Rows, size = next.Rows[:0], 0
-		}
-	}
-	return c.keep(ctx, next)
-}
-
-// noteField stops one past the limit, for AddFields to refuse.
-func (c *checker) noteField(names ...string) {
-	for _, name := range names {
-		if len(c.fields) <= contact.MaxKnownFields && !slices.Contains(c.fields, name) {
-			c.fields = append(c.fields, name)
-		}
-	}
-}
-
-func (c *checker) keep(ctx context.Context, b batch) error {
-	if len(b.Rows) == 0 {
 		return nil
-	}
-	if c.rows += int64(len(b.Rows)); c.rows > MaxRows {
-		return problem.TooLarge("file", "import.too_many_rows", "Max", strconv.Itoa(MaxRows/1_000_000))
-	}
-	tag, err := c.db.Exec(ctx, `
-		UPDATE imports SET total_rows = greatest(total_rows, $2), leased_until = $3 WHERE id = $1 AND status = 'running'`,
-		c.ID, c.rows, time.Now().Add(lease))
-	if err != nil {
-		return fmt.Errorf("record progress: %w", err)
-	}
-	if tag.RowsAffected() == 0 {
-		return errTakenOver
-	}
-	return c.batches.add(b)
+	})
 }

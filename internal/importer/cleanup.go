@@ -37,7 +37,8 @@ func Forget(ctx context.Context, q db.Querier, address email.Address) error {
 	discarded, _ := problem.As(problem.Conflict("import.discarded"))
 	_, err := q.Exec(ctx, `
 		WITH previews AS (
-			UPDATE imports SET status = 'failed', plan = NULL, problem = $3 WHERE status = 'preview' RETURNING id
+			UPDATE imports SET status = 'failed', plan = NULL, findings = NULL, encoding = NULL, problem = $3
+			WHERE status = 'preview' RETURNING id
 		), files AS (
 			DELETE FROM import_chunks WHERE import_id IN (SELECT id FROM previews)
 		)

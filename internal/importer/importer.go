@@ -1,10 +1,14 @@
 // Package importer puts the people in a file on a list.
 //
 // An upload is stored in the database with a Plan, which says what each column
-// means. Once it is started, a background job reads the whole file, so that one
-// that cannot be read changes nothing. It then stores the people in batches,
-// each in one short transaction with the import's counts, and resumes from
-// those counts after a restart. The file is deleted when the import ends.
+// means. A preview rehearses the plan on the whole file, to show its outcome
+// and to find what has to be asked.
+//
+// Once it is started, a background job surveys the whole file, so that one that
+// cannot be read changes nothing, and each field is read by the spelling of all
+// its values. It then stores the people in batches, each in one short
+// transaction with the import's counts, and resumes from those counts after a
+// restart. The file is deleted when the import ends.
 package importer
 
 import (
@@ -15,9 +19,9 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"postlane/internal/contact"
 	"postlane/internal/db"
 	"postlane/internal/problem"
+	"postlane/internal/table"
 )
 
 // State is where an import stands.
@@ -45,12 +49,20 @@ type Import struct {
 	Name      string
 	Status    State
 	Plan      Plan
-	Problem   *problem.Problem // why it failed, or is done without anybody
+	Choices   Choices
+	Problem   *problem.Problem   // why it failed or cannot start, or is done without anybody
+	Warnings  []*problem.Problem // the questions that nobody was there to answer
 	CreatedAt time.Time
 	ActionID  int64 // by which it is undone; 0 until its first people are stored
 	// Total is the rows found so far until the first are stored, and then all.
 	Total int64
 	Counts
+
+	// Of a preview:
+	Encoding    *table.Encoding
+	Findings    *Findings // of the last rehearsal, if it found no Problem
+	IsRehearsed bool      // with the plan and the choices as they are now
+	revision    int
 }
 
 // Counts says what became of the rows that have been dealt with.
@@ -63,18 +75,26 @@ type Counts struct {
 
 	// Of those added or updated, who will get no campaigns:
 	MarkedOut int64 // the file says so
-	KeptOut   int64 // they had opted out or bounced here
+	KeptOut   int64 // they had opted out, bounced or not confirmed here
 }
 
 const selectImports = `
-	SELECT i.id, coalesce(list_id, 0), coalesce(lists.name, new_list), i.name, status, plan, problem, i.created_at, coalesce(action_id, 0), total_rows,
-	       done_rows, added, updated, repeated, rejected, marked_out, kept_out
+	SELECT i.id, coalesce(list_id, 0), coalesce(lists.name, new_list), i.name, status, plan, choices, problem, warnings,
+	       i.created_at, coalesce(action_id, 0), total_rows, done_rows, added, updated, repeated, rejected, marked_out, kept_out,
+	       encoding, findings, rehearsed = revision, revision
 	FROM imports i LEFT JOIN lists ON lists.id = list_id `
+
+func scanImport(row pgx.CollectableRow) (i Import, err error) {
+	err = row.Scan(&i.ID, &i.ListID, &i.ListName, &i.Name, &i.Status, &i.Plan, &i.Choices, &i.Problem, &i.Warnings,
+		&i.CreatedAt, &i.ActionID, &i.Total, &i.Rows, &i.Added, &i.Updated, &i.Repeated, &i.Rejected, &i.MarkedOut, &i.KeptOut,
+		&i.Encoding, &i.Findings, &i.IsRehearsed, &i.revision)
+	return i, err
+}
 
 // Get returns one import.
 func Get(ctx context.Context, q db.Querier, id int64) (Import, error) {
 	rows, _ := q.Query(ctx, selectImports+`WHERE i.id = $1`, id)
-	found, err := pgx.CollectOneRow(rows, pgx.RowToStructByPos[Import])
+	found, err := pgx.CollectOneRow(rows, scanImport)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return Import{}, problem.NotFound("import.not_found")
 	} else if err != nil {
@@ -86,49 +106,11 @@ func Get(ctx context.Context, q db.Querier, id int64) (Import, error) {
 // List returns imports, newest first.
 func List(ctx context.Context, q db.Querier, offset, limit int) ([]Import, error) {
 	rows, _ := q.Query(ctx, selectImports+`ORDER BY i.id DESC OFFSET $1 LIMIT $2`, offset, limit)
-	found, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Import])
+	found, err := pgx.CollectRows(rows, scanImport)
 	if err != nil {
 		return nil, fmt.Errorf("list imports: %w", err)
 	}
 	return found, nil
-}
-
-// Start runs a previewed import by the given plan, and reports whether it did:
-// a second start changes nothing.
-func Start(ctx context.Context, q db.Querier, id int64, plan Plan) (started bool, err error) {
-	if err := plan.check(); err != nil {
-		return false, err
-	}
-	err = pgx.BeginFunc(ctx, q, func(tx pgx.Tx) error {
-		var into Target
-		err := tx.QueryRow(ctx, `
-			UPDATE imports SET status = 'running', plan = $2 WHERE id = $1 AND status = 'preview'
-			RETURNING coalesce(list_id, 0), new_list`, id, plan.withoutSamples()).Scan(&into.ListID, &into.ListName)
-		if err != nil {
-			return err
-		}
-		if into.ListID == 0 {
-			if err := createList(ctx, tx, id, into.ListName); err != nil {
-				return err
-			}
-		}
-		return db.Notify(ctx, tx, Topic)
-	})
-	if errors.Is(err, pgx.ErrNoRows) {
-		return false, nil
-	} else if err != nil {
-		return false, fmt.Errorf("start import %d: %w", id, err)
-	}
-	return true, nil
-}
-
-func createList(ctx context.Context, tx pgx.Tx, importID int64, name string) error {
-	list, err := contact.CreateList(ctx, tx, contact.ListSettings{Name: name})
-	if err != nil {
-		return err
-	}
-	_, err = tx.Exec(ctx, `UPDATE imports SET list_id = $2 WHERE id = $1`, importID, list.ID)
-	return err
 }
 
 // Cancel discards a preview, or stops a running import after the batch in hand.
@@ -136,15 +118,18 @@ func Cancel(ctx context.Context, q db.Querier, id int64) error {
 	if _, err := q.Exec(ctx, `DELETE FROM imports WHERE id = $1 AND status = 'preview'`, id); err != nil {
 		return fmt.Errorf("discard import %d: %w", id, err)
 	}
-	return end(ctx, q, id, Failed, problem.Conflict("import.stopped"))
+	return end(ctx, q, id, Running, Failed, problem.Conflict("import.stopped"))
 }
 
-// end finishes a running import, and deletes its file. Reason is a problem, or nil.
-func end(ctx context.Context, q db.Querier, id int64, state State, reason error) error {
+// end finishes an import that is still in the state from, and deletes its file. Reason is a problem, or nil.
+func end(ctx context.Context, q db.Querier, id int64, from, to State, reason error) error {
 	why, _ := problem.As(reason)
 	_, err := q.Exec(ctx, `
-		WITH ended AS (UPDATE imports SET status = $2, problem = $3 WHERE id = $1 AND status = 'running' RETURNING id)
-		DELETE FROM import_chunks WHERE import_id IN (SELECT id FROM ended)`, id, state, why)
+		WITH ended AS (
+			UPDATE imports SET status = $3, problem = $4, findings = NULL, encoding = NULL, plan = CASE WHEN $2 = 'running' THEN plan END
+			WHERE id = $1 AND status = $2 RETURNING id
+		)
+		DELETE FROM import_chunks WHERE import_id IN (SELECT id FROM ended)`, id, from, to, why)
 	if err != nil {
 		return fmt.Errorf("end import %d: %w", id, err)
 	}

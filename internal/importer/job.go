@@ -11,7 +11,6 @@ import (
 
 	"postlane/internal/contact"
 	"postlane/internal/db"
-	"postlane/internal/history"
 	"postlane/internal/ops"
 	"postlane/internal/problem"
 )
@@ -40,26 +39,33 @@ func Job(q db.Querier, wake <-chan struct{}) ops.Job {
 
 // RunNext takes one import to its end, and reports whether there was one.
 func RunNext(ctx context.Context, q db.Querier, now time.Time) (found bool, err error) {
-	var id, starts int64
-	err = q.QueryRow(ctx, `
-		UPDATE imports SET starts = starts + 1, leased_until = $2
-		WHERE id = (SELECT id FROM imports WHERE status = 'running' AND leased_until < $1 ORDER BY id LIMIT 1 FOR UPDATE SKIP LOCKED)
-		RETURNING id, starts`, now, now.Add(lease)).Scan(&id, &starts)
-	if errors.Is(err, pgx.ErrNoRows) {
-		return false, nil
-	} else if err != nil {
-		return false, fmt.Errorf("claim an import: %w", err)
+	id, starts, err := claim(ctx, q, now, `status = 'running'`)
+	if err != nil || id == 0 {
+		return false, err
 	}
 	if starts > maxStarts {
-		return true, end(ctx, q, id, Failed, problem.Conflict("import.gave_up"))
+		return true, end(ctx, q, id, Running, Failed, problem.Conflict("import.gave_up"))
 	}
 	err = runImport(ctx, q, id)
 	if _, isProblem := problem.As(err); isProblem {
-		return true, end(ctx, q, id, Failed, err)
+		return true, end(ctx, q, id, Running, Failed, err)
 	} else if err != nil && !errors.Is(err, errTakenOver) {
 		return true, fmt.Errorf("run import %d: %w", id, err)
 	}
 	return true, nil
+}
+
+// claim leases the oldest import that meets a condition, and counts that as a
+// start. The id is 0 if there is none.
+func claim(ctx context.Context, q db.Querier, now time.Time, condition string) (id, starts int64, err error) {
+	err = q.QueryRow(ctx, `
+		UPDATE imports SET starts = starts + 1, leased_until = $2
+		WHERE id = (SELECT id FROM imports WHERE `+condition+` AND leased_until < $1 ORDER BY id LIMIT 1 FOR UPDATE SKIP LOCKED)
+		RETURNING id, starts`, now, now.Add(lease)).Scan(&id, &starts)
+	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
+		return 0, 0, fmt.Errorf("claim an import: %w", err)
+	}
+	return id, starts, nil
 }
 
 // run is one process's go at an import.
@@ -79,13 +85,15 @@ func runImport(ctx context.Context, q db.Querier, id int64) (err error) {
 		return err
 	}
 	defer batches.close()
-	if err := withFile(ctx, q, id, func(path string) error { return r.check(ctx, path, batches) }); err != nil {
+	var readers []*reader
+	err = withFile(ctx, q, id, func(path string) (err error) {
+		readers, err = r.check(ctx, path, batches)
+		return err
+	})
+	if err != nil {
 		return err
 	}
-	if err := r.beginAction(ctx); err != nil {
-		return err
-	}
-	if err := r.apply(ctx, batches); err != nil {
+	if err := r.apply(ctx, readers, batches); err != nil {
 		return err
 	}
 	if err := contact.Analyze(ctx, q, r.Added); err != nil {
@@ -95,24 +103,7 @@ func runImport(ctx context.Context, q db.Querier, id int64) (err error) {
 	if r.Rejected == r.Rows {
 		nobody = problem.Invalid("file", "import.only_rejected")
 	}
-	return end(ctx, q, id, Done, nobody)
-}
-
-// beginAction gives the import the action by which it can be undone, unless an
-// earlier run has.
-func (r *run) beginAction(ctx context.Context) error {
-	if r.ActionID != 0 {
-		return nil
-	}
-	id, err := history.BeginAction(ctx, r.db, history.Import, r.ListName, r.Name)
-	if err != nil {
-		return err
-	}
-	err = r.db.QueryRow(ctx, `UPDATE imports SET action_id = coalesce(action_id, $2) WHERE id = $1 RETURNING action_id`, r.ID, id).Scan(&r.ActionID)
-	if err != nil {
-		return fmt.Errorf("record the import's action: %w", err)
-	}
-	return nil
+	return end(ctx, q, id, Running, Done, nobody)
 }
 
 // survive turns a panic into an error: no file is worth the process, which

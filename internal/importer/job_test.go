@@ -28,8 +28,11 @@ type fixture struct {
 }
 
 func newFixture(tb testing.TB) fixture {
-	f := fixture{TB: tb, db: testenv.DB(tb)}
-	list, err := contact.CreateList(f.Context(), f.db, contact.ListSettings{Name: "News"})
+	return fixture{TB: tb, db: testenv.DB(tb)}.onNewList("News")
+}
+
+func (f fixture) onNewList(name string) fixture {
+	list, err := contact.CreateList(f.Context(), f.db, contact.ListSettings{Name: name})
 	testenv.Must(f, err)
 	f.list = list.ID
 	return f
@@ -37,7 +40,12 @@ func newFixture(tb testing.TB) fixture {
 
 func (f fixture) submit(content string) int64 {
 	f.Helper()
-	submitted, err := importer.Submit(f.Context(), f.db, f.list, "list.csv", strings.NewReader(content))
+	return f.submitWith("list.csv", content, importer.Choices{})
+}
+
+func (f fixture) submitWith(name, content string, choices importer.Choices) int64 {
+	f.Helper()
+	submitted, err := importer.Submit(f.Context(), f.db, f.list, name, strings.NewReader(content), choices)
 	testenv.Must(f, err)
 	return submitted.ID
 }
@@ -66,12 +74,17 @@ func (f fixture) run(content string, want importer.Counts) importer.Import {
 	return done
 }
 
+func (f fixture) export(filter contact.Filter) string {
+	f.Helper()
+	var file strings.Builder
+	testenv.Must(f, contact.Export(f.Context(), f.db, &file, filter))
+	return file.String()
+}
+
 func (f fixture) wantList(want string) {
 	f.Helper()
-	var got strings.Builder
-	testenv.Must(f, contact.Export(f.Context(), f.db, &got, contact.Filter{ListID: f.list}))
-	if got.String() != want {
-		f.Errorf("the list is\n%s\nwant\n%s", &got, want)
+	if got := f.export(contact.Filter{ListID: f.list}); got != want {
+		f.Errorf("the list is\n%s\nwant\n%s", got, want)
 	}
 }
 
@@ -84,11 +97,16 @@ func (f fixture) wantRows(table string, want int) {
 	}
 }
 
-func (f fixture) contact(text string) contact.Contact {
+func (f fixture) address(text string) email.Address {
 	f.Helper()
 	address, err := email.Parse(text)
 	testenv.Must(f, err)
-	found, err := contact.ByAddress(f.Context(), f.db, address)
+	return address
+}
+
+func (f fixture) contact(text string) contact.Contact {
+	f.Helper()
+	found, err := contact.ByAddress(f.Context(), f.db, f.address(text))
 	testenv.Must(f, err)
 	return found
 }
@@ -299,7 +317,7 @@ func (endless) Read(p []byte) (int, error) { return len(p), nil }
 func TestAnEndlessUploadIsRefused(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
-	if _, err := importer.Submit(f.Context(), f.db, f.list, "", endless{}); !problem.Is(err, problem.KindTooLarge) {
+	if _, err := importer.Submit(f.Context(), f.db, f.list, "", endless{}, importer.Choices{}); !problem.Is(err, problem.KindTooLarge) {
 		t.Errorf("got %v", err)
 	}
 	f.wantRows("imports", 0)

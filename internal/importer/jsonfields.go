@@ -5,55 +5,61 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"postlane/internal/contact"
+	"postlane/internal/field"
 	"postlane/internal/locale"
 	"postlane/internal/table"
 )
 
-// addJSONFields reads the object in which listmonk and Keila keep custom fields.
-func addJSONFields(profile *contact.Profile, cell string) error {
+// readJSONFields reads the object in which listmonk, Keila and Buttondown keep
+// custom fields. Those go to setField, and built-in details into the profile.
+func readJSONFields(profile *contact.Profile, cell string, setField func(name string, value field.Value)) error {
 	var object map[string]json.RawMessage
 	if err := json.Unmarshal([]byte(cell), &object); err != nil {
 		return err
 	}
+	add := func(key string, value field.Value) {
+		switch use := headerUses[fold(key)]; {
+		case use == FirstName:
+			profile.FirstName = cmp.Or(profile.FirstName, value.Text)
+		case use == LastName:
+			profile.LastName = cmp.Or(profile.LastName, value.Text)
+		case use == Language && !isNoLanguage(value.Text):
+			profile.Language = cmp.Or(profile.Language, locale.Lang(value.Text))
+		case use == Tags:
+			profile.Tags = append(profile.Tags, value.Text)
+		case value.Text != "":
+			setField(freeFieldName(cmp.Or(contact.FieldName(key), "field"), nil), value)
+		}
+	}
 	for _, key := range slices.Sorted(maps.Keys(object)) {
 		var inner map[string]json.RawMessage
 		if json.Unmarshal(object[key], &inner) != nil {
-			addJSONField(profile, key, jsonText(object[key]))
+			add(key, jsonValue(object[key]))
 		}
 		for _, innerKey := range slices.Sorted(maps.Keys(inner)) {
-			addJSONField(profile, key+"_"+innerKey, jsonText(inner[innerKey]))
+			add(key+"_"+innerKey, jsonValue(inner[innerKey]))
 		}
 	}
 	return nil
 }
 
-func addJSONField(profile *contact.Profile, key, value string) {
-	switch use := headerUses[fold(key)]; {
-	case use == FirstName:
-		profile.FirstName = cmp.Or(profile.FirstName, value)
-	case use == LastName:
-		profile.LastName = cmp.Or(profile.LastName, value)
-	case use == Language && !isNoLanguage(value):
-		profile.Language = cmp.Or(profile.Language, locale.Lang(value))
-	case use == Tags:
-		profile.Tags = append(profile.Tags, value)
-	default:
-		setField(profile, freeFieldName(cmp.Or(contact.FieldName(key), "field"), nil), value)
-	}
-}
-
-// jsonText shows a value as a person would type it in a cell.
-func jsonText(value json.RawMessage) string {
+// jsonValue shows a value as a person would type it in a cell. A number in JSON
+// has one reading, so it comes with its meaning.
+func jsonValue(value json.RawMessage) field.Value {
 	var text string
 	if json.Unmarshal(value, &text) == nil {
-		return table.Clean(text)
+		return field.Value{Text: table.Clean(text)}
 	}
 	var texts []string
 	if json.Unmarshal(value, &texts) == nil {
-		return table.Clean(strings.Join(texts, ", "))
+		return field.Value{Text: table.Clean(strings.Join(texts, ", "))}
 	}
-	return string(value)
+	if number, err := strconv.ParseFloat(string(value), 64); err == nil {
+		return field.Value{Text: string(value), Meaning: field.OfNumber(number)}
+	}
+	return field.Value{Text: string(value)}
 }

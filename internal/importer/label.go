@@ -18,12 +18,9 @@ import (
 const unclear contact.Status = ""
 
 var (
-	labelFillers = strings.Fields(`all the my our old new final copy of list lists export exported contacts email emails
-		addresses members subscribers newsletter mailing hard liste les des de adresses`)
-	labelExceptions = strings.Fields("without except excluding minus sans hors sauf")
-	labelHedges     = strings.Fields("and subscribed removed excluded included et abonnes retires exclus inclus")
-	bouncedLabel    = regexp.MustCompile(`^(bounce[sd]|rebonds)`)
-	doubtfulLabel   = regexp.MustCompile(`bounce|rebond|suppress|complaint|blocked`)
+	labelFillers, labelExceptions = labelWords("fillers"), labelWords("without")
+	labelHedges, labelBounces     = labelWords("hedges"), labelWords("bounces")
+	doubtfulLabel                 = regexp.MustCompile(strings.Join(append(labelWords("doubts"), labelBounces...), "|"))
 )
 
 // statusByLabel is sure of "2024 unsubscribes" and of "members without
@@ -49,7 +46,7 @@ func statusByLabel(label string) contact.Status {
 		return unclear
 	case optOutAt != nil && optOutAt[0] == 0, strings.HasPrefix(text, "suppressionlist"):
 		return contact.Unsubscribed
-	case bouncedLabel.MatchString(text):
+	case slices.Contains(labelBounces, words[0]):
 		return contact.Bounced
 	}
 	return unclear
@@ -58,17 +55,34 @@ func statusByLabel(label string) contact.Status {
 // readLabels sets the status of everybody in a table. The nearest name that
 // says something decides. A title or a column's name can only raise a doubt:
 // "Unsubscribed: 12" or "Email (unsubscribe any time)" may head subscribers.
-func (p *Part) readLabels(fileName string, above []table.Row) {
+//
+// A status column wins over a doubt. It also wins over a sure name if it plainly
+// speaks of mail, which "active" and listmonk's "enabled" do not.
+func (p *Part) readLabels(fileName string, above []table.Row, samples []sample) {
+	var hasStatuses, isPlain bool
+	for i, column := range p.Columns {
+		if column.Use == Status {
+			hasStatuses = hasStatuses || len(samples[i].values) > 0
+			isPlain = isPlain || samples[i].has(func(value string) bool { return plainStatus(word(value)) != "" })
+		}
+	}
+	if p.Status = contact.Subscribed; isPlain || p.Own && hasStatuses {
+		return
+	}
 	names := []string{path.Base(p.Name)}
 	// Mailchimp names its folders after the audience.
 	if p.Origin != Mailchimp || p.Name == "" {
 		names = append(names, path.Base(path.Dir(p.Name)), table.Clean(fileName))
 	}
 	for _, name := range names {
-		if p.Status = statusByLabel(name); p.Status != contact.Subscribed {
-			p.Label = name
+		if status := statusByLabel(name); status != contact.Subscribed && (status != unclear || !hasStatuses) {
+			// listmonk's people leave one list at a time.
+			p.Status, p.Label, p.ListOnly = status, name, p.Origin == Listmonk
 			return
 		}
+	}
+	if hasStatuses {
+		return
 	}
 	var hints []string
 	for _, row := range above {

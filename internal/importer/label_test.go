@@ -51,3 +51,13 @@ func TestAnUnclearLabelIsNotGuessed(t *testing.T) {
 		}
 	}
 }
+
+func TestAStatusColumnWinsOverAName(t *testing.T) {
+	const lea = "lea@example.org"
+	wantRows(t, "bounce_dance_studio-2027-01-02.csv", "email,first_name,last_name,status\n"+lea+",,,subscribed", lea)
+	wantRows(t, "Bounce Dance Studio.csv", "email,status\n"+lea+",active", lea)
+	wantRows(t, "unsubscribed.csv", "email,status\n"+lea+",subscribed", lea)
+	wantRows(t, "cleaned list 2027.csv", "Email Address,MEMBER_RATING,LAST_CHANGED\n"+lea+",2,", lea)
+	// An active member may have left the newsletter.
+	wantRows(t, "unsubscribed.csv", "email,status\n"+lea+",active", lea+" unsubscribed everywhere")
+}

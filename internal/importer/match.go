@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"postlane/internal/contact"
+	"postlane/internal/field"
 	"postlane/internal/table"
 )
 
@@ -37,15 +38,16 @@ func planPart(t table.Table, fileName string, rows []table.Row) (part Part, hold
 	for i, s := range samples {
 		names[i] = s.name
 	}
-	var from export
+	var from product
 	if part.Own = isOwnExport(header.Cells); !part.Own {
 		from = recognise(names)
 	}
-	part.Origin = from.origin
+	part.Origin = from.Name
+	productUses := index(from.Columns)
 
 	emailColumn, holdsContacts := findEmailColumn(samples)
 	for i, s := range samples {
-		use := cmp.Or(from.uses[s.name], s.guessUse(part.Own))
+		use := cmp.Or(productUses[s.name], s.guessUse(part.Own))
 		if i == emailColumn {
 			use = Email
 		} else if use == Email || use.isSingle() && part.column(use) >= 0 {
@@ -53,11 +55,13 @@ func planPart(t table.Table, fileName string, rows []table.Row) (part Part, hold
 		}
 		part.Columns = append(part.Columns, Column{Header: s.header, Use: use, Samples: s.shown()})
 	}
-	part.settleFullName(samples)
+	part.settleFullName(data)
 	part.nameFields()
-	part.readLabels(fileName, titles(rows, header))
-	if status := mailchimpStatus(cmp.Or(t.Name, fileName), names); part.Origin == Mailchimp && status != contact.Subscribed {
-		part.Status = status
+	if part.Origin == Mailchimp {
+		part.Status = mailchimpStatus(cmp.Or(t.Name, fileName), names)
+	}
+	if part.Status == "" {
+		part.readLabels(fileName, titles(rows, header), samples)
 	}
 	return part, holdsContacts
 }
@@ -113,7 +117,8 @@ func (s sample) guessUse(ownExport bool) Use {
 		return Field
 	case use == "":
 		return s.guessConsent()
-	case use == Status && len(s.values) > 0 && !s.has(isStatus),
+	case use == Status && len(s.values) > 0 && !s.holdsStatuses(),
+		use == FullName && len(s.values) > 0 && !s.has(letters.MatchString), // "Nombre" is also French.
 		use == Consent && !s.has(isStatus),
 		use == OptOut && s.has(func(value string) bool { return strings.Contains(value, "://") }),
 		use == Language && s.has(isNoLanguage):
@@ -126,9 +131,9 @@ func (s sample) guessUse(ownExport bool) Use {
 // one. Every value must fit, since an opt-out cannot be taken back.
 func (s sample) guessConsent() Use {
 	switch {
-	case otherChannel.MatchString(s.name):
+	case otherChannel.MatchString(s.name), s.has(leavesSomethingElse):
 		return Field
-	case s.all(isStatus) && s.has(func(value string) bool { return isPlainOptOut(word(value)) }):
+	case s.all(isStatus) && s.has(func(value string) bool { return plainStatus(word(value)) == contact.Unsubscribed }):
 		return Status
 	case isAboutOptOuts(s.header):
 		if s.all(func(value string) bool { return isAnswer(value) || datePattern.MatchString(value) }) {
@@ -142,9 +147,27 @@ func (s sample) guessConsent() Use {
 
 var datePattern = regexp.MustCompile(`^\d{1,4}[-/.]\d{1,2}[-/.]\d|^[\pL\d ,.]{3,16} (19|20)\d\d\b`)
 
+func leavesSomethingElse(value string) bool {
+	isNote, isAboutMail := readNote(value)
+	return isNote && !isAboutMail
+}
+
 func isAnswer(value string) bool {
-	_, known := answers[word(value)]
-	return known
+	return answer(word(value)) != field.Misfit
+}
+
+// holdsStatuses tells the "Estado" of a subscription from that of an address,
+// where one state's code can read as yes or no.
+func (s sample) holdsStatuses() bool {
+	answers := 0
+	for _, value := range s.values {
+		if isAnswer(value) {
+			answers++
+		} else if isStatus(value) {
+			return true
+		}
+	}
+	return 2*answers >= len(s.values)
 }
 
 func isStatus(value string) bool {
@@ -159,31 +182,44 @@ func isNoLanguage(value string) bool {
 
 // shown is what the preview displays of a column.
 func (s sample) shown() (values []string) {
-	const count, length = 3, 60
+	const count = 3
 	for _, value := range s.values[:min(len(s.values), count)] {
-		if letters := []rune(value); len(letters) > length {
-			value = string(letters[:length]) + "…"
-		}
-		values = append(values, value)
+		values = append(values, shorten(value))
 	}
 	return values
 }
 
+func shorten(value string) string {
+	if letters := []rune(value); len(letters) > sampleLength {
+		return string(letters[:sampleLength]) + "…"
+	}
+	return value
+}
+
 // settleFullName reads "Name" or "Nom" by its neighbours: beside a first name
-// it is the last name, and the other way round, unless it repeats them.
-func (p Part) settleFullName(samples []sample) {
+// it is the last name, and the other way round, unless it mostly repeats them.
+func (p Part) settleFullName(data []table.Row) {
 	full, first, last := p.column(FullName), p.column(FirstName), p.column(LastName)
 	if full < 0 || first < 0 && last < 0 {
 		return
 	}
-	other := samples[max(first, last)].values
-	repeats := len(other) > 0 && samples[full].has(func(name string) bool { return len(name) > len(other[0]) && strings.Contains(name, other[0]) })
+	var pairs, repeats int
+	for _, row := range data {
+		name, part := wordsOf(row.Cell(full)), wordsOf(row.Cell(max(first, last)))
+		if len(name) == 0 || len(part) == 0 {
+			continue
+		}
+		if pairs++; len(name) > len(part) && strings.Contains(" "+strings.Join(name, " ")+" ", " "+strings.Join(part, " ")+" ") {
+			repeats++
+		}
+	}
 	switch {
 	case first >= 0 && last >= 0:
 		p.Columns[full].Use = Field
-	case first >= 0 && (samples[full].name == "nom" || !repeats):
+	case 2*repeats > pairs:
+	case first >= 0:
 		p.Columns[full].Use = LastName
-	case !repeats:
+	default:
 		p.Columns[full].Use = FirstName
 	}
 }

@@ -2,52 +2,46 @@ package importer
 
 import (
 	"path"
+	"regexp"
 	"slices"
-	"strings"
 
 	"postlane/internal/contact"
+	"postlane/internal/field"
 )
 
-// Origin is the mailer that exported a table, or empty.
+// Origin is the program that exported a table, or empty.
 type Origin string
 
-// The mailers whose exports are recognised.
+// The origins that the code knows by name. words/products.toml has them all.
 const (
 	Mailchimp Origin = "Mailchimp"
-	Substack  Origin = "Substack"
 	Listmonk  Origin = "listmonk"
-	Keila     Origin = "Keila"
-	Brevo     Origin = "Brevo"
+	Google    Origin = "Google Contacts"
+	Outlook   Origin = "Outlook"
 )
 
-// export describes one mailer's files by their folded column names.
-type export struct {
-	origin Origin
-	// marks are sets of columns, any one of which gives the export away.
-	marks []string
-	// uses are the columns that mean something only here. Opt-outs are in
-	// headerUses, so that they hold in a file that has lost its marks.
-	uses map[string]Use
+// product is an entry of products.toml, which explains it.
+type product struct {
+	Name         Origin
+	Marks        [][]string
+	Columns      map[Use][]string
+	Statuses     map[contact.Status][]string
+	IsMailer     bool `toml:"is_mailer"`
+	Spelling     field.Spelling
+	TagSeparator string `toml:"tag_separator"`
 }
 
-var exports = []export{
-	// Our own suppression.Export.
-	{"", []string{"status reason detail since"}, index(map[Use]string{Suppression: "reason", Ignore: "detail since"})},
-	{Mailchimp, []string{"memberrating", "optintime confirmtime", "leid euid", "unsubtime", "cleantime"}, index(map[Use]string{
-		ConsentDate: "optintime confirmtime",
-		Ignore: `memberrating optinip confirmip latitude longitude gmtoff dstoff timezone cc region lastchanged leid euid
-			unsubcampaigntitle unsubcampaignid unsubreason unsubreasonother cleancampaigntitle cleancampaignid`,
-	})},
-	{Substack, []string{"emaildisabled activesubscription"}, index(map[Use]string{ConsentDate: "createdat"})},
-	{Listmonk, []string{"uuid attributes"}, index(map[Use]string{
-		JSONFields: "attributes", ConsentDate: "createdat", Ignore: "uuid updatedat",
-	})},
-	{Keila, []string{"data status externalid", "data status firstname lastname"}, index(map[Use]string{JSONFields: "data"})},
-	{Brevo, []string{"emailblacklisted", "addedtime"}, index(map[Use]string{
-		ConsentDate: "addedtime", Ignore: "modifiedtime contactid listids smsblacklisted",
-		Status: "optin", // Brevo mails those who never filled it in.
-	})},
+var products = readWords[struct{ Product []product }]("products.toml").Product
+
+func (o Origin) product() product {
+	if i := slices.IndexFunc(products, func(p product) bool { return p.Name == o }); i >= 0 && o != "" {
+		return products[i]
+	}
+	return product{}
 }
+
+// IsMailer reports whether an opt-out in the program's export is from all mail.
+func (o Origin) IsMailer() bool { return o.product().IsMailer }
 
 // isOwnExport recognises the columns that contact.Export starts with.
 func isOwnExport(header []string) bool {
@@ -55,31 +49,39 @@ func isOwnExport(header []string) bool {
 	return len(header) >= len(start) && slices.Equal(header[:len(start)], start)
 }
 
-func recognise(names []string) export {
-	isMissing := func(name string) bool { return !slices.Contains(names, name) }
-	for _, candidate := range exports {
-		for _, mark := range candidate.marks {
-			if !slices.ContainsFunc(strings.Fields(mark), isMissing) {
+// recognise takes the folded names of a table's columns.
+func recognise(names []string) product {
+	isMissing := func(name string) bool { return !slices.Contains(names, fold(name)) }
+	for _, candidate := range products {
+		for _, mark := range candidate.Marks {
+			if !slices.ContainsFunc(mark, isMissing) {
 				return candidate
 			}
 		}
 	}
-	return export{}
+	return product{}
 }
 
+// mailchimpFile matches the folded names that Mailchimp gives its files, such
+// as cleaned_email_audience_export_1a2b.csv.
+var mailchimpFile = regexp.MustCompile(`^(subscribed|unsubscribed|cleaned|nonsubscribed|archived|transactional|smsonly)\w*export`)
+
 // mailchimpStatus is the state of everybody in one of Mailchimp's files, which
-// says it by its name or its choice of columns.
+// says it by its choice of columns or by its name. It is empty if neither does.
 func mailchimpStatus(file string, names []string) contact.Status {
-	file = fold(path.Base(file))
 	// Subscribers have LAST_CHANGED, and so has a file merged from all states.
 	isOneState := !slices.Contains(names, "lastchanged")
+	state := mailchimpFile.FindStringSubmatch(fold(path.Base(file)))
 	switch {
 	case isOneState && slices.Contains(names, "unsubtime"):
 		return contact.Unsubscribed
-	case isOneState && slices.Contains(names, "cleantime"), strings.HasPrefix(file, "cleaned"):
+	case isOneState && slices.Contains(names, "cleantime"):
 		return contact.Bounced
-	case strings.HasPrefix(file, "archived"), strings.HasPrefix(file, "transactional"), strings.HasPrefix(file, "smsonly"):
+	case state == nil:
+		return ""
+	case state[1] == "smsonly":
 		return contact.Unconfirmed
 	}
-	return contact.Subscribed
+	status, _ := parseStatus(state[1])
+	return status
 }

@@ -2,12 +2,15 @@ package importer
 
 import (
 	"cmp"
+	"context"
+	"maps"
 	"path"
 	"slices"
 	"strconv"
 	"strings"
 
 	"postlane/internal/contact"
+	"postlane/internal/db"
 	"postlane/internal/plaintext"
 	"postlane/internal/problem"
 	"postlane/internal/table"
@@ -47,6 +50,11 @@ func (u Use) isSingle() bool {
 	return slices.Contains([]Use{Email, FirstName, LastName, FullName, Language}, u)
 }
 
+// isAboutMailing reports whether the use's values say who may be mailed.
+func (u Use) isAboutMailing() bool {
+	return u == Status || u == Consent || u == OptOut || u == Bounce || u == Suppression
+}
+
 // Plan says how a file is read: one Part for each table that holds addresses.
 // It is stored as JSON.
 type Plan []Part
@@ -72,9 +80,14 @@ type Part struct {
 	Own    bool   `json:"own"` // exported by Postlane
 	Skip   bool   `json:"skip"`
 	// Status is that of people whose row names none that is graver.
-	Status     contact.Status `json:"status"`
-	Label      string         `json:"label"`       // the text that Status was read from
-	HeaderLine int            `json:"header_line"` // 0 without a header
+	Status contact.Status `json:"status"`
+	// ListOnly keeps a Status of unsubscribed to the import's list.
+	ListOnly bool `json:"list_only,omitempty"`
+	// Confirms lets a Status of subscribed confirm those who are unconfirmed.
+	Confirms bool `json:"confirms,omitempty"`
+	// Label is the name or title that speaks of opt-outs, if any does.
+	Label      string `json:"label"`
+	HeaderLine int    `json:"header_line"` // 0 without a header
 	// Width is how many cells a row can have, or 0 for any number.
 	Width   int      `json:"width"`
 	Columns []Column `json:"columns"`
@@ -86,24 +99,69 @@ type Column struct {
 	Use     Use      `json:"use"`
 	Field   string   `json:"field"`             // its name as a custom field
 	Samples []string `json:"samples,omitempty"` // for the preview only
+	// AlsoField is for a column of another use that is named like an existing
+	// custom field. Segments and templates may rely on that staying filled.
+	AlsoField bool `json:"also_field,omitempty"`
+	// Statuses is what the admin says that some values mean, whatever the use.
+	Statuses map[string]contact.Status `json:"statuses,omitempty"`
+	Notes    NoteChoice                `json:"notes,omitempty"`
+	// Everywhere makes its opt-outs hold for every list.
+	Everywhere bool `json:"everywhere,omitempty"`
 }
+
+func (c Column) fillsField() bool { return c.Use == Field || c.AlsoField }
+
+// NoteChoice says what to do about a custom field's remarks that read like an
+// opt-out. While it is empty the preview asks, and the API honours them.
+type NoteChoice string
+
+// The choices.
+const (
+	HonourNotes NoteChoice = "honour"
+	MailNotes   NoteChoice = "mail"
+)
 
 const (
 	// sampleRows are the first rows of a table, from which its plan is made.
 	sampleRows  = 200
 	sampleBytes = 1 << 20
+	// sampleLength is how many letters of a value the preview shows.
+	sampleLength = 60
 	// MaxTables is how many files or sheets with addresses an upload can hold.
 	MaxTables = 50
 )
 
-// makePlan matches the columns of a file, which its owner calls name.
-func makePlan(file, name string) (Plan, error) {
+// makePlan gives an import its first plan. A preview asks about any table whose
+// status rests on a label.
+func (i *Import) makePlan(ctx context.Context, q db.Querier, file string) (err error) {
+	if i.Plan, err = matchColumns(file, i.Name, i.Choices.Charset); err != nil {
+		return err
+	}
+	known, err := contact.FieldNames(ctx, q)
+	if err != nil {
+		return err
+	}
+	for p, part := range i.Plan {
+		if part.Label != "" && i.Status == Previewing {
+			i.Plan[p].Status = unclear
+		}
+		for c, column := range part.Columns {
+			isTaken := slices.ContainsFunc(part.Columns, func(other Column) bool { return other.fillsField() && other.Field == column.Field })
+			part.Columns[c].AlsoField = !isTaken && !part.Own && column.Use != Email && column.Use != Ignore && column.Use != JSONFields &&
+				column.Field == contact.FieldName(column.Header) && slices.Contains(known, column.Field)
+		}
+	}
+	return i.inherit(ctx, q)
+}
+
+// matchColumns makes a plan from the first rows of a file, which its owner calls name.
+func matchColumns(file, name string, charset table.Charset) (Plan, error) {
 	if strings.HasPrefix(name, ByAPI) {
 		name = ""
 	}
 	var plan Plan
 	position := -1
-	err := table.Walk(file, func(t table.Table) error {
+	err := table.Walk(file, charset, func(t table.Table) error {
 		position++
 		if isActivityLog(t.Name) || t.Hidden && !mayNameOptOuts(path.Base(t.Name)) {
 			return nil
@@ -128,7 +186,7 @@ func makePlan(file, name string) (Plan, error) {
 		return nil, problem.Invalid("file", "import.no_addresses", "Rows", strconv.Itoa(sampleRows))
 	}
 	// A mailer's other files, such as reports, also name people who have left since.
-	if plan.Origin() != "" {
+	if plan.Origin().IsMailer() {
 		for i, part := range plan {
 			plan[i].Skip = part.Origin == "" && part.Status == contact.Subscribed
 		}
@@ -167,9 +225,9 @@ func rowBytes(row table.Row) (size int) {
 }
 
 // walk visits the tables that are imported, each with the index of its part.
-func (p Plan) walk(path string, visit func(index int, t table.Table) error) error {
+func (p Plan) walk(path string, charset table.Charset, visit func(index int, t table.Table) error) error {
 	position := -1
-	return table.Walk(path, func(t table.Table) error {
+	return table.Walk(path, charset, func(t table.Table) error {
 		position++
 		index := slices.IndexFunc(p, func(part Part) bool { return part.Table == position && !part.Skip })
 		if index < 0 {
@@ -196,24 +254,33 @@ func (p Plan) check() error {
 	return nil
 }
 
-func (p Part) check(field string) error {
-	if p.Status == unclear {
-		return problem.Invalid(field, "import.which_status", "File", p.Name, "Label", plaintext.Excerpt(p.Label, 60))
+// checkStatuses refuses a plan that does not say what the people of a table are.
+func (p Plan) checkStatuses() error {
+	for i, part := range p {
+		if !part.Skip && part.Status == unclear {
+			return problem.Invalid(strconv.Itoa(i), "import.which_status", "File", part.Name, "Label", plaintext.Excerpt(part.Label, sampleLength))
+		}
 	}
-	if !slices.Contains(contact.Statuses(), p.Status) {
+	return nil
+}
+
+func (p Part) check(field string) error {
+	if p.Status != unclear && !slices.Contains(contact.Statuses(), p.Status) {
 		return problem.Invalid(field, "import.unknown_choice")
 	}
 	for i, column := range p.Columns {
 		field := field + "." + strconv.Itoa(i)
-		if !slices.Contains(Uses(), column.Use) {
+		isUnknown := func(status contact.Status) bool { return status != "" && !slices.Contains(contact.Statuses(), status) }
+		if !slices.Contains(Uses(), column.Use) || slices.ContainsFunc(slices.Collect(maps.Values(column.Statuses)), isUnknown) ||
+			!slices.Contains([]NoteChoice{"", HonourNotes, MailNotes}, column.Notes) {
 			return problem.Invalid(field, "import.unknown_choice")
 		}
 		column.Field = contact.FieldName(column.Field)
-		if err := contact.CheckFieldName(column.Field); err != nil && column.Use == Field {
+		if err := contact.CheckFieldName(column.Field); err != nil && column.fillsField() {
 			return problem.InField(field, err)
 		}
 		clashes := func(earlier Column) bool {
-			return earlier.Use == column.Use && (column.Use.isSingle() || column.Use == Field && earlier.Field == column.Field)
+			return earlier.Use == column.Use && column.Use.isSingle() || earlier.fillsField() && column.fillsField() && earlier.Field == column.Field
 		}
 		if slices.ContainsFunc(p.Columns[:i], clashes) {
 			return problem.Invalid(field, "import.used_twice")

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -21,29 +22,33 @@ import (
 // read plans and converts a file without a database, and shows a row per line.
 func read(name, content string) (shown []string, err error) {
 	err = table.WithCopy(strings.NewReader(content), func(path string) error {
-		plan, err := makePlan(path, name)
+		plan, err := matchColumns(path, name, table.Unstated)
 		if err != nil {
 			return err
 		}
-		if err := plan.check(); err != nil {
+		if err := cmp.Or(plan.check(), plan.checkStatuses()); err != nil {
 			return err
 		}
-		return plan.walk(path, func(index int, t table.Table) error {
-			for row, err := range t.Rows() {
-				if err != nil {
-					return err
-				}
-				if plan[index].takes(row) {
-					shown = append(shown, show(plan[index], row))
-				}
-			}
+		var batches []batch
+		s, err := surveyFile(path, plan, table.Unstated, func(b batch, _ int64) error {
+			batches = append(batches, batch{b.Part, slices.Clone(b.Rows)})
 			return nil
 		})
+		if err != nil {
+			return err
+		}
+		for _, b := range batches {
+			s.readers[b.Part].typing = newTyping(s.readings(nil, Choices{}, plan.Origin()), time.UTC)
+			for _, row := range b.Rows {
+				shown = append(shown, show(s.readers[b.Part], row))
+			}
+		}
+		return nil
 	})
 	return shown, err
 }
 
-func show(part Part, row table.Row) string {
+func show(part *reader, row table.Row) string {
 	person, err := part.convert(row)
 	if _, ok := problem.As(err); ok {
 		return fmt.Sprintf("line %d: %v", row.Line, err)
@@ -63,7 +68,7 @@ func show(part Part, row table.Row) string {
 	if !person.ConsentAt.IsZero() {
 		words = append(words, "since "+person.ConsentAt.UTC().Format(time.DateTime))
 	}
-	if person.Status != contact.Subscribed {
+	if person.Status != "" && person.Status != contact.Subscribed {
 		words = append(words, string(person.Status))
 	}
 	if person.Suppress != "" {
@@ -132,6 +137,9 @@ func TestNames(t *testing.T) {
 	wantRows(t, "", "name,email\nLéa\u00a0de  la Tour,lea@example.org\n\"King, Omar\",omar@example.com\n\"Pia Lund, Jr.\",pia@example.org\nsam@example.org,sam@example.org",
 		"lea@example.org/Léa/de la Tour", "omar@example.com/Omar/King", "pia@example.org/Pia/Lund, Jr.", "sam@example.org")
 	wantRows(t, "", "Name,Surname,Email\nAnne Marie,Roy,am@example.org", "am@example.org/Anne Marie/Roy")
+	wantRows(t, "", "Surname,Name,Email\nLee,Mary Ann,ma@example.org\nRoy,Leena,leena@example.org", "ma@example.org/Mary Ann/Lee", "leena@example.org/Leena/Roy")
+	wantRows(t, "", "Nombre,Estado,Email\n3,NO,a@example.org\n4,TO,b@example.org\n5,MI,c@example.org",
+		"a@example.org estado=NO nombre=3", "b@example.org estado=TO nombre=4", "c@example.org estado=MI nombre=5")
 	wantRows(t, "", "Name,First name,Email\nLéa Roy,Léa,lea@example.org", "lea@example.org/Léa/Roy")
 	wantRows(t, "", "to,first name\nLéa Roy <lea@example.org>,Lili", "lea@example.org/Lili/Roy")
 }
@@ -193,6 +201,8 @@ func TestOptOutsInAnySpreadsheet(t *testing.T) {
 		wantRows(t, "", fmt.Sprintf("email,%s\n%s,%s\n%s,%s\n", columns[0], lea, columns[1], omar, columns[2]), lea, want)
 	}
 	wantRows(t, "", "email,notes\n"+lea+",Donor\n"+omar+",Unsubscribed in May", lea+" notes=Donor", omar+" notes=Unsubscribed in May unsubscribed")
+	wantRows(t, "", "email,remarque\n"+lea+",Désinscrite du repas de Noël\n"+omar+",Désinscrit de la newsletter",
+		lea+" remarque=Désinscrite du repas de Noël", omar+" remarque=Désinscrit de la newsletter unsubscribed")
 	const own = "email,first_name,last_name,status,"
 	wantRows(t, "", own+"Opted out of email\n"+lea+",,,subscribed,yes", lea+" unsubscribed")
 	wantRows(t, "", own+"note\n"+lea+",,,subscribed,unsubscribed", lea+" note=unsubscribed")
@@ -243,6 +253,20 @@ func TestExportsOfOtherMailers(t *testing.T) {
 		"lea@example.org", "omar@example.com unsubscribed everywhere")
 }
 
+func TestAddressBooksAndShopsGiveTagsAndPlainValues(t *testing.T) {
+	wantRows(t, "", "First Name,Labels,E-mail 1 - Label,E-mail 1 - Value,E-mail 2 - Value\n"+
+		"Léa,Choir ::: * myContacts ::: Board,* Home,lea@example.org ::: l@example.org,a@example.com ::: b@example.com",
+		"lea@example.org/Léa e_mail_2_value=a@example.com, b@example.com #Choir #Board")
+	wantRows(t, "", "First Name,E-mail Address,E-mail Type,Birthday,Gender,Categories\nLéa,lea@example.org,SMTP,0/0/00,Unspecified,Red Category;Choir",
+		"lea@example.org/Léa #Red Category #Choir")
+	wantRows(t, "", "Email,Accepts Email Marketing,Zip,Phone,Total Spent\nlea@example.org,yes,'01234,'+15550100,0.00\nomar@example.com,no,,,",
+		"lea@example.org phone=+15550100 total_spent=0.00 zip=01234", "omar@example.com unsubscribed")
+	wantRows(t, "", "Subscriber,Sent,Opens,Clicks,Subscribed,Name,Groups\nlea@example.org,1,1,0,2024-05-06 07:08:09,Léa Anne,a;b",
+		"lea@example.org/Léa Anne #a #b since 2024-05-06 07:08:09")
+	wantRows(t, "", "email,tags,creation_date,subscriber_type\nlea@example.org,\"['a', 'b']\",2024-05-06,regular",
+		"lea@example.org #a #b since 2024-05-06 00:00:00")
+}
+
 func TestAFileWithNoClearAddressesNamesTheCause(t *testing.T) {
 	for content, cause := range map[string]string{
 		"name,phone\nLéa,0102":                        "No email address was found",
@@ -258,7 +282,7 @@ func TestAFileWithNoClearAddressesNamesTheCause(t *testing.T) {
 // that is the file's fault. show panics on any other error.
 func readsOrSaysWhy(content string) error {
 	_, err := read("list.csv", content)
-	if p, ok := problem.As(err); ok && (strings.HasPrefix(p.ID, "table.") || p.ID == "import.no_addresses" || strings.HasPrefix(p.ID, "import.which_")) {
+	if p, ok := problem.As(err); ok && (strings.HasPrefix(p.ID, "table.") || strings.HasPrefix(p.ID, "import.no_") || p.ID == "import.second_table" || strings.HasPrefix(p.ID, "import.which_")) {
 		return nil
 	}
 	return err

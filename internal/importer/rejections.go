@@ -12,6 +12,7 @@ import (
 
 	"postlane/internal/contact"
 	"postlane/internal/db"
+	"postlane/internal/field"
 	"postlane/internal/locale"
 	"postlane/internal/problem"
 	"postlane/internal/sheet"
@@ -28,7 +29,14 @@ type Rejection struct {
 
 func reject(part int, row source, reason error) Rejection {
 	why, _ := problem.As(reason)
-	return Rejection{Position: row.position, Part: part, Line: row.Line, Reason: why, Cells: append([]string{}, row.Cells...)}
+	cells := append([]string{}, row.Cells...)
+	for i := range cells {
+		// A workbook may show no more of a date than "Mar-26".
+		if meaning := row.Meaning(i); meaning.Type() == field.Date {
+			cells[i] = string(meaning)
+		}
+	}
+	return Rejection{Position: row.position, Part: part, Line: row.Line, Reason: why, Cells: cells}
 }
 
 func saveRejections(ctx context.Context, tx pgx.Tx, id int64, rejections []Rejection) error {
@@ -84,6 +92,12 @@ func (i Import) WriteRejections(ctx context.Context, q db.Querier, w io.Writer, 
 	}
 }
 
+// Two of the columns that the download adds.
+const (
+	fileHeader   = "import_file"
+	statusHeader = "import_status"
+)
+
 // rejectionLayout lines up the columns of all parts by their headers.
 type rejectionLayout struct {
 	header []string
@@ -93,9 +107,9 @@ type rejectionLayout struct {
 }
 
 func (p Plan) rejectionLayout() rejectionLayout {
-	layout := rejectionLayout{header: []string{"import_file", "import_line", "import_reason"}, places: make([][]int, len(p))}
+	layout := rejectionLayout{header: []string{fileHeader, "import_line", "import_reason"}, places: make([][]int, len(p))}
 	if layout.hasStatus = slices.ContainsFunc(p, func(part Part) bool { return part.Status != contact.Subscribed }); layout.hasStatus {
-		layout.header = append(layout.header, "import_status")
+		layout.header = append(layout.header, statusHeader)
 	}
 	own := len(layout.header)
 	for i, part := range p {

@@ -2,16 +2,18 @@ package importer
 
 import (
 	"cmp"
+	"encoding/json"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"postlane/internal/contact"
+	"postlane/internal/field"
 	"postlane/internal/locale"
 	"postlane/internal/problem"
 	"postlane/internal/sheet"
-	"postlane/internal/suppression"
 	"postlane/internal/table"
 )
 
@@ -20,32 +22,53 @@ func (p Part) takes(row table.Row) bool {
 	return row.Line > p.HeaderLine || row.Line < p.HeaderLine && isAddress(row.Cell(p.column(Email)))
 }
 
-// convert reads one person. Its error is the reason to reject the row.
-func (p Part) convert(row table.Row) (person contact.Row, err error) {
-	if row.Line < p.HeaderLine {
-		return person, problem.Invalid("", "import.above_header", "Line", strconv.Itoa(p.HeaderLine))
+// reader turns the rows of one part into people.
+type reader struct {
+	Part
+	judges       []*judge // by column
+	tagSeparator string
+	// How values are read. It is empty until the whole file has been surveyed.
+	typing typing
+}
+
+func (p Plan) readers() []*reader {
+	readers := make([]*reader, len(p))
+	for i, part := range p {
+		readers[i] = &reader{Part: part, tagSeparator: cmp.Or(part.Origin.product().TagSeparator, ",")}
+		for _, column := range part.Columns {
+			readers[i].judges = append(readers[i].judges, newJudge(part, column))
+		}
 	}
-	name, address, err := parseAddress(row.Cell(p.column(Email)))
+	return readers
+}
+
+// convert reads one person. Its error is the reason to reject the row.
+func (r *reader) convert(row table.Row) (person contact.Row, err error) {
+	if row.Line < r.HeaderLine {
+		return person, problem.Invalid("", "import.above_header", "Line", strconv.Itoa(r.HeaderLine))
+	}
+	name, address, err := parseAddress(row.Cell(r.column(Email)))
 	if err != nil {
 		return person, err
 	}
-	person.Email = address
-	person.Status, err = p.status(row)
-	if p.Width > 0 && row.Width > p.Width && len(row.Cells) > p.namedColumns() {
-		err = problem.Invalid("", "import.too_many_cells", "Cells", strconv.Itoa(row.Width), "Columns", strconv.Itoa(p.Width))
+	said, err := r.verdict(row)
+	person = contact.Row{Email: address, Status: said.status, Suppress: said.suppress, Exported: r.Own}
+	if r.isShifted(row) {
+		err = problem.Invalid("", "import.too_many_cells", "Cells", strconv.Itoa(row.Width), "Columns", strconv.Itoa(r.Width))
 	}
 	if err == nil {
-		person.Profile, person.ConsentAt, err = p.details(row, name)
-		person.NameWasSplit = row.Cell(p.column(FirstName)) == "" && row.Cell(p.column(LastName)) == ""
+		person.Profile, person.ConsentAt, err = r.details(row, name)
+		person.NameWasSplit = row.Cell(r.column(FirstName)) == "" && row.Cell(r.column(LastName)) == ""
 	}
-	person.Suppress = p.suppression(row, person.Status)
 	if person.Status == contact.Unsubscribed || person.Status == contact.Bounced {
-		err = nil // An opt-out counts whatever else is wrong with its row.
-	}
-	if person.Exported = p.Own; p.Own && row.Cell(3) == "blocked" {
-		person.Status, person.Suppress = contact.Unconfirmed, suppression.Manual
+		return person, nil // An opt-out counts whatever else is wrong with its row.
 	}
 	return person, err
+}
+
+// isShifted reports whether a stray separator has moved a row's cells.
+func (p Part) isShifted(row table.Row) bool {
+	return p.Width > 0 && row.Width > p.Width && len(row.Cells) > p.namedColumns()
 }
 
 func (p Part) namedColumns() int {
@@ -57,33 +80,53 @@ func (p Part) namedColumns() int {
 	return 0
 }
 
-func (p Part) details(row table.Row, fullName string) (profile contact.Profile, consentAt time.Time, err error) {
-	for i, column := range p.Columns {
-		cell := sheet.Unescape(row.Cell(i))
-		if cell == "" {
+// markedDigits is a postcode or a phone number behind the apostrophe that keeps
+// a spreadsheet from taking it for a number.
+var markedDigits = regexp.MustCompile(`^'[0-9][^']*$`)
+
+// text is a cell without what its program has added.
+func (r *reader) text(row table.Row, column int) string {
+	cell := sheet.Unescape(row.Cell(column))
+	switch {
+	case r.Own || cell == "":
+	case cell[0] == '\'' && markedDigits.MatchString(cell):
+		return cell[1:]
+	case r.Origin == Google && r.Columns[column].Use != Tags:
+		return strings.ReplaceAll(cell, r.tagSeparator, ", ")
+	case r.Origin == Outlook && (cell == "0/0/00" || cell == "Unspecified"):
+		return ""
+	}
+	return cell
+}
+
+func (r *reader) details(row table.Row, fullName string) (profile contact.Profile, consentAt time.Time, err error) {
+	for i, column := range r.Columns {
+		value := field.Value{Text: r.text(row, i), Meaning: row.Meaning(i)}
+		if value.Text == "" {
 			continue
+		}
+		if column.fillsField() {
+			r.setField(&profile, column.Field, value)
 		}
 		switch column.Use {
 		case FirstName:
-			profile.FirstName = cell
+			profile.FirstName = value.Text
 		case LastName:
-			profile.LastName = cell
+			profile.LastName = value.Text
 		case FullName:
-			fullName = cell
+			fullName = value.Text
 		case Language:
-			profile.Language = locale.Lang(cell)
+			profile.Language = locale.Lang(value.Text)
 		case Tags:
-			profile.Tags = append(profile.Tags, p.splitTags(cell)...)
+			profile.Tags = append(profile.Tags, r.splitTags(value.Text)...)
 		case NoTracking:
-			profile.TrackingRefused = answers[word(cell)]
-		case Field:
-			setField(&profile, column.Field, cell)
+			profile.TrackingRefused = answer(word(value.Text)) == field.Yes
 		case JSONFields:
-			if err := addJSONFields(&profile, cell); err != nil {
+			if err := readJSONFields(&profile, value.Text, func(name string, v field.Value) { r.setField(&profile, name, v) }); err != nil {
 				return contact.Profile{}, time.Time{}, problem.Invalid("", "import.bad_json", "Column", column.Header)
 			}
 		case ConsentDate:
-			consentAt = cmp.Or(parseDate(cell, p.Origin), consentAt)
+			consentAt = cmp.Or(r.typing.consentTime(value), consentAt)
 		}
 	}
 	first, last := splitName(fullName)
@@ -92,11 +135,17 @@ func (p Part) details(row table.Row, fullName string) (profile contact.Profile, 
 	return profile, consentAt, err
 }
 
-func setField(profile *contact.Profile, name, value string) {
+func (r *reader) setField(profile *contact.Profile, name string, value field.Value) {
 	if profile.Fields == nil {
 		profile.Fields = map[string]string{}
 	}
-	profile.Fields[name] = value
+	profile.Fields[name] = value.Text
+	if meaning := r.typing.meaning(name, value); meaning != field.Misfit {
+		if profile.Meanings == nil {
+			profile.Meanings = map[string]field.Meaning{}
+		}
+		profile.Meanings[name] = meaning
+	}
 }
 
 // splitName reads "Ana Lee" and "Lee, Ana". An address is nobody's name.
@@ -116,37 +165,23 @@ func splitName(name string) (first, last string) {
 	return first, last
 }
 
-// splitTags also reads Mailchimp's "a","b" and a JSON array.
-func (p Part) splitTags(cell string) []string {
-	if p.Own || !strings.HasPrefix(cell, `"`) && !strings.HasPrefix(cell, `["`) && cell != "[]" {
+// splitTags also reads Mailchimp's "a","b", and a list in JSON or in Python.
+func (r *reader) splitTags(cell string) (tags []string) {
+	if r.Own {
 		return []string{cell} // Profile.Clean splits at commas.
 	}
-	tags := strings.Split(strings.Trim(cell, "[]"), ",")
-	for i, tag := range tags {
-		tags[i] = strings.Trim(tag, `" `)
+	if json.Unmarshal([]byte(cell), &tags) == nil {
+		return tags
 	}
-	return tags
-}
-
-var dateLayouts = []string{
-	time.DateTime, "2006-01-02 15:04:05Z07:00", "2006-01-02 15:04:05Z0700", "2006-01-02 15:04:05Z07",
-	"2006-01-02 15:04:05 -0700 MST", "2006-01-02 15:04", time.DateOnly,
-}
-
-// parseDate gives the zero time for a date such as 01/02/2025, whose order
-// cannot be known: the history then has the time of the import.
-func parseDate(cell string, origin Origin) time.Time {
-	if day := len(time.DateOnly); len(cell) > day && cell[day] == 'T' {
-		cell = cell[:day] + " " + cell[day+1:]
-	}
-	layouts := dateLayouts
-	if origin == Brevo {
-		layouts = append([]string{"02-01-2006"}, layouts...)
-	}
-	for _, layout := range layouts {
-		if date, err := time.Parse(layout, cell); err == nil {
-			return date
+	isQuoted := strings.HasPrefix(cell, `"`) || strings.HasPrefix(cell, `["`) || strings.HasPrefix(cell, "['")
+	for tag := range strings.SplitSeq(cell, r.tagSeparator) {
+		if isQuoted {
+			tag = strings.Trim(tag, `[]"' `)
+		}
+		// Google's own groups, such as "* myContacts", are nobody's labels.
+		if r.Origin != Google || !strings.HasPrefix(tag, "* ") {
+			tags = append(tags, tag)
 		}
 	}
-	return time.Time{}
+	return tags
 }

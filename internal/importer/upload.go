@@ -29,28 +29,15 @@ const chunkBytes = 1 << 20
 
 // Submit stores a file and starts its import, with the columns matched by their
 // names. If the file cannot be read, the import fails with the reason.
-func Submit(ctx context.Context, q db.Querier, listID int64, name string, file io.Reader) (submitted Import, err error) {
+func Submit(ctx context.Context, q db.Querier, listID int64, name string, file io.Reader, choices Choices) (submitted Import, err error) {
 	if _, err := contact.GetList(ctx, q, listID); err != nil {
 		return Import{}, err
 	}
 	err = receive(file, func(path string) error {
-		submitted, err = store(ctx, q, Import{Target: Target{ListID: listID}, Name: name, Status: Running}, path)
+		submitted, err = store(ctx, q, Import{Target: Target{ListID: listID}, Name: name, Status: Running, Choices: choices}, path)
 		return err
 	})
 	return submitted, err
-}
-
-// Preview matches a file's columns and stores it until Start.
-func Preview(ctx context.Context, q db.Querier, into Target, name string, file io.Reader) (previewed Import, err error) {
-	err = receive(file, func(path string) error {
-		draft := Import{Target: into, Name: name, Status: Previewing}
-		if draft.Plan, err = makePlan(path, name); err != nil {
-			return err
-		}
-		previewed, err = store(ctx, q, draft, path)
-		return err
-	})
-	return previewed, err
 }
 
 // receive takes the whole file first, so that no transaction waits for a slow client.
@@ -72,9 +59,10 @@ func store(ctx context.Context, q db.Querier, upload Import, path string) (store
 	defer file.Close()
 	err = pgx.BeginFunc(ctx, q, func(tx pgx.Tx) error {
 		err := tx.QueryRow(ctx, `
-			INSERT INTO imports (list_id, new_list, name, status, plan)
-			VALUES (nullif($1::bigint, 0), $2, left($3, 200), $4, $5) RETURNING id`,
-			upload.ListID, upload.ListName, table.Clean(strings.ToValidUTF8(upload.Name, "_")), upload.Status, upload.Plan).Scan(&upload.ID)
+			INSERT INTO imports (list_id, new_list, name, status, plan, choices, encoding)
+			VALUES (nullif($1::bigint, 0), $2, left($3, 200), $4, $5, $6, $7) RETURNING id`,
+			upload.ListID, upload.ListName, table.Clean(strings.ToValidUTF8(upload.Name, "_")), upload.Status,
+			upload.Plan, upload.Choices, upload.Encoding).Scan(&upload.ID)
 		if err != nil {
 			return err
 		}
@@ -92,6 +80,9 @@ func store(ctx context.Context, q db.Querier, upload Import, path string) (store
 		}
 		if stored, err = Get(ctx, tx, upload.ID); err != nil {
 			return err
+		}
+		if stored.Status != Running {
+			return nil
 		}
 		return db.Notify(ctx, tx, Topic)
 	})

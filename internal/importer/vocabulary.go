@@ -1,15 +1,41 @@
 package importer
 
 import (
+	"embed"
+	"fmt"
+	"maps"
 	"regexp"
-	"strconv"
+	"slices"
 	"strings"
 	"unicode"
 
+	"github.com/BurntSushi/toml"
 	"golang.org/x/text/unicode/norm"
 
 	"postlane/internal/contact"
 )
+
+//go:embed words/*.toml
+var wordFiles embed.FS
+
+// readWords panics on a fault in the file, which any test of the package finds.
+func readWords[Content any](name string) (content Content) {
+	read, err := toml.DecodeFS(wordFiles, "words/"+name, &content)
+	if err != nil || len(read.Undecoded()) > 0 {
+		panic(fmt.Sprint(name, ": ", err, read.Undecoded()))
+	}
+	return content
+}
+
+// language is a section of languages.toml, which explains it.
+type language struct {
+	Columns         map[Use][]string
+	Statuses, Plain map[contact.Status][]string
+	Notes, From, No []string
+	Parts, Labels   map[string][]string
+}
+
+var languages = slices.Collect(maps.Values(readWords[map[string]language]("languages.toml")))
 
 // fold makes "Adresse e-mail", "ADRESSE_EMAIL" and "adresse émail" one word.
 func fold(text string) string {
@@ -21,55 +47,66 @@ func fold(text string) string {
 	}, norm.NFKD.String(text))
 }
 
-// index maps each of the space-separated words to its key.
-func index[Meaning comparable](words map[Meaning]string) map[string]Meaning {
+// inAll gathers one kind of word from every language, folded.
+func inAll(pick func(language) []string) (words []string) {
+	for _, l := range languages {
+		for _, word := range pick(l) {
+			words = append(words, fold(word))
+		}
+	}
+	slices.Sort(words)
+	return words
+}
+
+// index maps each word, folded, to its meaning.
+func index[Meaning comparable](lists ...map[Meaning][]string) map[string]Meaning {
 	meanings := map[string]Meaning{}
-	for meaning, list := range words {
-		for word := range strings.FieldsSeq(list) {
-			meanings[word] = meaning
+	for _, list := range lists {
+		for meaning, words := range list {
+			for _, word := range words {
+				if earlier, taken := meanings[fold(word)]; taken && earlier != meaning {
+					panic(fmt.Sprintf("%q means both %v and %v", word, earlier, meaning))
+				}
+				meanings[fold(word)] = meaning
+			}
 		}
 	}
 	return meanings
 }
 
-// headerUses holds the folded column names that mean the same in any file.
-var headerUses = index(map[Use]string{
-	Email: `email emails emailaddress emailaddresses mail mailaddress primaryemail courriel courriels mel
-		adresseemail adressemail adressesemail adressesmail adressecourriel adresseelectronique adressedemessagerie`,
-	FirstName: "firstname first fname givenname forename prenom prenoms",
-	LastName:  "lastname last lname surname familyname nomdefamille",
-	FullName:  "name fullname displayname contactname nom nomcomplet prenomnom prenometnom",
-	Language:  "language lang locale preferredlanguage langue",
-	Tags:      "tags tag etiquettes",
-	Status: `status statut emailstatus subscriptionstatus subscriberstatus emailmarketingstatus
-		emailsubscriberstatus importstatus`,
-	Consent: `subscribed issubscribed optin optedin consent newsletter subscribedtoemails acceptsmarketing
-		acceptsemailmarketing mailinglist gdprconsent abonne abonnee inscrit inscrite consentement consentementrgpd`,
-	OptOut: `unsubscribed unsubscribe isunsubscribed unsubscribedat unsubscribedate unsubscribeddate unsubtime
-		optout optedout emailoptout donotemail donotcontact emaildisabled emailblacklisted emailblocklisted
-		noemail nobulkemails dnc blocked suppressed blacklisted blocklisted desabonne desabonnee desabonnement desinscrit desinscrite desinscription
-		datededesabonnement datededesinscription`,
-	NoTracking: "trackingrefused",
-	Bounce:     "bounced hardbounce hardbounced emailbounced bouncedat bouncedate cleantime",
-	Ignore:     "importfile importline importreason",
-})
+func indexAll[Meaning comparable](pick func(language) map[Meaning][]string) map[string]Meaning {
+	lists := make([]map[Meaning][]string, len(languages))
+	for i, l := range languages {
+		lists[i] = pick(l)
+	}
+	return index(lists...)
+}
 
-// Forms and CRMs word their columns about consent freely, so these are also
-// known by parts of their folded names.
+// anyPart matches folded text that holds one of the parts of this kind.
+func anyPart(kind string) *regexp.Regexp {
+	return regexp.MustCompile(strings.Join(inAll(func(l language) []string { return l.Parts[kind] }), "|"))
+}
+
+func labelWords(kind string) []string {
+	return inAll(func(l language) []string { return l.Labels[kind] })
+}
+
 var (
-	optOutName = regexp.MustCompile(`unsub|opt(ed)?out|donot(e?mail|send|contact)|bl[ao]cklist|spamcomplaint|markedasspam|` +
-		`desabonn|desinscri|nep(a|lu)s(contacter|envoyer|ecrire)|abgemeldet`)
+	headerUses  = indexAll(func(l language) map[Use][]string { return l.Columns })
+	statusWords = indexAll(func(l language) map[contact.Status][]string { return l.Statuses })
+	plainStarts = indexAll(func(l language) map[contact.Status][]string { return l.Plain })
+	noWords     = inAll(func(l language) []string { return l.No })
+	notes       = inAll(func(l language) []string { return l.Notes })
+	fromWords   = inAll(func(l language) []string { return l.From })
+
+	// Forms and CRMs word their columns about consent freely, so these are also
+	// known by parts of their names. Consent counts only where it is for mail:
+	// "Photo consent" is a custom field.
+	optOutName, consentName = anyPart("opt_out"), anyPart("consent")
+	mailName, otherChannel  = anyPart("mail"), anyPart("other_channel")
 	// Every subscriber has an "Unsubscribe link".
 	machineryName = regexp.MustCompile(`(url|link|lien|token|key|hash|code|id|rate)\d*$|^lien`)
-	// A note in any column, such as "Unsubscribed in May".
-	optOutNote = regexp.MustCompile(`^(unsubscribed|unsub(scribe)?$|desabonnee?s?($|le|en|\d)|desinscrit|donot(e?mail|contact)$)`)
-	// Consent counts only where it is for mail: "Photo consent" is a custom field.
-	consentName  = regexp.MustCompile(`opt(ed)?in|consent|accept|subscri|receive|abonn|inscri|recevoir|^(wants?|okto|can|allow)(e?mail|newsletter|marketing)|permission`)
-	mailName     = regexp.MustCompile(`mail|newsletter|marketing|courriel|infolettre`)
-	otherChannel = regexp.MustCompile(`sms|whatsapp|phone|mobile|fax|postal|courrier|tracking`)
-)
 
-var (
 	camelHump = regexp.MustCompile(`(\p{Ll})(\p{Lu})`)
 	letters   = regexp.MustCompile(`[\pL\pM]+`)
 )
@@ -100,58 +137,37 @@ func isAboutOptOuts(header string) bool {
 	return namesOptOuts(wordsOf(header)) && !machineryName.MatchString(fold(header)) && !otherChannel.MatchString(fold(header))
 }
 
-// answers holds the folded ways to say yes and no. Spreadsheets save TRUE and
-// FALSE in their own language.
-var answers = index(map[bool]string{
-	true:  "true yes y 1 x t oui o vrai ja wahr waar si sim vero verdadero verdadeiro",
-	false: "false no n 0 f never non faux jamais nein falsch nee onwaar nao falso",
-})
-
-// politeAnswer is an option of a form, such as "Yes, please" or "Non merci".
-var politeAnswer = regexp.MustCompile(`(?i)^(yes|no|oui|non)\s*([,!]|please|thank|merci)`)
-
-// word folds a cell that holds a state or an answer. What programs write for
-// "no value" comes out empty; a formula's error or an unknown sign does not.
-func word(cell string) string {
-	if _, isPlain := statusWords[cell]; isPlain || cell == "" {
-		return cell
-	} else if strings.ContainsAny(cell, "✓✔☑✅") {
-		return "yes"
-	} else if strings.ContainsAny(cell, "✗✘❌") {
-		return "no"
+// plainStatus is the status that a folded value names if it can only be about
+// mail, whatever its column is called. "Cancelled" may be about an order.
+func plainStatus(word string) contact.Status {
+	for start, status := range plainStarts {
+		if strings.HasPrefix(word, start) {
+			return status
+		}
 	}
-	if match := politeAnswer.FindStringSubmatch(cell); match != nil {
-		cell = match[1]
-	} else if number, err := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64); err == nil && (number == 0 || number == 1) {
-		cell = strconv.Itoa(int(number)) // A column of numbers is often saved as 1.0 and 0.0.
-	}
-	switch folded := fold(cell); {
-	case noValue.MatchString(folded):
-		return ""
-	case strings.HasPrefix(cell, "#"), strings.HasPrefix(cell, "Err:"), folded == "" && strings.Trim(cell, "'-–—./[]☐ ") != "":
-		return "?"
-	default:
-		return folded
-	}
+	return ""
 }
 
-// noValue also holds the dates that databases and spreadsheets write for "never".
-var noValue = regexp.MustCompile(`^(null|none|nil|na|nan|0{4,}|(00010101|19000100|00011900)t?0*z?)$`)
+// readNote recognises a remark about leaving. "Unsubscribed in May" is about
+// mail, and "Unsubscribed from the Christmas dinner" is not.
+func readNote(cell string) (isNote, isAboutMail bool) {
+	if !mayBeNote(cell) {
+		return false, false
+	}
+	words := wordsOf(cell)
+	for i := range min(len(words), 3) {
+		if slices.Contains(notes, strings.Join(words[:i+1], "")) {
+			rest := words[i+1:]
+			return true, len(rest) == 0 || !slices.Contains(fromWords, rest[0]) || mailName.MatchString(strings.Join(rest, " "))
+		}
+	}
+	return false, false
+}
 
-// statusWords holds the folded states that mailers and people write. A state
-// that is neither consent nor refusal is kept without being mailed.
-var statusWords = index(map[contact.Status]string{
-	contact.Subscribed: `subscribed subscriber active enabled confirmed optin optedin
-		abonne abonnee abonnes inscrit inscrite inscrits actif confirme`,
-	contact.Unconfirmed: `unconfirmed pending nonsubscribed notsubscribed neversubscribed transactional unlisted
-		inactive disabled archived nonconfirme nonabonne enattente inactif`,
-	contact.Unsubscribed: `unsubscribed unsubscribe unsub optout optedout blocklisted blacklisted blocked suppressed
-		cancelled canceled complained junk spam donotcontact desabonne desabonnee desinscrit desinscrite`,
-	contact.Bounced: "bounced hardbounce hardbounced cleaned unreachable undeliverable injoignable",
-})
-
-// isPlainOptOut reports whether a folded value can only be about mail,
-// whatever its column is called. "Cancelled" may be about an order.
-func isPlainOptOut(word string) bool {
-	return strings.HasPrefix(word, "unsub") || strings.HasPrefix(word, "desabonn") || strings.HasPrefix(word, "desinscri")
+// mayBeNote spares nearly every cell the folding.
+func mayBeNote(cell string) bool {
+	const toLower = 'a' - 'A'
+	return len(cell) > 2 && slices.ContainsFunc(notes, func(note string) bool {
+		return cell[0]|toLower == note[0] && (cell[1]|toLower == note[1] || cell[1] > unicode.MaxASCII)
+	})
 }

@@ -42,7 +42,7 @@ func leaveTraces(t *testing.T) (pool *pgxpool.Pool, contactID, campaignID int64)
 	campaigns.Exec(`INSERT INTO webhook_endpoints (url, secret, events) VALUES ('https://example.com', '', $1)`, []webhook.Type{webhook.Sent})
 	list := campaigns.List("Weekly", 1)
 	const file = "email,last_name,town\nQuill@example.org,Quillson,Quillby\nquill@example.org,Quillson,Quillby,too many\n"
-	must(importer.Submit(ctx, s.DB, list, "list.csv", strings.NewReader(file)))
+	must(importer.Submit(ctx, s.DB, list, "list.csv", strings.NewReader(file), importer.Choices{}))
 	must(importer.RunNext(ctx, s.DB, time.Now()))
 	must(importer.Preview(ctx, s.DB, importer.Target{ListID: list}, "list.csv", strings.NewReader(file)))
 	address := must(email.Parse("quill@example.org"))
@@ -130,7 +130,7 @@ func TestErasureSparesOthersWithASimilarAddress(t *testing.T) {
 	pool, ctx := testenv.DB(t), t.Context()
 	list := must(contact.CreateList(ctx, pool, contact.ListSettings{Name: "News"})).ID
 	id := must(importer.Submit(ctx, pool, list, "list.csv", strings.NewReader("email,town\nann@example.org,Oslo\n"+
-		"joann@example.org,a,b\nann@example.org.uk,a,b\njo.ann@example.org,a,b\n'ANN@example.org',a,b\nAnn <ann@example.org>,a,b\n"))).ID
+		"joann@example.org,a,b\nann@example.org.uk,a,b\njo.ann@example.org,a,b\n'ANN@example.org',a,b\nAnn <ann@example.org>,a,b\n"), importer.Choices{})).ID
 	must(importer.RunNext(ctx, pool, time.Now()))
 
 	testenv.Must(t, privacy.Erase(ctx, pool, must(contact.ByAddress(ctx, pool, must(email.Parse("ann@example.org")))).ID))

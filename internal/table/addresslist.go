@@ -54,7 +54,7 @@ func (s *scanner) nextAddress() (Row, error) {
 			return Row{}, cellTooLong(s.table, line)
 		}
 	}
-	entry, err := s.decodeCell(line)
+	entry, err := s.cellText(line)
 	if err != nil {
 		return Row{}, err
 	}

@@ -19,7 +19,7 @@ import (
 const MaxArchiveFiles = 20_000
 
 // walkArchive reads a ZIP file, which may itself be a workbook.
-func walkArchive(file string, visit func(Table) error) error {
+func walkArchive(file string, charset Charset, visit func(Table) error) error {
 	archive, err := openArchive(file, "")
 	if err != nil {
 		return err
@@ -40,7 +40,7 @@ func walkArchive(file string, visit func(Table) error) error {
 		return problem.Invalid("file", "table.archive_without_tables")
 	}
 	for _, entry := range entries {
-		if err := walkEntry(entry, visit); err != nil {
+		if err := walkEntry(entry, charset, visit); err != nil {
 			return err
 		}
 	}
@@ -88,7 +88,7 @@ func isTable(entry *zip.File) bool {
 		slices.Contains(append([]string{".csv", ".tsv", ".txt", ".xlsx"}, unreadable...), path.Ext(name))
 }
 
-func walkEntry(entry *zip.File, visit func(Table) error) error {
+func walkEntry(entry *zip.File, charset Charset, visit func(Table) error) error {
 	name := entryName(entry)
 	if slices.Contains(unreadable, strings.ToLower(path.Ext(name))) {
 		return problem.Invalid("file", "table.unreadable_entry", "File", name)
@@ -105,7 +105,7 @@ func walkEntry(entry *zip.File, visit func(Table) error) error {
 		return entryReader{content, name}, nil
 	}
 	if !strings.EqualFold(path.Ext(name), ".xlsx") {
-		return visit(textTable(name, open))
+		return visit(textTable(name, charset, open))
 	}
 	content, err := open()
 	if err != nil {

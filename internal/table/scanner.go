@@ -5,9 +5,10 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"regexp"
+	"slices"
 	"strconv"
-
-	"golang.org/x/text/encoding"
+	"strings"
 
 	"postlane/internal/problem"
 )
@@ -23,8 +24,7 @@ type scanner struct {
 	cell  []byte
 	err   error
 
-	encoding encoding.Encoding // nil while all is ASCII
-	charset  string            // its name
+	wrong *regexp.Regexp // see Charset.decoding
 }
 
 func newScanner(table string, text *bufio.Reader) *scanner {
@@ -80,7 +80,7 @@ func (s *scanner) nextRow(separator byte) (Row, error) {
 		if err != nil {
 			return Row{}, err
 		}
-		cell, err := s.decodeCell(line)
+		cell, err := s.cellText(line)
 		if err != nil {
 			return Row{}, err
 		}
@@ -92,11 +92,37 @@ func (s *scanner) nextRow(separator byte) (Row, error) {
 			return Row{}, tooManyColumns(s.table, line)
 		}
 		if end == '\n' {
+			if s.line > line+1 || s.line > line && s.err != nil {
+				if err := s.refuseSwallowedRows(line, cells, string(separator)); err != nil {
+					return Row{}, err
+				}
+			}
 			s.width = len(cells)
 			return newRow(line, cells), s.failure()
 		}
 	}
 }
+
+// refuseSwallowedRows looks at a row that spans lines. If two of them would each
+// be a whole row, with an address in the same column, then one stray quote was
+// closed by another.
+func (s *scanner) refuseSwallowedRows(line int, cells []string, separator string) error {
+	var addressColumns []int
+	for text := range strings.Lines(strings.Join(cells, separator)) {
+		alone := strings.Split(text, separator)
+		column := slices.IndexFunc(alone, func(cell string) bool { return loneAddress.MatchString(cell) })
+		if column < 0 || len(alone) < s.width {
+			continue
+		}
+		if slices.Contains(addressColumns, column) {
+			return problem.Invalid("file", "table.stray_quote", "File", s.table, "Line", strconv.Itoa(line))
+		}
+		addressColumns = append(addressColumns, column)
+	}
+	return nil
+}
+
+var loneAddress = regexp.MustCompile(`^\s*\S+@\S+\.\S+\s*$`)
 
 // readCell fills s.cell and returns the byte that ended it.
 func (s *scanner) readCell(separator byte) (byte, error) {

@@ -15,6 +15,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"postlane/internal/field"
 	"postlane/internal/problem"
 )
 
@@ -33,6 +34,17 @@ type Row struct {
 	Line  int
 	Cells []string // without the empty ones at the end
 	Width int      // with them
+	// Meanings are the values that a workbook stores behind its numbers, dates
+	// and booleans, by column. Text has none.
+	Meanings []field.Meaning
+}
+
+// Meaning returns the value that a workbook stores in a column, or field.Misfit.
+func (r Row) Meaning(column int) field.Meaning {
+	if column >= len(r.Meanings) {
+		return field.Misfit
+	}
+	return r.Meanings[column]
 }
 
 // Cell returns the value in a column, which is empty outside the row.
@@ -53,7 +65,10 @@ type Table struct {
 
 	// read passes each row to keep, until that returns false.
 	read func(keep func(Row) bool) error
+	open opener // of a text file
 }
+
+type opener func() (io.ReadCloser, error)
 
 // Rows yields the table's rows, and stops after an error.
 func (t Table) Rows() iter.Seq2[Row, error] {
@@ -67,7 +82,7 @@ func (t Table) Rows() iter.Seq2[Row, error] {
 // Walk calls visit for each table in the file, always in the same order. A
 // table can be read only during its visit. Content decides how a file is
 // read, never its name.
-func Walk(path string, visit func(Table) error) error {
+func Walk(path string, charset Charset, visit func(Table) error) error {
 	start, err := readStart(path)
 	if err != nil {
 		return err
@@ -76,7 +91,7 @@ func Walk(path string, visit func(Table) error) error {
 	case start == "":
 		return problem.Invalid("file", "table.empty_file")
 	case strings.HasPrefix(start, "PK\x03\x04"), strings.HasPrefix(start, "PK\x05\x06"):
-		return walkArchive(path, visit)
+		return walkArchive(path, charset, visit)
 	case strings.HasPrefix(start, "\xd0\xcf\x11\xe0"):
 		return problem.Invalid("file", "table.old_workbook")
 	}
@@ -85,7 +100,7 @@ func Walk(path string, visit func(Table) error) error {
 			return problem.Invalid("file", "table.foreign_file", "Kind", kind)
 		}
 	}
-	return visit(textTable("", func() (io.ReadCloser, error) { return os.Open(path) }))
+	return visit(textTable("", charset, func() (io.ReadCloser, error) { return os.Open(path) }))
 }
 
 // foreignSignatures lets the refusal name the files that people bring by mistake.

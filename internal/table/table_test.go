@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"encoding/csv"
+	"errors"
 	"fmt"
 	"io/fs"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/xuri/excelize/v2"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/japanese"
@@ -19,6 +21,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 
+	"postlane/internal/field"
 	"postlane/internal/problem"
 	"postlane/internal/table"
 	"postlane/internal/testenv"
@@ -27,8 +30,12 @@ import (
 )
 
 func walk(content string, each func(table.Table, table.Row)) error {
+	return walkIn(table.Unstated, content, each)
+}
+
+func walkIn(charset table.Charset, content string, each func(table.Table, table.Row)) error {
 	return table.WithCopy(strings.NewReader(content), func(path string) error {
-		return table.Walk(path, func(t table.Table) error {
+		return table.Walk(path, charset, func(t table.Table) error {
 			for row, err := range t.Rows() {
 				if err != nil {
 					return err
@@ -73,6 +80,7 @@ func TestSeparatorsLineEndsAndPaddingChangeNothing(t *testing.T) {
 }
 
 func TestQuotes(t *testing.T) {
+	want(t, "email,town,note\nana@example.org,Oslo,\"cc:\nbo@example.org\"", "1:email/town/note 2:ana@example.org/Oslo/cc:\nbo@example.org")
 	want(t, "ana@example.org,\"two\r\nlines\"\n\nbo@example.org,\"say \"\"hi\"\"\"", "1:ana@example.org/two\nlines 4:bo@example.org/say \"hi\"")
 	want(t, "ana@example.org,Ana \"Annie\" Lee,5\" nail\n", `1:ana@example.org/Ana "Annie" Lee/5" nail`)
 	want(t, "to,city\n\"Lee, Ana\" <ana@example.org>,Oslo\n\"a b\"@example.org,Rome", `1:to/city 2:"Lee, Ana" <ana@example.org>/Oslo 3:"a b"@example.org/Rome`)
@@ -123,7 +131,6 @@ func TestOtherEncodingsAreRefusedAtTheirLine(t *testing.T) {
 		{"Ana", files.Encode(t, charmap.Windows1251, "Иван")},
 		{"Ana", files.Encode(t, japanese.ShiftJIS, "佐藤")},
 		{"Ana", files.Encode(t, simplifiedchinese.GBK, "李娜")},
-		{"René", "Ren\xe9"},
 		{"Ren\xe9", "René"},
 	} {
 		for _, form := range []string{"ana@example.org,%s\nbo@example.org,%s", "%s <ana@example.org>\n%s <bo@example.org>"} {
@@ -132,6 +139,66 @@ func TestOtherEncodingsAreRefusedAtTheirLine(t *testing.T) {
 				t.Errorf("%q gave %q, %v", names, got, err)
 			}
 		}
+	}
+}
+
+func TestAStatedCharsetIsFollowed(t *testing.T) {
+	for _, c := range []struct {
+		label   string
+		charset encoding.Encoding
+		name    string
+	}{
+		{"cp1250", charmap.Windows1250, "Dvořák"}, {"latin2", charmap.ISO8859_2, "Šťastný"}, {"mac", charmap.Macintosh, "René"},
+		{"windows-1251", charmap.Windows1251, "Иван"}, {"Shift_JIS", japanese.ShiftJIS, "ポール"}, {"latin1", unicode.UTF8, "René"},
+		{"utf-16be", unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), "Zoë"}, {"UTF-8", charmap.Windows1252, "René"},
+	} {
+		charset, err := table.ParseCharset(c.label)
+		testenv.Must(t, err)
+		var got string
+		err = walkIn(charset, files.Encode(t, c.charset, "ana@example.org|"+c.name), func(_ table.Table, row table.Row) { got = row.Cell(1) })
+		if err != nil || got != c.name {
+			t.Errorf("%s gave %q, %v", c.label, got, err)
+		}
+	}
+	if _, err := table.ParseCharset("klingon"); !problem.Is(err, problem.KindInvalid) {
+		t.Errorf("an unknown charset gave %v", err)
+	}
+}
+
+func TestSamplesShowEachAccentedLetterOnce(t *testing.T) {
+	text := strings.Repeat("ana@example.org;Novák\n", 5000) + "bo@example.org;Dvořák"
+	testenv.Must(t, table.WithCopy(strings.NewReader(files.Encode(t, charmap.Windows1250, text)), func(path string) error {
+		found, err := table.FindEncoding(path)
+		if got := table.Western.Decode(bytes.Join(found.Samples, []byte(" "))); got != "Novák Dvoøák" || found.Known != table.Unstated {
+			t.Errorf("found %q in %q", got, found.Known)
+		}
+		return err
+	}))
+}
+
+func TestAWorkbookGivesTheValuesBehindWhatItShows(t *testing.T) {
+	book := excelize.NewFile()
+	for i, c := range []struct {
+		value  float64
+		format string
+	}{
+		{25000.4, `"$"#,##0,"k"`}, {46096, "mmm-yy"}, {46096.5, `[$-40C]d\ mmmm\ yyyy`}, {0.15, "0%"}, {0.5, "h:mm"},
+		{1234, "00000"}, {0.1 + 0.7, "General"}, {3, `[Red]0 "days"`},
+	} {
+		cell := fmt.Sprint(string(rune('B'+i)), 3)
+		style, err := book.NewStyle(&excelize.Style{CustomNumFmt: &c.format})
+		testenv.Must(t, errors.Join(err, book.SetCellFloat("Sheet1", cell, c.value, -1, 64), book.SetCellStyle("Sheet1", cell, cell, style)))
+	}
+	testenv.Must(t, errors.Join(book.SetCellBool("Sheet1", "J3", false), book.SetCellStr("Sheet1", "A3", "12")))
+	file, err := book.WriteToBuffer()
+	testenv.Must(t, err)
+
+	var got table.Row
+	testenv.Must(t, walk(file.String(), func(_ table.Table, row table.Row) { got = row }))
+
+	meanings := []field.Meaning{"", "25000.4", "2026-03-15", "2026-03-15T12:00:00", "15", "", "1234", "0.8", "3", field.No}
+	if !slices.Equal(got.Meanings, meanings) || got.Cell(2) != "Mar-26" || got.Cell(6) != "01234" {
+		t.Errorf("the row shows %q and means %q", got.Cells, got.Meanings)
 	}
 }
 
@@ -200,17 +267,19 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		"":                                 "is empty",
 		"%PDF-1.7":                         "PDF files",
 		"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1": "old Excel",
-		"email,name\nana@example.org,\"Ana\nbo@example.org,Bo\n":       "Line 2 opens a quotation mark",
-		"email,name\nana@example.org,\"Ana\nbo@example.org,\"Bo\",x\n": "Line 2 opens a quotation mark",
-		"email,name\nana@example.org," + long:                          "Line 2 has a cell of more than 64 KB",
-		"email,name\nana@example.org,\"" + long + `"`:                  "Line 2 has a cell of more than 64 KB",
-		"ana@example.org" + strings.Repeat(",x", table.MaxColumns):     "Line 1 has more than 500 columns",
-		archive[:len(archive)-30]:                                      "damaged",
-		archive[:42] + "junk" + archive[46:]:                           "list.csv: The file is damaged",
-		files.ZIP(t, "a.csv", "x", "left.ods", "x"):                    "left.ods cannot be read",
-		files.ZIP(t, "photo.jpg", "x"):                                 "holds no .csv",
-		files.ZIP(t, "content.xml", "x"):                               "OpenDocument",
-		files.ZIP(t, "xl/workbook.xml", "<"):                           "damaged",
+		"email,name\nana@example.org,\"Ana\nbo@example.org,Bo\n":                                       "Line 2 opens a quotation mark",
+		"email,name\nana@example.org,\"Ana\nbo@example.org,\"Bo\",x\n":                                 "Line 2 opens a quotation mark",
+		"email,name\nana@example.org,\"Ana\nbo@example.org,Bo\ncy@example.org,Cy\"\ndi@example.org,Di": "Line 2 opens a quotation mark (\") that takes in",
+		"name;email\nDi;di@example.org\n\"Ana;ana@example.org\nBo\";bo@example.org":                    "Line 3 opens a quotation mark (\") that takes in",
+		"email,name\nana@example.org," + long:                                                          "Line 2 has a cell of more than 64 KB",
+		"email,name\nana@example.org,\"" + long + `"`:                                                  "Line 2 has a cell of more than 64 KB",
+		"ana@example.org" + strings.Repeat(",x", table.MaxColumns):                                     "Line 1 has more than 500 columns",
+		archive[:len(archive)-30]:                                                                      "damaged",
+		archive[:42] + "junk" + archive[46:]:                                                           "list.csv: The file is damaged",
+		files.ZIP(t, "a.csv", "x", "left.ods", "x"):                                                    "left.ods cannot be read",
+		files.ZIP(t, "photo.jpg", "x"):                                                                 "holds no .csv",
+		files.ZIP(t, "content.xml", "x"):                                                               "OpenDocument",
+		files.ZIP(t, "xl/workbook.xml", "<"):                                                           "damaged",
 
 		claiming(t, zip.FileHeader{Name: "a.csv", UncompressedSize64: table.MaxUnpackedBytes + 1}):                                "more than 1024 MB",
 		claiming(t, zip.FileHeader{Name: "a.csv", UncompressedSize64: 9, Flags: 1}):                                               "password",

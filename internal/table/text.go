@@ -5,9 +5,9 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"regexp"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"postlane/internal/problem"
@@ -20,19 +20,23 @@ const headBytes = 32 << 10
 // the one that is rarer in names and addresses is the real one.
 var separators = []byte{'\t', ';', '|', ','}
 
-func textTable(name string, open func() (io.ReadCloser, error)) Table {
-	return Table{Name: name, Delimited: true, read: func(keep func(Row) bool) error {
+func textTable(name string, charset Charset, open opener) Table {
+	return Table{Name: name, Delimited: true, open: open, read: func(keep func(Row) bool) error {
+		decode, wrong, err := charset.decoding(open)
+		if err != nil {
+			return err
+		}
 		file, err := open()
 		if err != nil {
 			return err
 		}
 		defer file.Close()
-		return readText(name, file, keep)
+		return readText(name, transform.NewReader(file, decode), wrong, keep)
 	}}
 }
 
-func readText(name string, file io.Reader, keep func(Row) bool) error {
-	text := bufio.NewReaderSize(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), headBytes)
+func readText(name string, file io.Reader, wrong *regexp.Regexp, keep func(Row) bool) error {
+	text := bufio.NewReaderSize(file, headBytes)
 	head, err := text.Peek(headBytes)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return err
@@ -41,6 +45,7 @@ func readText(name string, file io.Reader, keep func(Row) bool) error {
 		return problem.Invalid("file", "table.not_text", "File", name)
 	}
 	source := newScanner(name, text)
+	source.wrong = wrong
 	next := source.nextAddress
 	if !isAddressList(head) {
 		separator := findSeparator(head)

@@ -1,23 +1,16 @@
 package table
 
 import (
-	"archive/zip"
-	"encoding/xml"
-	"errors"
+	"context"
 	"io"
 	"path"
 	"slices"
-	"strings"
-	"sync"
 
 	"github.com/xuri/excelize/v2"
+	"golang.org/x/sync/errgroup"
 )
 
-const (
-	sheetPrefix = "xl/worksheets/sheet"
-	// manyRows is more than anybody reads who wants only the start of a sheet.
-	manyRows = 1000
-)
+const sheetPrefix = "xl/worksheets/sheet"
 
 // walkWorkbook visits the sheets of an XLSX file. name is the
 // workbook's path in an archive, if it came in one.
@@ -32,7 +25,10 @@ func walkWorkbook(file, name string, visit func(Table) error) error {
 		return err
 	}
 	defer release()
-	isWhole := sync.OnceValue(func() bool { return !slices.ContainsFunc(archive.File, isBrokenSheet) })
+	parts, err := sheetParts(archive)
+	if err != nil {
+		return damaged(name)
+	}
 	book, err := excelize.OpenFile(file, excelize.Options{
 		UnzipSizeLimit:    MaxUnpackedBytes,
 		UnzipXMLSizeLimit: streamedAbove,
@@ -46,10 +42,18 @@ func walkWorkbook(file, name string, visit func(Table) error) error {
 	if err != nil {
 		return damaged(name)
 	}
+	values := newValueReader(book)
 	for _, sheet := range book.GetSheetList() {
 		visible, err := book.GetSheetVisible(sheet)
 		t := Table{Name: path.Join(name, Clean(sheet)), Hidden: err != nil || !visible}
-		t.read = func(keep func(Row) bool) error { return t.readSheet(book, sheet, keep, isWhole) }
+		t.read = func(keep func(Row) bool) error {
+			content, err := archive.Open(parts[sheet])
+			if err != nil {
+				return damaged(t.Name)
+			}
+			defer content.Close()
+			return t.readSheet(book, sheet, values, content, keep)
+		}
 		if err := visit(t); err != nil {
 			return err
 		}
@@ -57,38 +61,39 @@ func walkWorkbook(file, name string, visit func(Table) error) error {
 	return nil
 }
 
-// isBrokenSheet is needed because excelize takes broken XML for the end of the sheet.
-func isBrokenSheet(part *zip.File) bool {
-	if !strings.HasPrefix(part.Name, sheetPrefix) {
-		return false
-	}
-	content, err := part.Open()
-	if err != nil {
-		return true
-	}
-	defer content.Close()
-	for decoder := xml.NewDecoder(content); err == nil; {
-		_, err = decoder.Token()
-	}
-	return !errors.Is(err, io.EOF)
-}
-
-// readSheet takes cells as the sheet shows them, so a postcode keeps its leading zero.
-func (t Table) readSheet(book *excelize.File, sheet string, keep func(Row) bool, isWhole func() bool) error {
+// readSheet takes cells as the sheet shows them, so a postcode keeps its
+// leading zero, and their meanings from the values that content stores.
+func (t Table) readSheet(book *excelize.File, sheet string, values valueReader, content io.Reader, keep func(Row) bool) error {
 	rows, err := book.Rows(sheet)
 	if err != nil {
 		return damaged(t.Name)
 	}
 	defer rows.Close()
+	const rowsAhead = 256
+	storedRows := make(chan storedRow, rowsAhead)
+	ctx, stop := context.WithCancel(context.Background())
+	var reading errgroup.Group
+	reading.Go(func() error {
+		defer close(storedRows)
+		return values.read(ctx, content, storedRows)
+	})
+	defer func() {
+		stop()
+		_ = reading.Wait()
+	}()
+	stored, more := storedRow{}, true
 	for line := 1; rows.Next(); line++ {
-		if line == manyRows {
-			go isWhole() // It parses the sheets again, which need not wait for our last row.
-		}
 		cells, err := rows.Columns()
 		if err != nil {
 			return damaged(t.Name)
 		}
+		for more && stored.line < line {
+			stored, more = <-storedRows
+		}
 		row := newRow(line, cells)
+		if stored.line == line {
+			row.Meanings = stored.meanings
+		}
 		switch {
 		case len(row.Cells) > MaxColumns:
 			return tooManyColumns(t.Name, line)
@@ -98,7 +103,10 @@ func (t Table) readSheet(book *excelize.File, sheet string, keep func(Row) bool,
 			return nil
 		}
 	}
-	if rows.Error() != nil || !isWhole() {
+	for more {
+		_, more = <-storedRows
+	}
+	if rows.Error() != nil || reading.Wait() != nil {
 		return damaged(t.Name)
 	}
 	return nil

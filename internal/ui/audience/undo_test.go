@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"postlane/internal/staff"
+	"postlane/internal/testenv/browser"
 	"postlane/internal/testenv/campaigntest"
 )
 
@@ -43,4 +44,34 @@ func TestAContactsPageShowsEditsAndLiftsOneSuppression(t *testing.T) {
 	}
 	editor.Post("/admin/suppressions/remove", "email", "anna@example.org", "reason", "manual", "contact", "1").
 		Want(http.StatusOK, "Marked as spam.", "Suppression lifted: Blocked by staff").Without("Blocked by staff.")
+}
+
+func TestAnEditorCorrectsAContactAndMovesSome(t *testing.T) {
+	s, editor := start(t)
+	populate(t, s)
+	b := browser.New(t)
+	b.SetCookie(s.URL, editor.Cookie)
+
+	b.Open(s.URL + "/admin/contacts/58")
+	b.Fill("#email", "ana@example.org")
+	b.Fill("#tags", "customer, vip")
+	b.Fill(`[name="fields.city"]`, "Paris")
+	b.Press("Save")
+	b.WaitText("#history", "Lyon → Paris")
+	b.Screenshot("audience-history")
+
+	b.Open(s.URL + "/admin/lists/1?q=okafor")
+	b.Click("[data-check-all]")
+	b.Choose("#change", "move")
+	b.Choose("#list_id", "2")
+	b.Press("Apply")
+	b.WaitText("main", "Move 12 people from “Weekly letter” to “Wholesale”?")
+	b.Screenshot("audience-move")
+	b.Press("Move")
+	b.WaitText("main", "12 people moved to “Wholesale”")
+	b.Screenshot("audience-moved")
+	b.Click(".notice button")
+	b.Follow("dialog [value=yes]")
+	b.WaitText("main", "12 people have their earlier status again.")
+	b.Screenshot("audience-changes")
 }

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"postlane/internal/db"
+	"postlane/internal/history"
 	"postlane/internal/importer"
 	"postlane/internal/page"
 	"postlane/internal/staff"
@@ -28,7 +29,7 @@ func Mount(admin *ui.Admin, q db.Querier) {
 	admin.Get(staff.Editor, importsPath+"/new", h.uploadForm)
 	admin.Post(staff.Editor, importsPath+"/new", page.Form(h.upload, h.uploadForm), page.MaxBody(importer.MaxFileBytes+roomForOtherFields))
 	admin.Get(staff.Editor, importsPath+"/{id}", h.show)
-	admin.Post(staff.Editor, importsPath+"/{id}", page.Form(h.start, h.show))
+	admin.Post(staff.Editor, importsPath+"/{id}", page.Form(h.revise, h.show))
 	admin.Post(staff.Editor, importsPath+"/{id}/cancel", h.cancel)
 	admin.Post(staff.Editor, importsPath+"/{id}/rejected.csv", h.downloadRejected)
 }
@@ -57,6 +58,8 @@ type summaryView struct {
 	Reason     string
 	LeftOut    []string // the columns that were not imported
 	Rejections []rejection
+	Warnings   []string
+	Action     history.Action // by which it can be undone
 }
 
 type rejection struct {
@@ -81,10 +84,23 @@ func (h handlers) show(r *page.Request) error {
 	if err != nil {
 		return err
 	}
-	for _, rejected := range rejections {
-		view.Rejections = append(view.Rejections, rejection{File: found.Plan[rejected.Part].Name, Line: rejected.Line, Reason: rejected.Reason.Text(r.Lang)})
+	view.Rejections = describe(r, found.Plan, rejections)
+	for _, warning := range found.Warnings {
+		view.Warnings = append(view.Warnings, warning.Text(r.Lang))
+	}
+	if found.ActionID != 0 {
+		if view.Action, err = history.GetAction(r.Context(), h.db, found.ActionID); err != nil {
+			return err
+		}
 	}
 	return r.Render("import/summary", view)
+}
+
+func describe(r *page.Request, plan importer.Plan, rejections []importer.Rejection) (described []rejection) {
+	for _, rejected := range rejections {
+		described = append(described, rejection{File: plan[rejected.Part].Name, Line: rejected.Line, Reason: rejected.Reason.Text(r.Lang)})
+	}
+	return described
 }
 
 func leftOut(plan importer.Plan) (names []string) {

@@ -6,10 +6,13 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/text/encoding/charmap"
+
 	"postlane/internal/contact"
 	"postlane/internal/importer"
 	"postlane/internal/staff"
 	"postlane/internal/testenv"
+	"postlane/internal/testenv/files"
 	"postlane/internal/testenv/site"
 	"postlane/internal/ui/imports"
 )
@@ -28,7 +31,7 @@ func TestThePreviewsMappingDecidesTheImport(t *testing.T) {
 	file := []byte("sponsor;member;Ville;secret\nbo@example.org;ana@example.org;<Nice>;x\nbo@example.org;oops;Pau;y\n")
 	preview := editor.Upload(uploadPath, "file", "Members.csv", file).Want(http.StatusOK, "“Members”", "<Nice>")
 	mapping := func(member, field string) []string {
-		return []string{"0", "subscribed", "0.0", "field", "0.0.field", "sponsor", "0.1", member, "0.2", "field", "0.2.field", field, "0.3", "ignore"}
+		return []string{"0", "subscribed", "0.0", "field", "0.0.field", "sponsor", "0.1", member, "0.2", "field", "0.2.field", field, "0.3", "ignore", "start", "yes"}
 	}
 	editor.Post(preview.Path, mapping("ignore", "Home town")...).Want(http.StatusUnprocessableEntity, "not clear which column", "Home town")
 	editor.Post(preview.Path, mapping("email", "Sponsor")...).Want(http.StatusUnprocessableEntity, "already imported as this")
@@ -67,15 +70,72 @@ func TestARefusedOrDiscardedFileLeavesNothingBehind(t *testing.T) {
 	}
 }
 
-func TestAnUnclearFileNameNeedsAChoice(t *testing.T) {
+func TestAFileNameThatSpeaksOfOptOutsNeedsAChoice(t *testing.T) {
 	_, editor := start(t)
-	preview := editor.Upload(uploadPath, "file", "Acme opt-outs.csv", []byte("ana@example.org")).Want(http.StatusOK, "Choose…")
-	editor.Post(preview.Path, "0", "", "0.0", "email").Want(http.StatusUnprocessableEntity, "“Acme opt-outs.csv” may mean")
-	editor.Post(preview.Path, "0", "unsubscribed", "0.0", "email").Want(http.StatusOK, "Starting")
+	preview := editor.Upload(uploadPath, "file", "Unsubscribed 2026.csv", []byte("ana@example.org")).Want(http.StatusOK, "depends on your answer").Without("Will be mailed")
+	editor.Post(preview.Path, "0.0", "email", "start", "yes").Want(http.StatusUnprocessableEntity, "“Unsubscribed 2026.csv” may mean")
+	editor.Post(preview.Path, "0", "unsubscribed", "0.0", "email", "start", "yes").Want(http.StatusOK, "Starting")
 }
 
 func TestThePreviewWarnsOfOptOutsThatAnExportLacks(t *testing.T) {
 	_, editor := start(t)
 	editor.Post(uploadPath, "pasted", "uuid,email,name,attributes,status\n1,ana@example.org,Ana,{},enabled").Want(http.StatusOK, "export of listmonk", "still reads “enabled”")
 	editor.Post(uploadPath, "pasted", "EMAIL;ADDED_TIME\nana@example.org;01-03-2025").Want(http.StatusOK, "does not say who is blocklisted")
+}
+
+// wantList runs the import, and compares the export of all contacts.
+func wantList(t *testing.T, s *site.Site, want string) {
+	t.Helper()
+	_, err := importer.RunNext(t.Context(), s.DB, time.Now())
+	testenv.Must(t, err)
+	var list strings.Builder
+	testenv.Must(t, contact.Export(t.Context(), s.DB, &list, contact.Filter{}))
+	if _, got, _ := strings.Cut(list.String(), "\n"); got != want {
+		t.Errorf("the contacts are\n%s", &list)
+	}
+}
+
+func TestTheAdminSaysWhichValuesMeanDoNotMail(t *testing.T) {
+	s, editor := start(t)
+	preview := editor.Post(uploadPath, "pasted", "email,Kind,Repas\nana@example.org,member,Désinscrit\nbo@example.org,moved away,Inscrit").
+		Want(http.StatusOK, "1 is unsubscribed in the file:", "moved away (1 row)")
+	form := []string{"0", "subscribed", "0.0", "email", "0.1", "field", "0.1.field", "kind", "0.2", "field", "0.2.field", "repas"}
+
+	editor.Post(preview.Path, form...).Want(http.StatusOK, "2 people in this file will be mailed.")
+	editor.Post(preview.Path, append(form, "0.1.1", "unsubscribed", "start", "yes")...).Want(http.StatusOK, "Starting")
+
+	wantList(t, s, "ana@example.org,,,subscribed,member,Désinscrit\nbo@example.org,,,unsubscribed,moved away,Inscrit\n")
+	editor.Get(preview.Path).Want(http.StatusOK, "Undo")
+}
+
+func TestThePreviewAsksAboutDatesAndRemarks(t *testing.T) {
+	s, editor := start(t)
+	preview := editor.Post(uploadPath, "pasted", "email,Joined,Note\nana@example.org,03/04/2026,Unsubscribed in May\nbo@example.org,05/06/2026,Donor").
+		Want(http.StatusOK, "What does “03/04/2026” mean", "3 Apr 2026", "4 Mar 2026", "1 cell reads like an opt-out")
+	form := []string{"0", "subscribed", "0.0", "email", "0.1", "field", "0.1.field", "joined", "0.2", "field", "0.2.field", "note", "start", "yes"}
+
+	editor.Post(preview.Path, form...).Want(http.StatusUnprocessableEntity, "Say whether “Unsubscribed in May”")
+	form = append(form, "0.2.notes", "honour")
+	editor.Post(preview.Path, form...).Want(http.StatusUnprocessableEntity, "Say how to read “03/04/2026”")
+	editor.Post(preview.Path, append(form, "spelling.joined", "month_first")...).Want(http.StatusOK, "Starting")
+
+	wantList(t, s, "ana@example.org,,,unsubscribed,03/04/2026,Unsubscribed in May\nbo@example.org,,,subscribed,05/06/2026,Donor\n")
+	if bo, err := contact.Get(t.Context(), s.DB, 2); err != nil || bo.Meanings["joined"] != "2026-05-06" {
+		t.Errorf("Bo joined on %q, %v", bo.Meanings["joined"], err)
+	}
+}
+
+func TestThePreviewShowsTheLettersOfEachEncoding(t *testing.T) {
+	s, editor := start(t)
+	upload := func(charset *charmap.Charmap, name string) site.Response {
+		return editor.Upload(uploadPath, "file", "list.csv", []byte(files.Encode(t, charset, "email;last_name\nana@example.org;"+name)))
+	}
+	garbled := upload(charmap.Windows1251, "Иванова").Want(http.StatusOK, "are in an encoding other than", "Иванова").Without("Start the import")
+	editor.Post(garbled.Path, "charset", "windows-1251").Want(http.StatusOK, "Start the import")
+	preview := upload(charmap.Windows1250, "Dvořák").Want(http.StatusOK, "being read as Windows-1252", "Dvoøák", "Dvořák")
+
+	editor.Post(preview.Path, "charset", "windows-1250").Want(http.StatusOK, "being read as Windows-1250")
+	editor.Post(preview.Path, "charset", "windows-1250", "start", "yes").Want(http.StatusOK, "Starting")
+
+	wantList(t, s, "ana@example.org,,Dvořák,subscribed\n")
 }

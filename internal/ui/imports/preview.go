@@ -7,28 +7,25 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"postlane/internal/contact"
+	"postlane/internal/field"
 	"postlane/internal/importer"
 	"postlane/internal/page"
 	"postlane/internal/staff"
+	"postlane/internal/table"
 )
 
-type previewView struct {
-	importer.Import
-	Uses     []importer.Use
-	Statuses []page.Choice
-}
+// The preview's controls are named as the problems of a plan name them:
+//
+//	PART                  the status of a table's people
+//	PART.COLUMN           a column's use; also .field, .type and .notes
+//	PART.COLUMN.VALUE     what one of a column's few values means
+//	spelling.FIELD        the answer for values with two readings
 
-func (h handlers) preview(r *page.Request, found importer.Import) error {
-	view := previewView{Import: found, Uses: importer.Uses()}
-	for _, status := range contact.Statuses() {
-		view.Statuses = append(view.Statuses, page.Choice{Value: string(status), Label: r.T("import.all_" + string(status))})
-	}
-	return r.Render("import/preview", view)
-}
+// leftThisList is the status of a table whose people have left only the import's list.
+const leftThisList = "left_list"
 
-// start reads the controls by the names that the plan's problems give: "PART"
-// for a table's status and "PART.COLUMN" for a column's use.
-func (h handlers) start(r *page.Request) error {
+// revise stores what the form says, and starts the import if that was asked for.
+func (h handlers) revise(r *page.Request) error {
 	found, err := importer.Get(r.Context(), h.db, r.ID("id"))
 	if err != nil {
 		return err
@@ -36,17 +33,17 @@ func (h handlers) start(r *page.Request) error {
 	if found.Status != importer.Previewing {
 		return r.Redirect(pathOf(found.ID))
 	}
-	for i := range found.Plan {
-		part := &found.Plan[i]
-		part.Skip = len(found.Plan) > 1 && !r.Checked(fmt.Sprint(i, ".include"))
-		part.Status = contact.Status(r.Field(strconv.Itoa(i)))
-		for j := range part.Columns {
-			control := fmt.Sprintf("%d.%d", i, j)
-			part.Columns[j].Use, part.Columns[j].Field = importer.Use(r.Field(control)), r.Field(control+".field")
-		}
+	if found, err = readForm(r, found); err != nil {
+		return err
+	}
+	if found, err = importer.Revise(r.Context(), h.db, found); err != nil {
+		return err
+	}
+	if !r.Checked("start") {
+		return r.Redirect(pathOf(found.ID))
 	}
 	err = pgx.BeginFunc(r.Context(), h.db, func(tx pgx.Tx) error {
-		if started, err := importer.Start(r.Context(), tx, found.ID, found.Plan); err != nil || !started {
+		if started, err := importer.Start(r.Context(), tx, found); err != nil || !started {
 			return err
 		}
 		return staff.Audit(r.Context(), tx, r.Member.Actor(), staff.Imported, auditNoun, found.Name)
@@ -55,4 +52,87 @@ func (h handlers) start(r *page.Request) error {
 		return err
 	}
 	return r.Redirect(pathOf(found.ID))
+}
+
+func readForm(r *page.Request, found importer.Import) (importer.Import, error) {
+	if found.HasCharsets() && r.Checked("charset") {
+		charset, err := table.ParseCharset(r.Field("charset"))
+		if err != nil {
+			return found, err
+		}
+		if charset != charsetOf(found) {
+			return found.WithCharset(charset), nil
+		}
+	}
+	formats := map[string]field.Format{}
+	for p := range found.Plan {
+		part, control := &found.Plan[p], strconv.Itoa(p)
+		if !r.PostForm.Has(control + ".0") { // The page did not show the columns.
+			return found, nil
+		}
+		part.Skip = len(found.Plan) > 1 && !r.Checked(control+".include")
+		part.Status, part.ListOnly, part.Confirms = contact.Status(r.Field(control)), false, r.Checked(control+".confirms")
+		if part.Status == leftThisList {
+			part.Status, part.ListOnly = contact.Unsubscribed, true
+		}
+		for c := range part.Columns {
+			column, control := &part.Columns[c], fmt.Sprintf("%d.%d", p, c)
+			readColumn(r, control, column, censusOf(found, p, c))
+			if chosen := (field.Format{Type: field.Type(r.Field(control + ".type"))}); chosen.IsValid() && column.Use == importer.Field {
+				formats[contact.FieldName(column.Field)] = chosen
+			}
+		}
+	}
+	for _, reading := range readingsOf(found) {
+		if format := formats[reading.Name]; r.Checked("spelling." + reading.Name) {
+			format.Spelling = field.Spelling(r.Field("spelling." + reading.Name))
+			formats[reading.Name] = format
+		}
+	}
+	found.Choices.Formats = formats
+	return found, nil
+}
+
+func readColumn(r *page.Request, control string, column *importer.Column, census importer.Census) {
+	if use := importer.Use(r.Field(control)); use != column.Use {
+		// Whoever makes a column a custom field has said that it is not about mailing.
+		column.Use, column.AlsoField, column.Notes = use, false, importer.MailNotes
+	} else if r.Checked(control + ".notes") {
+		column.Notes = importer.NoteChoice(r.Field(control + ".notes"))
+	}
+	column.Field = r.Field(control + ".field")
+	for v, value := range census.Values {
+		control := control + "." + strconv.Itoa(v)
+		if status := contact.Status(r.Field(control)); status != "" {
+			if column.Statuses == nil {
+				column.Statuses = map[string]contact.Status{}
+			}
+			column.Statuses[value.Text] = status
+		} else if r.PostForm.Has(control) && column.Statuses[value.Text] != "" {
+			delete(column.Statuses, value.Text)
+		}
+	}
+}
+
+// charsetOf is the one that the preview reads a file in: none if the first try failed.
+func charsetOf(found importer.Import) table.Charset {
+	if found.Choices.Charset == table.Unstated && (found.Problem == nil || found.Problem.Field != "charset") {
+		return table.Western
+	}
+	return found.Choices.Charset
+}
+
+// censusOf is empty for a table that the last rehearsal did not read.
+func censusOf(found importer.Import, part, column int) importer.Census {
+	if found.Findings == nil || found.Findings.Censuses[part] == nil {
+		return importer.Census{}
+	}
+	return found.Findings.Censuses[part][column]
+}
+
+func readingsOf(found importer.Import) []importer.Reading {
+	if found.Findings == nil {
+		return nil
+	}
+	return found.Findings.Readings
 }
