@@ -108,10 +108,13 @@ func cascade(labelled string, rules []*cssRule) (styles map[int]elementStyle, ok
 	})
 
 	styles = map[int]elementStyle{}
-	positions, work := map[*html.Node]position{}, 0
+	path, work := []position{{node: root}}, 0 // From the root to the present node.
 	for node := range root.Descendants() {
-		at, attributes := positionIn(positions[node.Parent], node), dom.Attributes(node.Attr)
-		positions[node] = at
+		for path[len(path)-1].node != node.Parent {
+			path = path[:len(path)-1]
+		}
+		at, attributes := positionIn(path[len(path)-1], node), dom.Attributes(node.Attr)
+		path = append(path, at)
 		offset, err := strconv.Atoi(attributes.Get(offsetAttribute))
 		if _, done := styles[offset]; err != nil || node.Parent.DataAtom == atom.Head || done {
 			continue
@@ -122,7 +125,7 @@ func cascade(labelled string, rules []*cssRule) (styles map[int]elementStyle, ok
 			if work++; work > maxInlineWork {
 				return nil, false
 			}
-			if c.rule.conditional && own == "" || !at.matches(c.selector, node, &work) {
+			if c.rule.conditional && own == "" || !at.matches(c.selector, &work) {
 				continue
 			}
 			if work += len(c.rule.declarations) * (len(style.always) + copyCost + len(own)/8); work > maxInlineWork {
@@ -141,6 +144,7 @@ func cascade(labelled string, rules []*cssRule) (styles map[int]elementStyle, ok
 
 // position is what makes an element costly to match.
 type position struct {
+	node     *html.Node
 	depth    int
 	siblings int // The most that it or an ancestor has.
 	children int
@@ -148,7 +152,7 @@ type position struct {
 }
 
 func positionIn(parent position, node *html.Node) position {
-	p := position{depth: parent.depth + 1, siblings: max(parent.siblings, parent.children)}
+	p := position{node: node, depth: parent.depth + 1, siblings: max(parent.siblings, parent.children)}
 	for range node.ChildNodes() {
 		p.children++
 	}
@@ -158,19 +162,19 @@ func positionIn(parent position, node *html.Node) position {
 
 // matches adds the most work that a match can take, and does not try one that
 // would pass the limit.
-func (p position) matches(s selector, node *html.Node, work *int) bool {
+func (p position) matches(s selector, work *int) bool {
 	cost := p.weight
 	if s.countsSiblings {
 		cost *= 1 + p.siblings/8
 	}
-	if *work += cost; s.subject != nil && !s.subject.Match(node) {
+	if *work += cost; s.subject != nil && !s.subject.Match(p.node) {
 		return false
 	}
 	for i := range s.ancestors { // The ways to choose so many of its ancestors.
 		cost = cost * max(1, p.depth-i) / (i + 1)
 	}
 	*work += cost
-	return *work <= maxInlineWork && s.Match(node)
+	return *work <= maxInlineWork && s.Match(p.node)
 }
 
 func override(declarations, stronger []declaration) []declaration {
