@@ -11,6 +11,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"postlane/internal/db"
 	"postlane/internal/locale"
 	"postlane/internal/memory"
 	"postlane/internal/page"
@@ -50,7 +51,7 @@ func (s *server) explain(ctx context.Context, err error) *huma.ErrorModel {
 	if ctx.Err() == nil {
 		s.Log.ErrorContext(ctx, "API call failed", "call", callerOf(ctx).operation, "error", err)
 	}
-	if _, down := errors.AsType[*pgconn.ConnectError](err); down || errors.Is(err, context.DeadlineExceeded) {
+	if db.IsUnavailable(err) || errors.Is(err, context.DeadlineExceeded) {
 		return newProblem(http.StatusServiceUnavailable, locale.T(lang, "api.unavailable"))
 	}
 	return newProblem(http.StatusInternalServerError, locale.T(lang, "api.fault"))

@@ -61,6 +61,7 @@ func open(ctx context.Context, url string, size int32, settings string) (*pgxpoo
 		cfg.ConnConfig.ConnectTimeout = 5 * time.Second
 	}
 	cfg.PingTimeout = 2 * time.Second
+	useOnlyWritable(cfg)
 	cfg.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
 		ctx, cancel := context.WithTimeout(ctx, cfg.ConnConfig.ConnectTimeout)
 		defer cancel()
@@ -93,6 +94,9 @@ func Await(ctx context.Context, pool *pgxpool.Pool, log *slog.Logger) error {
 
 // Migrate brings the schema up to date. A lock lets programs start together.
 func Migrate(ctx context.Context, pool *pgxpool.Pool) error {
+	if err := requireUTF8(ctx, pool); err != nil {
+		return err
+	}
 	locker, err := lock.NewPostgresSessionLocker(lock.WithLockTimeout(1, 3600))
 	if err != nil {
 		return fmt.Errorf("prepare the migration lock: %w", err)
@@ -112,6 +116,22 @@ func Migrate(ctx context.Context, pool *pgxpool.Pool) error {
 	}
 	if stored > known {
 		return fmt.Errorf("the database has schema %d, but this program knows only %d: run the newer Postlane", stored, known)
+	}
+	return nil
+}
+
+// requireUTF8 refuses to begin in a database that would search and cut text by
+// its bytes. One that is in use already must still open.
+func requireUTF8(ctx context.Context, q Querier) error {
+	var encoding string
+	var inUse bool
+	err := q.QueryRow(ctx, `SELECT current_setting('server_encoding'), to_regclass('secrets') IS NOT NULL`).Scan(&encoding, &inUse)
+	if err != nil {
+		return fmt.Errorf("read the database's encoding: %w", err)
+	}
+	if encoding != "UTF8" && !inUse {
+		return fmt.Errorf("POSTLANE_DATABASE_URL: the database has the encoding %s, and Postlane needs UTF8: "+
+			"make one with createdb --encoding=UTF8 --locale=C.UTF-8 --template=template0", encoding)
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"strings"
 
+	"postlane/internal/db"
 	"postlane/internal/memory"
 	"postlane/internal/problem"
 )
@@ -25,7 +26,11 @@ func (r *Request) fail(err error) {
 	refusal, ok := r.asProblem(err)
 	if !ok {
 		r.Report(err)
-		r.showFailure(http.StatusInternalServerError, failureView{Title: r.T("page.fault_title"), Message: r.T("page.fault")})
+		status := http.StatusInternalServerError
+		if db.IsUnavailable(err) {
+			status = http.StatusServiceUnavailable
+		}
+		r.showFailure(status, failureView{Title: r.T("page.fault_title"), Message: r.T("page.fault")})
 		return
 	}
 	status, title := outcome(refusal.Kind)

@@ -54,7 +54,7 @@ func (b Broker) Consume(ctx context.Context, prefetch int) (*Consumer, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Consumer{session: s, queue: b.name, settledBeyond: map[uint64]bool{}}
+	c := &Consumer{session: s, queue: s.broker.name, settledBeyond: map[uint64]bool{}}
 	if err := c.subscribe(prefetch); err != nil {
 		c.Close()
 		return nil, err

@@ -131,7 +131,7 @@ func (p *Publisher) connect(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	p.session = s
+	p.session, p.broker = s, s.broker
 	p.confirms = s.channel.NotifyPublish(make(chan amqp.Confirmation, MaxBatch))
 	p.returns = s.channel.NotifyReturn(make(chan amqp.Return, MaxBatch))
 	alarms := s.conn.NotifyBlocked(make(chan amqp.Blocking, 1))

@@ -34,13 +34,15 @@ const UrgentSpeedup = 6
 
 // Broker says where the queues are, and what they are called.
 type Broker struct {
-	url, name  string
-	firstDelay time.Duration
+	cluster *cluster
+	// name is firstName, or that of a spare set of queues; see cluster.go.
+	firstName, name string
+	firstDelay      time.Duration
 }
 
 // New does not connect.
 func New(cfg config.Config) Broker {
-	return Broker{url: cfg.AMQPURL, name: cfg.Queue, firstDelay: cfg.RetryDelays[0]}
+	return Broker{cluster: &cluster{urls: cfg.AMQPNodes()}, firstName: cfg.Queue, name: cfg.Queue, firstDelay: cfg.RetryDelays[0]}
 }
 
 // Lap is how long a rejected message of this priority stays in its retry queue.
@@ -91,6 +93,9 @@ func queueArguments(deadLetterExchange string) amqp.Table {
 
 func declareBound(channel *amqp.Channel, name, exchange string, arguments amqp.Table) (ready int, err error) {
 	declared, err := channel.QueueDeclare(name, true, false, false, false, arguments)
+	if refusal, ok := errors.AsType[*amqp.Error](err); ok && refusal.Code == amqp.NotFound {
+		return 0, fmt.Errorf("%w: %w", errNodeDown, err)
+	}
 	if err != nil {
 		return 0, err
 	}

@@ -12,7 +12,7 @@ import (
 func testBroker(t *testing.T) Broker {
 	t.Helper()
 	url, name := testenv.AMQP(t)
-	return Broker{url: url, name: name, firstDelay: 60 * time.Millisecond}
+	return New(testenv.Config(t, "POSTLANE_AMQP_URL="+url, "POSTLANE_QUEUE="+name, "POSTLANE_RETRY_DELAYS=60ms"))
 }
 
 func publish(t *testing.T, b Broker, messages ...Message) *Publisher {
@@ -87,7 +87,7 @@ func TestDeletedQueueFailsThePublishAndIsMadeAgain(t *testing.T) {
 
 func TestForeignQueueIsExplained(t *testing.T) {
 	b := testBroker(t)
-	foreign := Broker{url: b.url, name: b.name + "_foreign", firstDelay: time.Second}
+	foreign := testBroker(t)
 	_, err := publish(t, b).session.channel.QueueDeclare(foreign.name, true, false, false, false, nil)
 	testenv.Must(t, err)
 	if _, err := foreign.Consume(t.Context(), 1); err == nil || !strings.Contains(err.Error(), "POSTLANE_QUEUE") {

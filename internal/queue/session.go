@@ -2,7 +2,6 @@ package queue
 
 import (
 	"context"
-	"fmt"
 	"net"
 	"sync"
 	"time"
@@ -20,16 +19,19 @@ type session struct {
 	socket  *corkedConn
 	conn    *amqp.Connection
 	channel *amqp.Channel
+	broker  Broker // It names the queues in use.
+	// unanswered holds the declarations under way, by the name of their set.
+	unanswered map[string]chan error
 }
 
-func (b Broker) open(ctx context.Context, purpose string) (*session, error) {
+func (b Broker) openAt(ctx context.Context, url, purpose string) (*session, error) {
 	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
 	defer cancel()
-	s := &session{socket: &corkedConn{}}
+	s := &session{socket: &corkedConn{}, unanswered: map[string]chan error{}}
 	stopWatching := func() bool { return false }
 	defer func() { stopWatching() }()
 	var err error
-	s.conn, err = amqp.DialConfig(b.url, amqp.Config{
+	s.conn, err = amqp.DialConfig(url, amqp.Config{
 		Heartbeat: heartbeat, Locale: "en_US",
 		Properties: amqp.Table{"connection_name": "postlane " + purpose},
 		Dial: func(network, address string) (_ net.Conn, err error) {
@@ -41,14 +43,14 @@ func (b Broker) open(ctx context.Context, purpose string) (*session, error) {
 		},
 	})
 	if err == nil {
-		s.channel, err = s.conn.Channel()
+		s.broker, err = s.firstWholeSet(b)
 	}
 	if err == nil {
-		_, err = b.declare(s.channel)
+		s.channel, err = s.conn.Channel()
 	}
 	if err != nil {
 		s.cut()
-		return nil, fmt.Errorf("connect to RabbitMQ: %w", err)
+		return nil, err
 	}
 	return s, nil
 }

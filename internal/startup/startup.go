@@ -4,6 +4,7 @@ package startup
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net"
@@ -95,7 +96,9 @@ func (p *Program) Connect(ctx context.Context) (err error) {
 
 // DatabaseFault is the readiness check that both programs share.
 func (p *Program) DatabaseFault(ctx context.Context) string {
-	if p.Sending.Ping(ctx) != nil {
+	if err := p.Sending.Ping(ctx); errors.Is(err, db.ErrReadOnly) {
+		return db.ErrReadOnly.Error()
+	} else if err != nil {
 		return "PostgreSQL does not answer"
 	}
 	return ""

@@ -1,6 +1,7 @@
 package services
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -26,6 +27,7 @@ type Postgres struct {
 
 	tool     install.Tool
 	folder   string
+	password string
 	port     int
 	settings []string
 	owner    *syscall.Credential // nil for the current user
@@ -35,6 +37,15 @@ type Postgres struct {
 // NewPostgres prepares a server with its data in folder, and keeps any data that
 // is there already. Each setting is name=value.
 func NewPostgres(ctx context.Context, folder string, settings ...string) (*Postgres, error) {
+	p, err := preparePostgres(ctx, folder, "", settings)
+	if err != nil {
+		return nil, err
+	}
+	return p, p.createCluster(ctx)
+}
+
+// preparePostgres takes the password that is kept in the folder, unless it is given one.
+func preparePostgres(ctx context.Context, folder, password string, settings []string) (*Postgres, error) {
 	tool, err := install.PostgreSQL.Get(ctx)
 	if err != nil {
 		return nil, err
@@ -49,17 +60,18 @@ func NewPostgres(ctx context.Context, folder string, settings ...string) (*Postg
 			return nil, fmt.Errorf("find a place for PostgreSQL's data: %w", err)
 		}
 	}
-	password, err := keepPassword(p.folder)
+	kept, err := keepPassword(p.folder)
 	if err != nil {
 		return nil, err
 	}
+	p.password = cmp.Or(password, kept)
 	if os.Geteuid() == 0 {
 		if p.owner, err = handOver(p.folder, filepath.Join(p.folder, "password")); err != nil {
 			return nil, fmt.Errorf("find a user for PostgreSQL: %w", err)
 		}
 	}
-	p.URL = fmt.Sprintf("postgres://postlane:%s@%s/postgres?sslmode=disable", password, process.Loopback(port))
-	return p, p.createCluster(ctx)
+	p.URL = fmt.Sprintf("postgres://postlane:%s@%s/postgres?sslmode=disable", p.password, process.Loopback(port))
+	return p, nil
 }
 
 // createCluster works in a side folder, so that an interrupted run leaves
@@ -72,8 +84,8 @@ func (p *Postgres) createCluster(ctx context.Context) error {
 	if err := os.RemoveAll(unfinished); err != nil {
 		return err
 	}
-	_, err := process.Output(p.command(ctx, "initdb", "--pgdata", unfinished, "--username", "postlane",
-		"--auth", "scram-sha-256", "--pwfile", "password", "--encoding", "UTF8", "--locale", utf8Locale(), "--no-sync"))
+	err := p.run(ctx, "initdb", "--pgdata", unfinished, "--username", "postlane",
+		"--auth", "scram-sha-256", "--pwfile", "password", "--encoding", "UTF8", "--locale", utf8Locale(), "--no-sync")
 	if err != nil {
 		return err
 	}
@@ -86,6 +98,11 @@ func utf8Locale() string {
 		return "en_US.UTF-8"
 	}
 	return "C.UTF-8"
+}
+
+func (p *Postgres) run(ctx context.Context, name string, args ...string) error {
+	_, err := process.Output(p.command(ctx, name, args...))
+	return err
 }
 
 func (p *Postgres) command(ctx context.Context, name string, args ...string) *exec.Cmd {

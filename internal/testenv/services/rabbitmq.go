@@ -23,33 +23,52 @@ type RabbitMQ struct {
 	// Version is what the broker reported when it last started.
 	Version string
 
-	tool           install.Tool
-	folder         string
-	mapperPort     int
-	mapper, server *process.Process
+	tool   install.Tool
+	folder string
+	mapper *portMapper
+	server *process.Process
+}
+
+// portMapper is Erlang's epmd, by which nodes and rabbitmqctl find a node.
+type portMapper struct {
+	port    int
+	running *process.Process
+}
+
+func newPortMapper() (*portMapper, error) {
+	port, err := process.FreePort()
+	return &portMapper{port: port}, err
 }
 
 // NewRabbitMQ prepares a broker with its data in folder, and keeps any data that
 // is there already. POSTLANE_TEST_BROKER may choose the conda-forge or the
 // debian build.
 func NewRabbitMQ(ctx context.Context, folder string) (*RabbitMQ, error) {
-	tool, err := install.RabbitMQ.Get(ctx)
-	if err != nil {
-		return nil, err
-	}
 	password, err := keepPassword(folder)
 	if err != nil {
 		return nil, err
 	}
-	var clientPort, nodePort, mapperPort int
-	for _, port := range []*int{&clientPort, &nodePort, &mapperPort} {
+	mapper, err := newPortMapper()
+	if err != nil {
+		return nil, err
+	}
+	return newNode(ctx, folder, "postlane", password, mapper, "")
+}
+
+func newNode(ctx context.Context, folder, name, password string, mapper *portMapper, settings string) (*RabbitMQ, error) {
+	tool, err := install.RabbitMQ.Get(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var clientPort, nodePort int
+	for _, port := range []*int{&clientPort, &nodePort} {
 		if *port, err = process.FreePort(); err != nil {
 			return nil, err
 		}
 	}
 	address := process.Loopback(clientPort)
 	for name, content := range map[string]string{
-		"rabbitmq.conf":     fmt.Sprintf("listeners.tcp.1 = %s\ndefault_user = postlane\ndefault_pass = %s\n", address, password),
+		"rabbitmq.conf":     fmt.Sprintf("listeners.tcp.1 = %s\ndefault_user = postlane\ndefault_pass = %s\n%s\n", address, password, settings),
 		"enabled_plugins":   "[].\n",
 		"rabbitmq-env.conf": "",
 	} {
@@ -62,8 +81,8 @@ func NewRabbitMQ(ctx context.Context, folder string) (*RabbitMQ, error) {
 		"HOME="+folder,
 		"LC_ALL="+utf8Locale(),
 		"ERL_EPMD_ADDRESS=127.0.0.1",
-		"ERL_EPMD_PORT="+strconv.Itoa(mapperPort),
-		"RABBITMQ_NODENAME=postlane@localhost",
+		"ERL_EPMD_PORT="+strconv.Itoa(mapper.port),
+		"RABBITMQ_NODENAME="+name+"@localhost",
 		"RABBITMQ_DIST_PORT="+strconv.Itoa(nodePort),
 		"RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS="+loopbackOnly,
 		"RABBITMQ_CTL_ERL_ARGS="+loopbackOnly,
@@ -81,7 +100,7 @@ func NewRabbitMQ(ctx context.Context, folder string) (*RabbitMQ, error) {
 		// The script then becomes the broker, instead of standing between us.
 		"RUNNING_UNDER_SYSTEMD=true",
 	)
-	return &RabbitMQ{URL: fmt.Sprintf("amqp://postlane:%s@%s/", password, address), tool: tool, folder: folder, mapperPort: mapperPort}, nil
+	return &RabbitMQ{URL: fmt.Sprintf("amqp://postlane:%s@%s/", password, address), tool: tool, folder: folder, mapper: mapper}, nil
 }
 
 func (r *RabbitMQ) run(cmd *exec.Cmd) (*process.Process, error) {
@@ -89,18 +108,24 @@ func (r *RabbitMQ) run(cmd *exec.Cmd) (*process.Process, error) {
 	return process.Start(cmd, filepath.Join(r.folder, "log"))
 }
 
-// Start starts the broker and waits until it takes connections.
-func (r *RabbitMQ) Start(ctx context.Context) (err error) {
-	lasting := context.WithoutCancel(ctx)
+func (r *RabbitMQ) startMapper(ctx context.Context) (err error) {
+	if r.mapper.running != nil && r.mapper.running.Running() {
+		return nil
+	}
 	// Left to itself, Erlang starts the port mapper as a daemon that never ends.
 	// env looks for it on the tool's PATH.
-	if r.mapper, err = r.run(install.Tool{Path: "env", Env: r.tool.Env}.Command(lasting, "epmd")); err != nil {
+	if r.mapper.running, err = r.run(install.Tool{Path: "env", Env: r.tool.Env}.Command(context.WithoutCancel(ctx), "epmd")); err != nil {
 		return fmt.Errorf("start Erlang's port mapper: %w", err)
 	}
-	if err := r.mapper.Await(ctx, process.Listens(process.Loopback(r.mapperPort))); err != nil {
+	return r.mapper.running.Await(ctx, process.Listens(process.Loopback(r.mapper.port)))
+}
+
+// Start starts the broker and waits until it takes connections.
+func (r *RabbitMQ) Start(ctx context.Context) (err error) {
+	if err := r.startMapper(ctx); err != nil {
 		return err
 	}
-	if r.server, err = r.run(r.tool.Command(lasting)); err != nil {
+	if r.server, err = r.run(r.tool.Command(context.WithoutCancel(ctx))); err != nil {
 		return fmt.Errorf("start RabbitMQ: %w", err)
 	}
 	return r.server.Await(ctx, func(context.Context) error {
@@ -125,12 +150,17 @@ func (r *RabbitMQ) Stop() error {
 	return r.server.Stop(syscall.SIGTERM)
 }
 
-// Kill ends the broker as kill -9 does.
+// Crash ends the broker as kill -9 does.
+func (r *RabbitMQ) Crash() {
+	if r.server != nil {
+		r.server.Kill()
+	}
+}
+
+// Kill is Crash, and also ends the port mapper.
 func (r *RabbitMQ) Kill() {
-	for _, p := range []*process.Process{r.server, r.mapper} {
-		if p != nil {
-			p.Kill()
-		}
+	if r.Crash(); r.mapper.running != nil {
+		r.mapper.running.Kill()
 	}
 }
 
