@@ -12,3 +12,8 @@ var nextNode = regexp.MustCompile(`,\s*(amqps?://)`)
 func (c Config) AMQPNodes() []string {
 	return strings.Split(nextNode.ReplaceAllString(c.AMQPURL, "\n$1"), "\n")
 }
+
+func isNoNode(text string) bool {
+	u, ok := parseURL(text, "amqp", "amqps")
+	return !ok || strings.Contains(u.Host, ",") // A list of hosts in one URL, as PostgreSQL takes.
+}

@@ -22,7 +22,8 @@ func (c Config) check() error {
 		}
 	}
 	const hostAndPort = "write a host and a port, such as 127.0.0.1:8080"
-	require(isURL(c.AMQPURL, "amqp", "amqps"), "POSTLANE_AMQP_URL", "write amqp://user:password@host:5672/, with special characters percent-encoded")
+	require(!slices.ContainsFunc(c.AMQPNodes(), isNoNode), "POSTLANE_AMQP_URL",
+		"write amqp://user:password@host:5672/, with special characters percent-encoded, or a comma list of such URLs")
 	require(len(c.Queue) <= 200 && !strings.HasPrefix(c.Queue, "amq."), "POSTLANE_QUEUE", "use at most 200 characters that do not start with amq.")
 	require(c.Prefetch >= 0 && c.Prefetch <= 10000, "POSTLANE_PREFETCH", "use a number from 1 to 10000")
 	require(c.Connections >= 0 && c.Connections <= 1000, "POSTLANE_SMTP_CONNECTIONS", "use a number from 1 to 1000")
@@ -40,6 +41,12 @@ func (c Config) check() error {
 	if slices.ContainsFunc(c.Relays, func(r Relay) bool { return r.OAuth || r.Bulk.OAuth }) || c.Mailbox.Server.OAuth {
 		require(isURL(c.OAuth.TokenURL, "http", "https") && c.OAuth.ClientID != "",
 			"POSTLANE_OAUTH_TOKEN_URL", "auth=xoauth2 needs it, and POSTLANE_OAUTH_CLIENT_ID")
+	}
+	if c.OIDC != (OIDC{}) || c.OIDCOnly {
+		issuer, ok := parseURL(c.OIDC.Issuer, "http", "https")
+		require(ok && (issuer.Scheme == "https" || IsLoopback(issuer.Hostname())), "POSTLANE_OIDC_ISSUER",
+			"single sign-on needs the provider's https URL, such as https://accounts.google.com")
+		require(c.OIDC.ClientID != "", "POSTLANE_OIDC_CLIENT_ID", "single sign-on needs it")
 	}
 	return errors.Join(faults...)
 }

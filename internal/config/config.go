@@ -35,6 +35,8 @@ type Config struct {
 	MailpitURL     string   `env:"POSTLANE_MAILPIT_URL"` // Empty with a real relay.
 	AdminEmail     string   `env:"POSTLANE_ADMIN_EMAIL"`
 	AdminPassword  string   `env:"POSTLANE_ADMIN_PASSWORD"`
+	OIDC           OIDC
+	OIDCOnly       bool `env:"POSTLANE_OIDC_ONLY"` // Members' passwords are switched off.
 
 	SubmissionListen   string `env:"POSTLANE_SUBMISSION_LISTEN"`
 	SubmissionCertFile string `env:"POSTLANE_SUBMISSION_TLS_CERT"`
@@ -64,6 +66,13 @@ type OAuth struct {
 	ClientSecret string   `env:"POSTLANE_OAUTH_CLIENT_SECRET"`
 	RefreshToken string   `env:"POSTLANE_OAUTH_REFRESH_TOKEN"`
 	Scopes       []string `env:"POSTLANE_OAUTH_SCOPES"`
+}
+
+// OIDC is the OpenID Connect provider that signs members in, if there is an Issuer.
+type OIDC struct {
+	Issuer       string `env:"POSTLANE_OIDC_ISSUER"`
+	ClientID     string `env:"POSTLANE_OIDC_CLIENT_ID"`
+	ClientSecret string `env:"POSTLANE_OIDC_CLIENT_SECRET"`
 }
 
 // Networks is a list of IP addresses and prefixes.

@@ -86,6 +86,8 @@ func TestErrorNamesTheVariableAndNoSecret(t *testing.T) {
 		"POSTLANE_BASE_URL=https://example.com:99999", "POSTLANE_SMTP_URL=smtp://smtp.example.com:465", "POSTLANE_SMTP_URL=smtps://smtp.example.com:587",
 		"POSTLANE_ADMIN_EMAIL=ana@example.com", "POSTLANE_TRUSTED_PROXIES=proxy", "POSTLANE_IMAP_URL_FILE=/missing",
 		"POSTLANE_SMTP_URL=", "POSTLANE_SMTP_URL_2=http://user:hunter2@spare", "POSTLANE_RATE_3=5/s",
+		"POSTLANE_AMQP_URL=amqp://guest:hunter2@a,b/", "POSTLANE_AMQP_URL=amqp://a/,amqp://guest:hunter2@b:x/",
+		"POSTLANE_OIDC_ISSUER=http://id.example.com", "POSTLANE_OIDC_ONLY=perhaps",
 	} {
 		name, _, _ := strings.Cut(setting, "=")
 		if _, err := load(setting); err == nil || !strings.Contains(err.Error(), name) || strings.Contains(err.Error(), "hunter2") {
@@ -191,4 +193,21 @@ func FuzzValues(f *testing.F) {
 			t.Errorf("%q gives no network", text)
 		}
 	})
+}
+
+func TestBrokerIsOneURLOrAListOfNodes(t *testing.T) {
+	for text, want := range map[string][]string{
+		"amqp://user:a,b@broker/":                   {"amqp://user:a,b@broker/"},
+		"amqp://u:a,b@one:5672, amqps://u:p@two/vh": {"amqp://u:a,b@one:5672", "amqps://u:p@two/vh"},
+	} {
+		if got := mustLoad(t, "POSTLANE_AMQP_URL="+text).AMQPNodes(); !slices.Equal(got, want) {
+			t.Errorf("%s: got %q", text, got)
+		}
+	}
+}
+
+func TestPasswordsCannotBeSwitchedOffWithoutAProvider(t *testing.T) {
+	if _, err := load("POSTLANE_OIDC_ONLY=true"); err == nil || !strings.Contains(err.Error(), "POSTLANE_OIDC_ISSUER") {
+		t.Errorf("got %v", err)
+	}
 }

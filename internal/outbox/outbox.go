@@ -62,7 +62,7 @@ func (s sender) publish(ctx context.Context, tickets []delivery.Ticket) error {
 	for i, t := range tickets {
 		messages[i], ids[i] = queue.Message{ID: t.ID, Priority: uint8(t.Priority), QueuedAt: t.QueuedAt}, t.ID
 	}
-	err := s.broker.Publish(ctx, messages, nil)
+	err := s.broker.Publish(ctx, messages)
 	if err == nil {
 		return nil
 	}

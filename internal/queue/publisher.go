@@ -40,15 +40,12 @@ func (p *Publisher) Connect(ctx context.Context) error {
 	return p.do(ctx, func(*session) error { return nil })
 }
 
-// Publish returns once the broker has the messages on disk. It calls written,
-// if not nil, as soon as they are on their way.
-func (p *Publisher) Publish(ctx context.Context, messages []Message, written func()) error {
+// Publish returns once the broker has the messages in their queue. They are not
+// persistent: a broker that restarts is filled again from the ledger.
+func (p *Publisher) Publish(ctx context.Context, messages []Message) error {
 	return p.do(ctx, func(s *session) error {
 		if err := s.socket.inOneWrite(func() error { return p.write(ctx, messages) }); err != nil {
 			return fmt.Errorf("publish to RabbitMQ: %w", err)
-		}
-		if written != nil {
-			written()
 		}
 		for range messages {
 			if confirmation := <-p.confirms; !confirmation.Ack {
@@ -72,7 +69,7 @@ func (p *Publisher) write(ctx context.Context, messages []Message) error {
 	for _, m := range messages {
 		body = m.appendBody(body[:0])
 		err := p.session.channel.PublishWithContext(ctx, p.broker.name, keys[m.Priority], true, false,
-			amqp.Publishing{DeliveryMode: amqp.Persistent, Priority: m.Priority, Body: body})
+			amqp.Publishing{Priority: m.Priority, Body: body})
 		if err != nil {
 			return err
 		}

@@ -19,7 +19,7 @@ func publish(t *testing.T, b Broker, messages ...Message) *Publisher {
 	t.Helper()
 	publisher := b.Publisher("test")
 	t.Cleanup(publisher.Close)
-	testenv.Must(t, publisher.Publish(t.Context(), messages, nil))
+	testenv.Must(t, publisher.Publish(t.Context(), messages))
 	return publisher
 }
 
@@ -77,10 +77,10 @@ func TestDeletedQueueFailsThePublishAndIsMadeAgain(t *testing.T) {
 	publisher := publish(t, b)
 	_, err := publisher.session.channel.QueueDelete(b.name, false, false, false)
 	testenv.Must(t, err)
-	if publisher.Publish(t.Context(), []Message{{ID: 1}}, nil) == nil || publisher.Fault() == "" {
+	if publisher.Publish(t.Context(), []Message{{ID: 1}}) == nil || publisher.Fault() == "" {
 		t.Fatal("a message with no queue counted as published")
 	}
-	if err := publisher.Publish(t.Context(), []Message{{ID: 1}}, nil); err != nil || publisher.Fault() != "" {
+	if err := publisher.Publish(t.Context(), []Message{{ID: 1}}); err != nil || publisher.Fault() != "" {
 		t.Errorf("the second try gave %v", err)
 	}
 }
