@@ -21,19 +21,20 @@ func AwaitAnswer(ctx context.Context, q db.Querier, ids ...int64) error {
 	if err != nil || len(mailers) == 0 { // The banner says that none runs.
 		return err
 	}
-	for deadline := time.Now().Add(answerTime); len(ids) > 0 && time.Now().Before(deadline); {
+	for deadline := time.Now().Add(answerTime); len(ids) > 0; {
 		row, err := delivery.Get(ctx, q, ids[0])
-		switch {
+		switch isLate := time.Now().After(deadline); {
 		case err != nil:
 			return err
-		case row.State == delivery.Sent:
-			ids = ids[1:]
 		case row.State == delivery.Skipped:
 			return problem.Conflict("status.answer_skipped", "Address", row.To)
 		case row.State == delivery.Failed:
 			return problem.Conflict("status.answer_failed", "Address", row.To, "Words", row.Reply)
-		case row.Reply != "":
+		// A mail that still waits after a reply may be on its way to a spare.
+		case row.State == delivery.Retrying, row.State == delivery.Waiting && isLate && row.Reply != "":
 			return problem.Conflict("status.answer_deferred", "Address", row.To, "Words", row.Reply)
+		case row.State == delivery.Sent, isLate:
+			ids = ids[1:]
 		default:
 			time.Sleep(10 * time.Millisecond)
 		}
