@@ -18,7 +18,7 @@ export GOLANGCI_LINT_CACHE := $(CURDIR)/.postlane/lint-cache
 
 DEV := .postlane/bin/dev
 
-.PHONY: run test lint check soak bench fixture dist $(DEV)
+.PHONY: run test lint lint-js check soak bench fixture dist $(DEV)
 
 run: $(DEV)
 	@exec $(DEV) run
@@ -27,7 +27,10 @@ run: $(DEV)
 test: $(DEV)
 	$(DEV) with go test -count=1 -timeout=20m -p=3 $(TESTFLAGS) $(PACKAGES)
 
-lint: $(DEV)
+lint-js: $(DEV)
+	$(DEV) lint-js
+
+lint: $(DEV) lint-js
 	$(DEV) lint
 	go vet -tags=soak ./...
 

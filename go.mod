@@ -2,6 +2,9 @@ module postlane
 
 go 1.26.0
 
+// npm installs packages there that hold Go files.
+ignore ./tools/lint
+
 require (
 	github.com/BurntSushi/toml v1.6.0
 	github.com/alecthomas/kong v1.17.0

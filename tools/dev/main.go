@@ -14,9 +14,10 @@ import (
 )
 
 type commands struct {
-	Run  runCommand  `cmd:"" help:"Run Postlane on a private PostgreSQL, RabbitMQ and Mailpit."`
-	With withCommand `cmd:"" help:"Run a command, such as go test, with throwaway services."`
-	Lint lintCommand `cmd:"" help:"Run golangci-lint."`
+	Run    runCommand    `cmd:"" help:"Run Postlane on a private PostgreSQL, RabbitMQ and Mailpit."`
+	With   withCommand   `cmd:"" help:"Run a command, such as go test, with throwaway services."`
+	Lint   lintCommand   `cmd:"" help:"Run golangci-lint."`
+	LintJS lintJSCommand `cmd:"" name:"lint-js" help:"Lint and type-check the JavaScript."`
 }
 
 func main() {

@@ -57,16 +57,6 @@ func (w withCommand) Run(ctx context.Context) (err error) {
 	return inForeground(cmd)
 }
 
-type lintCommand struct{}
-
-func (lintCommand) Run(ctx context.Context) error {
-	linter, err := install.Linter.Get(ctx)
-	if err != nil {
-		return err
-	}
-	return inForeground(linter.Command(ctx, "run", "./..."))
-}
-
 func inForeground(cmd *exec.Cmd) error {
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }

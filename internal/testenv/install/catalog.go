@@ -49,6 +49,15 @@ var (
 		debian: source{"docker-compose", "usr/bin/docker-compose"},
 	}
 
+	// NPM comes with Node.js, and runs the checks of the JavaScript.
+	NPM = Program{
+		name:       "npm",
+		paths:      []string{"npm"},
+		conda:      source{"nodejs>=20", "bin/npm"},
+		debian:     source{"npm", "usr/bin/npm"},
+		systemWide: true,
+	}
+
 	// Linter is pinned and never taken from PATH: each version finds other faults.
 	Linter = Program{
 		name:   "golangci-lint",

@@ -101,7 +101,7 @@ func (p Program) onSystem() (Tool, bool) {
 }
 
 func (p Program) install(ctx context.Context, c channel, home string) (Tool, error) {
-	if p.systemWide && os.Geteuid() == 0 {
+	if p.systemWide && c.name == "debian" && os.Geteuid() == 0 {
 		fmt.Fprintf(os.Stderr, "Installing %s (%s) with apt-get\n", p.name, c.pkg)
 		if err := installDebian(ctx, c.pkg); err != nil {
 			return Tool{}, fmt.Errorf("install %s: %w", p.name, err)
