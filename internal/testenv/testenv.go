@@ -60,7 +60,7 @@ func template(ctx context.Context, tb testing.TB, admin *pgx.Conn, server string
 	for _, file := range files {
 		content, err := migrations.Files.ReadFile(file)
 		Must(tb, err)
-		schema.Write(content)
+		schema.Write(append([]byte(file), content...))
 	}
 	name := fmt.Sprintf("schema_%x", schema.Sum(nil)[:8])
 	exec := func(sql string) {
