@@ -1,6 +1,7 @@
 package api
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -83,4 +84,21 @@ func TestCampaignIsPreviewedTestedAndReported(t *testing.T) {
 	click := tracking.Visit{Recipient: link.Recipient{CampaignID: 1, ContactID: 1}, URL: "https://example.org/", At: time.Now()}
 	testenv.Must(t, tracking.Store(t.Context(), c.site.DB, []tracking.Visit{click}))
 	c.want("GET /campaigns/1/report", "", 200, `{"opened": 1, "clicked": 1, "complaints": 0, "links": [{"url": "https://example.org/", "readers": 1}]}`)
+}
+
+func TestCampaignOfBlocksWithATranslationInAnotherFormat(t *testing.T) {
+	c := newClient(t)
+	const design = `"{\"version\":1,\"sections\":[{\"columns\":[{\"blocks\":[{\"type\":\"heading\",\"text\":\"Spring\"}]}]}]}"`
+	c.want("POST /campaigns", `{"subject": "s", "format": "blocks", "body": `+design+`,
+		"translations": [{"language": "fr", "format": "text", "subject": "s", "body": "Printemps"}]}`,
+		201, `{"format": "blocks", "body": `+design+`, "translations": [{"format": "text"}]}`)
+	c.want("GET /campaigns/1/preview", "", 200, "").Want(200, "Spring")
+
+	c.want("PATCH /campaigns/1", `{"body": `+strings.Replace(design, "heading", "poster", 1)+`}`, 422, "").Want(422, "Section 1, column 1, block 1", "poster")
+	c.want("GET /campaigns/1", "", 200, `{"body": `+design+`}`)
+
+	// A translation without a format of its own follows the campaign's.
+	c.want("PATCH /campaigns/1", `{"format": "html", "body": "Hi", "translations": [{"language": "fr", "subject": "s", "body": "*Salut*"}]}`, 200, "")
+	c.want("PATCH /campaigns/1", `{"format": "markdown"}`, 200, "")
+	c.want("GET /campaigns/1/preview?language=fr", "", 200, "").Want(200, "Salut").Without("*Salut*")
 }

@@ -142,6 +142,9 @@ func (s *server) createCampaign(ctx context.Context, in *withBody[Writing]) (*re
 		return nil, err
 	}
 	in.Body.apply(&draft)
+	if err := s.Library.StoreImages(ctx, s.Pool, draft.Document); err != nil {
+		return nil, err
+	}
 	if err := s.checkDraft(ctx, draft); err != nil {
 		return nil, err
 	}
@@ -166,6 +169,9 @@ func (s *server) changeCampaign(ctx context.Context, in *byIDWithBody[Writing]) 
 		return nil, err
 	}
 	in.Body.apply(&c.Draft)
+	if err := s.Library.StoreImages(ctx, s.Pool, c.Document); err != nil {
+		return nil, err
+	}
 	if c.Status == campaign.Paused {
 		if in.Body.changesWhatIsFixed() {
 			return nil, problem.Conflict("api.fixed_once_started")

@@ -102,6 +102,9 @@ func (s *server) putTemplate(ctx context.Context, in *templateInput) (*reply[tem
 		format := cmp.Or(v.Format, in.Body.Format, render.Markdown)
 		return document.Variant{Language: v.Language, Format: format, Subject: v.Subject, Preheader: v.Preheader, Body: v.Body}
 	})
+	if err := s.Library.StoreImages(ctx, s.Pool, document.Of(variants...)); err != nil {
+		return nil, inVariants(err)
+	}
 	t, err := transactional.PutTemplate(ctx, s.Pool, transactional.Template{
 		Name: in.Name, Document: document.Of(variants...), Sample: string(in.Body.Sample.RawMessage),
 	})

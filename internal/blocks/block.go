@@ -3,6 +3,7 @@ package blocks
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"strings"
 
 	"postlane/internal/color"
@@ -211,15 +212,23 @@ func (w *writer) card(b *Block, c cell) string {
 	return strings.Join(parts, spacer(12))
 }
 
+// Networks returns the name of each network that a social link can lead to.
+func Networks(lang locale.Lang) map[string]string {
+	names := maps.Clone(networks)
+	for network, name := range names {
+		if name == "" {
+			names[network] = locale.T(lang, "blocks.network_"+network)
+		}
+	}
+	return names
+}
+
 func (w *writer) social(b *Block) string {
+	names := Networks(w.Language)
 	var pills []string
 	for _, link := range b.Links {
-		name := networks[link.Network]
-		if name == "" {
-			name = locale.T(w.Language, "blocks.network_"+link.Network)
-		}
 		pills = append(pills, fmt.Sprintf(`<a class="text rule"%s style="display:inline-block;margin:3px 1px;padding:6px 14px;border:1px solid %s;border-radius:16px;color:%s;%s;text-decoration:none">%s</a>`,
-			w.href(link.URL), w.palette.rule, w.palette.text, font{600, 13, 20, ""}, name))
+			w.href(link.URL), w.palette.rule, w.palette.text, font{600, 13, 20, ""}, names[link.Network]))
 	}
 	if pills == nil {
 		return ""

@@ -12,6 +12,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"postlane/internal/db"
+	"postlane/internal/document"
 	"postlane/internal/link"
 	"postlane/internal/locale"
 	"postlane/internal/render"
@@ -51,6 +52,18 @@ func (l *Library) Current(ctx context.Context, q db.Querier) (*Look, error) {
 	look.prepare()
 	l.current.Store(look)
 	return look, nil
+}
+
+// StoreImages applies StorePastedImages to each body of a document, in place.
+func (l *Library) StoreImages(ctx context.Context, q db.Querier, d document.Document) error {
+	for i, v := range d.Variants {
+		body, err := StorePastedImages(ctx, q, l.links, v.Body)
+		if err != nil {
+			return document.InVariant(i, err)
+		}
+		d.Variants[i].Body = body
+	}
+	return nil
 }
 
 // Look is the brand, the layouts and the system mails at one moment.

@@ -1,7 +1,6 @@
 package content
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -80,7 +79,7 @@ func loadWordings(ctx context.Context, q db.Querier) (map[SystemMail]Wording, er
 
 // Check returns the first reason for which a tidy document cannot be this mail.
 func (m SystemMail) Check(d document.Document) error {
-	if err := cmp.Or(d.Faults(m.FieldNames())...); err != nil {
+	if err := d.CheckLive(m.FieldNames()); err != nil {
 		return err
 	}
 	for i, v := range d.Variants {

@@ -9,6 +9,7 @@ import (
 	"postlane/internal/plaintext"
 	"postlane/internal/problem"
 	"postlane/internal/render"
+	"postlane/internal/render/liquid"
 )
 
 // clipSize is the size of HTML, in bytes, above which Gmail hides the rest of a
@@ -134,7 +135,12 @@ func (v Variant) inspect(design render.Design, known []string) (_ render.Outline
 	}
 	outline, err := render.Inspect(v.Source(design))
 	if err == nil && known != nil {
-		err = outline.CheckFields(known)
+		// A layout serves every kind of mail, so it may use a newsletter's fields in any.
+		own := outline
+		own.Fields = slices.DeleteFunc(slices.Clone(outline.Fields), func(f liquid.Field) bool {
+			return f.Part == "layout" && slices.Contains(render.NewsletterFields(), f.Name)
+		})
+		err = own.CheckFields(known)
 	}
 	if strings.TrimSpace(v.Body) == "" || outline.Empty {
 		faults = append(faults, problem.Invalid("body", "document.no_body"))

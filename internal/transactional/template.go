@@ -1,7 +1,6 @@
 package transactional
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,7 +13,6 @@ import (
 	"postlane/internal/db"
 	"postlane/internal/document"
 	"postlane/internal/problem"
-	"postlane/internal/render"
 )
 
 // A name goes into URLs and into applications' code.
@@ -38,13 +36,8 @@ func (t *Template) settle() (err error) {
 	if t.Document, err = t.Tidy(); err != nil {
 		return err
 	}
-	if err := cmp.Or(t.Faults(nil)...); err != nil {
+	if err := t.CheckLive(nil); err != nil {
 		return err
-	}
-	for i, v := range t.Variants {
-		if _, err := render.Compile(v.Source(render.Design{})); err != nil {
-			return document.InVariant(i, err)
-		}
 	}
 	_, err = ParseData([]byte(t.Sample))
 	return problem.InField("sample", err)

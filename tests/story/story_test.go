@@ -122,6 +122,7 @@ func (s story) writeAndTest(b *browser.Browser) {
 	const greeting = "Bonjour, Martin Ana"
 	b.Open(s.URL + "/admin/campaigns")
 	b.Press("New campaign")
+	b.Follow("[name=design][value=markdown]")
 	b.Fill("#subject", "The spring issue")
 	b.Fill("#body", "Bonjour, {{ last_name }} {{ first_name }}")
 	testenv.Eventually(s.t, "the preview greets the first reader", func() bool {

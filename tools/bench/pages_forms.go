@@ -102,6 +102,7 @@ func writingForms() []script {
 			adminForm(newCampaign+"/ahead", "revision=${campaigns.revision}&send_ahead=1"), adminForm(newCampaign+"/delete", ""),
 		},
 		{adminForm("/campaigns/28/archive", "shown=1")},
+		{adminForm("/designs", "kind=design&name=Design+$n&format=markdown&body=Hello"), adminForm("/designs/${saved_designs.id}/delete", "")},
 		{
 			adminForm("/templates/new", template), adminForm(newTemplate, template), adminForm(newTemplate+"/preview", template),
 			adminForm(newTemplate+"/test", template+"&test_to=tester$n@example.org"), adminForm(newTemplate+"/delete", ""),

@@ -81,6 +81,7 @@ func TestBrowserWritesReviewsAndSends(t *testing.T) {
 	f.Exec(`UPDATE contacts SET subscribed = '{}', unsubscribed = subscribed WHERE id % 250 = 0`)
 
 	b.Press("New campaign")
+	b.Follow("[name=design][value=markdown]")
 	b.Screenshot("editor-empty")
 	b.Fill("#subject", "{{ first_name }}, the new teas are in")
 	b.WaitText("h1", "the new teas are in")

@@ -34,6 +34,7 @@ func Mount(admin *ui.Admin, q db.Querier, cfg config.Config, press *newsletter.P
 
 	admin.Get(staff.Viewer, "/admin", h.dashboard)
 	admin.Get(staff.Viewer, listPath, h.list)
+	admin.Get(staff.Editor, listPath+"/new", h.chooseDesign)
 	admin.Post(staff.Editor, listPath, h.create)
 
 	admin.Get(staff.Editor, one+"/edit", h.edit, page.Heavy)

@@ -1,6 +1,8 @@
 package campaigns
 
 import (
+	"net/url"
+
 	"github.com/jackc/pgx/v5"
 
 	"postlane/internal/campaign"
@@ -8,11 +10,27 @@ import (
 	"postlane/internal/document"
 	"postlane/internal/page"
 	"postlane/internal/staff"
+	"postlane/internal/ui/editor"
 )
 
-// create starts a draft, addressed to the list that the form names or to the only one.
+func (h handlers) gallery() editor.Gallery { return editor.Gallery{DB: h.db, Library: h.library} }
+
+// chooseDesign shows the gallery, which passes on the audience that the address names.
+func (h handlers) chooseDesign(r *page.Request) error {
+	return h.gallery().Show(r, editor.Target{
+		Title: r.T("campaign.new"), Back: page.Choice{Value: listPath, Label: r.T("nav.campaigns")}, Method: "post", Path: listPath,
+		Fields: url.Values{"list_ids": r.URL.Query()["list_ids"], "segment_ids": r.URL.Query()["segment_ids"]},
+	})
+}
+
+// create starts a draft from a design, addressed to the list that the form
+// names or to the only one.
 func (h handlers) create(r *page.Request) error {
-	draft := campaign.Draft{Document: document.Of(document.Variant{Language: r.Lang}), Audience: readAudience(r)}
+	start, err := h.gallery().Start(r, r.Field("design"))
+	if err != nil {
+		return err
+	}
+	draft := campaign.Draft{Document: document.Of(start.Variant), Audience: readAudience(r)}
 	lists, err := contact.Lists(r.Context(), h.db)
 	if err != nil {
 		return err

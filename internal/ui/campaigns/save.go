@@ -16,11 +16,17 @@ import (
 // save stores the editor's form. The field "then" names the button that was
 // pressed; the autosave presses none.
 func (h handlers) save(r *page.Request) error {
+	if err := editor.CheckRearrangement(r); err != nil {
+		return err
+	}
 	if r.Checked("correcting") && editor.Rearranges(r) {
 		return h.editAgain(r)
 	}
 	c, shown, err := h.unsaved(r)
 	if err != nil {
+		return err
+	}
+	if err := h.library.StoreImages(r.Context(), h.db, c.Document); err != nil {
 		return err
 	}
 	edit := editor.Edit(r, c.Revision)

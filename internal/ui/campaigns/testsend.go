@@ -14,6 +14,9 @@ func (h handlers) sendTest(r *page.Request, c campaign.Campaign) (string, error)
 	if err != nil {
 		return "", err
 	}
+	if err := h.library.StoreImages(r.Context(), h.db, c.Document); err != nil {
+		return "", err
+	}
 	if err := campaign.CheckContent(r.Context(), h.db, c.Draft); err != nil {
 		return "", err
 	}
@@ -22,7 +25,10 @@ func (h handlers) sendTest(r *page.Request, c campaign.Campaign) (string, error)
 		return "", err
 	}
 	err = h.press.SendTest(r.Context(), c, c.Variants[editor.Shown(r, c.Document)].Language, reader.ID, to)
-	return to.Sent(r), err
+	if err != nil {
+		return "", err
+	}
+	return to.Await(r, h.db, nil)
 }
 
 func (h handlers) testSaved(r *page.Request) error {

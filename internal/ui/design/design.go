@@ -57,6 +57,8 @@ func Mount(admin *ui.Admin, q db.Querier, library *content.Library, links link.B
 	admin.Post(staff.Editor, imagesPath, page.Form(h.uploadImage, h.images), upload)
 	admin.Post(staff.Editor, imagesPath+"/{id}/delete", page.Form(h.deleteImage, h.images))
 
+	editor.Gallery{DB: q, Library: library}.Mount(admin)
+
 	const systemMail = systemMailsPath + "/{mail}"
 	large := page.MaxBody(editor.MaxFormBytes)
 	admin.Get(staff.Admin, systemMailsPath, h.systemMails)

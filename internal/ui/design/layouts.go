@@ -90,6 +90,9 @@ func (h handlers) saveLayout(r *page.Request) (err error) {
 		action = staff.Changed
 	}
 	layout.Name, layout.HTML, layout.Revision = r.Field("name"), r.FormValue("layout"), r.Int("revision")
+	if layout.HTML, err = content.StorePastedImages(r.Context(), h.db, h.links, layout.HTML); err != nil {
+		return problem.InField("layout", err)
+	}
 	err = ui.Audited(r, h.db, action, "design.audit_layout", func(tx pgx.Tx) (_ string, err error) {
 		layout.ID, err = content.SaveLayout(r.Context(), tx, layout)
 		return layout.Name, err

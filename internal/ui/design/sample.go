@@ -4,22 +4,19 @@ import (
 	"postlane/internal/content"
 	"postlane/internal/page"
 	"postlane/internal/render"
+	"postlane/internal/ui/editor"
 )
 
 // sampleNewsletter shows a design with a little of everything in it.
 func sampleNewsletter(r *page.Request, design render.Design) (render.Preview, error) {
-	template, err := render.Compile(render.Source{
-		Subject: r.T("design.sample_subject"), Body: r.T("design.sample_body", "Name", content.SampleFirstName),
-		Format: render.Markdown, Language: r.Lang, Design: design, Newsletter: true,
-	})
-	if err != nil {
-		return render.Preview{}, err
-	}
 	fields := content.SampleReader()
 	for _, name := range []string{render.FieldUnsubscribeURL, render.FieldPreferencesURL, render.FieldViewURL} {
 		fields[name] = "#"
 	}
-	return template.Preview(render.Reader{Fields: fields})
+	return editor.Preview(render.Source{
+		Subject: r.T("design.sample_subject"), Body: r.T("design.sample_body", "Name", content.SampleFirstName),
+		Format: render.Markdown, Language: r.Lang, Design: design, Newsletter: true,
+	}, fields)
 }
 
 // answerPreview answers design.js, which shows a form's mail while it is typed.

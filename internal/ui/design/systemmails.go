@@ -73,11 +73,7 @@ func (h handlers) openSystemMail(r *page.Request) (m systemMail, shown editor.Ma
 	shown = editor.Mail{PreviewPath: m.Path() + "/preview", TestPath: m.Path() + "/test"}
 	m.Document, shown.Variant = editor.Open(r, m.Document)
 	v := m.Variants[shown.Variant]
-	var preview render.Preview
-	template, err := render.Compile(v.Source(m.design))
-	if err == nil {
-		preview, err = template.Preview(render.Reader{Fields: m.Mail.Sample(v.Language)})
-	}
+	preview, err := editor.Preview(v.Source(m.design), m.Mail.Sample(v.Language))
 	err = shown.Show(r, preview, cmp.Or(err, m.Mail.Check(document.Of(v))))
 	return m, shown, err
 }
@@ -94,8 +90,11 @@ func (h handlers) editSystemMail(r *page.Request) error {
 }
 
 func (h handlers) previewSystemMail(r *page.Request) error {
-	_, shown, err := h.openSystemMail(r)
+	m, shown, err := h.openSystemMail(r)
 	if err != nil {
+		return err
+	}
+	if err := shown.Review(r, m.Document, m.design, m.Mail.FieldNames()); err != nil {
 		return err
 	}
 	return shown.Answer(r)
@@ -113,6 +112,9 @@ func (h handlers) testSystemMail(r *page.Request) error {
 // text in the place of the language that is shown.
 func (h handlers) saveSystemMail(r *page.Request) error {
 	if editor.Rearranges(r) {
+		if err := editor.CheckRearrangement(r); err != nil {
+			return err
+		}
 		return h.editSystemMail(r)
 	}
 	m, err := h.storedSystemMail(r, content.SystemMail(r.PathValue("mail")))
@@ -120,6 +122,9 @@ func (h handlers) saveSystemMail(r *page.Request) error {
 		return err
 	}
 	m.Document = editor.Read(r)
+	if err := h.library.StoreImages(r.Context(), h.db, m.Document); err != nil {
+		return err
+	}
 	shown, done := editor.Shown(r, m.Document), "design.system_mail_saved"
 	if lang := m.Variants[shown].Language; r.Field("then") == "restore" {
 		m.Variants[shown], done = m.Mail.Original(locale.Match(string(lang))), "design.system_mail_restored"

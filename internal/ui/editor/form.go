@@ -4,6 +4,7 @@
 package editor
 
 import (
+	"net/http"
 	"slices"
 
 	"postlane/internal/document"
@@ -44,24 +45,49 @@ func Shown(r *page.Request, d document.Document) int {
 	return int(min(max(r.Int("variant"), 0), int64(len(d.Variants)-1)))
 }
 
-// Rearranges reports whether the form asks for Rearrange. That is no request to
-// save: a document that readers get at once comes back to the editor unsaved.
+// Rearranges reports whether the form asks for another language or format. That is
+// no request to save: a document that readers get at once comes back unsaved.
 func Rearranges(r *page.Request) bool {
-	return r.Field("then") == "add-language" || r.Checked("remove_language") || r.Checked("convert")
+	return r.Field("then") == "add-language" || r.Checked("remove_language") || r.Field("then") == "convert"
 }
 
-// Rearrange adds or removes a language, or converts one to another format, if
-// the form asks for it. It returns the index of the variant to show next.
-func Rearrange(r *page.Request, d document.Document) (document.Document, int) {
+// rearrange adds or removes a language, or turns one into blocks, if the form
+// asks for it. It returns the index of the variant to show next.
+func rearrange(r *page.Request, d document.Document) (_ document.Document, shown int, err error) {
 	shown, removed := Shown(r, d), int(r.Int("remove_language"))
 	switch {
 	case r.Field("then") == "add-language":
-		if tidy, err := d.Tidy(); err == nil {
-			d = tidy // The copy must be of the text as it will be stored.
-		}
-		return d.WithLanguage(locale.Lang(r.Field("new_language"))), len(d.Variants)
+		return d.WithLanguage(locale.Lang(r.Field("new_language"))), len(d.Variants), nil
 	case r.Checked("remove_language") && len(d.Variants) > 1 && 0 <= removed && removed < len(d.Variants):
-		return document.Of(slices.Delete(d.Variants, removed, removed+1)...), 0
+		return document.Of(slices.Delete(d.Variants, removed, removed+1)...), 0, nil
+	case r.Field("then") == "convert":
+		converted, err := d.Variants[shown].AsBlocks()
+		if err != nil {
+			return d, shown, document.InVariant(shown, err)
+		}
+		d.Variants[shown] = converted
 	}
+	return d, shown, nil
+}
+
+// Open returns the document that a request is about, and the index of the
+// variant to show. That is the stored one, unless the editor's form has been
+// posted: then it is what was typed, tidied and rearranged as far as it can be.
+func Open(r *page.Request, stored document.Document) (document.Document, int) {
+	if r.Method != http.MethodPost {
+		return stored, Shown(r, stored)
+	}
+	d := Read(r)
+	if tidy, err := d.Tidy(); err == nil {
+		d = tidy
+	}
+	d, shown, _ := rearrange(r, d) // CheckRearrangement reports it.
 	return d, shown
+}
+
+// CheckRearrangement returns the reason, if there is one, for which Open leaves
+// the document as it was typed.
+func CheckRearrangement(r *page.Request) error {
+	_, _, err := rearrange(r, Read(r))
+	return err
 }

@@ -3,6 +3,7 @@ package editor
 import (
 	"cmp"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -14,10 +15,14 @@ import (
 	"postlane/internal/page"
 	"postlane/internal/problem"
 	"postlane/internal/render"
+	"postlane/internal/status"
 	"postlane/internal/transactional"
 )
 
-const maxTestAddresses = 10
+const (
+	maxTestAddresses = 10
+	maxFindings      = 20
+)
 
 // Mail is the card that shows a mail as one reader gets it. The editor's script
 // gets it as JSON.
@@ -30,6 +35,9 @@ type Mail struct {
 	Variant   int    `json:"variant"`
 	// Fault says why the mail cannot be shown or sent.
 	Fault string `json:"message"`
+	// Block is the id of the block or section that has the Fault, if one has.
+	Block    string    `json:"block"`
+	Findings []Finding `json:"findings"`
 
 	PreviewPath string `json:"-"`
 	TestPath    string `json:"-"`
@@ -54,10 +62,38 @@ func (m *Mail) Show(r *page.Request, preview render.Preview, err error) error {
 
 // Note shows a problem beside the mail, unless one is there, and returns any other error.
 func (m *Mail) Note(r *page.Request, err error) error {
-	if fault, ok := problem.As(err); ok {
-		m.Fault, err = cmp.Or(m.Fault, fault.Text(r.Lang)), nil
+	fault, ok := problem.As(err)
+	if !ok {
+		return err
 	}
-	return err
+	if m.Fault == "" {
+		m.Fault, m.Block = fault.Text(r.Lang), fault.Arg("BlockID")
+	}
+	return nil
+}
+
+// Finding is a remark of the review.
+type Finding struct {
+	Text  string `json:"text"`
+	Block string `json:"block"`
+	Stops bool   `json:"stops"`
+}
+
+// Review looks over the language that is shown. Known is as for document.Review.
+func (m *Mail) Review(r *page.Request, d document.Document, design render.Design, known []string) error {
+	reviewed := document.Of(d.Variants[0])
+	if m.Variant > 0 { // A translation is compared with the first language.
+		reviewed.Variants = append(reviewed.Variants, d.Variants[m.Variant])
+	}
+	shown := len(reviewed.Variants) - 1
+	review, err := reviewed.Review(design, known)
+	review.AddSize(shown, len(m.HTML))
+	for i, found := range slices.Concat(review.Faults, review.Advice) {
+		if document.IndexOf(found.Field) == shown && len(m.Findings) < maxFindings {
+			m.Findings = append(m.Findings, Finding{Text: found.Text(r.Lang), Block: found.Arg("BlockID"), Stops: i < len(review.Faults)})
+		}
+	}
+	return m.Note(r, err)
 }
 
 // Answer gives the editor's script the whole Mail, and a frame its HTML.
@@ -68,18 +104,13 @@ func (m *Mail) Answer(r *page.Request) error {
 	return r.Sandboxed([]byte(cmp.Or(m.HTML, "<!doctype html>")))
 }
 
-// Open returns the document that a request is about, tidied if it can be: the
-// one in the editor's form, or else the stored one. With it comes the index of
-// the variant to show.
-func Open(r *page.Request, stored document.Document) (document.Document, int) {
-	if r.Method != http.MethodPost {
-		return stored, Shown(r, stored)
+// Preview shows a mail with the given fields.
+func Preview(source render.Source, fields render.Fields) (render.Preview, error) {
+	template, err := render.Compile(source)
+	if err != nil {
+		return render.Preview{}, err
 	}
-	d, shown := Rearrange(r, Read(r))
-	if tidy, err := d.Tidy(); err == nil {
-		d = tidy
-	}
-	return d, shown
+	return template.Preview(render.Reader{Fields: fields})
 }
 
 // Test is who gets a test mail.
@@ -100,13 +131,16 @@ func ReadTest(r *page.Request) (to Test, err error) {
 	return to, nil
 }
 
-// Sent says that the test is on its way.
-func (to Test) Sent(r *page.Request) string {
+// Await says that the test's mails are on their way, unless the relay refuses one.
+func (to Test) Await(r *page.Request, q db.Querier, mailIDs []int64) (string, error) {
+	if err := status.AwaitAnswer(r.Context(), q, mailIDs...); err != nil {
+		return "", problem.InField("test_to", err)
+	}
 	shown := make([]string, len(to))
 	for i, address := range to {
 		shown[i] = address.String()
 	}
-	return r.T("campaign.test_sent", "Addresses", strings.Join(shown, ", "))
+	return r.T("campaign.test_sent", "Addresses", strings.Join(shown, ", ")), nil
 }
 
 // SendTest mails a preview to the addresses in the form, and answers the editor's script.
@@ -118,11 +152,15 @@ func (m *Mail) SendTest(r *page.Request, q db.Querier) error {
 	if m.Fault != "" {
 		return problem.Invalid("", "editor.no_test", "Fault", m.Fault)
 	}
-	_, err = transactional.Store(r.Context(), q, transactional.Message{
+	ids, err := transactional.Store(r.Context(), q, transactional.Message{
 		To: to, Subject: r.T("newsletter.test_subject", "Subject", m.Subject), HTML: m.HTML, Text: m.Text, Priority: delivery.PriorityTransactional,
 	})
 	if err != nil {
 		return err
 	}
-	return r.JSON(map[string]string{"message": to.Sent(r)})
+	message, err := to.Await(r, q, ids)
+	if err != nil {
+		return err
+	}
+	return r.JSON(map[string]string{"message": message})
 }

@@ -88,14 +88,15 @@ type MergeField struct {
 // Tag is the field in Liquid.
 func (f MergeField) Tag() string { return "{{ " + f.Name + " }}" }
 
-// MergeFields labels the view's Fields.
+// MergeFields labels the view's Fields, and adds the one that every mail has.
 func (v View) MergeFields() []MergeField {
-	fields := make([]MergeField, len(v.Fields))
-	for i, name := range v.Fields {
-		fields[i] = MergeField{Name: name, Label: name}
-		if slices.Contains(render.NewsletterFields(), name) {
-			fields[i].Label = v.r.T("editor.field_" + name)
+	var fields []MergeField
+	for _, name := range slices.Concat(v.Fields, []string{"brand_name"}) {
+		field := MergeField{Name: name, Label: name}
+		if name == "brand_name" || slices.Contains(render.NewsletterFields(), name) {
+			field.Label = v.r.T("editor.field_" + name)
 		}
+		fields = append(fields, field)
 	}
 	return fields
 }

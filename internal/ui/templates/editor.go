@@ -40,16 +40,31 @@ func (h handlers) stored(r *page.Request) (transactional.Template, error) {
 	if !isNew(r) {
 		return transactional.GetTemplate(r.Context(), h.db, r.ID("id"))
 	}
-	// The merge fields are passed in, since the catalog has its own use for double braces.
-	starter := func(id string) string {
-		return r.T(id, "Name", "{{ first_name }}", "Number", "{{ order.number }}", "URL", "{{ order.url }}")
+	start, err := h.gallery().Start(r, r.Field("design"))
+	if start.Body == "" {
+		// The merge fields are passed in, since the catalog has its own use for double braces.
+		starter := func(id string) string {
+			return r.T(id, "Name", "{{ first_name }}", "Number", "{{ order.number }}", "URL", "{{ order.url }}")
+		}
+		if start.Subject = starter("transactional.starter_subject"); start.Format == render.Markdown {
+			start.Body = starter("transactional.starter_body")
+		}
 	}
-	return transactional.Template{
-		Document: document.Of(document.Variant{
-			Language: r.Lang, Format: render.Markdown, Subject: starter("transactional.starter_subject"), Body: starter("transactional.starter_body"),
-		}),
-		Sample: `{"first_name": "Ana", "order": {"number": 1042, "url": "https://example.com/orders/1042"}}`,
-	}, nil
+	return transactional.Template{Document: document.Of(start.Variant), Sample: cmp.Or(start.Sample, starterSample)}, err
+}
+
+const starterSample = `{"first_name": "Ana", "order": {"number": 1042, "url": "https://example.com/orders/1042"}}`
+
+func (h handlers) gallery() editor.Gallery { return editor.Gallery{DB: h.db, Library: h.library} }
+
+// start shows the gallery, and then the editor with the chosen design.
+func (h handlers) start(r *page.Request) error {
+	if r.Checked("design") {
+		return h.edit(r)
+	}
+	return h.gallery().Show(r, editor.Target{
+		Title: r.T("transactional.new"), Back: page.Choice{Value: root, Label: r.T("nav.templates")}, Method: "get", Path: root + "/new", HasData: true,
+	})
 }
 
 // open returns the template that a request is about, as its form has it if it
@@ -90,8 +105,15 @@ func (h handlers) edit(r *page.Request) error {
 }
 
 func (h handlers) preview(r *page.Request) error {
-	_, mail, err := h.open(r)
+	t, mail, err := h.open(r)
 	if err != nil {
+		return err
+	}
+	look, err := h.library.Current(r.Context(), h.db)
+	if err != nil {
+		return err
+	}
+	if err := mail.Review(r, t.Document, look.Design(0), nil); err != nil {
 		return err
 	}
 	return mail.Answer(r)
@@ -107,6 +129,9 @@ func (h handlers) test(r *page.Request) error {
 
 func (h handlers) save(r *page.Request) error {
 	if editor.Rearranges(r) {
+		if err := editor.CheckRearrangement(r); err != nil {
+			return err
+		}
 		return h.edit(r)
 	}
 	t, err := h.stored(r)
@@ -114,6 +139,9 @@ func (h handlers) save(r *page.Request) error {
 		return err
 	}
 	t.Name, t.Sample, t.Document = r.Field("name"), r.Field("sample"), editor.Read(r)
+	if err := h.library.StoreImages(r.Context(), h.db, t.Document); err != nil {
+		return err
+	}
 	if isNew(r) {
 		t, err = transactional.CreateTemplate(r.Context(), h.db, t)
 	} else {

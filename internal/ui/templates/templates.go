@@ -29,7 +29,7 @@ type handlers struct {
 func Mount(admin *ui.Admin, q db.Querier, filler *transactional.Filler, library *content.Library, links link.Builder, from config.Sender) {
 	h, large := handlers{q, filler, library, links, from}, page.MaxBody(editor.MaxFormBytes)
 	admin.Get(staff.Viewer, root, h.index)
-	admin.Get(staff.Editor, root+"/new", h.edit)
+	admin.Get(staff.Editor, root+"/new", h.start)
 	admin.Post(staff.Editor, root+"/new", page.Form(h.save, h.edit), large)
 	admin.Get(staff.Viewer, root+"/{id}", h.edit, page.Heavy)
 	admin.Post(staff.Editor, root+"/{id}", page.Form(h.save, h.edit), large)

@@ -68,6 +68,7 @@ func TestEditorWritesATemplateInTwoLanguages(t *testing.T) {
 		})
 	}
 	b.Open(s.URL + root + "/new")
+	b.Follow("[name=design][value=markdown]")
 	previewShows("your order 1042")
 	b.Fill("[name=name]", "receipt")
 	b.Press("Add")

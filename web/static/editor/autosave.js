@@ -55,7 +55,7 @@ addEventListener("pageshow", (event) => event.persisted && location.reload());
 
 // A link that is followed just after typing waits for the save, and asks nothing.
 document.addEventListener("click", async (event) => {
-  const link = closest(event.target, "a[href]:not([target])");
+  const link = closest(event.target, "a[href]:not([target], [href^='#'])");
   if (!(link instanceof HTMLAnchorElement) || event.defaultPrevented || edits === savedEdits || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
   if (conflict.contains(link)) savedEdits = edits;

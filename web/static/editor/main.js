@@ -2,6 +2,7 @@
 import { noteEdit, saveHasFailed, saveNow } from "./autosave.js";
 import { closest, find, findAll } from "./dom.js";
 import { form, input, shownFormat, shownVariant, showVariant } from "./form.js";
+import "./designs.js";
 import { refreshPreview, sendTest } from "./preview.js";
 import "./source.js";
 

@@ -1,9 +1,10 @@
 // The live preview, and test mails.
-import { find, findAll, make, say } from "./dom.js";
+import { find, findAll, icon, make, say } from "./dom.js";
 import { form, formValues, showVariant } from "./form.js";
 import { ask, latest } from "./request.js";
 
-/** @typedef {{from: string, subject: string, preheader: string, html: string, text: string, variant: number, message: string}} Mail */
+/** @typedef {{text: string, block: string, stops: boolean}} Finding */
+/** @typedef {{from: string, subject: string, preheader: string, html: string, text: string, variant: number, message: string, block: string, findings: Finding[] | null}} Mail */
 
 const card = find("#preview", HTMLElement);
 const frame = find("iframe", HTMLIFrameElement, card);
@@ -13,6 +14,12 @@ const frameLoaded = new Promise((resolve) => {
   if (frame.contentDocument?.readyState === "complete" && frame.contentDocument.URL !== "about:blank") resolve(null);
   frame.addEventListener("load", resolve);
 });
+
+/** @param {Finding} finding */
+function drawFinding({ text, block, stops }) {
+  const words = block ? make("button", { type: "button", "data-block": block }, text) : text;
+  return make("li", { class: stops ? "bad" : "warn" }, icon(stops ? "ban" : "alert"), words);
+}
 
 // A newly chosen reader decides the language: the server picks it when none is sent.
 let readerIsNew = false;
@@ -27,7 +34,9 @@ const preview = latest(async () => {
   for (const fault of findAll("[data-part=fault]")) {
     fault.hidden = !message;
     fault.textContent = message ?? "";
+    fault.dataset.block = mail?.block ?? "";
   }
+  if (mail) find("#findings ul", HTMLElement).replaceChildren(...(mail.findings ?? []).map(drawFinding));
   if (!mail?.html) return; // The last good preview stays while a tag is half typed.
   for (const part of /** @type {const} */ (["from", "subject", "preheader", "text"])) {
     find(`[data-part=${part}]`, HTMLElement, card).textContent = mail[part];
