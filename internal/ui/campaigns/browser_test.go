@@ -12,14 +12,11 @@ import (
 
 	"postlane/internal/campaign"
 	"postlane/internal/content"
-	"postlane/internal/public/mailed"
 	"postlane/internal/staff"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/browser"
 	"postlane/internal/testenv/campaigntest"
 	"postlane/internal/testenv/site"
-	"postlane/internal/tracking"
-	"postlane/internal/ui/design"
 )
 
 const letter = `# The spring issue
@@ -122,8 +119,6 @@ func TestBrowserWritesReviewsAndSends(t *testing.T) {
 
 func TestBrowserToolbar(t *testing.T) {
 	s, f := setUp(t)
-	design.Mount(s.Admin, s.DB, content.NewLibrary(s.Links), s.Links)
-	mailed.Mount(s.Public, s.DB, tracking.NewLinks(s.Links, testenv.Signer()), tracking.NewRecorder(s.DB))
 	b := signedIn(t, s)
 	b.Open(s.URL + path(f.Create(campaigntest.Draft("Spring", f.List("News", 1))), "/edit"))
 	for _, c := range []struct{ format, before, selected, control, after string }{

@@ -16,6 +16,7 @@ import (
 	"postlane/internal/document"
 	"postlane/internal/link"
 	"postlane/internal/newsletter"
+	"postlane/internal/public/mailed"
 	"postlane/internal/sheet"
 	"postlane/internal/staff"
 	"postlane/internal/testenv"
@@ -23,12 +24,15 @@ import (
 	"postlane/internal/testenv/site"
 	"postlane/internal/tracking"
 	"postlane/internal/ui/campaigns"
+	"postlane/internal/ui/design"
 )
 
 func setUp(t *testing.T) (*site.Site, campaigntest.Fixture) {
 	t.Helper()
 	s := site.New(t)
 	campaigns.Mount(s.Admin, s.DB, s.Config, newsletter.NewPress(s.DB, s.Config, s.Links, testenv.Signer()), content.NewLibrary(s.Links))
+	design.Mount(s.Admin, s.DB, content.NewLibrary(s.Links), s.Links)
+	mailed.Mount(s.Public, s.DB, tracking.NewLinks(s.Links, testenv.Signer()), tracking.NewRecorder(s.DB))
 	return s, campaigntest.New(t, s.DB, s.Config)
 }
 

@@ -12,20 +12,14 @@ import (
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 
-	"postlane/internal/content"
-	"postlane/internal/public/mailed"
 	"postlane/internal/staff"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/browser"
 	"postlane/internal/testenv/campaigntest"
-	"postlane/internal/tracking"
-	"postlane/internal/ui/design"
 )
 
 func TestBrowserPastesAndDrops(t *testing.T) {
 	s, f := setUp(t)
-	design.Mount(s.Admin, s.DB, content.NewLibrary(s.Links), s.Links)
-	mailed.Mount(s.Public, s.DB, tracking.NewLinks(s.Links, testenv.Signer()), tracking.NewRecorder(s.DB))
 	b := signedIn(t, s)
 	b.Open(s.URL + path(f.Create(campaigntest.Draft("Spring", f.List("News", 1))), "/edit"))
 	var picture bytes.Buffer

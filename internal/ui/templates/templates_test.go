@@ -67,8 +67,7 @@ func TestEditorWritesATemplateInTwoLanguages(t *testing.T) {
 			return strings.Contains(browser.Eval[string](b, `document.querySelector("#preview iframe").contentDocument.body?.innerText ?? ""`), text)
 		})
 	}
-	b.Open(s.URL + root + "/new")
-	b.Follow("[name=design][value=markdown]")
+	b.Open(s.URL + root + "/new?design=markdown")
 	previewShows("your order 1042")
 	b.Fill("[name=name]", "receipt")
 	b.Press("Add")
