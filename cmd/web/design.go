@@ -9,7 +9,7 @@ import (
 )
 
 func (a *app) wireDesign() {
-	design.Mount(a.admin, a.DB, a.library, a.Links)
+	design.Mount(a.admin, a.DB, a.library, a.Links, a.Config.From)
 
 	recorder := tracking.NewRecorder(a.DB)
 	mailed.Mount(a.site, a.DB, tracking.NewLinks(a.Links, a.Signer), recorder)

@@ -21,14 +21,14 @@ import (
 // Composer is the delivery.Composer of resets and of invitations.
 type Composer struct {
 	db      db.Querier
-	from    render.Mailbox
+	from    config.Sender
 	links   link.Builder
 	library *content.Library
 }
 
-// NewComposer returns a Composer that writes in the name of the default sender.
+// NewComposer returns a Composer that writes in the name of each mail's brand.
 func NewComposer(q db.Querier, cfg config.Config, links link.Builder, library *content.Library) *Composer {
-	return &Composer{db: q, from: render.Mailbox(cfg.From), links: links, library: library}
+	return &Composer{db: q, from: cfg.From, links: links, library: library}
 }
 
 // letter is what the mail of one request says.
@@ -73,7 +73,8 @@ func (c *Composer) Compose(ctx context.Context, mails []delivery.Mail) ([]delive
 		case bounced[mail.ID]:
 			drafts[i].Skip = delivery.Suppressed
 		default:
-			drafts[i].From = c.from.Address.Wire()
+			look := look.Of(mail.BrandID)
+			drafts[i].From = look.Brand.Sender(c.from).Address.Wire()
 			drafts[i].Write = func(dst []byte) ([]byte, error) { return c.write(dst, look, mail, l, secrets[i]) }
 		}
 	}
@@ -121,15 +122,15 @@ func (c *Composer) bouncedInvitations(ctx context.Context, mails []delivery.Mail
 
 func (c *Composer) write(dst []byte, look *content.Look, mail delivery.Mail, l letter, secret string) ([]byte, error) {
 	name, lang := content.Reset, locale.Match(l.OwnLang, l.PageLang)
-	fields := render.Fields{"reset_url": c.links.URL(ResetPath + secret), "minutes": content.TimeLeft(l.ExpiresAt, time.Minute)}
+	fields := render.Fields{"reset_url": look.Brand.Links(c.links).URL(ResetPath + secret), "minutes": content.TimeLeft(l.ExpiresAt, time.Minute)}
 	if mail.Kind == delivery.Invitation {
 		name, fields = content.Invitation, render.Fields{
-			"invitation_url": c.links.URL(InvitationPath + secret), "days": content.TimeLeft(l.ExpiresAt, day),
+			"invitation_url": look.Brand.Links(c.links).URL(InvitationPath + secret), "days": content.TimeLeft(l.ExpiresAt, day),
 			"inviter": l.Inviter, "role": locale.T(lang, "staff.role_"+l.Role),
 		}
 	}
 	return look.Append(dst, content.Letter{
-		Mail: name, Language: lang, From: c.from, To: mail.To, Reference: mail.Reference,
+		Mail: name, Language: lang, Installation: c.from, To: mail.To, Reference: mail.Reference,
 		FirstName: l.FirstName, LastName: l.LastName, Fields: fields,
 	})
 }

@@ -27,6 +27,7 @@ const (
 // of its mail has a link of its own, and all work until one is used.
 type request struct {
 	holder
+	brandID  int64 // Zero for a member, to whom the first brand writes.
 	budgeted bool
 	lateRank rank // Set if its share of the quota was spent.
 	lang     locale.Lang
@@ -52,7 +53,7 @@ func (r request) mail(ctx context.Context, tx pgx.Tx, kind delivery.Kind, now ti
 	}
 	entry := delivery.Entry{
 		Kind: kind, Priority: delivery.PriorityReset, To: r.address,
-		ContactID: r.ContactID, SourceID: id, ExpiresAt: now.Add(r.lifetime),
+		BrandID: r.brandID, ContactID: r.ContactID, SourceID: id, ExpiresAt: now.Add(r.lifetime),
 	}
 	if r.lateRank != 0 {
 		entry.DueAt = now

@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5/pgtype/zeronull"
 
 	"postlane/internal/config"
+	"postlane/internal/contact"
 	"postlane/internal/db"
 	"postlane/internal/delivery"
 	"postlane/internal/email"
@@ -29,6 +30,7 @@ const requestTimeout = 15 * time.Second
 type ResetRequest struct {
 	Address    email.Address
 	Lang       locale.Lang // The page's, for a person who has none stored.
+	BrandID    int64       // The page's.
 	BusyClient bool        // The client has asked for several resets lately.
 }
 
@@ -76,6 +78,11 @@ func (rs *Resets) Request(ctx context.Context, asked ResetRequest, now time.Time
 			}
 			if reset.lateRank = r; used.lastLate.Add(LateEvery).After(now) {
 				now = used.lastLate.Add(LateEvery)
+			}
+		}
+		if h.StaffID == 0 {
+			if reset.brandID, err = contact.BrandFor(ctx, tx, h.ContactID, asked.BrandID); err != nil {
+				return err
 			}
 		}
 		return reset.mail(ctx, tx, delivery.Reset, now)

@@ -73,6 +73,7 @@ func newServer(services Services) *server {
 	s.addSegments()
 	s.addSuppressions()
 	s.addCampaigns()
+	s.addBrands()
 	s.addImages()
 	s.addDeliveries()
 	s.addBounces()

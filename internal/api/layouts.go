@@ -2,19 +2,39 @@ package api
 
 import (
 	"context"
+	"net/http"
+
+	"github.com/jackc/pgx/v5"
 
 	"postlane/internal/content"
 	"postlane/internal/problem"
 	"postlane/internal/staff"
 )
 
+const layoutNoun = "design.audit_layout"
+
 type layout struct {
-	ID   int64  `json:"id"`
-	Name string `json:"name"`
+	ID      int64  `json:"id"`
+	Name    string `json:"name"`
+	BuiltIn bool   `json:"built_in" doc:"It can be copied, but not changed."`
+	HTML    string `json:"html,omitempty" doc:"Left out of listings."`
+}
+
+type layoutChange struct {
+	Name *string `json:"name,omitempty" example:"Plain"`
+	HTML *string `json:"html,omitempty" example:"<html><body>{{ content }}</body></html>" doc:"A whole document in Liquid, with {{ content }} once."`
 }
 
 func (s *server) addLayouts(campaigns section) {
-	handle(campaigns, call{Route: "GET /layouts", Summary: "List layouts", Scope: staff.ScopeCampaigns}, s.listLayouts)
+	const scope = staff.ScopeCampaigns
+	handle(campaigns, call{Route: "GET /layouts", Summary: "List layouts", Scope: scope}, s.listLayouts)
+	handle(campaigns, call{Route: "POST /layouts", Summary: "Create a layout", Scope: scope, Status: http.StatusCreated, Heavy: true}, s.createLayout)
+	handle(campaigns, call{Route: "GET /layouts/{id}", Summary: "Get a layout", Scope: scope}, s.getLayout)
+	handle(campaigns, call{
+		Route: "PATCH /layouts/{id}", Summary: "Change a layout", Scope: scope, Heavy: true,
+		Details: "Campaigns that are scheduled or sent keep it as it was. If it is a brand's layout, the key needs every scope.",
+	}, s.changeLayout)
+	handle(campaigns, call{Route: "DELETE /layouts/{id}", Summary: "Delete a layout", Scope: scope, Details: "Refused while it is in use."}, s.deleteLayout)
 }
 
 func (s *server) listLayouts(ctx context.Context, in *Paging) (*reply[pageOf[layout]], error) {
@@ -23,8 +43,69 @@ func (s *server) listLayouts(ctx context.Context, in *Paging) (*reply[pageOf[lay
 		return nil, err
 	}
 	lang := callerOf(ctx).lang()
-	show := func(l content.Layout) layout { return layout{l.ID, l.Title(lang)} }
+	show := func(l content.Layout) layout { return layout{ID: l.ID, Name: l.Title(lang), BuiltIn: l.BuiltIn} }
 	return pageOfAll(look.Layouts(), *in, func(l content.Layout) int64 { return l.ID }, show), nil
+}
+
+func (s *server) getLayout(ctx context.Context, in *byID) (*reply[layout], error) {
+	look, err := s.Library.Current(ctx, s.Pool)
+	if err != nil {
+		return nil, err
+	}
+	l, err := look.Layout(in.ID)
+	return &reply[layout]{layout{l.ID, l.Title(callerOf(ctx).lang()), l.BuiltIn, l.HTML}}, err
+}
+
+// ownLayout returns a layout that the caller may change.
+func (s *server) ownLayout(ctx context.Context, id int64) (content.Layout, error) {
+	look, err := s.Library.Current(ctx, s.Pool)
+	if err != nil {
+		return content.Layout{}, err
+	}
+	l, err := look.Layout(id)
+	switch {
+	case l.BuiltIn:
+		return l, problem.Conflict("brand.layout_built_in")
+	case look.BrandsIn(id) != nil:
+		return l, requireEveryScope(ctx)
+	}
+	return l, err
+}
+
+func (s *server) createLayout(ctx context.Context, in *withBody[layoutChange]) (*reply[layout], error) {
+	return s.saveLayout(ctx, staff.Created, content.Layout{}, in.Body)
+}
+
+func (s *server) changeLayout(ctx context.Context, in *byIDWithBody[layoutChange]) (*reply[layout], error) {
+	l, err := s.ownLayout(ctx, in.ID)
+	if err != nil {
+		return nil, err
+	}
+	return s.saveLayout(ctx, staff.Changed, l, in.Body)
+}
+
+func (s *server) saveLayout(ctx context.Context, action staff.Action, l content.Layout, given layoutChange) (*reply[layout], error) {
+	patch(&l.Name, given.Name)
+	patch(&l.HTML, given.HTML)
+	err := s.audited(ctx, action, layoutNoun, l.Name, func(tx pgx.Tx) (err error) {
+		l.ID, err = content.SaveLayout(ctx, tx, l)
+		return renamed(err, "layout", "html")
+	})
+	if err != nil {
+		return nil, err
+	}
+	return s.getLayout(ctx, &byID{l.ID})
+}
+
+func (s *server) deleteLayout(ctx context.Context, in *byID) (*nothing, error) {
+	l, err := s.ownLayout(ctx, in.ID)
+	if err != nil {
+		return nil, err
+	}
+	return nil, s.audited(ctx, staff.Deleted, layoutNoun, l.Name, func(tx pgx.Tx) error {
+		_, err := content.DeleteLayout(ctx, tx, l.ID)
+		return err
+	})
 }
 
 // checkLayout refuses a given id that would silently get the default layout.

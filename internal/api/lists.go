@@ -18,6 +18,7 @@ type newList struct {
 	Description string `json:"description,omitempty"`
 	Public      bool   `json:"public,omitempty" doc:"Offered on the sign-up and preference pages."`
 	SingleOptIn bool   `json:"single_opt_in,omitempty" doc:"A sign-up needs no confirmation."`
+	BrandID     int64  `json:"brand_id,omitempty" doc:"From GET /brands. By default the first brand."`
 }
 
 type listChange struct {
@@ -25,6 +26,7 @@ type listChange struct {
 	Description *string `json:"description,omitempty"`
 	Public      *bool   `json:"public,omitempty"`
 	SingleOptIn *bool   `json:"single_opt_in,omitempty"`
+	BrandID     *int64  `json:"brand_id,omitempty"`
 }
 
 type list struct {
@@ -33,6 +35,7 @@ type list struct {
 	Description string       `json:"description"`
 	Public      bool         `json:"public"`
 	SingleOptIn bool         `json:"single_opt_in"`
+	BrandID     int64        `json:"brand_id"`
 	Counts      memberCounts `json:"counts"`
 	CreatedAt   time.Time    `json:"created_at"`
 }
@@ -46,8 +49,8 @@ type memberCounts struct {
 
 func showList(l contact.List) list {
 	return list{
-		ID: l.ID, Name: l.Name, Description: l.Description, Public: l.Public, SingleOptIn: l.SingleOptIn, CreatedAt: l.CreatedAt,
-		Counts: memberCounts{l.Counts.Subscribed, l.Counts.Unconfirmed, l.Counts.Unsubscribed, l.Counts.Bounced},
+		ID: l.ID, Name: l.Name, Description: l.Description, Public: l.Public, SingleOptIn: l.SingleOptIn, BrandID: l.BrandID,
+		CreatedAt: l.CreatedAt, Counts: memberCounts{l.Counts.Subscribed, l.Counts.Unconfirmed, l.Counts.Unsubscribed, l.Counts.Bounced},
 	}
 }
 
@@ -89,6 +92,7 @@ func (s *server) changeList(ctx context.Context, in *byIDWithBody[listChange]) (
 	patch(&l.Description, in.Body.Description)
 	patch(&l.Public, in.Body.Public)
 	patch(&l.SingleOptIn, in.Body.SingleOptIn)
+	patch(&l.BrandID, in.Body.BrandID)
 	l, err = contact.UpdateList(ctx, s.Pool, l.ID, l.ListSettings)
 	return &reply[list]{showList(l)}, err
 }

@@ -20,14 +20,14 @@ import (
 // Composer is the delivery.Composer of the kind Confirmation.
 type Composer struct {
 	db      db.Querier
-	from    render.Mailbox
+	from    config.Sender
 	links   link.Builder
 	library *content.Library
 }
 
-// NewComposer returns a Composer whose mails come from the default sender.
+// NewComposer returns a Composer that writes in the name of each mail's brand.
 func NewComposer(q db.Querier, cfg config.Config, links link.Builder, library *content.Library) *Composer {
-	return &Composer{db: q, from: render.Mailbox(cfg.From), links: links, library: library}
+	return &Composer{db: q, from: cfg.From, links: links, library: library}
 }
 
 // letter is what one mail says.
@@ -66,8 +66,9 @@ func (c *Composer) Compose(ctx context.Context, mails []delivery.Mail) ([]delive
 		return nil, fmt.Errorf("mint confirmation links: %w", err)
 	}
 	for _, l := range letters {
-		drafts[l.Position] = delivery.Draft{From: c.from.Address.Wire(), Write: func(dst []byte) ([]byte, error) {
-			return c.write(dst, look, mails[l.Position], l, c.links.URL(l.Purpose.Path()+secrets[l.Position]))
+		look := look.Of(mails[l.Position].BrandID)
+		drafts[l.Position] = delivery.Draft{From: look.Brand.Sender(c.from).Address.Wire(), Write: func(dst []byte) ([]byte, error) {
+			return c.write(dst, look, mails[l.Position], l, look.Brand.Links(c.links).URL(l.Purpose.Path()+secrets[l.Position]))
 		}}
 	}
 	return drafts, nil
@@ -79,7 +80,7 @@ func (c *Composer) write(dst []byte, look *content.Look, mail delivery.Mail, l l
 		name, fields = content.Preferences, render.Fields{"preferences_url": url, "minutes": content.TimeLeft(mail.ExpiresAt, time.Minute)}
 	}
 	return look.Append(dst, content.Letter{
-		Mail: name, Language: locale.Lang(l.Language), From: c.from, To: mail.To, Reference: mail.Reference,
+		Mail: name, Language: locale.Lang(l.Language), Installation: c.from, To: mail.To, Reference: mail.Reference,
 		FirstName: l.FirstName, LastName: l.LastName, Fields: fields,
 	})
 }

@@ -58,6 +58,7 @@ type Request struct {
 	Address             email.Address
 	FirstName, LastName string
 	Language            locale.Lang
+	BrandID             int64 // Who writes. Zero is the first brand.
 	ListIDs             []int64
 	Client
 }
@@ -71,11 +72,11 @@ type Pending struct {
 }
 
 const selectPending = `
-	SELECT id, purpose, email, first_name, last_name, language, list_ids, ip, used, created_at FROM confirmations `
+	SELECT id, purpose, email, first_name, last_name, language, brand_id, list_ids, ip, used, created_at FROM confirmations `
 
 func scanPending(row pgx.CollectableRow) (p Pending, err error) {
 	var address string
-	err = row.Scan(&p.ID, &p.Purpose, &address, &p.FirstName, &p.LastName, &p.Language, &p.ListIDs, &p.IP, &p.Used, &p.CreatedAt)
+	err = row.Scan(&p.ID, &p.Purpose, &address, &p.FirstName, &p.LastName, &p.Language, &p.BrandID, &p.ListIDs, &p.IP, &p.Used, &p.CreatedAt)
 	if err == nil {
 		p.Address, err = email.Parse(address)
 	}

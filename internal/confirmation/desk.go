@@ -1,6 +1,7 @@
 package confirmation
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -8,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"postlane/internal/config"
+	"postlane/internal/content"
 	"postlane/internal/db"
 	"postlane/internal/delivery"
 	"postlane/internal/problem"
@@ -16,7 +18,7 @@ import (
 // The limits count only mail that nobody has answered, so real readers free
 // their place as they confirm.
 const (
-	// An address gets one mail in this time, and perAddress in a day.
+	// An address gets one mail of a brand in this time, and perAddress in a day.
 	resendAfter = 10 * time.Minute
 	perAddress  = 3
 	// A client with this many in an hour gets half the share of the quota, so
@@ -42,6 +44,7 @@ func NewDesk(q db.Querier, quota config.Rate) *Desk {
 // one lately. The caller cannot tell whether it did: the only refusal is for a
 // flood, and comes before anything is known about the address.
 func (d *Desk) Ask(ctx context.Context, request Request, now time.Time, wanted func(pgx.Tx) (bool, error)) error {
+	request.BrandID = cmp.Or(request.BrandID, content.FirstBrand)
 	ctx, cancel := context.WithTimeout(ctx, 15*time.Second)
 	defer cancel()
 	select {
@@ -110,9 +113,9 @@ func joinRecent(ctx context.Context, tx pgx.Tx, r Request, now time.Time) (bool,
 	tag, err := tx.Exec(ctx, `
 		UPDATE confirmations SET list_ids = ARRAY(SELECT DISTINCT unnest(list_ids || $3::bigint[]))
 		WHERE id = (
-			SELECT max(id) FROM confirmations WHERE email_key = $1 AND purpose = $2 AND NOT used AND created_at > $4
+			SELECT max(id) FROM confirmations WHERE email_key = $1 AND purpose = $2 AND brand_id = $8 AND NOT used AND created_at > $4
 			HAVING max(created_at) > $5 OR count(*) >= $6 AND max(expires_at) > $7)`,
-		r.Address.Key(), r.Purpose, r.ListIDs, now.Add(-day), now.Add(-resendAfter), perAddress, now)
+		r.Address.Key(), r.Purpose, r.ListIDs, now.Add(-day), now.Add(-resendAfter), perAddress, now, r.BrandID)
 	if err != nil {
 		return false, fmt.Errorf("count an address's confirmations: %w", err)
 	}
@@ -120,12 +123,14 @@ func joinRecent(ctx context.Context, tx pgx.Tx, r Request, now time.Time) (bool,
 }
 
 func (r Request) mail(ctx context.Context, tx pgx.Tx, now time.Time) error {
-	entry := delivery.Entry{Kind: delivery.Confirmation, Priority: delivery.PriorityTransactional, To: r.Address, ExpiresAt: now.Add(r.Purpose.Lifetime())}
+	entry := delivery.Entry{
+		Kind: delivery.Confirmation, Priority: delivery.PriorityTransactional, To: r.Address, BrandID: r.BrandID, ExpiresAt: now.Add(r.Purpose.Lifetime()),
+	}
 	err := tx.QueryRow(ctx, `
-		INSERT INTO confirmations (purpose, email, email_key, first_name, last_name, language, list_ids, ip, network, created_at, expires_at)
-		VALUES ($1, $2, $3, $4, $5, $6, coalesce($7::bigint[], '{}'), $8, $9, $10, $11) RETURNING id`,
+		INSERT INTO confirmations (purpose, email, email_key, first_name, last_name, language, list_ids, ip, network, created_at, expires_at, brand_id)
+		VALUES ($1, $2, $3, $4, $5, $6, coalesce($7::bigint[], '{}'), $8, $9, $10, $11, $12) RETURNING id`,
 		r.Purpose, r.Address.String(), r.Address.Key(), r.FirstName, r.LastName, r.Language, r.ListIDs, r.IP, r.Network,
-		now, entry.ExpiresAt).Scan(&entry.SourceID)
+		now, entry.ExpiresAt, r.BrandID).Scan(&entry.SourceID)
 	if err != nil {
 		return fmt.Errorf("store a confirmation: %w", err)
 	}

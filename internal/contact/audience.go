@@ -15,9 +15,10 @@ import (
 )
 
 // Audience is who a campaign goes to: the subscribers of its lists, and the
-// subscribers of any list who match one of its segments. Whoever is on an
-// excluded list, in any status, or matches an excluded segment, is left out.
+// subscribers of any list of its brand who match one of its segments. Whoever is
+// on an excluded list, in any status, or matches an excluded segment, is left out.
 type Audience struct {
+	BrandID                           int64 // Zero stands for all brands.
 	ListIDs, SegmentIDs               []int64
 	ExcludeListIDs, ExcludeSegmentIDs []int64
 	// AsOf is when the campaign started, and zero until then. Segments keep the
@@ -25,9 +26,13 @@ type Audience struct {
 	AsOf time.Time
 }
 
-// Check refuses an audience that names a list or a segment that does not exist.
+// Check refuses an audience that names a list or a segment that does not exist,
+// or a list of another brand.
 func (a Audience) Check(ctx context.Context, q db.Querier) error {
 	if err := checkLists(ctx, q, "list_ids", a.ListIDs); err != nil {
+		return err
+	}
+	if err := a.checkBrand(ctx, q); err != nil {
 		return err
 	}
 	if err := checkLists(ctx, q, "exclude_list_ids", a.ExcludeListIDs); err != nil {
@@ -56,10 +61,16 @@ type circle struct {
 	lists []int64
 	rules []Rule
 	scope scope
+	// Unless it is nil, the rules count only for members of these lists.
+	brandLists []int64
 }
 
 func (a Audience) included(ctx context.Context, q db.Querier) (circle, error) {
-	return a.circle(ctx, q, a.ListIDs, a.SegmentIDs)
+	c, err := a.circle(ctx, q, a.ListIDs, a.SegmentIDs)
+	if err == nil && len(c.rules) > 0 && a.BrandID != 0 {
+		c.brandLists, err = listsApart(ctx, q, a.BrandID)
+	}
+	return c, err
 }
 
 func (a Audience) excluded(ctx context.Context, q db.Querier) (circle, error) {
@@ -90,7 +101,11 @@ func (c circle) either(p *query, onLists func(*query, []int64) string) string {
 		conditions = append(conditions, onLists(p, c.lists))
 	}
 	for _, rule := range c.rules {
-		conditions = append(conditions, rule.sql(p, c.scope))
+		condition := rule.sql(p, c.scope)
+		if c.brandLists != nil {
+			condition = "(" + condition + " AND " + onLists(p, c.brandLists) + ")"
+		}
+		conditions = append(conditions, condition)
 	}
 	return "(" + strings.Join(conditions, " OR ") + ")"
 }
@@ -101,6 +116,10 @@ func (c circle) named() (lists []int64, beyond bool) {
 	lists = slices.Clone(orEmpty(c.lists))
 	for _, rule := range c.rules {
 		within := rule.within()
+		isForeign := func(id int64) bool { return !slices.Contains(c.brandLists, id) }
+		if c.brandLists != nil && (within == nil || slices.ContainsFunc(within, isForeign)) {
+			within = c.brandLists
+		}
 		lists, beyond = append(lists, within...), beyond || within == nil
 	}
 	return lists, beyond
@@ -150,7 +169,7 @@ func Recipients(ctx context.Context, q db.Querier, audience Audience, afterID in
 
 // ListsReaching returns the lists, of those that a contact is still subscribed
 // to, through which a campaign reached them. A segment that does not keep
-// within certain lists reaches a person through all of theirs.
+// within certain lists reaches a person through all of theirs in the brand.
 func ListsReaching(ctx context.Context, q db.Querier, id int64, audience Audience) ([]int64, error) {
 	c, err := Get(ctx, q, id)
 	if err != nil {
@@ -167,7 +186,7 @@ func ListsReaching(ctx context.Context, q db.Querier, id int64, audience Audienc
 	if err != nil {
 		return nil, err
 	}
-	matching := circle{lists: included.lists}
+	matching := circle{lists: included.lists, brandLists: included.brandLists}
 	for _, rule := range included.rules {
 		p := over(id)
 		sql := "SELECT EXISTS (SELECT FROM contact_facts c WHERE c.id = " + p.add(id, "bigint") + " AND " + rule.sql(p, included.scope) + ")"

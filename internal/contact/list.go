@@ -1,6 +1,7 @@
 package contact
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"postlane/internal/content"
 	"postlane/internal/db"
 	"postlane/internal/problem"
 )
@@ -20,8 +22,9 @@ const MaxDescription = 2000
 // option is its default: private, with double opt-in.
 type ListSettings struct {
 	Name, Description string
-	Public            bool // offered on the sign-up and preference pages
-	SingleOptIn       bool // a sign-up needs no confirmation
+	Public            bool  // offered on the sign-up and preference pages
+	SingleOptIn       bool  // a sign-up needs no confirmation
+	BrandID           int64 // zero makes a list of the first brand, and moves none
 }
 
 // List is something that people subscribe to.
@@ -70,9 +73,13 @@ func CreateList(ctx context.Context, q db.Querier, settings ListSettings) (list 
 	if list.ListSettings, err = settings.Clean(); err != nil {
 		return List{}, err
 	}
+	list.BrandID = cmp.Or(list.BrandID, content.FirstBrand)
 	err = q.QueryRow(ctx, `
-		INSERT INTO lists (name, description, public, double_opt_in) VALUES ($1, $2, $3, NOT $4)
-		RETURNING id, created_at`, list.Name, list.Description, list.Public, list.SingleOptIn).Scan(&list.ID, &list.CreatedAt)
+		INSERT INTO lists (name, description, public, double_opt_in, brand_id) VALUES ($1, $2, $3, NOT $4, $5)
+		RETURNING id, created_at`, list.Name, list.Description, list.Public, list.SingleOptIn, list.BrandID).Scan(&list.ID, &list.CreatedAt)
+	if db.IsMissingParent(err) {
+		return List{}, content.UnknownBrand()
+	}
 	if err != nil {
 		return List{}, fmt.Errorf("create a list: %w", err)
 	}
@@ -85,8 +92,12 @@ func UpdateList(ctx context.Context, q db.Querier, id int64, settings ListSettin
 	if err != nil {
 		return List{}, err
 	}
-	_, err = q.Exec(ctx, `UPDATE lists SET name = $2, description = $3, public = $4, double_opt_in = NOT $5 WHERE id = $1`,
-		id, settings.Name, settings.Description, settings.Public, settings.SingleOptIn)
+	_, err = q.Exec(ctx, `
+		UPDATE lists SET name = $2, description = $3, public = $4, double_opt_in = NOT $5, brand_id = coalesce(nullif($6::bigint, 0), brand_id)
+		WHERE id = $1`, id, settings.Name, settings.Description, settings.Public, settings.SingleOptIn, settings.BrandID)
+	if db.IsMissingParent(err) {
+		return List{}, content.UnknownBrand()
+	}
 	if err != nil {
 		return List{}, fmt.Errorf("update list %d: %w", id, err)
 	}
@@ -115,7 +126,7 @@ func PublicLists(ctx context.Context, q db.Querier) ([]List, error) {
 
 func loadLists(ctx context.Context, q db.Querier, where string, args ...any) ([]List, error) {
 	rows, _ := q.Query(ctx, `
-		SELECT id, name, description, public, NOT double_opt_in, created_at,
+		SELECT id, name, description, public, NOT double_opt_in, brand_id, created_at,
 		       (SELECT coalesce(jsonb_object_agg(status, contacts), '{}') FROM list_counts WHERE list_id = lists.id)
 		FROM lists WHERE `+where+` ORDER BY fold(name), id`, args...)
 	lists, err := pgx.CollectRows(rows, pgx.RowToStructByPos[List])

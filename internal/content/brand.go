@@ -1,95 +1,128 @@
 package content
 
 import (
-	"context"
-	"fmt"
+	"cmp"
+	"net/url"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
-	"github.com/jackc/pgx/v5"
-
 	"postlane/internal/color"
-	"postlane/internal/db"
+	"postlane/internal/config"
+	"postlane/internal/document"
 	"postlane/internal/link"
 	"postlane/internal/plaintext"
 	"postlane/internal/problem"
 	"postlane/internal/render"
 )
 
+// FirstBrand is the id of the brand that every installation has. Its pages are
+// at the site's root, and it writes to the team.
+const FirstBrand = 1
+
+// BrandsPath starts the addresses of the other brands' pages. The slug follows.
+const BrandsPath = "/b/"
+
 // Limits, in characters.
 const (
-	MaxName    = 100 // Of the brand or a layout.
-	MaxAddress = 500
+	MaxName        = 100 // Of a brand or a layout.
+	MaxSlug        = 40
+	MaxDescription = 300
+	MaxAddress     = 500
 )
 
-// The box that a logo fits into, in CSS pixels.
-const (
-	logoWidth  = 220
-	logoHeight = 48
-)
+// productName is the first brand's name until someone changes it.
+const productName = "Postlane"
 
-// Brand styles the public pages and every mail.
+// Brand is who readers hear from: the name, look and sender of mail and public
+// pages. A Snapshot keeps the fields that have a name in JSON.
 type Brand struct {
-	Name       string `json:"name"`
-	Color      string `json:"color"`      // As "#rrggbb".
-	Background string `json:"background"` // Around a mail's card.
-	Address    string `json:"address"`    // The postal address, on one or more lines.
-	LogoID     int64  `json:"-"`          // Zero for none.
+	ID       int64 `json:"-"`
+	Revision int64 `json:"-"` // Grows with each save, so that a stale form overwrites nothing.
 
-	// SaveBrand ignores these.
-	LogoPath  string `json:"logo_path"`
-	LogoWidth int    `json:"logo_width"`
-	LayoutID  int64  `json:"-"` // The default layout.
+	Name        string `json:"name"`
+	Slug        string `json:"slug,omitempty"` // Empty for the first brand.
+	Description string `json:"-"`              // Introduces its archive.
+	Color       string `json:"color"`          // As "#rrggbb".
+	Background  string `json:"background"`     // Around a mail's card.
+	Address     string `json:"address"`        // The postal address, on one or more lines.
+	LogoID      int64  `json:"-"`              // Zero for none.
+	LayoutID    int64  `json:"-"`
+	From        string `json:"-"` // Empty for the installation's address.
+	ReplyTo     string `json:"-"`
+
+	// What a new campaign starts with.
+	Track     bool `json:"-"`
+	UTM       bool `json:"-"`
+	InArchive bool `json:"-"`
+
+	// Saving ignores these.
+	FormerSlugs []string `json:"-"`
+	LogoPath    string   `json:"logo_path"`
+	LogoWidth   int      `json:"logo_width"`
 }
 
-// LoadBrand returns the brand, which always exists.
-func LoadBrand(ctx context.Context, q db.Querier) (Brand, error) {
-	var (
-		b    Brand
-		logo Image
-	)
-	err := q.QueryRow(ctx, `
-		SELECT b.name, b.color, b.background, b.address, b.layout_id,
-		       coalesce(i.id, 0), coalesce($1 || i.file, ''), coalesce(i.width, 0), coalesce(i.height, 0)
-		FROM brand b LEFT JOIN images i ON i.id = b.logo_id
-		WHERE b.only_row`, UploadsPath).
-		Scan(&b.Name, &b.Color, &b.Background, &b.Address, &b.LayoutID, &logo.ID, &logo.Path, &logo.Width, &logo.Height)
-	if err != nil {
-		return Brand{}, fmt.Errorf("load the brand: %w", err)
+// NewBrand returns what a further brand starts from.
+func NewBrand() Brand { return Brand{Color: "#4f46e5", Background: "#f4f4f7"} }
+
+// IsFirst reports whether this is the FirstBrand.
+func (b Brand) IsFirst() bool { return b.ID == FirstBrand }
+
+// Path stands before the paths of the brand's public pages. It is empty for the first brand.
+func (b Brand) Path() string {
+	if b.Slug == "" {
+		return ""
 	}
-	if logo.ID != 0 {
-		b.LogoID, b.LogoPath = logo.ID, logo.Path
-		b.LogoWidth = max(1, min(logo.Width, logoWidth, logo.Width*logoHeight/logo.Height))
-	}
-	return b, nil
+	return BrandsPath + url.PathEscape(b.Slug)
 }
 
-// SaveBrand replaces the brand. Start from the result of LoadBrand, to keep the logo.
-func SaveBrand(ctx context.Context, q db.Querier, b Brand) error {
-	b, err := b.Clean()
-	if err != nil {
-		return err
+// Links returns the builder of links to the brand's public pages.
+func (b Brand) Links(site link.Builder) link.Builder { return site.Under(b.Path()) }
+
+// Sender returns who the brand's mail is from. What the brand leaves open is
+// the installation's address under the brand's name. The first brand keeps a
+// name that the operator chose for the installation.
+func (b Brand) Sender(installation config.Sender) render.Mailbox {
+	own, _ := render.ParseMailbox("from", b.From) // Clean has checked it.
+	switch {
+	case b.From != "":
+		return render.Mailbox{Name: cmp.Or(own.Name, b.Name), Address: own.Address}
+	case b.IsFirst() && (b.Name == productName || installation.Name != "" && installation.Name != productName):
+		return render.Mailbox(installation)
 	}
-	err = change(ctx, q, func(tx pgx.Tx) error {
-		_, err := tx.Exec(ctx, `
-			UPDATE brand SET name = $1, color = $2, background = $3, address = $4, logo_id = nullif($5::bigint, 0)`,
-			b.Name, b.Color, b.Background, b.Address, b.LogoID)
-		return err
-	})
-	if db.IsMissingParent(err) {
-		return problem.InField("logo", errNoImage())
+	return render.Mailbox{Name: b.Name, Address: installation.Address}
+}
+
+// Replies returns where answers to the brand's mail go, or the zero Mailbox for its sender.
+func (b Brand) Replies() render.Mailbox {
+	mailbox, _ := render.ParseMailbox("reply_to", b.ReplyTo) // Clean has checked it.
+	return mailbox
+}
+
+// OnColor is black or white, whichever reads better on the brand's colour.
+func (b Brand) OnColor() string { return color.Of(b.Color).Ink().String() }
+
+// ForMail returns the brand as templates know it.
+func (b Brand) ForMail(site link.Builder) render.Brand {
+	main := color.Of(b.Color)
+	shown := render.Brand{
+		Name: b.Name, URL: b.Links(site).URL("/"), Address: b.Address, LogoWidth: b.LogoWidth,
+		Color: b.Color, OnColor: b.OnColor(),
+		Link: main.LegibleOn(color.White).String(), LinkOnDark: main.LegibleOn(color.DarkCard).String(),
+		Background: b.Background, OnBackground: color.Of(b.Background).SmallPrint().String(),
 	}
-	if err != nil {
-		return fmt.Errorf("save the brand: %w", err)
+	if b.LogoPath != "" {
+		shown.LogoURL = site.URL(b.LogoPath)
 	}
-	return nil
+	return shown
 }
 
 // Clean returns the brand as it would be stored, or a problem.
-func (b Brand) Clean() (Brand, error) {
-	var err error
+func (b Brand) Clean() (_ Brand, err error) {
 	if b.Name, err = cleanName(b.Name); err != nil {
+		return b, err
+	}
+	if b.Slug, err = b.cleanSlug(); err != nil {
 		return b, err
 	}
 	if b.Color, err = cleanColor("color", b.Color); err != nil {
@@ -98,29 +131,29 @@ func (b Brand) Clean() (Brand, error) {
 	if b.Background, err = cleanColor("background", b.Background); err != nil {
 		return b, err
 	}
-	b.Address = strings.TrimSpace(storable(b.Address))
-	if utf8.RuneCountInString(b.Address) > MaxAddress {
-		return b, problem.Invalid("address", "content.too_long", "Limit", strconv.Itoa(MaxAddress))
-	}
-	return b, nil
+	b.Description, b.Address = plaintext.OneLine(b.Description), strings.TrimSpace(storable(b.Address))
+	b.From, b.ReplyTo = strings.TrimSpace(b.From), strings.TrimSpace(b.ReplyTo)
+	return b, cmp.Or(checkLength("description", b.Description, MaxDescription), checkLength("address", b.Address, MaxAddress),
+		checkMailbox("from", b.From), checkMailbox("reply_to", b.ReplyTo))
 }
 
-// OnColor is black or white, whichever reads better on the brand's colour.
-func (b Brand) OnColor() string { return color.Of(b.Color).Ink().String() }
+// cleanSlug makes one from the name if none is given.
+func (b Brand) cleanSlug() (string, error) {
+	slug := plaintext.Slug(cmp.Or(b.Slug, b.Name), MaxSlug)
+	switch {
+	case b.IsFirst() && b.Slug != "":
+		return "", problem.Invalid("slug", "brand.first_has_no_slug")
+	case b.IsFirst():
+		return "", nil
+	case slug == "":
+		return "", problem.Invalid("slug", "brand.slug_empty")
+	}
+	return slug, nil
+}
 
-// ForMail returns the brand as templates know it.
-func (b Brand) ForMail(links link.Builder) render.Brand {
-	main := color.Of(b.Color)
-	shown := render.Brand{
-		Name: b.Name, URL: links.URL("/"), Address: b.Address, LogoWidth: b.LogoWidth,
-		Color: b.Color, OnColor: b.OnColor(),
-		Link: main.LegibleOn(color.White).String(), LinkOnDark: main.LegibleOn(color.DarkCard).String(),
-		Background: b.Background, OnBackground: color.Of(b.Background).SmallPrint().String(),
-	}
-	if b.LogoPath != "" {
-		shown.LogoURL = links.URL(b.LogoPath)
-	}
-	return shown
+func checkMailbox(field, text string) error {
+	_, err := render.ParseMailbox(field, text)
+	return cmp.Or(document.CheckLine(field, text, document.MaxLine), err)
 }
 
 func cleanColor(field, text string) (string, error) {
@@ -132,14 +165,17 @@ func cleanColor(field, text string) (string, error) {
 }
 
 func cleanName(name string) (string, error) {
-	name = plaintext.OneLine(name)
-	if name == "" {
+	if name = plaintext.OneLine(name); name == "" {
 		return "", problem.Invalid("name", "content.name_empty")
 	}
-	if utf8.RuneCountInString(name) > MaxName {
-		return "", problem.Invalid("name", "content.too_long", "Limit", strconv.Itoa(MaxName))
+	return name, checkLength("name", name, MaxName)
+}
+
+func checkLength(field, text string, limit int) error {
+	if utf8.RuneCountInString(text) > limit {
+		return problem.Invalid(field, "content.too_long", "Limit", strconv.Itoa(limit))
 	}
-	return name, nil
+	return nil
 }
 
 // storable returns text that PostgreSQL takes, with one kind of line end.

@@ -140,17 +140,15 @@ func SaveLayout(ctx context.Context, q db.Querier, layout Layout) (int64, error)
 	return id, nil
 }
 
-// SetDefaultLayout chooses the layout of system mails, of mail from the API and
-// of campaigns that name none.
-func SetDefaultLayout(ctx context.Context, q db.Querier, id int64) error {
-	_, err := q.Exec(ctx, `UPDATE brand SET layout_id = $1, version = version + 1`, id)
-	if db.IsMissingParent(err) {
-		return errNoLayout()
+// BrandsIn returns the names of the brands whose layout this is. Password resets
+// go out in it, so whoever can change it can have their links sent elsewhere.
+func (l *Look) BrandsIn(layoutID int64) (names []string) {
+	for _, brand := range l.Brands() {
+		if brand.LayoutID == layoutID {
+			names = append(names, brand.Name)
+		}
 	}
-	if err != nil {
-		return fmt.Errorf("set the default layout: %w", err)
-	}
-	return nil
+	return names
 }
 
 // DeleteLayout deletes a layout and returns its name. Drafts and past campaigns

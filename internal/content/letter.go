@@ -4,6 +4,7 @@ import (
 	"maps"
 	"time"
 
+	"postlane/internal/config"
 	"postlane/internal/email"
 	"postlane/internal/locale"
 	"postlane/internal/render"
@@ -13,7 +14,7 @@ import (
 type Letter struct {
 	Mail                SystemMail
 	Language            locale.Lang
-	From                render.Mailbox
+	Installation        config.Sender // For what the brand leaves open of its sender.
 	To, Reference       string
 	FirstName, LastName string
 	Fields              render.Fields // Those that only this Mail has.
@@ -31,7 +32,10 @@ func (l *Look) Append(dst []byte, letter Letter) ([]byte, error) {
 	}
 	fields := render.Fields{render.FieldEmail: letter.To, render.FieldFirstName: letter.FirstName, render.FieldLastName: letter.LastName}
 	maps.Copy(fields, letter.Fields)
-	header := render.Header{From: letter.From, To: render.Mailbox{Address: to}, Reference: letter.Reference, Date: time.Now(), Automatic: true}
+	header := render.Header{
+		From: l.Brand.Sender(letter.Installation), ReplyTo: l.Brand.Replies(), To: render.Mailbox{Address: to},
+		Reference: letter.Reference, Date: time.Now(), Automatic: true,
+	}
 	return template.Append(dst, header, render.Reader{Fields: fields})
 }
 

@@ -1,4 +1,4 @@
-// Package content keeps what all mails share: the brand, the layouts, the
+// Package content keeps what all mails share: the brands, the layouts, the
 // uploaded images and the wording of the system mails.
 package content
 
@@ -27,31 +27,22 @@ type Library struct {
 // NewLibrary returns a Library whose mails link to this site.
 func NewLibrary(links link.Builder) *Library { return &Library{links: links} }
 
-// Current returns the Look as it is stored now. Unless that has changed, it
-// costs one small query.
+// Current returns the first brand's Look as it is stored now. Unless that has
+// changed, it costs one small query.
 func (l *Library) Current(ctx context.Context, q db.Querier) (*Look, error) {
 	var version int64
-	if err := q.QueryRow(ctx, `SELECT version FROM brand WHERE only_row`).Scan(&version); err != nil {
-		return nil, fmt.Errorf("read the brand's version: %w", err)
+	if err := q.QueryRow(ctx, `SELECT version FROM content_version`).Scan(&version); err != nil {
+		return nil, fmt.Errorf("read the content's version: %w", err)
 	}
 	if look := l.current.Load(); look != nil && look.Version == version {
 		return look, nil
 	}
 	// A change during these reads has a later version, so the next call sees it.
-	look := &Look{Version: version, links: l.links}
-	var err error
-	if look.Brand, err = LoadBrand(ctx, q); err != nil {
-		return nil, err
+	look, err := loadLook(ctx, q, &common{Version: version, links: l.links})
+	if err == nil {
+		l.current.Store(look)
 	}
-	if look.layouts, err = loadLayouts(ctx, q); err != nil {
-		return nil, err
-	}
-	if look.wordings, err = loadWordings(ctx, q); err != nil {
-		return nil, err
-	}
-	look.prepare()
-	l.current.Store(look)
-	return look, nil
+	return look, err
 }
 
 // StoreImages applies StorePastedImages to each body of a document, in place.
@@ -66,19 +57,77 @@ func (l *Library) StoreImages(ctx context.Context, q db.Querier, d document.Docu
 	return nil
 }
 
-// Look is the brand, the layouts and the system mails at one moment.
+// Look is one brand with the layouts and the system mails, at one moment.
 // It is safe for concurrent use.
 type Look struct {
-	Version int64 // Grows with every change.
-	Brand   Brand
-
-	links    link.Builder
-	layouts  []Layout
-	wordings map[SystemMail]Wording
+	Brand Brand
+	*common
 
 	// Each is compiled on first use.
 	frames      map[locale.Lang]func() (*render.Frame, error)
 	systemMails map[SystemMail][]func() (*render.Template, error)
+}
+
+// common is what the Looks of all brands share.
+type common struct {
+	Version int64 // Grows with every change.
+
+	links    link.Builder
+	looks    []*Look // In the order of Brands.
+	layouts  []Layout
+	wordings map[SystemMail]Wording
+}
+
+func loadLook(ctx context.Context, q db.Querier, shared *common) (*Look, error) {
+	brands, err := Brands(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	if shared.layouts, err = loadLayouts(ctx, q); err != nil {
+		return nil, err
+	}
+	if shared.wordings, err = loadWordings(ctx, q); err != nil {
+		return nil, err
+	}
+	for _, brand := range brands {
+		look := &Look{Brand: brand, common: shared}
+		look.prepare()
+		shared.looks = append(shared.looks, look)
+	}
+	return shared.looks[0], nil
+}
+
+// Of returns the Look of a brand at the same moment. An id that names none,
+// such as 0, means the first brand.
+func (l *Look) Of(brandID int64) *Look {
+	for _, look := range l.looks {
+		if look.Brand.ID == brandID {
+			return look
+		}
+	}
+	return l.looks[0]
+}
+
+// Brands returns the first brand, and then the others by name.
+func (l *Look) Brands() []Brand {
+	brands := make([]Brand, len(l.looks))
+	for i, look := range l.looks {
+		brands[i] = look.Brand
+	}
+	return brands
+}
+
+// HasBrands reports whether there are several.
+func (l *Look) HasBrands() bool { return len(l.looks) > 1 }
+
+// BrandAt returns the brand that has or had this slug.
+func (l *Look) BrandAt(slug string) (Brand, bool) {
+	for _, look := range l.looks {
+		if look.Brand.answersTo(slug) {
+			return look.Brand, true
+		}
+	}
+	return Brand{}, false
 }
 
 func (l *Look) prepare() {
@@ -95,7 +144,7 @@ func (l *Look) prepare() {
 	}
 }
 
-// Frame returns the default layout, for literal bodies.
+// Frame returns the brand's layout, for literal bodies.
 func (l *Look) Frame(lang locale.Lang) (*render.Frame, error) { return l.frames[builtIn(lang)]() }
 
 // SystemMail returns a system mail in the language that suits lang.
@@ -114,11 +163,11 @@ func builtIn(lang locale.Lang) locale.Lang {
 	return locale.Match(string(lang))
 }
 
-// change runs a write and gives the content a new version. Taking the brand's
+// change runs a write and gives the content a new version. Taking that
 // row first also puts concurrent changes in order.
 func change(ctx context.Context, q db.Querier, write func(tx pgx.Tx) error) error {
 	return pgx.BeginFunc(ctx, q, func(tx pgx.Tx) error {
-		if _, err := tx.Exec(ctx, `UPDATE brand SET version = version + 1`); err != nil {
+		if _, err := tx.Exec(ctx, `UPDATE content_version SET version = version + 1`); err != nil {
 			return err
 		}
 		return write(tx)

@@ -21,7 +21,7 @@ type Snapshot struct {
 // TakeSnapshot returns the brand and a layout as they are now. An id that
 // names none means the default layout.
 func TakeSnapshot(ctx context.Context, q db.Querier, layoutID int64) (*Snapshot, error) {
-	brand, err := LoadBrand(ctx, q)
+	brand, err := GetBrand(ctx, q, FirstBrand)
 	if err != nil {
 		return nil, err
 	}
@@ -29,7 +29,7 @@ func TakeSnapshot(ctx context.Context, q db.Querier, layoutID int64) (*Snapshot,
 	if err != nil {
 		return nil, err
 	}
-	look := Look{Brand: brand, layouts: layouts}
+	look := Look{Brand: brand, common: &common{layouts: layouts}}
 	return look.snapshot(layoutID), nil
 }
 

@@ -25,6 +25,7 @@ type Entry struct {
 	Kind      Kind
 	Priority  Priority
 	To        email.Address
+	BrandID   int64     // In whose name it is written. Zero is the first brand.
 	ContactID int64     // If the recipient is known to be this contact.
 	SourceID  int64     // An id in the table of the Kind's Composer.
 	Subject   string    // For the delivery log. It may be empty.
@@ -37,7 +38,7 @@ type Entry struct {
 func Add(ctx context.Context, q db.Querier, entries ...Entry) ([]int64, error) {
 	n := len(entries)
 	kinds, addresses, subjects := make([]string, n), make([]string, n), make([]string, n)
-	contacts, sources := make([]int64, n), make([]int64, n)
+	brands, contacts, sources := make([]int64, n), make([]int64, n), make([]int64, n)
 	priorities, dues, expiries := make([]int16, n), make([]zeronull.Timestamptz, n), make([]zeronull.Timestamptz, n)
 	topic := UrgentTopic
 	for i, e := range entries {
@@ -45,20 +46,20 @@ func Add(ctx context.Context, q db.Querier, entries ...Entry) ([]int64, error) {
 			topic = ResetTopic
 		}
 		kinds[i], addresses[i], subjects[i] = string(e.Kind), e.To.String(), e.Subject
-		contacts[i], sources[i], priorities[i] = e.ContactID, e.SourceID, int16(e.Priority)
+		brands[i], contacts[i], sources[i], priorities[i] = e.BrandID, e.ContactID, e.SourceID, int16(e.Priority)
 		dues[i], expiries[i] = zeronull.Timestamptz(e.DueAt), zeronull.Timestamptz(e.ExpiresAt)
 	}
 	var ids []int64
 	err := q.QueryRow(ctx, `
 		WITH added AS (
-			INSERT INTO deliveries (kind, address, subject, contact_id, source_id, priority, due_at, expires_at)
-			SELECT kind, address, subject, contact_id, source_id, priority, coalesce(due_at, now()), expires_at
-			FROM unnest($1::text[], $2::text[], $3::text[], $4::bigint[], $5::bigint[], $6::smallint[], $7::timestamptz[], $8::timestamptz[])
-				given (kind, address, subject, contact_id, source_id, priority, due_at, expires_at)
+			INSERT INTO deliveries (kind, address, subject, contact_id, source_id, priority, due_at, expires_at, brand_id)
+			SELECT kind, address, subject, contact_id, source_id, priority, coalesce(due_at, now()), expires_at, nullif(brand_id, 0)
+			FROM unnest($1::text[], $2::text[], $3::text[], $4::bigint[], $5::bigint[], $6::smallint[], $7::timestamptz[], $8::timestamptz[], $9::bigint[])
+				given (kind, address, subject, contact_id, source_id, priority, due_at, expires_at, brand_id)
 			RETURNING id
 		)
-		SELECT ARRAY(SELECT id FROM added ORDER BY id) FROM pg_notify($9, '')`,
-		kinds, addresses, subjects, contacts, sources, priorities, dues, expiries, topic).Scan(&ids)
+		SELECT ARRAY(SELECT id FROM added ORDER BY id) FROM pg_notify($10, '')`,
+		kinds, addresses, subjects, contacts, sources, priorities, dues, expiries, brands, topic).Scan(&ids)
 	if err != nil {
 		return nil, fmt.Errorf("add %d mails to the ledger: %w", n, err)
 	}

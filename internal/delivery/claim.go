@@ -20,14 +20,14 @@ func Claim(ctx context.Context, q db.Querier, signer *token.Signer, mailerID int
 	rows, _ := q.Query(ctx, `
 		UPDATE deliveries SET lease_until = now() + $3, leased_by = $2, queued_at = coalesce(queued_at, now())
 		WHERE id = ANY($1) AND state IN ('waiting', 'retrying') AND due_at <= now() AND `+unleased+`
-		RETURNING id, kind, priority, stream_id, contact_id, source_id, address, retries, unanswered, created_at, expires_at,
-			clock_timestamp() - tried_at, reply_start, stream_id <> 0 AND stream_id <> ALL(`+streamsIn("sending")+`)`,
+		RETURNING id, kind, priority, stream_id, coalesce(brand_id, 0), contact_id, source_id, address, retries, unanswered, created_at,
+			expires_at, clock_timestamp() - tried_at, reply_start, stream_id <> 0 AND stream_id <> ALL(`+streamsIn("sending")+`)`,
 		ids, mailerID, Lease)
 	var m Mail
 	var expiry pgtype.Timestamptz
 	var triedAgo *time.Duration
 	mails := make([]Mail, 0, len(ids))
-	_, err := pgx.ForEachRow(rows, []any{&m.ID, (*string)(&m.Kind), (*int16)(&m.Priority), &m.StreamID, &m.ContactID, &m.SourceID,
+	_, err := pgx.ForEachRow(rows, []any{&m.ID, (*string)(&m.Kind), (*int16)(&m.Priority), &m.StreamID, &m.BrandID, &m.ContactID, &m.SourceID,
 		&m.To, &m.Retries, &m.Unanswered, &m.CreatedAt, &expiry, &triedAgo, &m.LastReply, &m.Held}, func() error {
 		m.ExpiresAt, m.Reference, m.TriedAt = expiry.Time, Reference(signer, m.ID, m.CreatedAt), time.Time{}
 		if triedAgo != nil { // An age, since the database's clock is not ours.

@@ -108,6 +108,7 @@ type Mail struct {
 	Kind       Kind
 	Priority   Priority
 	StreamID   int64 // Or NoStream.
+	BrandID    int64 // As its Entry had it. A stream's owner knows the brand of its mail.
 	ContactID  int64
 	SourceID   int64
 	To         string // As email.Address.String gives it.

@@ -20,6 +20,7 @@ type Row struct {
 	Kind       Kind
 	Priority   Priority
 	StreamID   int64
+	BrandID    int64 // As in Mail.
 	ContactID  int64
 	SourceID   int64
 	To         string // Empty once erased.
@@ -34,13 +35,13 @@ type Row struct {
 	FinishedAt time.Time // Zero while it is open.
 }
 
-const rowColumns = `id, kind, priority, stream_id, contact_id, source_id, address, subject,
+const rowColumns = `id, kind, priority, stream_id, coalesce(brand_id, 0), contact_id, source_id, address, subject,
 	state, attempts, reason, reply, coalesce(relay, ''), created_at, due_at, finished_at`
 
 func scanRow(row pgx.CollectableRow) (Row, error) {
 	var r Row
 	var finished pgtype.Timestamptz
-	err := row.Scan(&r.ID, &r.Kind, &r.Priority, &r.StreamID, &r.ContactID, &r.SourceID, &r.To, &r.Subject,
+	err := row.Scan(&r.ID, &r.Kind, &r.Priority, &r.StreamID, &r.BrandID, &r.ContactID, &r.SourceID, &r.To, &r.Subject,
 		&r.State, &r.Attempts, &r.Reason, &r.Reply, &r.Relay, &r.CreatedAt, &r.DueAt, &finished)
 	r.FinishedAt = finished.Time
 	return r, err

@@ -22,6 +22,7 @@ import (
 	"postlane/internal/render"
 	"postlane/internal/suppression"
 	"postlane/internal/testenv"
+	"postlane/internal/testenv/brandtest"
 	"postlane/internal/testenv/relay"
 	"postlane/internal/transactional"
 )
@@ -220,7 +221,7 @@ func TestPauseHoldsACorrectionTakesEffectAndCancelSkips(t *testing.T) {
 	testenv.Must(t, err)
 	f.want(f.read(f.compose(c, ana)[0]).Text, true, "no typo")
 
-	testenv.Must(t, content.SaveBrand(ctx, f.db, content.Brand{Name: "Renamed", Color: "#000000", Background: "#ffffff"}))
+	brandtest.Change(t, f.db, content.FirstBrand, func(b *content.Brand) { b.Name = "Renamed" })
 	f.want(f.read(f.compose(c, ana)[0]).Text, false, "Renamed") // The look was frozen at the start.
 
 	_, err = campaign.Cancel(ctx, f.db, c.ID)

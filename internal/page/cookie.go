@@ -72,7 +72,7 @@ func (r *Request) cookie(name string) string {
 
 func (r *Request) setCookie(name, value string, lifetime time.Duration) {
 	cookie := &http.Cookie{
-		Name: r.site.cookieName(name), Value: value, Path: cmp.Or(r.Path(""), "/"), MaxAge: int(lifetime.Seconds()),
+		Name: r.site.cookieName(name), Value: value, Path: cmp.Or(r.site.Path(""), "/"), MaxAge: int(lifetime.Seconds()),
 		HttpOnly: true, Secure: r.site.isHTTPS(), SameSite: http.SameSiteLaxMode,
 	}
 	if value == "" {

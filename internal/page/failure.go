@@ -96,5 +96,8 @@ func (r *Request) back() string {
 	if r.Shell != nil {
 		return r.Path("/admin")
 	}
+	if r.Brand().Name == "" {
+		return "" // The home page would be some brand's.
+	}
 	return r.Path("/")
 }

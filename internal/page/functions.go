@@ -39,6 +39,9 @@ func (p *renderer) functions() template.FuncMap {
 		"asset": p.asset,
 		"icon":  p.icon,
 
+		"brands":    func() ([]Choice, error) { return p.r.Brands() },
+		"brandName": func(id int64) (string, error) { return p.r.brandName(id) },
+
 		"member": func() staff.Member { return p.r.Member },
 		"can":    func(least staff.Role) bool { return p.r.Member.Role.Includes(least) },
 		"isGet":  func() bool { return p.r.Method == http.MethodGet },

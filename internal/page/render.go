@@ -71,7 +71,7 @@ func (r *Request) render(status int, name string, view any) error {
 		if err != nil {
 			return err
 		}
-		layout, around := "layout-public", frame{View: view, Content: template.HTML(content), Brand: r.brand(), Flash: r.takeFlash()}
+		layout, around := "layout-public", frame{View: view, Content: template.HTML(content), Brand: brand{r.Brand()}, Flash: r.takeFlash()}
 		if r.refusal != nil && !page.refusalShown {
 			around.Refusal = r.refusal.Text(r.Lang)
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-chi/chi/v5/middleware"
 
+	"postlane/internal/content"
 	"postlane/internal/locale"
 	"postlane/internal/problem"
 	"postlane/internal/staff"
@@ -25,6 +26,7 @@ type Request struct {
 	Shell func() Shell
 
 	site    *Site
+	brand   *content.Brand   // Nil for the first brand, until it is needed.
 	refusal *problem.Problem // Of the form that is being shown again.
 }
 
@@ -78,9 +80,6 @@ func (r *Request) Client() string { return middleware.GetClientIP(r.Context()) }
 // ClientNetwork is the Network that the request comes from.
 func (r *Request) ClientNetwork() string { return Network(middleware.GetClientIPAddr(r.Context())) }
 
-// Path puts the base path before a path that starts with "/".
-func (r *Request) Path(path string) string { return r.site.Path(path) }
-
 // Here is this page's address with some parameters changed, given as pairs of a
 // name and a value. An empty value removes one. Paging starts afresh.
 func (r *Request) Here(changes ...string) string {
@@ -101,7 +100,7 @@ func (r *Request) Previous() string {
 	if err != nil || from.Scheme != r.site.base.Scheme || from.Host != r.site.base.Host {
 		return ""
 	}
-	if path, isOurs := strings.CutPrefix(from.RequestURI(), r.Path("/")); isOurs {
+	if path, isOurs := strings.CutPrefix(from.RequestURI(), r.site.Path("/")); isOurs {
 		return "/" + path
 	}
 	return ""

@@ -95,6 +95,9 @@ func (rt *route) admit(r *Request) (err error) {
 			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
 		}
 	}()
+	if err := r.findBrand(); err != nil {
+		return err
+	}
 	if !rt.crossOrigin && rt.site.origins.Check(r.Request) != nil {
 		return problem.Forbidden("page.cross_origin")
 	}

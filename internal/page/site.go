@@ -3,10 +3,11 @@
 // calls a feature, and returns an answer or an error; a problem is shown to the
 // user, and any other error is logged.
 //
-// Paths in code and templates never include the base path.
+// Paths in code and templates never include the base path or a brand's.
 package page
 
 import (
+	"context"
 	"fmt"
 	"log/slog"
 	"net/http"
@@ -17,7 +18,9 @@ import (
 	"github.com/go-chi/chi/v5/middleware"
 
 	"postlane/internal/config"
+	"postlane/internal/content"
 	"postlane/internal/db"
+	links "postlane/internal/link"
 	"postlane/internal/problem"
 )
 
@@ -32,12 +35,16 @@ type Site struct {
 	origins   *http.CrossOriginProtection
 	assets    assets
 	templates templates
+	look      *db.Shared[*content.Look]
+	branded   map[string]bool // The first segments of the paths that each brand has.
 }
 
 // New returns a Site that serves only its assets so far.
 func New(cfg config.Config, q db.Querier, log *slog.Logger) (*Site, error) {
 	s := &Site{Router: chi.NewRouter(), base: cfg.BaseURL, db: q, log: log, origins: http.NewCrossOriginProtection()}
-	s.templates.idle = map[string][]*renderer{}
+	s.templates.idle, s.branded = map[string][]*renderer{}, map[string]bool{}
+	library := content.NewLibrary(links.New(cfg.BaseURL, nil)) // Pages take no signed links from it.
+	s.look = db.NewShared(func(ctx context.Context) (*content.Look, error) { return library.Current(ctx, q) })
 	// A proxy may rewrite the Host header, which Origin is otherwise compared to.
 	err := s.origins.AddTrustedOrigin(s.base.Scheme + "://" + s.base.Host)
 	if err != nil {
@@ -72,7 +79,7 @@ func (s *Site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case base != "" && !strings.HasPrefix(r.URL.Path, base+"/"):
 		http.NotFound(w, r)
 	default:
-		http.StripPrefix(base, s.Router).ServeHTTP(w, r)
+		http.StripPrefix(base, http.HandlerFunc(s.enterBrand)).ServeHTTP(w, r)
 	}
 }
 

@@ -145,10 +145,11 @@ func TestPagesAreGuardedAndAssetsCachedUnderTheBasePath(t *testing.T) {
 	s := site.New(t)
 	s.Public.Get("/", form)
 	s.Public.Get("/form", form)
-	brand, err := content.LoadBrand(t.Context(), s.DB)
+	brand, err := content.GetBrand(t.Context(), s.DB, content.FirstBrand)
 	testenv.Must(t, err)
 	brand.Name, brand.Color = "Bo's <Tea>", "#00aa55"
-	testenv.Must(t, content.SaveBrand(t.Context(), s.DB, brand))
+	_, err = content.SaveBrand(t.Context(), s.DB, brand)
+	testenv.Must(t, err)
 
 	visitor := s.Visitor()
 	visitor.Get("/form/?a=b").Want(200)

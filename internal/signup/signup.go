@@ -23,8 +23,9 @@ import (
 type Form struct {
 	Email, FirstName, LastName string
 	Language                   locale.Lang
-	// ListIDs may be empty when there is only one public list.
+	// ListIDs may be empty when the brand has only one public list.
 	ListIDs []int64
+	BrandID int64 // Of the page that was asked. Zero is the first brand.
 	// Trap is the value of a field that people do not see and bots fill.
 	Trap   string
 	Client confirmation.Client
@@ -49,20 +50,37 @@ func Submit(ctx context.Context, q db.Querier, desk *confirmation.Desk, form For
 		return false, err
 	}
 	request.FirstName, request.LastName, request.Language = profile.FirstName, profile.LastName, profile.Language
-	lists, err := chosenLists(ctx, q, form.ListIDs)
+	lists, err := form.Lists(ctx, q)
 	if err != nil {
 		return false, err
 	}
-	request.ListIDs = idsOf(lists)
-	needsConfirmation = slices.ContainsFunc(lists, func(list contact.List) bool { return !list.SingleOptIn })
+	needsConfirmation = needConfirmation(lists)
 	if form.isFromBot() {
 		return needsConfirmation, nil
 	}
-	return needsConfirmation, desk.Ask(ctx, request, now, func(tx pgx.Tx) (bool, error) {
+	// Each brand asks for its own lists, so that no mail names two.
+	for len(lists) > 0 {
+		request.BrandID = lists[0].BrandID
+		own := contact.OfBrand(lists, request.BrandID)
+		request.ListIDs = idsOf(own)
+		if err := ask(ctx, desk, request, profile, needConfirmation(own), now); err != nil {
+			return false, err
+		}
+		lists = slices.DeleteFunc(lists, func(list contact.List) bool { return list.BrandID == request.BrandID })
+	}
+	return needsConfirmation, nil
+}
+
+func needConfirmation(lists []contact.List) bool {
+	return slices.ContainsFunc(lists, func(list contact.List) bool { return !list.SingleOptIn })
+}
+
+func ask(ctx context.Context, desk *confirmation.Desk, request confirmation.Request, profile contact.Profile, needsConfirmation bool, now time.Time) error {
+	return desk.Ask(ctx, request, now, func(tx pgx.Tx) (bool, error) {
 		if needsConfirmation {
 			return true, nil
 		}
-		consent := contact.Consent{Source: contact.ByForm, IP: form.Client.IP}
+		consent := contact.Consent{Source: contact.ByForm, IP: request.IP}
 		joined, err := contact.Join(ctx, tx, request.Address, profile, request.ListIDs, consent)
 		if problem.Is(err, problem.KindConflict) {
 			return true, nil
@@ -71,15 +89,18 @@ func Submit(ctx context.Context, q db.Querier, desk *confirmation.Desk, form For
 	})
 }
 
-func chosenLists(ctx context.Context, q db.Querier, ids []int64) ([]contact.List, error) {
+// Lists returns the public lists that the form asks for, of which there is at least one.
+func (f Form) Lists(ctx context.Context, q db.Querier) ([]contact.List, error) {
 	lists, err := contact.PublicLists(ctx, q)
-	if err != nil || len(lists) == 1 && len(ids) == 0 {
-		return lists, err
+	if err != nil {
+		return nil, err
 	}
-	if len(ids) == 0 && len(lists) > 0 {
+	if len(f.ListIDs) > 0 {
+		lists = only(lists, f.ListIDs)
+	} else if lists = contact.OfBrand(lists, f.BrandID); len(lists) > 1 {
 		return nil, problem.Invalid("list_ids", "reader.choose_a_list")
 	}
-	if lists = only(lists, ids); len(lists) == 0 {
+	if len(lists) == 0 {
 		return nil, problem.Invalid("", "reader.list_closed")
 	}
 	return lists, nil

@@ -1,6 +1,7 @@
 package transactional
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -22,13 +23,13 @@ const largeBytesAtOnce = 2 * MaxBytes
 // Composer is the delivery.Composer of the kind Message.
 type Composer struct {
 	db      db.Querier
-	from    render.Mailbox
+	from    config.Sender
 	library *content.Library
 }
 
-// NewComposer returns a Composer with from as the default sender.
+// NewComposer returns a Composer with from as the installation's sender.
 func NewComposer(q db.Querier, from config.Sender, library *content.Library) *Composer {
-	return &Composer{db: q, from: render.Mailbox(from), library: library}
+	return &Composer{db: q, from: from, library: library}
 }
 
 // Compose implements delivery.Composer. It holds back the large messages that
@@ -62,7 +63,7 @@ func (c *Composer) Compose(ctx context.Context, mails []delivery.Mail) ([]delive
 		case message == nil || addresses[i].IsZero():
 			drafts[i].Skip = delivery.Gone
 		default:
-			drafts[i] = c.draft(mail, addresses[i], message, look)
+			drafts[i] = c.draft(mail, addresses[i], message, look.Of(mail.BrandID))
 		}
 	}
 	return drafts, nil
@@ -95,9 +96,9 @@ func (c *Composer) messages(ctx context.Context, ids []int64) (found map[int64]*
 }
 
 func (c *Composer) draft(mail delivery.Mail, to email.Address, m *Message, look *content.Look) delivery.Draft {
-	from := m.From
+	from, replyTo := m.From, m.ReplyTo
 	if from.Address.IsZero() {
-		from = c.from
+		from, replyTo = look.Brand.Sender(c.from), cmp.Or(replyTo, look.Brand.Replies())
 	}
 	return delivery.Draft{From: from.Address.Wire(), Write: func(dst []byte) ([]byte, error) {
 		if m.Raw != nil {
@@ -109,7 +110,7 @@ func (c *Composer) draft(mail delivery.Mail, to email.Address, m *Message, look 
 			return nil, err
 		}
 		header := render.Header{
-			From: from, To: render.Mailbox{Name: m.ToName, Address: to}, ReplyTo: m.ReplyTo,
+			From: from, To: render.Mailbox{Name: m.ToName, Address: to}, ReplyTo: replyTo,
 			Reference: mail.Reference, Date: mail.CreatedAt,
 		}
 		return frame.Append(dst, header, m.literal())

@@ -28,7 +28,7 @@ import (
 type Filler struct {
 	db       db.Querier
 	library  *content.Library
-	compiled sync.Map // A template's id to its *cached.
+	compiled sync.Map // A branded template to its *cached.
 }
 
 // cached is locked while it compiles, so that a burst of messages compiles a template once.
@@ -37,9 +37,13 @@ type cached struct {
 	latest *compiled
 }
 
-// version is one revision of a template in one look of the brand.
+// branded is a template in the name of a brand.
+type branded struct{ id, brandID int64 }
+
+// version is one revision of that in one look.
 type version struct {
-	id, look int64
+	branded
+	look     int64
 	revision int
 }
 
@@ -56,24 +60,27 @@ func NewFiller(q db.Querier, library *content.Library) *Filler {
 
 // Fill gives a message for one recipient the subject and bodies of the named
 // template. If the recipient is a contact, their fields lie under the data,
-// and their language counts unless the message has one.
+// and their language counts unless the message has one. So does the template's brand.
 func (f *Filler) Fill(ctx context.Context, m *Message, name string, data render.Fields) error {
 	// One round trip, as this runs for each request. Asking every time makes an
 	// edit count at once in every process.
 	var stored version
 	var person contact.Profile
 	err := f.db.QueryRow(ctx, `
-		SELECT t.id, t.revision, (SELECT version FROM brand WHERE only_row),
+		SELECT t.id, t.revision, t.brand_id, (SELECT version FROM content_version),
 			coalesce(c.first_name, ''), coalesce(c.last_name, ''), coalesce(c.language, ''), c.fields, c.meanings
 		FROM message_templates t LEFT JOIN contacts c ON c.email_key = $2 WHERE t.name = $1`,
 		strings.ToLower(name), m.To[0].Key()).
-		Scan(&stored.id, &stored.revision, &stored.look, &person.FirstName, &person.LastName, &person.Language, &person.Fields, &person.Meanings)
+		Scan(&stored.id, &stored.revision, &stored.brandID, &stored.look,
+			&person.FirstName, &person.LastName, &person.Language, &person.Fields, &person.Meanings)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return problem.Invalid("template", "transactional.unknown_template", "Name", fmt.Sprintf("%.70s", name))
 	}
 	if err != nil {
 		return fmt.Errorf("find a template: %w", err)
 	}
+	m.BrandID = cmp.Or(m.BrandID, stored.brandID)
+	stored.brandID = m.BrandID
 	template, err := f.atVersion(ctx, stored)
 	if err != nil {
 		return err
@@ -103,7 +110,7 @@ func (f *Filler) Preview(ctx context.Context, t Template, lang locale.Lang, to e
 	if err != nil {
 		return render.Preview{}, err
 	}
-	variant, err := render.Compile(t.Variant(lang).Source(look.Design(0)))
+	variant, err := render.Compile(t.Variant(lang).Source(look.Of(t.BrandID).Design(0)))
 	if err != nil {
 		return render.Preview{}, err
 	}
@@ -112,7 +119,7 @@ func (f *Filler) Preview(ctx context.Context, t Template, lang locale.Lang, to e
 
 // atVersion returns a template compiled at this version, or a later one.
 func (f *Filler) atVersion(ctx context.Context, wanted version) (*compiled, error) {
-	entry, _ := f.compiled.LoadOrStore(wanted.id, &cached{})
+	entry, _ := f.compiled.LoadOrStore(wanted.branded, &cached{})
 	cache := entry.(*cached)
 	cache.Lock()
 	defer cache.Unlock()
@@ -127,9 +134,9 @@ func (f *Filler) atVersion(ctx context.Context, wanted version) (*compiled, erro
 	if err != nil {
 		return nil, err
 	}
-	fresh := &compiled{version: version{t.ID, look.Version, t.Revision}, Document: t.Document}
+	fresh := &compiled{version: version{wanted.branded, look.Version, t.Revision}, Document: t.Document}
 	for _, v := range t.Variants {
-		variant, err := render.Compile(v.Source(look.Design(0)))
+		variant, err := render.Compile(v.Source(look.Of(wanted.brandID).Design(0)))
 		if err != nil {
 			return nil, err
 		}

@@ -34,8 +34,9 @@ const (
 type Message struct {
 	To      []email.Address // Each gets a ledger row, and sees no other.
 	ToName  string
-	From    render.Mailbox // The configured sender, if it is zero.
-	ReplyTo render.Mailbox
+	BrandID int64          // Zero is the first brand, or the template's.
+	From    render.Mailbox // The brand's, if it is zero.
+	ReplyTo render.Mailbox // The brand's, if this and From are zero.
 
 	Subject     string
 	HTML, Text  string // Either may be empty.

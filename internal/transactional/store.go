@@ -89,7 +89,7 @@ func insert(ctx context.Context, tx pgx.Tx, rows []*row) error {
 		firsts[i] = int32(len(entries))
 		for _, to := range r.To {
 			entries = append(entries, delivery.Entry{
-				Kind: delivery.Message, Priority: r.Priority, To: to, SourceID: ids[i],
+				Kind: delivery.Message, Priority: r.Priority, To: to, BrandID: r.BrandID, SourceID: ids[i],
 				Subject: r.loggedSubject(), ExpiresAt: r.ExpiresAt,
 			})
 		}

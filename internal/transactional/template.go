@@ -9,7 +9,9 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype/zeronull"
 
+	"postlane/internal/content"
 	"postlane/internal/db"
 	"postlane/internal/document"
 	"postlane/internal/problem"
@@ -20,8 +22,9 @@ var templateName = regexp.MustCompile(`^[a-z0-9][a-z0-9_.-]{0,63}$`)
 
 // Template is a mail in Liquid that applications send by its name.
 type Template struct {
-	ID   int64
-	Name string
+	ID      int64
+	Name    string
+	BrandID int64 // Zero saves the first brand, or keeps the stored one.
 	document.Document
 	Sample    string // A JSON object, or empty: the data of previews and tests.
 	Revision  int
@@ -43,27 +46,28 @@ func (t *Template) settle() (err error) {
 	return problem.InField("sample", err)
 }
 
-const templateColumns = `id, name, variants, sample, revision, updated_at`
+const templateColumns = `id, name, brand_id, variants, sample, revision, updated_at`
 
 // CreateTemplate stores a template under a name that no other has.
 func CreateTemplate(ctx context.Context, q db.Querier, t Template) (Template, error) {
-	return save(ctx, q, t, `INSERT INTO message_templates (name, variants, sample) VALUES ($1, $2, $3)`)
+	return save(ctx, q, t, `INSERT INTO message_templates (name, variants, sample, brand_id) VALUES ($1, $2, $3, coalesce($4::bigint, 1))`)
 }
 
 // PutTemplate stores a template, in place of the one with its name if there is one.
 func PutTemplate(ctx context.Context, q db.Querier, t Template) (Template, error) {
 	return save(ctx, q, t, `
-		INSERT INTO message_templates AS old (name, variants, sample) VALUES ($1, $2, $3)
+		INSERT INTO message_templates AS old (name, variants, sample, brand_id) VALUES ($1, $2, $3, coalesce($4::bigint, 1))
 		ON CONFLICT (name) DO UPDATE
-		SET variants = $2, sample = $3, revision = old.revision + 1, updated_at = now()`)
+		SET variants = $2, sample = $3, brand_id = coalesce($4, old.brand_id), revision = old.revision + 1, updated_at = now()`)
 }
 
 // UpdateTemplate changes the template with t's id, unless someone has saved it
 // since t's revision.
 func UpdateTemplate(ctx context.Context, q db.Querier, t Template) (Template, error) {
 	saved, err := save(ctx, q, t, `
-		UPDATE message_templates SET name = $1, variants = $2, sample = $3, revision = revision + 1, updated_at = now()
-		WHERE id = $4 AND revision = $5`, t.ID, t.Revision)
+		UPDATE message_templates
+		SET name = $1, variants = $2, sample = $3, brand_id = coalesce($4, brand_id), revision = revision + 1, updated_at = now()
+		WHERE id = $5 AND revision = $6`, t.ID, t.Revision)
 	if problem.Is(err, problem.KindNotFound) {
 		return Template{}, document.ChangedMeanwhile()
 	}
@@ -74,10 +78,13 @@ func save(ctx context.Context, q db.Querier, t Template, statement string, args 
 	if err := t.settle(); err != nil {
 		return Template{}, err
 	}
-	args = append([]any{t.Name, t.Variants, t.Sample}, args...)
+	args = append([]any{t.Name, t.Variants, t.Sample, zeronull.Int8(t.BrandID)}, args...)
 	saved, err := oneTemplate(ctx, q, statement+` RETURNING `+templateColumns, args...)
 	if db.IsDuplicate(err) {
 		return Template{}, problem.InField("name", problem.Conflict("transactional.name_taken", "Name", t.Name))
+	}
+	if db.IsMissingParent(err) {
+		return Template{}, content.UnknownBrand()
 	}
 	return saved, err
 }
@@ -112,7 +119,7 @@ func oneTemplate(ctx context.Context, q db.Querier, statement string, args ...an
 // ListTemplates returns every template by name, without bodies and sample.
 func ListTemplates(ctx context.Context, q db.Querier) ([]Template, error) {
 	rows, _ := q.Query(ctx, `
-		SELECT id, name, (SELECT jsonb_agg(v - 'body') FROM jsonb_array_elements(variants) v), '', revision, updated_at
+		SELECT id, name, brand_id, (SELECT jsonb_agg(v - 'body') FROM jsonb_array_elements(variants) v), '', revision, updated_at
 		FROM message_templates ORDER BY name`)
 	templates, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Template])
 	if err != nil {

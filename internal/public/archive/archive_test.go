@@ -121,7 +121,7 @@ func TestSentCampaignKeepsItsLayoutAndBrand(t *testing.T) {
 	id := f.Send(draft)
 
 	f.Exec(`UPDATE layouts SET html = '<html><body>Another frame {{ content }}</body></html>' WHERE NOT built_in`)
-	f.Exec(`UPDATE brand SET name = 'Renamed', version = version + 1`)
+	f.Exec(`UPDATE brands SET name = 'Renamed'; UPDATE content_version SET version = version + 1`)
 
 	s.Visitor().Get(fmt.Sprint("/archive/", id)).Want(200, "Frame of Postlane")
 	s.Visitor().Get(s.Links.View(link.Recipient{CampaignID: id, ContactID: 1})).Want(200, "Frame of Postlane")

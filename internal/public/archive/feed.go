@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"time"
 
-	"postlane/internal/content"
 	"postlane/internal/page"
 )
 
@@ -31,11 +30,7 @@ func (h handlers) feed(r *page.Request) error {
 	if err != nil {
 		return err
 	}
-	brand, err := content.LoadBrand(r.Context(), h.db)
-	if err != nil {
-		return err
-	}
-	feed := rss{Version: "2.0", Title: brand.Name, Link: h.links.URL("/archive"), Description: r.T("campaign.archive_title")}
+	feed := rss{Version: "2.0", Title: r.Brand().Name, Link: h.links.URL("/archive"), Description: r.T("campaign.archive_title")}
 	for _, i := range issues {
 		address := h.links.URL(i.Path)
 		feed.Items = append(feed.Items, item{

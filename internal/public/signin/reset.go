@@ -34,7 +34,7 @@ func (h handlers) requestReset(r *page.Request) error {
 		return err
 	}
 	busy := !h.recentResets.Allow(r.ClientNetwork(), now)
-	delayed, err := h.resets.Request(r.Context(), account.ResetRequest{Address: address, Lang: r.Lang, BusyClient: busy}, now)
+	delayed, err := h.resets.Request(r.Context(), account.ResetRequest{Address: address, Lang: r.Lang, BrandID: r.BrandID(), BusyClient: busy}, now)
 	if err != nil {
 		return err
 	}

@@ -39,6 +39,7 @@ func Mount(site *page.Site, q db.Querier, accounts *account.Accounts, resets *ac
 		site.Get(path, show, page.Light)
 		site.Post(path, page.Form(submit, show), page.PerMinute(requestsPerMinute), page.MaxBody(maxForm), page.Light)
 	}
+	site.ForEachBrand("/sign-in", "/sign-out", "/forgot-password", account.ResetPath)
 	form("/sign-in", h.signIn, h.signInForm)
 	form("/sign-in/code", h.enterCode, h.codeForm)
 	form("/forgot-password", h.requestReset, h.forgotForm)

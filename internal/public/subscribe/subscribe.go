@@ -8,7 +8,6 @@ import (
 
 	"postlane/internal/confirmation"
 	"postlane/internal/contact"
-	"postlane/internal/content"
 	"postlane/internal/db"
 	"postlane/internal/locale"
 	"postlane/internal/page"
@@ -23,6 +22,7 @@ type handlers struct {
 // Mount adds the pages to the site.
 func Mount(site *page.Site, q db.Querier, desk *confirmation.Desk) {
 	h := handlers{db: q, desk: desk}
+	site.ForEachBrand("/", "/subscribe", confirmation.Subscribe.Path())
 	site.Get("/", h.form)
 	site.Get("/subscribe", h.form)
 	// Other sites embed the form. It takes no authority from a cookie.
@@ -39,23 +39,30 @@ type formView struct {
 }
 
 func (h handlers) form(r *page.Request) error {
-	brand, err := content.LoadBrand(r.Context(), h.db)
-	if err != nil {
-		return err
-	}
 	lists, err := contact.PublicLists(r.Context(), h.db)
 	if err != nil {
 		return err
 	}
-	view := formView{Brand: brand.Name, Chosen: r.IDs("list")}
-	isChosen := func(list contact.List) bool { return slices.Contains(view.Chosen, list.ID) }
-	narrowed := slices.ContainsFunc(lists, isChosen)
-	for _, list := range lists {
-		if !narrowed || isChosen(list) {
-			view.Lists = append(view.Lists, page.Choice{Value: strconv.FormatInt(list.ID, 10), Label: list.Name, Hint: list.Description})
+	view := formView{Chosen: r.IDs("list")}
+	if chosen := slices.DeleteFunc(slices.Clone(lists), func(list contact.List) bool { return !slices.Contains(view.Chosen, list.ID) }); len(chosen) > 0 {
+		if err := showAsBrandOf(r, chosen); err != nil {
+			return err
 		}
+		lists = chosen
+	}
+	view.Brand = r.Brand().Name
+	for _, list := range contact.OfBrand(lists, r.BrandID()) {
+		view.Lists = append(view.Lists, page.Choice{Value: strconv.FormatInt(list.ID, 10), Label: list.Name, Hint: list.Description})
 	}
 	return r.Render("reader/subscribe", view)
+}
+
+// showAsBrandOf keeps links and embedded forms right after their lists have moved to another brand.
+func showAsBrandOf(r *page.Request, lists []contact.List) error {
+	if len(contact.OfBrand(lists, r.BrandID())) > 0 {
+		return nil
+	}
+	return r.ShowAs(lists[0].BrandID)
 }
 
 type submittedView struct {
@@ -67,8 +74,13 @@ func (h handlers) submit(r *page.Request) error {
 	r.Prefer(locale.Lang(r.Field("language")))
 	form := signup.Form{
 		Email: r.Field("email"), FirstName: r.Field("first_name"), LastName: r.Field("last_name"),
-		Language: r.Lang, ListIDs: r.IDs("list_ids"), Trap: r.Field("remark"),
+		Language: r.Lang, ListIDs: r.IDs("list_ids"), BrandID: r.BrandID(), Trap: r.Field("remark"),
 		Client: confirmation.Client{IP: r.Client(), Network: r.ClientNetwork()},
+	}
+	if lists, err := form.Lists(r.Context(), h.db); err == nil { // Submit reports any error.
+		if err := showAsBrandOf(r, lists); err != nil {
+			return err
+		}
 	}
 	needsConfirmation, err := signup.Submit(r.Context(), h.db, h.desk, form, time.Now())
 	if err != nil {
@@ -80,6 +92,9 @@ func (h handlers) submit(r *page.Request) error {
 func (h handlers) offer(r *page.Request) error {
 	offer, err := signup.Read(r.Context(), h.db, r.PathValue("secret"), time.Now())
 	if err != nil {
+		return err
+	}
+	if err := r.ShowAs(offer.BrandID); err != nil {
 		return err
 	}
 	r.Prefer(offer.Language)

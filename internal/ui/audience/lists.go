@@ -28,7 +28,7 @@ func (h handlers) editList(r *page.Request) error {
 
 func listSettings(r *page.Request) contact.ListSettings {
 	return contact.ListSettings{Name: r.Field("name"), Description: r.Field("description"),
-		Public: r.Checked("public"), SingleOptIn: r.Field("opt_in") == "single"}
+		Public: r.Checked("public"), SingleOptIn: r.Field("opt_in") == "single", BrandID: r.Int("brand_id")}
 }
 
 func (h handlers) createList(r *page.Request) error {

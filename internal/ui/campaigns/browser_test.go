@@ -14,6 +14,7 @@ import (
 	"postlane/internal/content"
 	"postlane/internal/staff"
 	"postlane/internal/testenv"
+	"postlane/internal/testenv/brandtest"
 	"postlane/internal/testenv/browser"
 	"postlane/internal/testenv/campaigntest"
 	"postlane/internal/testenv/site"
@@ -70,10 +71,7 @@ func TestBrowserWritesReviewsAndSends(t *testing.T) {
 	b.Open(s.URL + "/admin")
 	b.Screenshot("dashboard-first-run")
 	f.List("Tea letter", 10_000)
-	brand, err := content.LoadBrand(t.Context(), s.DB)
-	testenv.Must(t, err)
-	brand.Address = "1 Example Street, Exampletown"
-	testenv.Must(t, content.SaveBrand(t.Context(), s.DB, brand))
+	brandtest.Change(t, s.DB, content.FirstBrand, func(b *content.Brand) { b.Address = "1 Example Street, Exampletown" })
 	f.Exec(`UPDATE contacts SET first_name = 'Chloé', last_name = 'Durand' WHERE id = 1`)
 	f.Exec(`UPDATE contacts SET subscribed = '{}', unsubscribed = subscribed WHERE id % 250 = 0`)
 

@@ -31,7 +31,7 @@ func setUp(t *testing.T) (*site.Site, campaigntest.Fixture) {
 	t.Helper()
 	s := site.New(t)
 	campaigns.Mount(s.Admin, s.DB, s.Config, newsletter.NewPress(s.DB, s.Config, s.Links, testenv.Signer()), content.NewLibrary(s.Links))
-	design.Mount(s.Admin, s.DB, content.NewLibrary(s.Links), s.Links)
+	design.Mount(s.Admin, s.DB, content.NewLibrary(s.Links), s.Links, s.Config.From)
 	mailed.Mount(s.Public, s.DB, tracking.NewLinks(s.Links, testenv.Signer()), tracking.NewRecorder(s.DB))
 	return s, campaigntest.New(t, s.DB, s.Config)
 }

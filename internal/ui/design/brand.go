@@ -1,31 +1,85 @@
 package design
 
 import (
+	"cmp"
+	"net/http"
+	"strconv"
+
 	"github.com/jackc/pgx/v5"
 
 	"postlane/internal/content"
 	"postlane/internal/page"
+	"postlane/internal/render"
 	"postlane/internal/staff"
 	"postlane/internal/ui"
 )
 
 type brandView struct {
 	content.Brand
-	MaxLogoSize int64
+	FormPath      string
+	Layouts       []page.Choice
+	DefaultSender render.Mailbox // What an empty From gives.
+	PagesURL      string         // With "…" for a slug that is not known yet.
+	MaxLogoSize   int64
 }
 
-func (h handlers) brand(r *page.Request) error {
-	brand, err := content.LoadBrand(r.Context(), h.db)
+func pathOfBrand(b content.Brand) string {
+	switch {
+	case b.ID == 0:
+		return brandPath + "/new"
+	case b.IsFirst():
+		return brandPath
+	}
+	return brandPath + "/" + strconv.FormatInt(b.ID, 10)
+}
+
+// storedBrand returns the brand that the path names, or a new one to start from.
+func (h handlers) storedBrand(r *page.Request) (content.Brand, error) {
+	switch r.PathValue("id") {
+	case "new":
+		return content.NewBrand(), nil
+	case "":
+		return content.GetBrand(r.Context(), h.db, content.FirstBrand)
+	}
+	return content.GetBrand(r.Context(), h.db, r.ID("id"))
+}
+
+func (h handlers) editBrand(r *page.Request) error {
+	brand, err := h.storedBrand(r)
 	if err != nil {
 		return err
 	}
-	return r.Render("design/brand", brandView{brand, content.MaxImageSize})
+	look, err := h.look(r)
+	if err != nil {
+		return err
+	}
+	// A refused form keeps its revision, so that saving again overwrites nobody's change.
+	if r.Method == http.MethodPost {
+		brand.Revision = cmp.Or(r.Int("revision"), brand.Revision)
+	}
+	withoutSender := brand
+	withoutSender.From = ""
+	view := brandView{
+		Brand: brand, FormPath: pathOfBrand(brand), DefaultSender: withoutSender.Sender(h.from),
+		PagesURL: h.links.URL(content.BrandsPath + cmp.Or(brand.Slug, "…")), MaxLogoSize: content.MaxImageSize,
+	}
+	for _, layout := range look.Layouts() {
+		view.Layouts = append(view.Layouts, page.Choice{Value: strconv.FormatInt(layout.ID, 10), Label: layout.Title(r.Lang)})
+	}
+	return r.Render("design/brand", view)
 }
 
 // typedBrand is the stored brand with the form's changes, but for a new logo.
-func typedBrand(r *page.Request, brand content.Brand) (content.Brand, error) {
-	brand.Name, brand.Address = r.Field("name"), r.Field("address")
-	brand.Color, brand.Background = r.Field("color"), r.Field("background")
+func (h handlers) typedBrand(r *page.Request) (content.Brand, error) {
+	brand, err := h.storedBrand(r)
+	if err != nil {
+		return brand, err
+	}
+	brand.Revision, brand.LayoutID = cmp.Or(r.Int("revision"), brand.Revision), cmp.Or(r.Int("layout_id"), brand.LayoutID)
+	brand.Name, brand.Slug, brand.Description = r.Field("name"), r.Field("slug"), r.Field("description")
+	brand.Color, brand.Background, brand.Address = r.Field("color"), r.Field("background"), r.Field("address")
+	brand.From, brand.ReplyTo = r.Field("from"), r.Field("reply_to")
+	brand.Track, brand.UTM, brand.InArchive = r.Checked("track"), r.Checked("utm"), r.Checked("in_archive")
 	if r.Checked("remove_logo") {
 		brand.LogoID, brand.LogoPath = 0, ""
 	}
@@ -33,40 +87,77 @@ func typedBrand(r *page.Request, brand content.Brand) (content.Brand, error) {
 }
 
 func (h handlers) saveBrand(r *page.Request) error {
-	brand, err := content.LoadBrand(r.Context(), h.db)
+	brand, err := h.typedBrand(r)
 	if err != nil {
-		return err
-	}
-	if brand, err = typedBrand(r, brand); err != nil {
 		return err
 	}
 	logo, err := h.saveUpload(r, "logo")
 	if err != nil {
 		return err
 	}
-	if logo.ID != 0 {
-		brand.LogoID = logo.ID
+	brand.LogoID = cmp.Or(logo.ID, brand.LogoID)
+	saved, err := h.storeBrand(r, brand)
+	if err != nil {
+		return err
 	}
-	err = ui.Audited(r, h.db, staff.Changed, "design.audit_brand", func(tx pgx.Tx) (string, error) {
-		return brand.Name, content.SaveBrand(r.Context(), tx, brand)
+	if brand.ID == 0 {
+		return r.Done(pathOfBrand(saved), "brand.created")
+	}
+	return r.Done(pathOfBrand(saved), "design.brand_saved")
+}
+
+func (h handlers) storeBrand(r *page.Request, brand content.Brand) (saved content.Brand, err error) {
+	action := staff.Changed
+	if brand.ID == 0 {
+		action = staff.Created
+	}
+	err = ui.Audited(r, h.db, action, "design.audit_brand", func(tx pgx.Tx) (_ string, err error) {
+		saved, err = content.SaveBrand(r.Context(), tx, brand)
+		return saved.Name, err
+	})
+	return saved, err
+}
+
+func (h handlers) deleteBrand(r *page.Request) error {
+	var name string
+	err := ui.Audited(r, h.db, staff.Deleted, "design.audit_brand", func(tx pgx.Tx) (_ string, err error) {
+		name, err = content.DeleteBrand(r.Context(), tx, r.ID("id"))
+		return name, err
 	})
 	if err != nil {
 		return err
 	}
-	return r.Done(brandPath, "design.brand_saved")
+	return r.Done(brandPath, "design.deleted", "Name", name)
 }
 
 func (h handlers) previewBrand(r *page.Request) error {
+	brand, err := h.typedBrand(r)
+	if err != nil {
+		return err
+	}
+	preview, err := h.sampleOf(r, brand)
+	return answerPreview(r, preview, err)
+}
+
+func (h handlers) brandSample(r *page.Request) error {
+	brand, err := h.storedBrand(r)
+	if err != nil {
+		return err
+	}
+	brand.Name = cmp.Or(brand.Name, r.T("brand.new"))
+	preview, err := h.sampleOf(r, brand)
+	if err != nil {
+		return err
+	}
+	return r.Sandboxed([]byte(preview.HTML))
+}
+
+func (h handlers) sampleOf(r *page.Request, brand content.Brand) (render.Preview, error) {
 	look, err := h.look(r)
 	if err != nil {
-		return err
+		return render.Preview{}, err
 	}
-	brand, err := typedBrand(r, look.Brand)
-	if err != nil {
-		return err
-	}
-	design := look.Design(0)
+	design := look.Design(cmp.Or(brand.LayoutID, look.Layouts()[0].ID))
 	design.Brand = brand.ForMail(h.links)
-	preview, err := sampleNewsletter(r, design)
-	return answerPreview(r, preview, err)
+	return sampleNewsletter(r, design)
 }

@@ -1,7 +1,7 @@
-// Package design has the settings pages for the brand, the layouts, the images
+// Package design has the settings pages for the brands, the layouts, the images
 // and the system mails.
 //
-// Password resets go out as a system mail in the default layout. Whoever can
+// Password resets go out as a system mail in a brand's layout. Whoever can
 // change either can have the link sent elsewhere, so only admins can.
 package design
 
@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 
+	"postlane/internal/config"
 	"postlane/internal/content"
 	"postlane/internal/db"
 	"postlane/internal/link"
@@ -30,17 +31,23 @@ type handlers struct {
 	db      db.Querier
 	library *content.Library
 	links   link.Builder
+	from    config.Sender
 }
 
 // Mount adds the pages to the admin.
-func Mount(admin *ui.Admin, q db.Querier, library *content.Library, links link.Builder) {
-	h := handlers{db: q, library: library, links: links}
+func Mount(admin *ui.Admin, q db.Querier, library *content.Library, links link.Builder, from config.Sender) {
+	h := handlers{db: q, library: library, links: links, from: from}
 	// A large photo should reach SaveImage, whose refusal says how to scale it down.
 	upload := page.MaxBody(2 * content.MaxImageSize)
 
-	admin.Get(staff.Admin, brandPath, h.brand)
-	admin.Post(staff.Admin, brandPath, page.Form(h.saveBrand, h.brand), upload)
-	admin.Post(staff.Admin, brandPath+"/preview", h.previewBrand, page.Heavy)
+	// The path without an id is the first brand's.
+	for _, path := range []string{brandPath, brandPath + "/{id}"} {
+		admin.Get(staff.Admin, path, h.editBrand)
+		admin.Post(staff.Admin, path, page.Form(h.saveBrand, h.editBrand), upload)
+		admin.Post(staff.Admin, path+"/preview", h.previewBrand, page.Heavy)
+	}
+	admin.Get(staff.Admin, brandPath+"/{id}/sample", h.brandSample, page.Heavy)
+	admin.Post(staff.Admin, brandPath+"/{id}/delete", page.Form(h.deleteBrand, h.editBrand))
 
 	admin.Get(staff.Editor, layoutsPath, h.layouts)
 	admin.Get(staff.Editor, layoutsPath+"/new", h.newLayout)

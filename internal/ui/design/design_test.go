@@ -31,7 +31,7 @@ const (
 
 func start(t *testing.T) *site.Site {
 	s := site.New(t)
-	design.Mount(s.Admin, s.DB, content.NewLibrary(s.Links), s.Links)
+	design.Mount(s.Admin, s.DB, content.NewLibrary(s.Links), s.Links, s.Config.From)
 	mailed.Mount(s.Public, s.DB, tracking.NewLinks(s.Links, testenv.Signer()), tracking.NewRecorder(s.DB))
 	return s
 }

@@ -16,8 +16,9 @@ import (
 
 type layoutCard struct {
 	content.Layout
-	Title               string
-	IsDefault, Editable bool
+	Title    string
+	Brands   []string // Those whose layout it is.
+	Editable bool
 }
 
 type layoutView struct {
@@ -26,7 +27,7 @@ type layoutView struct {
 }
 
 func mayEdit(r *page.Request, look *content.Look, layout content.Layout) bool {
-	return !layout.BuiltIn && (layout.ID != look.Brand.LayoutID || r.Member.Role == staff.Admin)
+	return !layout.BuiltIn && (look.BrandsIn(layout.ID) == nil || r.Member.Role == staff.Admin)
 }
 
 func (h handlers) layouts(r *page.Request) error {
@@ -36,7 +37,7 @@ func (h handlers) layouts(r *page.Request) error {
 	}
 	var cards []layoutCard
 	for _, layout := range look.Layouts() {
-		cards = append(cards, layoutCard{layout, layout.Title(r.Lang), layout.ID == look.Brand.LayoutID, mayEdit(r, look, layout)})
+		cards = append(cards, layoutCard{layout, layout.Title(r.Lang), look.BrandsIn(layout.ID), mayEdit(r, look, layout)})
 	}
 	return r.Render("design/layouts", cards)
 }
@@ -129,14 +130,14 @@ func (h handlers) layoutSample(r *page.Request) error {
 	return r.Sandboxed([]byte(preview.HTML))
 }
 
+// setDefaultLayout is offered while there is one brand. Several choose theirs on their own pages.
 func (h handlers) setDefaultLayout(r *page.Request) error {
-	look, err := h.look(r)
+	brand, err := content.GetBrand(r.Context(), h.db, content.FirstBrand)
 	if err != nil {
 		return err
 	}
-	err = ui.Audited(r, h.db, staff.Changed, "design.audit_brand", func(tx pgx.Tx) (string, error) {
-		return look.Brand.Name, content.SetDefaultLayout(r.Context(), tx, r.ID("id"))
-	})
+	brand.LayoutID = r.ID("id")
+	_, err = h.storeBrand(r, brand)
 	if err != nil {
 		return err
 	}

@@ -39,6 +39,7 @@ type Mail struct {
 	Block    string    `json:"block"`
 	Findings []Finding `json:"findings"`
 
+	BrandID     int64  `json:"-"` // Who a test comes from.
 	PreviewPath string `json:"-"`
 	TestPath    string `json:"-"`
 	ReadersPath string `json:"-"` // Suggests contacts to preview as. Empty if the mail has sample data instead.
@@ -47,12 +48,7 @@ type Mail struct {
 }
 
 // Sender is the default sender, as a preview shows it.
-func Sender(from config.Sender) string {
-	if from.Name != "" {
-		return from.Name + " <" + from.Address.String() + ">"
-	}
-	return from.Address.String()
-}
+func Sender(from config.Sender) string { return render.Mailbox(from).String() }
 
 // Show takes the result of rendering the mail, and returns only what is no problem.
 func (m *Mail) Show(r *page.Request, preview render.Preview, err error) error {
@@ -153,7 +149,8 @@ func (m *Mail) SendTest(r *page.Request, q db.Querier) error {
 		return problem.Invalid("", "editor.no_test", "Fault", m.Fault)
 	}
 	ids, err := transactional.Store(r.Context(), q, transactional.Message{
-		To: to, Subject: r.T("newsletter.test_subject", "Subject", m.Subject), HTML: m.HTML, Text: m.Text, Priority: delivery.PriorityTransactional,
+		To: to, BrandID: m.BrandID, Priority: delivery.PriorityTransactional,
+		Subject: r.T("newsletter.test_subject", "Subject", m.Subject), HTML: m.HTML, Text: m.Text,
 	})
 	if err != nil {
 		return err

@@ -73,10 +73,15 @@ func (h handlers) open(r *page.Request) (t transactional.Template, mail editor.M
 	if t, err = h.stored(r); err != nil {
 		return t, mail, err
 	}
-	mail = editor.Mail{From: editor.Sender(h.from), PreviewPath: pathOf(t) + "/preview", TestPath: pathOf(t) + "/test"}
+	mail = editor.Mail{PreviewPath: pathOf(t) + "/preview", TestPath: pathOf(t) + "/test"}
 	if t.Document, mail.Variant = editor.Open(r, t.Document); r.Method == http.MethodPost {
-		t.Name, t.Sample = r.Field("name"), r.Field("sample")
+		t.Name, t.Sample, t.BrandID = r.Field("name"), r.Field("sample"), cmp.Or(r.Int("brand_id"), t.BrandID)
 	}
+	look, err := h.library.Current(r.Context(), h.db)
+	if err != nil {
+		return t, mail, err
+	}
+	mail.BrandID, mail.From = t.BrandID, look.Of(t.BrandID).Brand.Sender(h.from).String()
 	to, err := email.Parse(r.Member.Email)
 	if err != nil {
 		return t, mail, err
@@ -96,7 +101,7 @@ func (h handlers) edit(r *page.Request) error {
 		return err
 	}
 	view := editorView{Template: t, Editor: editor.View{
-		Document: t.Document, Revision: t.Revision, Path: pathOf(t), Mail: mail, Fields: fieldsOf(t), Design: look.Design(0),
+		Document: t.Document, Revision: t.Revision, Path: pathOf(t), Mail: mail, Fields: fieldsOf(t), Design: look.Of(t.BrandID).Design(0),
 	}.For(r)}
 	if !isNew(r) {
 		view.Example = h.example(t)
@@ -138,7 +143,7 @@ func (h handlers) save(r *page.Request) error {
 	if err != nil {
 		return err
 	}
-	t.Name, t.Sample, t.Document = r.Field("name"), r.Field("sample"), editor.Read(r)
+	t.Name, t.Sample, t.BrandID, t.Document = r.Field("name"), r.Field("sample"), r.Int("brand_id"), editor.Read(r)
 	if err := h.library.StoreImages(r.Context(), h.db, t.Document); err != nil {
 		return err
 	}
