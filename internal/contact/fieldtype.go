@@ -131,6 +131,14 @@ func (p TypePreview) apply(ctx context.Context, q db.Querier, name string, chose
 	if err != nil {
 		return err
 	}
+	f, err := GetField(ctx, q, name)
+	if err != nil {
+		return err
+	}
+	counts, err := CountValues(ctx, q, f)
+	if err != nil || counts[0].Values == 0 {
+		return err
+	}
 	return eachRange(ctx, q, func(tx pgx.Tx, first, last int64) error { return p.reread(ctx, tx, name, first, last) })
 }
 

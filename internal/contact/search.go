@@ -120,10 +120,32 @@ func (f Filter) count(ctx context.Context, q db.Querier, s selection) (total int
 			return total, nil, nil
 		}
 	}
-	err = s.scanRow(ctx, q, func(*query) string {
-		return "count(*), CASE WHEN count(*) <= " + strconv.Itoa(fewContacts) + " THEN gather_ids(c.id) END"
-	}, &total, &ids)
+	aggregates := "count(*), CASE WHEN count(*) <= " + strconv.Itoa(fewContacts) + " THEN gather_ids(c.id) END"
+	if isCommon, err := s.isCommon(ctx, q); err != nil {
+		return 0, nil, err
+	} else if isCommon {
+		aggregates = "count(*), NULL::bigint[]"
+	}
+	err = s.scanRow(ctx, q, func(*query) string { return aggregates }, &total, &ids)
 	return total, ids, err
+}
+
+// isCommon looks at a few stretches of contacts, to spare gathering ids that
+// would be too many to use.
+func (s selection) isCommon(ctx context.Context, q db.Querier) (isCommon bool, err error) {
+	const stretch = 400
+	last, err := lastID(ctx, q)
+	if err != nil || last < 10*fewContacts {
+		return false, err
+	}
+	p, from := s.query(0, last)
+	err = q.QueryRow(ctx, `
+		SELECT bool_and(EXISTS (SELECT `+from+` AND c.id BETWEEN start AND start + `+p.add(stretch, "bigint")+` OFFSET 5))
+		FROM unnest(`+p.ids([]int64{1, last / 3, 2 * last / 3, last - stretch})+`) start`, p.args...).Scan(&isCommon)
+	if err != nil {
+		return false, fmt.Errorf("sample contacts: %w", err)
+	}
+	return isCommon, nil
 }
 
 func cursorSQL(ctx context.Context, q db.Querier, p *query, sort Sort, beyond string, afterID int64) (string, error) {

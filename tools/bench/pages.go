@@ -148,7 +148,7 @@ func (b *bench) compareWithListmonk(ctx context.Context, ours timings) error {
 				return err
 			}
 			work := fmt.Sprintf("%s, %d contacts", pair.work, b.Contacts)
-			b.report.add(work, "ms", fraction(1), milliseconds(ours["GET "+pair.ours]), milliseconds(theirs[pair.theirs]))
+			b.report.add(work, "ms", fraction(0.5), milliseconds(ours["GET "+pair.ours]), milliseconds(theirs[pair.theirs]))
 		}
 		return nil
 	})

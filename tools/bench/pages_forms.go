@@ -93,6 +93,14 @@ func audienceForms() []script {
 	}
 }
 
+func fieldChanges() []script {
+	return []script{
+		{adminForm("/contacts/new-field", "name=typed&type=date"), adminForm("/contacts/fields/typed", "type=number"), adminForm("/contacts/fields", "field=typed")},
+		{call("PUT", "/fields/seats", `{"type": "number"}`)},
+		{adminForm("/segments/time-zone", "time_zone=UTC")},
+	}
+}
+
 func writingForms() []script {
 	const template = "revision=${message_templates.revision}&name=welcome-$n&format=markdown&language=en&subject=Welcome&body=Hello"
 	const newTemplate = "/templates/${message_templates.id}"

@@ -57,7 +57,7 @@ func call(method, path, body string) request {
 // groups are in an order in which what one reads has been made. Sending comes
 // last, since it leaves work in the background.
 func groups() []group {
-	quick, scanning := atMost(100), atMost(500)
+	quick, counting, scanning := atMost(100), atMost(200), atMost(500)
 	return []group{
 		{"API calls that change something", quick, changes()},
 		{"API calls that read", quick, gets(apiPrefix, `
@@ -69,7 +69,7 @@ func groups() []group {
 			campaigns campaigns?q=issue campaigns/28 campaigns/29?count=1 campaigns/28?count=1 campaigns/30/edit campaigns/30/preview
 			campaigns/30/review campaigns/31/review lists lists/new lists/1 lists/10 lists/1?status=bounced lists/1?sort=name lists/5?sort=email
 			lists/10?sort=name lists/1/edit contacts contacts?after=$reader contacts?sort=name contacts?sort=-email contacts?status=unsubscribed
-			contacts/new contacts/$reader contacts/fields contacts/changes segments segments/new segments/2 suppressions suppressions/new
+			contacts/new contacts/$reader contacts/changes segments segments/time-zone segments/new segments/2 suppressions suppressions/new
 			imports imports/new imports/${imports.id} templates templates/new templates/new?design=order campaigns/new designs/sale/preview designs/sections.json templates/1 templates/1/preview failures status account account/two-step`)...)},
 		{"settings pages", quick, gets("/admin/settings/", `
 			brand layouts layouts/new layouts/4 layouts/4/sample images images.json system-mails system-mails/reset system-mails/reset/preview
@@ -80,19 +80,24 @@ func groups() []group {
 		{"public pages", quick, append(gets("", `
 			/ /subscribe /sign-in /sign-in/code /setup /forgot-password /preferences $preferences $unsubscribe $view $pixel $click
 			/archive /archive/28 /archive/feed.xml /api/docs /readyz`), linkedPages()...)},
-		{"searches", scanning, append(gets("/admin/", `
-			contacts?q=nobody contacts?q=chloe+muller contacts?q=example contacts?q=$address contacts?tag=vip lists/2?q=martin
-			campaigns/readers.json?q=mar suppressions?q=nobody deliveries?q=nobody deliveries?q=nobody&state=failed`),
+		{"searches for a name or an address", quick, append(gets("/admin/", `
+			contacts?q=nobody contacts?q=chloe+muller contacts?q=martin contacts?q=$address campaigns/readers.json?q=mar`),
 			gets(apiPrefix, "/contacts?q=nobody")...)},
-		{"segment counts", scanning, append(gets("/admin/", `
+		{"other searches", scanning, gets("/admin/", `
+			contacts?q=example contacts?tag=vip lists/2?q=martin suppressions?q=nobody deliveries?q=nobody deliveries?q=nobody&state=failed`)},
+		{"counts of the fields' values", counting, append(gets("/admin/", "contacts/fields"), gets(apiPrefix, "/fields")...)},
+		{"a field's page, which reads each value", target{}, gets("/admin/contacts/fields/", "renewal city?type=number")},
+		{"segment counts", counting, append(gets("/admin/", `
 			segments/1/count segments/2/count segments/3/count segments/4/count segments/5/count segments/6/count segments/7/count
-			segments/8/count segments/9/count contacts?segment=2
+			segments/8/count segments/9/count segments/10/count segments/11/count segments/12/count segments/13/count segments/14/count
+			contacts?segment=2 contacts?segment=5
 			segments/count?match=all&group=0&subject=field:company&operator=contains&kind=text&value=12`),
 			gets(apiPrefix, "/segments/1/count")...)},
-		{"counts of the review step", scanning, gets("/admin/campaigns/", "30/review?count=1 31/review?count=1")},
+		{"counts of the review step", counting, gets("/admin/campaigns/", "30/review?count=1 31/review?count=1")},
 		{"public forms", quick, publicForms()},
 		{"forms that take a password", quick, passwordForms()},
 		{"forms of the audience", quick, audienceForms()},
+		{"changes to a field or the time zone, which look at each contact", target{}, fieldChanges()},
 		{"forms of campaigns and templates", quick, writingForms()},
 		{"forms of the settings", quick, settingsForms()},
 		{"forms that make a DKIM key", target{}, keyForms()},
@@ -168,6 +173,7 @@ func sameCalls() []sameCall {
 		{"first page of a list", "/admin/lists/1", "/api/subscribers?per_page=50&list_id=1"},
 		{"search of contacts", "/admin/contacts?q=nobody", "/api/subscribers?per_page=50&search=nobody"},
 		{"contacts by a custom field", "/admin/contacts?segment=2", "/api/subscribers?per_page=50&query=attribs-%3E%3E%27city%27%3D%27Besan%C3%A7on%27"},
+		{"contacts by a number", "/admin/contacts?segment=5", "/api/subscribers?per_page=50&query=(attribs-%3E%3E%27orders%27)::numeric%3E30"},
 		{"lists with their sizes", "/admin/lists", "/api/lists"},
 		{"dashboard", "/admin", "/api/dashboard/counts"},
 		{"campaigns with their counts", "/admin/campaigns", "/api/campaigns?per_page=50&no_body=true"},

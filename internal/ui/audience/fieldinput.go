@@ -32,7 +32,7 @@ func newFieldInput(r *page.Request, f contact.Field, c contact.Contact) fieldInp
 		input.Control, input.Value = "boolean", describe(r, meaning)
 	case f.Type == field.Date && len(meaning) <= len(time.DateOnly) && !strings.HasPrefix(string(meaning), "0000"):
 		if input.Control, input.Value = "date", string(meaning); text != input.Value {
-			input.Hint = r.T("fields.printed_as", "Value", text)
+			input.Hint = r.T("fields.printed_as", "Day", describe(r, meaning), "Value", text)
 		}
 	default:
 		if f.Type == field.Number {

@@ -70,6 +70,14 @@ func (v fieldView) Changes() bool {
 	return v.Preview.Type != v.Type || v.Asked.Spelling != "" || v.Preview.Misfits+v.Preview.Doubtful != v.Misfits
 }
 
+// ShownSpelling is the one to tick: that of the values which are read anew, or else the field's.
+func (v fieldView) ShownSpelling() field.Spelling {
+	if v.Preview.Choices != nil {
+		return ""
+	}
+	return cmp.Or(v.Preview.Spelling, v.Spelling)
+}
+
 func askedFormat(r *page.Request, f contact.Field) field.Format {
 	format := field.Format{Type: cmp.Or(field.Type(r.Field("type")), f.Type), Spelling: field.Spelling(r.Field("spelling"))}
 	if !format.IsValid() { // The spelling was chosen for another type.
