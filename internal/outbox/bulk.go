@@ -8,7 +8,6 @@ import (
 
 	"postlane/internal/db"
 	"postlane/internal/delivery"
-	"postlane/internal/queue"
 )
 
 const (
@@ -108,7 +107,7 @@ func (b *bulk) topUp(ctx context.Context) (more bool, err error) {
 	}
 	for _, stream := range b.streams {
 		counts := b.counts[stream.ID]
-		batch := min(counts.Open()-counts.Queued, queue.MaxBatch)
+		batch := min(counts.Open()-counts.Queued, maxBatch)
 		if batch <= 0 || time.Now().Before(b.restUntil[stream.ID]) {
 			continue
 		}

@@ -6,7 +6,6 @@ import (
 
 	"postlane/internal/db"
 	"postlane/internal/delivery"
-	"postlane/internal/queue"
 )
 
 // After a batch of busySize, transactional mail is let gather for a moment:
@@ -30,7 +29,7 @@ func (d *direct) step(ctx context.Context, _ time.Time) (more bool, err error) {
 	case <-d.resets: // This batch takes it.
 	default:
 	}
-	tickets, err := delivery.QueueDirect(ctx, d.pool, queue.MaxBatch)
+	tickets, err := delivery.QueueDirect(ctx, d.pool, maxBatch)
 	if err != nil || len(tickets) == 0 {
 		return false, err
 	}
@@ -40,7 +39,7 @@ func (d *direct) step(ctx context.Context, _ time.Time) (more bool, err error) {
 	if err := db.Notify(ctx, d.pool, delivery.DoorbellTopic); err != nil {
 		return false, err
 	}
-	if len(tickets) >= busySize && len(tickets) < queue.MaxBatch {
+	if len(tickets) >= busySize && len(tickets) < maxBatch {
 		select {
 		case <-d.resets:
 		case <-time.After(gatherTime):

@@ -2,8 +2,8 @@
 // app, so that no request waits on the broker and no mailer ever publishes.
 //
 // Single mails, streams and the sweep each have a job and a connection of
-// their own. Whatever goes wrong between marking a row and the broker's
-// confirmation, the sweep mends.
+// their own. Whatever goes wrong between marking a row and its message
+// reaching a mailer, the sweep mends.
 package outbox
 
 import (
@@ -20,6 +20,9 @@ import (
 	"postlane/internal/ops"
 	"postlane/internal/queue"
 )
+
+// maxBatch is the most mails that are marked and published at once.
+const maxBatch = 1000
 
 // Outbox publishes the ledger's mail.
 type Outbox struct {

@@ -2,15 +2,16 @@ package queue
 
 import (
 	"context"
-	"errors"
 	"fmt"
+	"slices"
 	"sync/atomic"
 
 	amqp "github.com/rabbitmq/amqp091-go"
 )
 
-// MaxBatch is the most messages that one Publish takes.
-const MaxBatch = 1000
+// burst is how many messages are written before the broker is waited for. A
+// reset that comes meanwhile lines up behind them in the broker's own work.
+const burst = 100
 
 // Publisher has a connection of its own, which it opens when needed and drops
 // after any error. Only Fault may be called from another goroutine.
@@ -19,9 +20,7 @@ type Publisher struct {
 	purpose string
 	fault   atomic.Pointer[string]
 
-	session  *session
-	confirms chan amqp.Confirmation
-	returns  chan amqp.Return
+	session *session
 }
 
 // Publisher returns a Publisher whose connection shows the purpose as its name.
@@ -40,21 +39,19 @@ func (p *Publisher) Connect(ctx context.Context) error {
 	return p.do(ctx, func(*session) error { return nil })
 }
 
-// Publish returns once the broker has the messages in their queue. They are not
-// persistent: a broker that restarts is filled again from the ledger.
+// Publish returns once the broker has read the messages, and has their queue.
+// They are neither persistent nor confirmed one by one, which would nearly
+// double its work: any that it loses are published again from the ledger.
 func (p *Publisher) Publish(ctx context.Context, messages []Message) error {
 	return p.do(ctx, func(s *session) error {
-		if err := s.socket.inOneWrite(func() error { return p.write(ctx, messages) }); err != nil {
-			return fmt.Errorf("publish to RabbitMQ: %w", err)
-		}
-		for range messages {
-			if confirmation := <-p.confirms; !confirmation.Ack {
-				return errors.New("RabbitMQ did not confirm a message")
+		for part := range slices.Chunk(messages, burst) {
+			err := s.socket.inOneWrite(func() error { return p.write(ctx, part) })
+			if err == nil { // A channel answers in order.
+				_, err = s.channel.QueueDeclarePassive(p.broker.name, true, false, false, false, nil)
 			}
-		}
-		// An unroutable message is confirmed too, but returned first.
-		if len(p.returns) > 0 {
-			return errors.New("RabbitMQ had no queue for a message")
+			if err != nil {
+				return fmt.Errorf("publish to RabbitMQ: %w", err)
+			}
 		}
 		return nil
 	})
@@ -68,8 +65,7 @@ func (p *Publisher) write(ctx context.Context, messages []Message) error {
 	var body []byte
 	for _, m := range messages {
 		body = m.appendBody(body[:0])
-		err := p.session.channel.PublishWithContext(ctx, p.broker.name, keys[m.Priority], true, false,
-			amqp.Publishing{Priority: m.Priority, Body: body})
+		err := p.session.channel.PublishWithContext(ctx, p.broker.name, keys[m.Priority], false, false, amqp.Publishing{Priority: m.Priority, Body: body})
 		if err != nil {
 			return err
 		}
@@ -129,8 +125,6 @@ func (p *Publisher) connect(ctx context.Context) error {
 		return err
 	}
 	p.session, p.broker = s, s.broker
-	p.confirms = s.channel.NotifyPublish(make(chan amqp.Confirmation, MaxBatch))
-	p.returns = s.channel.NotifyReturn(make(chan amqp.Return, MaxBatch))
 	alarms := s.conn.NotifyBlocked(make(chan amqp.Blocking, 1))
 	go func() {
 		for alarm := range alarms {
@@ -139,6 +133,5 @@ func (p *Publisher) connect(ctx context.Context) error {
 			}
 		}
 	}()
-	defer s.cutWhenDone(ctx)()
-	return s.channel.Confirm(false)
+	return nil
 }
