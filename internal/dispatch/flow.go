@@ -51,12 +51,16 @@ func newFlow(cfg config.Config) *flow {
 	return f
 }
 
-// measure keeps the prefetch near one second of sending, and above the
+// measure keeps the prefetch a little over one second of sending, and above the
 // connections. It moves in large steps, since each change is a new subscription.
 func (f *flow) measure(now time.Time, connections int) {
 	elapsed := now.Sub(f.measuredAt).Seconds()
 	weight := 1 - math.Exp(-elapsed/0.4)
-	f.smoothed += weight * (float64(f.handled.Swap(0))/elapsed - f.smoothed)
+	latest := float64(f.handled.Swap(0)) / elapsed
+	if latest > max(batchSpeed, 2*f.smoothed) {
+		weight = 1 // A fast start is followed at once, before a backlog forms in the broker.
+	}
+	f.smoothed += weight * (latest - f.smoothed)
 	f.measuredAt = now
 	f.speed.Store(int64(f.smoothed))
 
