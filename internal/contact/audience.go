@@ -218,9 +218,13 @@ func Leave(ctx context.Context, q db.Querier, id int64, audience Audience, conse
 		return nil, err
 	}
 	c, err := Unsubscribe(ctx, q, id, listIDs, consent)
-	if err == nil && c.Status == Unlisted {
+	if err != nil {
+		return nil, err
+	}
+	own, err := c.ListsIn(ctx, q, audience)
+	if err == nil && len(own) == 0 && (c.Suppression == "" || c.Status == Unlisted) {
 		// Taken off their lists since the mail: the next import must still hear of this.
-		_, err = UnsubscribeAll(ctx, q, id, consent)
+		err = LeaveBrand(ctx, q, id, audience.BrandID, consent)
 	}
 	return listIDs, err
 }

@@ -11,6 +11,7 @@ import (
 
 	"postlane/internal/content"
 	"postlane/internal/db"
+	"postlane/internal/history"
 	"postlane/internal/problem"
 )
 
@@ -44,6 +45,58 @@ func listsApart(ctx context.Context, q db.Querier, brandID int64) (ids []int64, 
 		return nil, fmt.Errorf("read the lists of brand %d: %w", brandID, err)
 	}
 	return ids, nil
+}
+
+// listsBeside is listsApart for the brand of a list. A list that is not made yet is the first brand's.
+func listsBeside(ctx context.Context, q db.Querier, listID int64) ([]int64, error) {
+	brandID, err := Audience{ListIDs: []int64{listID}}.Brand(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	return listsApart(ctx, q, brandID)
+}
+
+// ListsIn returns the lists of an audience's brand that the contact is on, in
+// any status. A list of the audience counts even if it has moved to another brand.
+func (c Contact) ListsIn(ctx context.Context, q db.Querier, a Audience) ([]int64, error) {
+	brandLists, err := listsApart(ctx, q, cmp.Or(a.BrandID, content.FirstBrand))
+	return slices.DeleteFunc(c.ListIDs(), func(id int64) bool {
+		return brandLists != nil && !slices.Contains(brandLists, id) && !slices.Contains(a.ListIDs, id)
+	}), err
+}
+
+// leftAllOf reports whether the contact has left some of the lists and stayed on none.
+func (c Contact) leftAllOf(listIDs []int64) bool {
+	isOne := func(id int64) bool { return slices.Contains(listIDs, id) }
+	return slices.ContainsFunc(c.unsubscribed, isOne) && !slices.ContainsFunc(c.subscribed, isOne)
+}
+
+// LeaveBrand makes a contact leave every list of a brand, and keeps them off
+// those that it makes later. What other brands send them goes on. If that is
+// nothing, it is UnsubscribeAll.
+func LeaveBrand(ctx context.Context, q db.Querier, id, brandID int64, consent history.Cause) error {
+	_, err := changeOne(ctx, q, id, consent, func(tx pgx.Tx, e *edit) error {
+		brandLists, err := listsApart(ctx, tx, cmp.Or(brandID, content.FirstBrand))
+		if err != nil {
+			return err
+		}
+		isBrands := func(listID int64) bool { return slices.Contains(brandLists, listID) }
+		if brandLists == nil || !slices.ContainsFunc(e.subscribed, func(listID int64) bool { return !isBrands(listID) }) {
+			return e.leaveAll(ctx, tx, consent)
+		}
+		err = e.leave(ctx, tx, isBrands)
+		e.keepOptOut(brandLists)
+		return err
+	})
+	return err
+}
+
+// keepOptOut records on a brand's first list that the contact has left the
+// brand, unless another of its lists says so.
+func (e *edit) keepOptOut(brandLists []int64) {
+	if len(brandLists) > 0 && !e.leftAllOf(brandLists) {
+		e.say(slices.Min(brandLists), Unsubscribed)
+	}
 }
 
 // checkBrand refuses a list of another brand than the audience's, or than its first list's.

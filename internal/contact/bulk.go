@@ -26,7 +26,7 @@ type Bulk struct {
 // list, removes them from it or unsubscribes them. It also returns the id of
 // the history.Action by which that can be undone.
 func (b Bulk) ChangeLists(ctx context.Context, q db.Querier, kind history.ActionKind, listID int64) (changed, actionID int64, err error) {
-	change, err := b.listChange(kind, listID)
+	change, err := b.listChange(ctx, q, kind, listID)
 	if err != nil {
 		return 0, 0, err
 	}
@@ -48,7 +48,7 @@ func (b Bulk) ChangeLists(ctx context.Context, q db.Querier, kind history.Action
 
 // CountListChanges returns how many contacts ChangeLists would change.
 func (b Bulk) CountListChanges(ctx context.Context, q db.Querier, kind history.ActionKind, listID int64) (changed int64, err error) {
-	change, err := b.listChange(kind, listID)
+	change, err := b.listChange(ctx, q, kind, listID)
 	if err != nil {
 		return 0, err
 	}
@@ -68,11 +68,15 @@ func (b Bulk) CountListChanges(ctx context.Context, q db.Querier, kind history.A
 	return changed, err
 }
 
-func (b Bulk) listChange(kind history.ActionKind, listID int64) (func(*edit), error) {
+func (b Bulk) listChange(ctx context.Context, q db.Querier, kind history.ActionKind, listID int64) (func(*edit), error) {
 	from := b.Filter.ListID
 	switch kind {
 	case history.Add:
-		return func(e *edit) { e.add(from, listID) }, nil
+		brandLists, err := listsBeside(ctx, q, listID)
+		return func(e *edit) {
+			e.brandLists = brandLists
+			e.add(from, listID)
+		}, err
 	case history.Move:
 		if from == 0 || from == listID {
 			return nil, problem.Invalid("list_id", "history.move_where")
@@ -91,7 +95,7 @@ func (b Bulk) listChange(kind history.ActionKind, listID int64) (func(*edit), er
 // from a list gets no better status than they have there.
 func (e *edit) add(from, to int64) {
 	switch said := e.saidOn(from); {
-	case said == Unsubscribed || e.leftEverything():
+	case said == Unsubscribed || e.leftEverything() || e.leftAllOf(e.brandLists):
 	case said == Unconfirmed:
 		e.enrol(to, Unconfirmed)
 	default:

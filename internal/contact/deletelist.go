@@ -20,10 +20,20 @@ func DeleteList(ctx context.Context, q db.Querier, id int64, consent Consent) er
 	if err := refuseIfListInUse(ctx, q, id); err != nil {
 		return err
 	}
+	brandLists, err := listsBeside(ctx, q, id)
+	if err != nil {
+		return err
+	}
+	remaining := slices.DeleteFunc(slices.Clone(brandLists), func(listID int64) bool { return listID == id })
 	members := Bulk{Filter: Filter{ListID: id}}
 	removeMembers := func(q db.Querier) error {
 		_, err := members.each(ctx, q, func(tx pgx.Tx, contacts []Contact) (int, error) {
-			n, err := editAll(ctx, tx, consent, contacts, func(e *edit) { e.set(id, Unlisted) })
+			n, err := editAll(ctx, tx, consent, contacts, func(e *edit) {
+				leftOnlyBrand := e.leftAllOf(brandLists) && !e.leftEverything()
+				if e.set(id, Unlisted); leftOnlyBrand {
+					e.keepOptOut(remaining)
+				}
+			})
 			if err != nil {
 				return 0, err
 			}

@@ -139,12 +139,17 @@ func readBatch(ctx context.Context, q db.Querier, listID int64, rows []Row) (*im
 	if err != nil {
 		return nil, err
 	}
+	brandLists, err := listsBeside(ctx, q, listID)
+	if err != nil {
+		return nil, err
+	}
 	b := &importBatch{listID: listID, edits: make([]*edit, 0, len(rows)), suppress: map[suppression.Reason][]email.Address{},
 		outcomes: make([]Outcome, len(rows)), rowEdits: make([]*edit, len(rows))}
 	byKey := make(map[string]*edit, len(rows))
 	editOf := func(c Contact) *edit {
 		if byKey[c.key] == nil {
 			byKey[c.key] = editing(c)
+			byKey[c.key].brandLists = brandLists
 			b.edits = append(b.edits, byKey[c.key])
 		}
 		return byKey[c.key]

@@ -24,6 +24,8 @@ type edit struct {
 	// restated are the lists for which the edit says what is so already: see say.
 	restated    []int64
 	suppressing bool // a row of an import asks to suppress the address
+	// brandLists are those of the brand that enrol adds to. Nil stands for all.
+	brandLists []int64
 }
 
 // editing starts without Meanings, so that none outlives its value: see understand.

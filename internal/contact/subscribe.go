@@ -8,6 +8,7 @@ import (
 
 	"postlane/internal/db"
 	"postlane/internal/email"
+	"postlane/internal/history"
 	"postlane/internal/problem"
 	"postlane/internal/suppression"
 )
@@ -63,6 +64,10 @@ func (e *edit) subscribe(ctx context.Context, tx pgx.Tx, listIDs []int64, consen
 	}
 	for _, listID := range listIDs {
 		if consent.Source == ByForm {
+			var err error
+			if e.brandLists, err = listsBeside(ctx, tx, listID); err != nil {
+				return err
+			}
 			e.enrol(listID, Subscribed)
 		} else {
 			e.say(listID, Subscribed)
@@ -72,11 +77,12 @@ func (e *edit) subscribe(ctx context.Context, tx pgx.Tx, listIDs []int64, consen
 }
 
 // enrol puts a contact on a list on somebody else's word, which undoes no
-// opt-out. Someone who has left all their lists has left the new one too.
+// opt-out. Someone who has left all their lists, or all in the list's brand,
+// has left the new one too.
 func (e *edit) enrol(listID int64, status Status) {
 	switch said := e.saidOn(listID); {
 	case said == Unsubscribed, said == Subscribed && status != Subscribed, said == Unconfirmed && e.leftEverything():
-	case e.leftEverything():
+	case e.leftEverything(), e.leftAllOf(e.brandLists):
 		e.set(listID, Unsubscribed)
 	default:
 		e.say(listID, status)
@@ -149,13 +155,15 @@ func Unsubscribe(ctx context.Context, q db.Querier, id int64, listIDs []int64, c
 // UnsubscribeAll makes a contact leave every list, and suppresses the address,
 // so that lists made later do not reach them either.
 func UnsubscribeAll(ctx context.Context, q db.Querier, id int64, consent Consent) (Contact, error) {
-	return changeOne(ctx, q, id, consent, func(tx pgx.Tx, e *edit) error {
-		if err := e.leave(ctx, tx, func(int64) bool { return true }); err != nil {
-			return err
-		}
-		e.Suppression = suppression.Gravest([]suppression.Reason{e.Suppression, suppression.Unsubscribed})
-		return suppress(ctx, tx, consent, suppression.Unsubscribed, e.Contact)
-	})
+	return changeOne(ctx, q, id, consent, func(tx pgx.Tx, e *edit) error { return e.leaveAll(ctx, tx, consent) })
+}
+
+func (e *edit) leaveAll(ctx context.Context, tx pgx.Tx, consent history.Cause) error {
+	if err := e.leave(ctx, tx, func(int64) bool { return true }); err != nil {
+		return err
+	}
+	e.Suppression = suppression.Gravest([]suppression.Reason{e.Suppression, suppression.Unsubscribed})
+	return suppress(ctx, tx, consent, suppression.Unsubscribed, e.Contact)
 }
 
 func (e *edit) leave(ctx context.Context, tx pgx.Tx, chosen func(listID int64) bool) error {

@@ -12,6 +12,7 @@ import (
 	"postlane/internal/campaign"
 	"postlane/internal/confirmation"
 	"postlane/internal/contact"
+	"postlane/internal/content"
 	"postlane/internal/db"
 	"postlane/internal/delivery"
 	"postlane/internal/email"
@@ -44,6 +45,9 @@ type dossier struct {
 	Activity []activity   `json:"activity,omitempty"`
 	// WebhookCalls are what other systems have been told about them.
 	WebhookCalls []json.RawMessage `json:"webhook_calls,omitempty"`
+
+	scope   scope
+	mailIDs []int64 // Of Mails.
 }
 
 type membership struct {
@@ -101,8 +105,44 @@ type activity struct {
 	Times    int64     `json:"times"`
 }
 
-// Export writes what is stored about a person as JSON.
+// Export writes all that is stored about a person as JSON, for the team.
 func Export(ctx context.Context, q db.Querier, contactID int64, w io.Writer) error {
+	lists, err := contact.Lists(ctx, q)
+	if err != nil {
+		return err
+	}
+	return export(ctx, q, contactID, scope{lists: lists, deletedLists: true}, w)
+}
+
+// Export writes the reader's own copy, which names no other brand and no list
+// that they cannot know.
+func (r Reader) Export(ctx context.Context, q db.Querier, w io.Writer) error {
+	brands, err := content.Brands(ctx, q)
+	if err != nil {
+		return err
+	}
+	s := scope{deletedLists: len(brands) == 1}
+	if len(brands) > 1 {
+		s.brandID = cmp.Or(r.BrandID, content.FirstBrand)
+	}
+	if s.lists, err = r.knownLists(ctx, q); err != nil {
+		return err
+	}
+	return export(ctx, q, r.ID, s, w)
+}
+
+// scope is what a dossier may tell of.
+type scope struct {
+	brandID      int64 // Zero for all.
+	lists        []contact.List
+	deletedLists bool // Nobody knows any more whose they were.
+}
+
+func (s scope) has(brandID int64) bool {
+	return s.brandID == 0 || s.brandID == cmp.Or(brandID, content.FirstBrand)
+}
+
+func export(ctx context.Context, q db.Querier, contactID int64, s scope, w io.Writer) error {
 	person, addresses, err := find(ctx, q, contactID)
 	if err != nil {
 		return err
@@ -110,7 +150,7 @@ func Export(ctx context.Context, q db.Querier, contactID int64, w io.Writer) err
 	d := dossier{
 		Email: person.Email, FirstName: person.FirstName, LastName: person.LastName, Language: person.Language,
 		Fields: person.Fields, Tags: person.Tags, TrackingRefused: person.TrackingRefused,
-		Suppression: person.Suppression, CreatedAt: person.CreatedAt,
+		Suppression: person.Suppression, CreatedAt: person.CreatedAt, scope: s,
 	}
 	if err := d.addHistory(ctx, q, person); err != nil {
 		return err
@@ -133,11 +173,7 @@ func Export(ctx context.Context, q db.Querier, contactID int64, w io.Writer) err
 }
 
 func (d *dossier) addHistory(ctx context.Context, q db.Querier, person contact.Contact) error {
-	lists, err := contact.Lists(ctx, q)
-	if err != nil {
-		return err
-	}
-	for _, list := range lists {
+	for _, list := range d.scope.lists {
 		if status := person.StatusOn(list.ID); status != contact.Unlisted {
 			d.Lists = append(d.Lists, membership{list.Name, status})
 		}
@@ -147,9 +183,13 @@ func (d *dossier) addHistory(ctx context.Context, q db.Querier, person contact.C
 		if e.Source == history.ByStaff || e.Source == history.ByUndo || e.Source == history.ByImportUndo {
 			e.Detail = "" // It names somebody else.
 		}
-		if by := (cause{e.Source, e.Detail, e.IP}); e.Kind == history.OnList {
+		switch by := (cause{e.Source, e.Detail, e.IP}); {
+		case e.Kind == history.OnList && (hasList(d.scope.lists, e.ListID) || e.ListName == "" && d.scope.deletedLists):
 			d.Consents = append(d.Consents, consent{e.At, membership{e.ListName, contact.Status(e.Status)}, by})
-		} else {
+		case e.Kind != history.OnList:
+			if d.scope.brandID != 0 {
+				by.Detail = "" // A file or a key may be named after another brand.
+			}
 			d.Changes = append(d.Changes, change{e.At, e.Kind, e.Changes, e.Tags, e.Reason, by})
 		}
 	}
@@ -163,14 +203,21 @@ func (d *dossier) addAddress(ctx context.Context, q db.Querier, address email.Ad
 		return err
 	}
 	for _, r := range requests {
-		d.Requests = append(d.Requests, request{r.CreatedAt, r.Purpose, r.IP})
+		if d.scope.has(r.BrandID) {
+			d.Requests = append(d.Requests, request{r.CreatedAt, r.Purpose, r.IP})
+		}
 	}
 	records, err := bounce.OfAddress(ctx, q, address)
 	if err != nil {
 		return err
 	}
 	for _, record := range records {
-		d.Bounces = append(d.Bounces, bounced{record.ReceivedAt, record.Kind, record.Reason})
+		if d.scope.brandID == 0 || slices.Contains(d.mailIDs, record.MailID) {
+			d.Bounces = append(d.Bounces, bounced{record.ReceivedAt, record.Kind, record.Reason})
+		}
+	}
+	if d.scope.brandID != 0 {
+		return nil // Webhooks serve all brands.
 	}
 	payloads, err := webhook.OfAddress(ctx, q, address)
 	for _, payload := range payloads {
@@ -204,11 +251,20 @@ func (d *dossier) addMail(ctx context.Context, q db.Querier, person contact.Cont
 	if err != nil {
 		return err
 	}
+	brands, err := campaign.Brands(ctx, q, campaignIDs)
+	if err != nil {
+		return err
+	}
 	for _, row := range rows {
-		d.Mails = append(d.Mails, mail{row.CreatedAt, row.To, row.Kind, names[row.StreamID], row.Subject, row.State})
+		if d.scope.has(cmp.Or(brands[row.StreamID], row.BrandID)) {
+			d.Mails = append(d.Mails, mail{row.CreatedAt, row.To, row.Kind, names[row.StreamID], row.Subject, row.State})
+			d.mailIDs = append(d.mailIDs, row.ID)
+		}
 	}
 	for _, a := range visits {
-		d.Activity = append(d.Activity, activity{names[a.CampaignID], a.URL, a.FirstAt, a.LastAt, a.Times})
+		if d.scope.has(brands[a.CampaignID]) {
+			d.Activity = append(d.Activity, activity{names[a.CampaignID], a.URL, a.FirstAt, a.LastAt, a.Times})
+		}
 	}
 	return nil
 }

@@ -2,7 +2,6 @@ package privacy
 
 import (
 	"context"
-	"slices"
 
 	"github.com/jackc/pgx/v5"
 
@@ -18,6 +17,10 @@ type Reader struct {
 	contact.Contact
 	// Proven is false for the holder of a newsletter's link, who may be somebody else.
 	Proven bool
+	// BrandID names the one brand that they see. Zero is the first.
+	BrandID int64
+	// MailedTo are the lists of the newsletter whose link they hold.
+	MailedTo []int64
 }
 
 // MayChooseLists is false where a link of unknown origin would undo an opt-out
@@ -25,23 +28,6 @@ type Reader struct {
 func (r Reader) MayChooseLists() bool {
 	return r.Suppression == "" ||
 		r.Proven && (r.Suppression == suppression.Unsubscribed || r.Suppression == suppression.Complained)
-}
-
-// Lists returns the lists that a reader can choose among: the public ones, and
-// those that they are or were on.
-func (r Reader) Lists(ctx context.Context, q db.Querier) ([]contact.List, error) {
-	if !r.MayChooseLists() {
-		return nil, nil
-	}
-	lists, err := contact.Lists(ctx, q)
-	return slices.DeleteFunc(lists, func(list contact.List) bool {
-		return !list.Public && r.StatusOn(list.ID) == contact.Unlisted
-	}), err
-}
-
-// Subscriptions returns the ids of the lists that send to the reader.
-func (r Reader) Subscriptions() []int64 {
-	return slices.DeleteFunc(r.ListIDs(), func(id int64) bool { return r.StatusOn(id) != contact.Subscribed })
 }
 
 // Preferences is what a reader chooses.
@@ -61,7 +47,7 @@ func (r Reader) Save(ctx context.Context, q db.Querier, chosen Preferences, ip s
 		return err
 	}
 	for _, id := range chosen.Join {
-		if !slices.ContainsFunc(offered, func(list contact.List) bool { return list.ID == id }) {
+		if !hasList(offered, id) {
 			return problem.Invalid("", "reader.list_closed")
 		}
 	}

@@ -4,6 +4,7 @@
 // The link in a newsletter travels with every forward and never expires, so it
 // opens only the preferences. The data and the erasure need proof of the
 // mailbox: a sign-in, or a short-lived link that is mailed on request.
+// Whichever way a reader comes, they see one brand.
 package privacy
 
 import (
@@ -15,29 +16,40 @@ import (
 	"postlane/internal/confirmation"
 	"postlane/internal/contact"
 	"postlane/internal/db"
-	"postlane/internal/email"
-	"postlane/internal/locale"
 	"postlane/internal/problem"
 )
 
-// MailLink sends a contact the link to their data. For an unknown address it
-// does nothing, and answers the same.
-func MailLink(ctx context.Context, desk *confirmation.Desk, address email.Address, lang locale.Lang, client confirmation.Client, now time.Time) error {
-	request := confirmation.Request{Purpose: confirmation.Access, Address: address, Language: lang, Client: client}
-	return desk.Ask(ctx, request, now, func(tx pgx.Tx) (bool, error) {
-		_, err := contact.ByAddress(ctx, tx, address)
-		if problem.Is(err, problem.KindNotFound) {
-			return false, nil
-		}
-		return true, err
-	})
+// MailLink sends a contact the link to their data, from the brand that
+// contact.BrandFor chooses. For an unknown address it does nothing, and answers the same.
+func MailLink(ctx context.Context, q db.Querier, desk *confirmation.Desk, request confirmation.Request, now time.Time) error {
+	person, err := contact.ByAddress(ctx, q, request.Address)
+	isKnown := err == nil
+	if !isKnown && !problem.Is(err, problem.KindNotFound) {
+		return err
+	}
+	request.Purpose = confirmation.Access
+	if request.BrandID, err = contact.BrandFor(ctx, q, person.ID, request.BrandID); err != nil {
+		return err
+	}
+	return desk.Ask(ctx, request, now, func(pgx.Tx) (bool, error) { return isKnown, nil })
 }
 
-// OpenLink returns the contact whose mailed link this is.
-func OpenLink(ctx context.Context, q db.Querier, secret string, now time.Time) (contact.Contact, error) {
+// OpenLink returns the reader whose mailed link this is.
+func OpenLink(ctx context.Context, q db.Querier, secret string, now time.Time) (Reader, error) {
 	pending, err := confirmation.Read(ctx, q, confirmation.Access, secret, now)
 	if err != nil {
-		return contact.Contact{}, err
+		return Reader{}, err
 	}
-	return contact.ByAddress(ctx, q, pending.Address)
+	person, err := contact.ByAddress(ctx, q, pending.Address)
+	return Reader{Contact: person, Proven: true, BrandID: pending.BrandID}, err
+}
+
+// SignedIn returns a contact who has signed in, at the page of a brand.
+func SignedIn(ctx context.Context, q db.Querier, contactID, brandID int64) (r Reader, err error) {
+	if r.Contact, err = contact.Get(ctx, q, contactID); err != nil {
+		return r, err
+	}
+	r.Proven = true
+	r.BrandID, err = contact.BrandFor(ctx, q, contactID, brandID)
+	return r, err
 }

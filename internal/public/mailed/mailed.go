@@ -34,10 +34,16 @@ func Mount(site *page.Site, q db.Querier, links tracking.Links, recorder *tracki
 	site.Get(content.UploadsPath+"{file}", h.image, page.Memory(imageMemory))
 }
 
+// damaged shows no brand, since only the lost part of the link could tell whose it was.
+func damaged(r *page.Request) error {
+	r.HideBrand()
+	return problem.NotFound("newsletter.link_damaged")
+}
+
 func (h handlers) click(r *page.Request) error {
 	click, ok := h.links.ReadClick(r.PathValue("*"))
 	if !ok {
-		return problem.NotFound("newsletter.link_damaged")
+		return damaged(r)
 	}
 	if !tracking.IsMachine(r.Request) {
 		h.recorder.Add(tracking.Visit{Recipient: click.Recipient, URL: click.URL, At: time.Now()})
@@ -49,7 +55,7 @@ func (h handlers) click(r *page.Request) error {
 func (h handlers) open(r *page.Request) error {
 	recipient, ok := h.links.ReadOpen(r.PathValue("reader"))
 	if !ok {
-		return problem.NotFound("newsletter.link_damaged")
+		return damaged(r)
 	}
 	if !tracking.IsMachine(r.Request) {
 		h.recorder.Add(tracking.Visit{Recipient: recipient, At: time.Now()})
@@ -60,6 +66,7 @@ func (h handlers) open(r *page.Request) error {
 }
 
 func (h handlers) image(r *page.Request) error {
+	r.HideBrand() // If the image is gone.
 	data, mediaType, err := content.ImageData(r.Context(), h.db, r.PathValue("file"))
 	if err != nil {
 		return err

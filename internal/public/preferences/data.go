@@ -34,7 +34,8 @@ func (h handlers) mailLink(r *page.Request, to, masked string) error {
 		return err
 	}
 	client := confirmation.Client{IP: r.Client(), Network: r.ClientNetwork()}
-	if err := privacy.MailLink(r.Context(), h.desk, address, r.Lang, client, time.Now()); err != nil {
+	request := confirmation.Request{Address: address, Language: r.Lang, BrandID: r.BrandID(), Client: client}
+	if err := privacy.MailLink(r.Context(), h.db, h.desk, request, time.Now()); err != nil {
 		return err
 	}
 	return r.Render("reader/link-sent", linkSentView{Address: cmp.Or(masked, to), IsKnown: masked != "", Lifetime: confirmation.Access.Lifetime()})
@@ -42,11 +43,22 @@ func (h handlers) mailLink(r *page.Request, to, masked string) error {
 
 func (h handlers) download(r *page.Request, v visit) error {
 	return r.Download("my-data.json", "application/json", func(w io.Writer) error {
-		return privacy.Export(r.Context(), h.db, v.ID, w)
+		return v.Export(r.Context(), h.db, w)
 	})
 }
 
-func (h handlers) askToErase(r *page.Request, v visit) error { return r.Render("reader/erase", v) }
+type eraseView struct {
+	visit
+	EndsOthers bool // Erasure knows no brands.
+}
+
+func (h handlers) askToErase(r *page.Request, v visit) error {
+	endsOthers, err := v.HasOtherBrands(r.Context(), h.db)
+	if err != nil {
+		return err
+	}
+	return r.Render("reader/erase", eraseView{v, endsOthers})
+}
 
 func (h handlers) erase(r *page.Request, v visit) error {
 	if err := privacy.Erase(r.Context(), h.db, v.ID); err != nil {

@@ -24,6 +24,7 @@ type handlers struct {
 // Mount adds the pages to the site.
 func Mount(site *page.Site, q db.Querier, links link.Builder, desk *confirmation.Desk) {
 	h := handlers{db: q, links: links, desk: desk}
+	site.ForEachBrand("/unsubscribe", "/preferences", confirmation.Access.Path())
 	site.Get("/unsubscribe/{token}", h.askToUnsubscribe, page.Light)
 	// RFC 8058: a mailbox provider posts here for all its users, with no cookie
 	// and whatever body. The token is the only authority.
@@ -50,8 +51,9 @@ func Mount(site *page.Site, q db.Querier, links link.Builder, desk *confirmation
 
 type preferencesView struct {
 	visit
-	ListChoices []page.Choice
-	Languages   []page.Choice
+	ListChoices   []page.Choice
+	Subscriptions []int64 // Among those choices.
+	Languages     []page.Choice
 }
 
 func (h handlers) show(r *page.Request, v visit) error {
@@ -62,6 +64,9 @@ func (h handlers) show(r *page.Request, v visit) error {
 	view := preferencesView{visit: v, Languages: page.Languages()}
 	for _, list := range lists {
 		view.ListChoices = append(view.ListChoices, page.Choice{Value: strconv.FormatInt(list.ID, 10), Label: list.Name, Hint: list.Description})
+	}
+	for _, list := range v.Receives(lists) {
+		view.Subscriptions = append(view.Subscriptions, list.ID)
 	}
 	// Saving must not change a language that has no pages of its own, or pick one unasked.
 	if v.Language == "" {
@@ -92,7 +97,7 @@ func without(ids, others []int64) []int64 {
 
 func (h handlers) leaveAll(r *page.Request, v visit) error {
 	consent := contact.Consent{Source: contact.ByPreferences, IP: r.Client(), CampaignID: v.campaignID}
-	if _, err := contact.UnsubscribeAll(r.Context(), h.db, v.ID, consent); err != nil {
+	if err := contact.LeaveBrand(r.Context(), h.db, v.ID, r.BrandID(), consent); err != nil {
 		return err
 	}
 	return r.Done(v.Base, "reader.left_all")

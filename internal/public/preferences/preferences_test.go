@@ -100,7 +100,7 @@ func TestOnlyThePostUnsubscribesFromEveryListOfTheCampaign(t *testing.T) {
 	f.wantLists("123")
 
 	for range 2 {
-		if answer := f.oneClick().Want(http.StatusOK, "You are unsubscribed", "Events"); !strings.HasSuffix(url, answer.Path) {
+		if answer := f.oneClick().Want(http.StatusOK, "You are unsubscribed", "Unsubscribe from everything").Without("Events"); !strings.HasSuffix(url, answer.Path) {
 			t.Errorf("it was redirected to %s", answer.Path)
 		}
 		f.wantLists("3")

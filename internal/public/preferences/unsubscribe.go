@@ -7,9 +7,9 @@ import (
 )
 
 type unsubscribeView struct {
-	Visit            visit
-	Leaving, Staying []contact.List
-	IsTest, Done     bool
+	Visit                 visit
+	Leaving, Staying      []contact.List
+	IsTest, Done, HasMore bool
 }
 
 func (h handlers) departure(r *page.Request) (privacy.Departure, unsubscribeView, error) {
@@ -18,10 +18,13 @@ func (h handlers) departure(r *page.Request) (privacy.Departure, unsubscribeView
 		return privacy.Departure{}, unsubscribeView{}, err
 	}
 	d, err := privacy.PlanDeparture(r.Context(), h.db, recipient)
+	if err == nil && d.BrandID != 0 {
+		err = r.ShowAs(d.BrandID)
+	}
 	r.Prefer(d.Language)
 	return d, unsubscribeView{
 		Visit: visit{Reader: d.Reader, Base: newsletterBase(r)}, Leaving: d.Leaving, Staying: d.Staying,
-		IsTest: recipient.ContactID == 0, Done: d.IsDone(),
+		IsTest: recipient.ContactID == 0, Done: d.IsDone(), HasMore: d.HasMore,
 	}, err
 }
 

@@ -1,6 +1,7 @@
 package preferences
 
 import (
+	"cmp"
 	"errors"
 	"net/http"
 	"strings"
@@ -8,7 +9,6 @@ import (
 	"unicode/utf8"
 
 	"postlane/internal/confirmation"
-	"postlane/internal/contact"
 	"postlane/internal/link"
 	"postlane/internal/page"
 	"postlane/internal/privacy"
@@ -33,6 +33,9 @@ var errNotSignedIn = errors.New("no contact is signed in")
 func (h handlers) enter(find entrance, act action) page.Handler {
 	return func(r *page.Request) error {
 		v, err := find(r)
+		if v.BrandID != 0 {
+			err = cmp.Or(r.ShowAs(v.BrandID), err)
+		}
 		if errors.Is(err, errNotSignedIn) {
 			if r.URL.Path != "/preferences" || r.Method == http.MethodPost {
 				return r.Redirect("/preferences")
@@ -62,14 +65,14 @@ func (h handlers) bySession(r *page.Request) (visit, error) {
 	} else if id == 0 {
 		return visit{}, errNotSignedIn
 	}
-	person, err := contact.Get(r.Context(), h.db, id)
-	return visit{Reader: privacy.Reader{Contact: person, Proven: true}, Base: "/preferences", SignedIn: true}, err
+	reader, err := privacy.SignedIn(r.Context(), h.db, id, r.BrandID())
+	return visit{Reader: reader, Base: "/preferences", SignedIn: true}, err
 }
 
 func (h handlers) byMailedLink(r *page.Request) (visit, error) {
 	secret := r.PathValue("secret")
-	person, err := privacy.OpenLink(r.Context(), h.db, secret, time.Now())
-	return visit{Reader: privacy.Reader{Contact: person, Proven: true}, Base: confirmation.Access.Path() + secret}, err
+	reader, err := privacy.OpenLink(r.Context(), h.db, secret, time.Now())
+	return visit{Reader: reader, Base: confirmation.Access.Path() + secret}, err
 }
 
 func (h handlers) byNewsletter(r *page.Request) (visit, error) {
@@ -80,11 +83,11 @@ func (h handlers) byNewsletter(r *page.Request) (visit, error) {
 	if recipient.ContactID == 0 {
 		return visit{}, problem.NotFound("reader.test_link")
 	}
-	person, err := privacy.Addressee(r.Context(), h.db, recipient)
-	if err == nil && person.ID == 0 {
-		return visit{}, problem.NotFound("reader.gone")
+	reader, err := privacy.Addressee(r.Context(), h.db, recipient)
+	if err == nil && reader.ID == 0 {
+		err = problem.NotFound("reader.gone")
 	}
-	return visit{Reader: privacy.Reader{Contact: person}, Base: newsletterBase(r), campaignID: recipient.CampaignID}, err
+	return visit{Reader: reader, Base: newsletterBase(r), campaignID: recipient.CampaignID}, err
 }
 
 func (h handlers) recipient(r *page.Request) (link.Recipient, error) {

@@ -3,6 +3,7 @@
 package signupform
 
 import (
+	"cmp"
 	_ "embed"
 	"fmt"
 	"html/template"
@@ -14,6 +15,7 @@ import (
 
 	"postlane/internal/confirmation"
 	"postlane/internal/contact"
+	"postlane/internal/content"
 	"postlane/internal/db"
 	"postlane/internal/link"
 	"postlane/internal/locale"
@@ -50,6 +52,7 @@ func (f form) T(id string) string { return locale.T(f.Language, id) }
 
 type view struct {
 	form
+	BrandID   int64
 	Choices   []page.Choice
 	Chosen    []int64
 	HostedURL string
@@ -62,7 +65,12 @@ func (h handlers) show(r *page.Request) error {
 	if err != nil {
 		return err
 	}
-	v := view{form: form{Language: locale.Match(r.Field("language"), string(r.Lang)), WithNames: r.Checked("names")}}
+	brand, err := content.GetBrand(r.Context(), h.db, cmp.Or(r.Int("brand_id"), content.FirstBrand))
+	if err != nil {
+		return err
+	}
+	public = contact.OfBrand(public, brand.ID)
+	v := view{BrandID: brand.ID, form: form{Language: locale.Match(r.Field("language"), string(r.Lang)), WithNames: r.Checked("names")}}
 	if v.Waiting, err = confirmation.Waiting(r.Context(), h.db, time.Now()); err != nil {
 		return err
 	}
@@ -75,7 +83,8 @@ func (h handlers) show(r *page.Request) error {
 			query.Add("list", id)
 		}
 	}
-	v.Action, v.HostedURL = h.links.URL("/subscribe"), h.links.URL("/subscribe")
+	v.Action = brand.Links(h.links).URL("/subscribe")
+	v.HostedURL = v.Action
 	if len(v.Lists) < len(public) {
 		v.HostedURL += "?" + query.Encode()
 	}
