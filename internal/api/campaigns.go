@@ -2,10 +2,9 @@ package api
 
 import (
 	"context"
+	"net/http"
 	"strings"
 	"time"
-
-	"github.com/jackc/pgx/v5"
 
 	"postlane/internal/campaign"
 	"postlane/internal/db"
@@ -14,13 +13,14 @@ import (
 	"postlane/internal/staff"
 )
 
-const campaignNoun = "campaign.audit_noun"
-
 type campaignState struct {
 	ID          int64           `json:"id"`
 	Status      campaign.Status `json:"status" enum:"draft,scheduled,sending,paused,cancelled,finished"`
 	Counts      mailCounts      `json:"counts"`
 	PauseReason string          `json:"pause_reason,omitempty" doc:"Why it paused itself."`
+	Winner      string          `json:"winner,omitempty" doc:"The letter of the version that won the A/B test."`
+	WinnerDueAt time.Time       `json:"winner_due_at,omitzero" doc:"When the winner is picked. Set once the test mails have left."`
+	ResendOf    int64           `json:"resend_of,omitempty" doc:"It goes only to those who were sent that campaign and did not open it."`
 	Writing
 	CreatedAt   time.Time `json:"created_at"`
 	ScheduledAt time.Time `json:"scheduled_at,omitzero"`
@@ -35,12 +35,14 @@ type mailCounts struct {
 	Sent     int64 `json:"sent"`
 	Failed   int64 `json:"failed"`
 	Skipped  int64 `json:"skipped"`
+	Held     int64 `json:"held,omitempty" doc:"Readers who wait for the winner of an A/B test. They are not in the total yet."`
 }
 
 func showCampaign(c campaign.Campaign, n delivery.Counts, lang locale.Lang) campaignState {
 	shown := campaignState{
 		ID: c.ID, Status: c.Status, Writing: showWriting(c.Draft),
-		Counts:    mailCounts{n.Total(), n.Waiting, n.Retrying, n.Sent, n.Failed, n.Skipped},
+		Counts: mailCounts{n.Total(), n.Waiting, n.Retrying, n.Sent, n.Failed, n.Skipped, c.Trial.Held},
+		Winner: c.Trial.WinnerLetter(), WinnerDueAt: c.Trial.DueAt, ResendOf: c.Audience.Unopened,
 		CreatedAt: c.CreatedAt, ScheduledAt: c.ScheduledAt, StartedAt: c.StartedAt, EndedAt: c.EndedAt,
 	}
 	if c.Pause.Reason != "" {
@@ -59,6 +61,14 @@ type schedule struct {
 	At time.Time `json:"at" example:"2099-03-29T09:00:00+01:00"`
 }
 
+type winner struct {
+	Version string `json:"version" enum:"A,B,C,D" example:"B"`
+}
+
+type resend struct {
+	Subject string `json:"subject" example:"Did you miss this?"`
+}
+
 func (s *server) addCampaigns() {
 	campaigns := s.section("Campaigns", "Newsletters. Sending, pausing, resuming and cancelling are safe to repeat.")
 	const scope = staff.ScopeCampaigns
@@ -68,28 +78,40 @@ func (s *server) addCampaigns() {
 	s.addAttachments(campaigns)
 	s.addLayouts(campaigns)
 	s.addReview(campaigns)
+	s.addReports(campaigns)
 
 	launcher := campaign.Launcher{Config: s.Config}
 	handle(campaigns, call{Route: "POST /campaigns/{id}/send", Summary: "Send a campaign", Scope: scope, Heavy: true, Details: "Answers at once."},
-		s.control(staff.Sent, func(ctx context.Context, q db.Querier, id int64) (bool, error) {
-			return launcher.Send(ctx, q, id, campaign.AnyRevision, time.Now())
+		s.control(func(ctx context.Context, q db.Querier, by staff.Actor, id int64) (bool, error) {
+			return launcher.Send(ctx, q, by, id, campaign.AnyRevision, time.Now())
 		}))
 	handle(campaigns, call{Route: "POST /campaigns/{id}/schedule", Summary: "Schedule a campaign", Scope: scope, Heavy: true},
 		func(ctx context.Context, in *byIDWithBody[schedule]) (*reply[campaignState], error) {
-			return s.control(staff.Scheduled, func(ctx context.Context, q db.Querier, id int64) (bool, error) {
-				return launcher.Schedule(ctx, q, id, campaign.AnyRevision, in.Body.At.UTC(), time.Now())
+			return s.control(func(ctx context.Context, q db.Querier, by staff.Actor, id int64) (bool, error) {
+				return launcher.Schedule(ctx, q, by, id, campaign.AnyRevision, in.Body.At.UTC(), time.Now())
 			})(ctx, &byID{in.ID})
 		})
 	handle(campaigns, call{Route: "POST /campaigns/{id}/unschedule", Summary: "Unschedule a campaign", Scope: scope, Details: "It is a draft again."},
-		s.control(staff.Changed, campaign.Unschedule))
-	handle(campaigns, call{Route: "POST /campaigns/{id}/pause", Summary: "Pause a campaign", Scope: scope},
-		s.control(staff.Paused, campaign.Pause))
-	handle(campaigns, call{Route: "POST /campaigns/{id}/resume", Summary: "Resume a campaign", Scope: scope},
-		s.control(staff.Resumed, func(ctx context.Context, q db.Querier, id int64) (bool, error) {
-			return launcher.Resume(ctx, q, id, time.Now())
+		s.control(campaign.Unschedule))
+	handle(campaigns, call{Route: "POST /campaigns/{id}/pause", Summary: "Pause a campaign", Scope: scope}, s.control(campaign.Pause))
+	handle(campaigns, call{Route: "POST /campaigns/{id}/resume", Summary: "Resume a campaign", Scope: scope, Heavy: true},
+		s.control(func(ctx context.Context, q db.Querier, by staff.Actor, id int64) (bool, error) {
+			return launcher.Resume(ctx, q, by, id, time.Now())
 		}))
 	handle(campaigns, call{Route: "POST /campaigns/{id}/cancel", Summary: "Cancel a campaign", Scope: scope, Details: "Its waiting mail is skipped."},
-		s.control(staff.Cancelled, campaign.Cancel))
+		s.control(campaign.Cancel))
+	handle(campaigns, call{
+		Route: "POST /campaigns/{id}/winner", Summary: "Pick the winner of an A/B test", Scope: scope, Heavy: true,
+		Details: "That version goes to the readers who are held. The first decision stands.",
+	}, func(ctx context.Context, in *byIDWithBody[winner]) (*reply[campaignState], error) {
+		return s.control(func(ctx context.Context, q db.Querier, by staff.Actor, id int64) (bool, error) {
+			return campaign.PickWinner(ctx, q, by, id, in.Body.Version)
+		})(ctx, &byID{in.ID})
+	})
+	handle(campaigns, call{
+		Route: "POST /campaigns/{id}/resend", Summary: "Draft a resend", Scope: scope, Heavy: true, Status: http.StatusCreated,
+		Details: "Makes a draft for those who were sent this tracked campaign and did not open it. A second call gives the same campaign.",
+	}, s.resendCampaign)
 }
 
 func (s *server) listCampaigns(ctx context.Context, in *campaignFilter) (*reply[pageOf[campaignState]], error) {
@@ -114,22 +136,20 @@ func (s *server) getCampaign(ctx context.Context, in *byID) (*reply[campaignStat
 	return &reply[campaignState]{showCampaign(c, counts[c.ID], callerOf(ctx).lang())}, err
 }
 
-// control makes the handler of a change of status, which is audited unless it is a repeat.
+func (s *server) resendCampaign(ctx context.Context, in *byIDWithBody[resend]) (*reply[campaignState], error) {
+	c, err := campaign.Resend(ctx, s.Pool, in.ID, in.Body.Subject, callerOf(ctx).lang())
+	if err != nil {
+		return nil, err
+	}
+	return s.getCampaign(ctx, &byID{c.ID})
+}
+
+// control makes the handler of a change of status, which answers with the campaign.
 func (s *server) control(
-	action staff.Action, change func(context.Context, db.Querier, int64) (changed bool, err error),
+	change func(context.Context, db.Querier, staff.Actor, int64) (changed bool, err error),
 ) func(context.Context, *byID) (*reply[campaignState], error) {
 	return func(ctx context.Context, in *byID) (*reply[campaignState], error) {
-		err := pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error {
-			if changed, err := change(ctx, tx, in.ID); err != nil || !changed {
-				return err
-			}
-			c, err := campaign.Get(ctx, tx, in.ID)
-			if err != nil {
-				return err
-			}
-			return audit(ctx, tx, action, campaignNoun, c.Title(locale.English))
-		})
-		if err != nil {
+		if _, err := change(ctx, s.Pool, callerOf(ctx).key.Actor(), in.ID); err != nil {
 			return nil, err
 		}
 		return s.getCampaign(ctx, in)

@@ -47,7 +47,7 @@ func TestCampaignFromDraftToCancelled(t *testing.T) {
 	c.want("PATCH /campaigns/9", `{"in_archive": true}`, 404, "")
 	c.want("GET /campaigns/1/deliveries.csv", "", 200, "").Want(200, "email,status,", "ana@example.org,")
 	c.want("POST /campaigns/1/duplicate", "", 201, `{"id": 2, "status": "draft", "subject": "Mended", "body": "<p>News</p>", "list_ids": [1]}`)
-	c.wantAudit("scheduled", "changed", "sent", "paused", "resumed", "cancelled", "changed", "exported")
+	c.wantAudit("scheduled", "changed", "sent", "paused", "changed", "resumed", "cancelled", "changed", "exported")
 }
 
 func TestDrafts(t *testing.T) {

@@ -5,8 +5,6 @@ import (
 	"context"
 	"net/http"
 
-	"github.com/jackc/pgx/v5"
-
 	"postlane/internal/campaign"
 	"postlane/internal/db"
 	"postlane/internal/delivery"
@@ -43,6 +41,10 @@ type Writing struct {
 	Track     *bool   `json:"track,omitempty" doc:"Records opens and clicks."`
 	SendAhead *bool   `json:"send_ahead,omitempty" doc:"Goes before other campaigns."`
 	InArchive *bool   `json:"in_archive,omitempty" doc:"Shown in the public archive once sent."`
+
+	UTM         *bool   `json:"utm,omitempty" doc:"Adds utm_source, utm_medium and utm_campaign to the links, tracked or not."`
+	UTMCampaign *string `json:"utm_campaign,omitempty" doc:"The value of that tag. By default it is made of the subject."`
+	ABTest      *abTest `json:"ab_test,omitempty"`
 }
 
 type translation struct {
@@ -77,6 +79,7 @@ func showWriting(d campaign.Draft) Writing {
 		ListIDs:      new(orEmpty(d.Audience.ListIDs)), SegmentIDs: new(orEmpty(d.Audience.SegmentIDs)),
 		ExcludeListIDs: new(orEmpty(d.Audience.ExcludeListIDs)), ExcludeSegmentIDs: new(orEmpty(d.Audience.ExcludeSegmentIDs)),
 		From: &d.From, ReplyTo: &d.ReplyTo, LayoutID: &d.LayoutID, Track: &d.Track, SendAhead: &d.SendAhead, InArchive: &d.InArchive,
+		UTM: &d.UTM, UTMCampaign: &d.UTMCampaign, ABTest: showABTest(d.AB),
 	}
 	if first.Body != "" {
 		w.Body = &first.Body
@@ -106,6 +109,9 @@ func (w Writing) apply(d *campaign.Draft) {
 	patch(&d.Track, w.Track)
 	patch(&d.SendAhead, w.SendAhead)
 	patch(&d.InArchive, w.InArchive)
+	patch(&d.UTM, w.UTM)
+	patch(&d.UTMCampaign, w.UTMCampaign)
+	w.ABTest.apply(d)
 }
 
 func (s *server) addDrafts(campaigns section) {
@@ -128,24 +134,26 @@ func (s *server) addDrafts(campaigns section) {
 	}, s.deleteCampaign)
 }
 
-// checkDraft is stricter than the editor, which must save unfinished work.
-func (s *server) checkDraft(ctx context.Context, d campaign.Draft) error {
-	if err := campaign.CheckContent(ctx, s.Pool, d); err != nil {
+// write applies a request to a draft, and turns the images that it embeds into uploads.
+func (s *server) write(ctx context.Context, w Writing, d *campaign.Draft) error {
+	if err := s.checkLayout(ctx, w.LayoutID); err != nil {
 		return err
 	}
-	return d.Audience.Check(ctx, s.Pool)
+	w.apply(d)
+	for _, version := range (campaign.Campaign{Draft: *d}).AllVersions() {
+		if err := s.Library.StoreImages(ctx, s.Pool, version.Document); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (s *server) createCampaign(ctx context.Context, in *withBody[Writing]) (*reply[campaignState], error) {
 	draft := campaign.Draft{Document: document.Of(document.Variant{})}
-	if err := s.checkLayout(ctx, in.Body.LayoutID); err != nil {
+	if err := s.write(ctx, in.Body, &draft); err != nil {
 		return nil, err
 	}
-	in.Body.apply(&draft)
-	if err := s.Library.StoreImages(ctx, s.Pool, draft.Document); err != nil {
-		return nil, err
-	}
-	if err := s.checkDraft(ctx, draft); err != nil {
+	if err := campaign.CheckDraft(ctx, s.Pool, draft); err != nil {
 		return nil, err
 	}
 	created, err := campaign.Create(ctx, s.Pool, draft)
@@ -157,30 +165,26 @@ func (s *server) createCampaign(ctx context.Context, in *withBody[Writing]) (*re
 
 func (s *server) changeCampaign(ctx context.Context, in *byIDWithBody[Writing]) (*reply[campaignState], error) {
 	if shown := in.Body.InArchive; shown != nil && in.Body == (Writing{InArchive: shown}) {
-		return s.control(staff.Changed, func(ctx context.Context, q db.Querier, id int64) (bool, error) {
-			return true, campaign.SetInArchive(ctx, q, id, *shown)
+		return s.control(func(ctx context.Context, q db.Querier, by staff.Actor, id int64) (bool, error) {
+			return true, campaign.SetInArchive(ctx, q, by, id, *shown)
 		})(ctx, &byID{in.ID})
 	}
 	c, err := campaign.Get(ctx, s.Pool, in.ID)
 	if err != nil {
 		return nil, err
 	}
-	if err := s.checkLayout(ctx, in.Body.LayoutID); err != nil {
+	if err := s.write(ctx, in.Body, &c.Draft); err != nil {
 		return nil, err
 	}
-	in.Body.apply(&c.Draft)
-	if err := s.Library.StoreImages(ctx, s.Pool, c.Document); err != nil {
-		return nil, err
-	}
-	if c.Status == campaign.Paused {
+	if by := callerOf(ctx).key.Actor(); c.Status == campaign.Paused {
 		if in.Body.changesWhatIsFixed() {
 			return nil, problem.Conflict("api.fixed_once_started")
 		}
-		_, err = campaign.Correct(ctx, s.Pool, c.ID, c.Revision, c.Draft, in.Body.LayoutID != nil)
+		_, err = campaign.Correct(ctx, s.Pool, by, c.ID, c.Revision, c.Draft, in.Body.LayoutID != nil)
 		if err == nil && in.Body.InArchive != nil {
-			err = campaign.SetInArchive(ctx, s.Pool, c.ID, c.InArchive)
+			err = campaign.SetInArchive(ctx, s.Pool, by, c.ID, c.InArchive)
 		}
-	} else if err = s.checkDraft(ctx, c.Draft); err == nil {
+	} else if err = campaign.CheckDraft(ctx, s.Pool, c.Draft); err == nil {
 		_, err = campaign.Update(ctx, s.Pool, c.ID, c.Revision, c.Draft)
 	}
 	if err != nil {
@@ -191,7 +195,8 @@ func (s *server) changeCampaign(ctx context.Context, in *byIDWithBody[Writing]) 
 
 // changesWhatIsFixed reports the fields that campaign.Correct would ignore.
 func (w Writing) changesWhatIsFixed() bool {
-	return cmp.Or(w.ListIDs, w.SegmentIDs, w.ExcludeListIDs, w.ExcludeSegmentIDs) != nil || cmp.Or(w.Track, w.SendAhead) != nil
+	return cmp.Or(w.ListIDs, w.SegmentIDs, w.ExcludeListIDs, w.ExcludeSegmentIDs) != nil ||
+		cmp.Or(w.Track, w.SendAhead, w.UTM) != nil || w.UTMCampaign != nil
 }
 
 func (s *server) duplicateCampaign(ctx context.Context, in *byID) (*reply[campaignState], error) {
@@ -205,11 +210,5 @@ func (s *server) duplicateCampaign(ctx context.Context, in *byID) (*reply[campai
 }
 
 func (s *server) deleteCampaign(ctx context.Context, in *byID) (*nothing, error) {
-	c, err := campaign.Get(ctx, s.Pool, in.ID)
-	if err != nil {
-		return nil, err
-	}
-	return nil, s.audited(ctx, staff.Deleted, campaignNoun, c.Title(locale.English), func(tx pgx.Tx) error {
-		return campaign.Delete(ctx, tx, c.ID)
-	})
+	return nil, campaign.Delete(ctx, s.Pool, callerOf(ctx).key.Actor(), in.ID)
 }

@@ -89,7 +89,7 @@ func TestTextPartReadsInOrderWithEachLinkOnce(t *testing.T) {
 
 func TestDesignIsTrackedAndHasOneUnsubscribeLink(t *testing.T) {
 	tracked := source("en", twoProducts)
-	tracked.SignLink = func(destination string, _ int) string { return destination[strings.LastIndex(destination, "/")+1:] }
+	tracked.SignLink = func(destination, _ string) string { return destination[strings.LastIndex(destination, "/")+1:] }
 
 	shown := preview(t, tracked, render.Reader{
 		Fields:   render.Fields{"unsubscribe_url": unsubscribeURL},

@@ -17,6 +17,7 @@
 package campaign
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -59,8 +60,11 @@ type Campaign struct {
 	ScheduleZone         string
 	StartedAt, EndedAt   time.Time
 	Pause                Cause // Zero when a person paused it.
-	// FannedOut reports that every recipient has a row in the ledger.
+	// FannedOut reports that every recipient has a row in the ledger, or is held for a winner.
 	FannedOut bool
+	Trial     Trial
+
+	version int // Which one Version has made it.
 }
 
 // Started reports whether any mail may have left.
@@ -87,10 +91,45 @@ func Get(ctx context.Context, q db.Querier, id int64) (Campaign, error) {
 	return c, nil
 }
 
+// GetVersion returns the Version of a campaign that has this letter.
+func GetVersion(ctx context.Context, q db.Querier, id int64, letter string) (Campaign, error) {
+	c, err := Get(ctx, q, id)
+	if err != nil {
+		return c, err
+	}
+	version, err := c.VersionNamed(letter)
+	return c.Version(version), err
+}
+
+// getLocked is Get, and keeps others from changing the campaign until tx ends.
+func getLocked(ctx context.Context, tx db.Querier, id int64) (Campaign, error) {
+	if err := lock(ctx, tx, id); err != nil {
+		return Campaign{}, err
+	}
+	return Get(ctx, tx, id)
+}
+
+func lock(ctx context.Context, tx db.Querier, id int64) error {
+	if _, err := tx.Exec(ctx, `SELECT FROM campaigns WHERE id = $1 FOR NO KEY UPDATE`, id); err != nil {
+		return fmt.Errorf("lock campaign %d: %w", id, err)
+	}
+	return nil
+}
+
+// getListed is Get without the bodies.
+func getListed(ctx context.Context, q db.Querier, id int64) (Campaign, error) {
+	found, err := collect(ctx, q, `WHERE id = $1`, id)
+	if err != nil || len(found) == 0 {
+		return Campaign{}, cmp.Or(err, problem.NotFound("campaign.not_found"))
+	}
+	return found[0], nil
+}
+
 // State is the part of a campaign that the mailer checks before each batch.
 type State struct {
 	Status   Status
 	Revision int
+	Versions int // More than one in an A/B test.
 }
 
 // States returns the state of each of these campaigns that still exists.
@@ -98,8 +137,8 @@ func States(ctx context.Context, q db.Querier, ids []int64) (map[int64]State, er
 	states := make(map[int64]State, len(ids))
 	var id int64
 	var state State
-	rows, _ := q.Query(ctx, `SELECT id, status, revision FROM campaigns WHERE id = ANY($1)`, ids)
-	_, err := pgx.ForEachRow(rows, []any{&id, &state.Status, &state.Revision}, func() error {
+	rows, _ := q.Query(ctx, `SELECT id, status, revision, versions FROM campaigns WHERE id = ANY($1)`, ids)
+	_, err := pgx.ForEachRow(rows, []any{&id, &state.Status, &state.Revision, &state.Versions}, func() error {
 		states[id] = state
 		return nil
 	})
@@ -111,12 +150,14 @@ func States(ctx context.Context, q db.Querier, ids []int64) (map[int64]State, er
 
 const (
 	plainColumns = `id, status, revision, name, sender, reply_to, layout_id,
-		list_ids, segment_ids, exclude_list_ids, exclude_segment_ids, track, send_ahead, in_archive,
+		list_ids, segment_ids, exclude_list_ids, exclude_segment_ids, track, send_ahead, in_archive, utm, utm_campaign,
 		created_at, updated_at, scheduled_at, schedule_zone, started_at, ended_at,
-		pause_reason, pause_detail, fanned_out, variants`
-	// listedColumns leave out the bodies and the look, which can be large.
-	listedColumns = plainColumns + `, '{}'::text[], NULL::jsonb`
-	wholeColumns  = plainColumns + `, bodies, look`
+		pause_reason, pause_detail, fanned_out, variants,
+		resend_of, coalesce((SELECT original.started_at FROM campaigns original WHERE original.id = campaigns.resend_of), started_at),
+		tested, held, winner_due_at, decided_at, winner, decided_by_hand`
+	// listedColumns leave out the bodies, the look and the other versions, which can be large.
+	listedColumns = plainColumns + `, '{}'::text[], NULL::jsonb, ab_test - 'others'`
+	wholeColumns  = plainColumns + `, bodies, look, ab_test`
 )
 
 func scan(row pgx.CollectableRow) (Campaign, error) {
@@ -124,11 +165,13 @@ func scan(row pgx.CollectableRow) (Campaign, error) {
 	var bodies []string
 	err := row.Scan(&c.ID, &c.Status, &c.Revision, &c.Name, &c.From, &c.ReplyTo, &c.LayoutID,
 		&c.Audience.ListIDs, &c.Audience.SegmentIDs, &c.Audience.ExcludeListIDs, &c.Audience.ExcludeSegmentIDs,
-		&c.Track, &c.SendAhead, &c.InArchive,
+		&c.Track, &c.SendAhead, &c.InArchive, &c.UTM, &c.UTMCampaign,
 		&c.CreatedAt, &c.UpdatedAt, (*zeronull.Timestamptz)(&c.ScheduledAt), &c.ScheduleZone,
 		(*zeronull.Timestamptz)(&c.StartedAt), (*zeronull.Timestamptz)(&c.EndedAt),
-		&c.Pause.Reason, &c.Pause.Detail, &c.FannedOut, &c.Variants, &bodies, &c.Look)
-	c.Audience.AsOf = c.StartedAt
+		&c.Pause.Reason, &c.Pause.Detail, &c.FannedOut, &c.Variants,
+		&c.Audience.Unopened, (*zeronull.Timestamptz)(&c.Audience.AsOf), // A resend reads segments as its original did.
+		&c.Trial.Tested, &c.Trial.Held, (*zeronull.Timestamptz)(&c.Trial.DueAt), (*zeronull.Timestamptz)(&c.Trial.DecidedAt),
+		&c.Trial.Winner, &c.Trial.ByHand, &bodies, &c.Look, &c.AB)
 	for i := range min(len(bodies), len(c.Variants)) {
 		c.Variants[i].Body = bodies[i]
 	}

@@ -45,8 +45,39 @@ func (l Launcher) Review(ctx context.Context, q db.Querier, c Campaign) (review 
 	if err != nil {
 		return review, err
 	}
-	design := c.Look.Design(link.New(l.Config.BaseURL, nil)) // A design has no signed links.
-	if review, err = c.Review(design, known); err != nil {
+	var verdicts []error
+	for i, version := range c.AllVersions() {
+		found, err := l.reviewVersion(ctx, q, version, known)
+		if err != nil {
+			return review, err
+		}
+		if i == 0 {
+			review = found
+		} else {
+			review.Faults, review.Advice = addNew(review.Faults, i, found.Faults), addNew(review.Advice, i, found.Advice)
+			review.BareFields = append(review.BareFields, slices.DeleteFunc(found.BareFields, func(f string) bool { return slices.Contains(review.BareFields, f) })...)
+		}
+		if slices.ContainsFunc(c.AllVersions()[:i], version.readsLike) {
+			review.Advice = addNew(review.Advice, i, []*problem.Problem{{Kind: problem.KindInvalid, Field: "versions", ID: "abtest.same_as_another"}})
+		}
+	}
+	if c.AB != nil && c.AB.Wait > 0 && !c.Track {
+		verdicts = append(verdicts, problem.Invalid("track", "abtest.needs_tracking"))
+	}
+	if !c.Started() {
+		verdicts = append(verdicts, checkAudience(ctx, q, c.Audience))
+	}
+	if !l.Config.LinksReachReaders() {
+		verdicts = append(verdicts, problem.Conflict("campaign.links_unreachable", "URL", l.Config.BaseURL.String()))
+	}
+	return withVerdicts(review, verdicts)
+}
+
+// reviewVersion looks over the sender and the texts of one Version.
+func (l Launcher) reviewVersion(ctx context.Context, q db.Querier, c Campaign, known []string) (document.Review, error) {
+	design := l.design(c)
+	review, err := c.Review(design, known)
+	if err != nil {
 		return review, err
 	}
 	verdicts := c.checkSender()
@@ -56,12 +87,16 @@ func (l Launcher) Review(ctx context.Context, q db.Querier, c Campaign) (review 
 	if review.HasLayout {
 		verdicts = append(verdicts, document.InLayout(l.checkImages(ctx, q, design.Layout)))
 	}
-	if !c.Started() {
-		verdicts = append(verdicts, checkAudience(ctx, q, c.Audience))
-	}
-	if !l.Config.LinksReachReaders() {
-		verdicts = append(verdicts, problem.Conflict("campaign.links_unreachable", "URL", l.Config.BaseURL.String()))
-	}
+	return withVerdicts(review, verdicts)
+}
+
+// design is that of a campaign that has its Look. A design has no signed links.
+func (l Launcher) design(c Campaign) render.Design {
+	return c.Look.Design(link.New(l.Config.BaseURL, nil))
+}
+
+// withVerdicts adds those that are problems to the faults. Any other error is returned.
+func withVerdicts(review document.Review, verdicts []error) (document.Review, error) {
 	for _, verdict := range verdicts {
 		if fault, ok := problem.As(verdict); ok {
 			review.Faults = append(review.Faults, fault)
@@ -72,7 +107,31 @@ func (l Launcher) Review(ctx context.Context, q db.Querier, c Campaign) (review 
 	return review, nil
 }
 
-// CheckContent returns the first fault in a draft's sender and texts.
+// addNew adds the problems of a later version, but not those that it shares with A.
+func addNew(all []*problem.Problem, version int, found []*problem.Problem) []*problem.Problem {
+	for _, p := range found {
+		if !slices.ContainsFunc(all, func(q *problem.Problem) bool { return p.Field == q.Field && p.Error() == q.Error() }) {
+			placed, _ := problem.As(inVersion(version, p))
+			all = append(all, placed)
+		}
+	}
+	return all
+}
+
+func (c Campaign) readsLike(other Campaign) bool {
+	return c.From == other.From && slices.Equal(c.Variants, other.Variants)
+}
+
+// CheckDraft is for a caller who gives a whole draft at once. It is stricter
+// than Create and Update, which must save an editor's unfinished work.
+func CheckDraft(ctx context.Context, q db.Querier, d Draft) error {
+	if err := CheckContent(ctx, q, d); err != nil {
+		return err
+	}
+	return d.Audience.Check(ctx, q)
+}
+
+// CheckContent returns the first fault in the sender and the texts of any version.
 func CheckContent(ctx context.Context, q db.Querier, d Draft) error {
 	d, err := d.tidy()
 	if err != nil {
@@ -82,7 +141,12 @@ func CheckContent(ctx context.Context, q db.Querier, d Draft) error {
 	if err != nil {
 		return err
 	}
-	return cmp.Or(append(d.checkSender(), d.Faults(known)...)...)
+	for i, version := range (Campaign{Draft: d}).AllVersions() {
+		if err := cmp.Or(append(version.checkSender(), version.Faults(known)...)...); err != nil {
+			return inVersion(i, err)
+		}
+	}
+	return nil
 }
 
 // MergeFields returns the fields that a campaign may use: the built-in ones,

@@ -13,6 +13,7 @@ import (
 	"postlane/internal/locale"
 	"postlane/internal/plaintext"
 	"postlane/internal/problem"
+	"postlane/internal/staff"
 )
 
 // Topic is notified whenever a campaign's status changes.
@@ -42,8 +43,8 @@ func (c Cause) Text(lang locale.Lang) string { return locale.T(lang, string(c.Re
 
 // Pause holds the mail that is still waiting. Like every transition, it
 // reports no change and no error when it has been done already.
-func Pause(ctx context.Context, q db.Querier, id int64) (changed bool, err error) {
-	return transition{from: []Status{Sending}, set: `status = 'paused'`, done: []Status{Paused}}.apply(ctx, q, id)
+func Pause(ctx context.Context, q db.Querier, by staff.Actor, id int64) (changed bool, err error) {
+	return transition{from: []Status{Sending}, set: `status = 'paused'`, done: []Status{Paused}}.applyAs(ctx, q, by, staff.Paused, id)
 }
 
 // PauseItself pauses a campaign for a reason that the admins are told. It does
@@ -65,22 +66,22 @@ const selfPause = `status = 'paused', pause_reason = $1, pause_detail = $2, noti
 
 // Cancel stops a campaign for good. The status stops the mailers at once; the
 // Worker then marks the waiting mail as skipped, while the column "clearing" is set.
-func Cancel(ctx context.Context, q db.Querier, id int64) (changed bool, err error) {
+func Cancel(ctx context.Context, q db.Querier, by staff.Actor, id int64) (changed bool, err error) {
 	return transition{
 		from: []Status{Scheduled, Sending, Paused},
 		set:  `status = 'cancelled', ended_at = now(), clearing = started_at IS NOT NULL, ` + noCause,
 		done: []Status{Cancelled},
-	}.apply(ctx, q, id)
+	}.applyAs(ctx, q, by, staff.Cancelled, id)
 }
 
 // Unschedule turns a campaign that has not started back into a draft.
-func Unschedule(ctx context.Context, q db.Querier, id int64) (changed bool, err error) {
+func Unschedule(ctx context.Context, q db.Querier, by staff.Actor, id int64) (changed bool, err error) {
 	return transition{
 		from: []Status{Scheduled, Paused},
 		set:  `status = 'draft', scheduled_at = NULL, look = NULL, ` + noCause,
 		and:  `started_at IS NULL`,
 		done: []Status{Drafting},
-	}.apply(ctx, q, id)
+	}.applyAs(ctx, q, by, staff.Changed, id)
 }
 
 // Reopen makes a finished campaign send again. Call it in the transaction that
@@ -122,6 +123,11 @@ func (t transition) apply(ctx context.Context, q db.Querier, id int64, args ...a
 		return false, err
 	}
 	return false, t.refuse(status)
+}
+
+// applyAs is apply with an entry in the audit log.
+func (t transition) applyAs(ctx context.Context, q db.Querier, by staff.Actor, action staff.Action, id int64) (bool, error) {
+	return audited(ctx, q, by, action, id, func(tx db.Querier) (bool, error) { return t.apply(ctx, tx, id) })
 }
 
 func (t transition) startsFrom(status Status) bool { return slices.Contains(t.from, status) }

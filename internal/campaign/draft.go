@@ -24,6 +24,11 @@ type Draft struct {
 	Track     bool
 	SendAhead bool
 	InArchive bool
+
+	UTM         bool   // Links get UTM tags.
+	UTMCampaign string // Empty for a tag that is made of the subject.
+
+	AB *ABTest // Nil for a campaign with one version.
 }
 
 // Title is the name, or the subject of a campaign that has none.
@@ -38,7 +43,10 @@ func (d Draft) Title(lang locale.Lang) string {
 // since unfinished work must be saved too; Launcher.Check has the other rules.
 func (d Draft) tidy() (_ Draft, err error) {
 	d.Name, d.From, d.ReplyTo = strings.TrimSpace(d.Name), strings.TrimSpace(d.From), strings.TrimSpace(d.ReplyTo)
-	d.Document, err = d.Tidy()
-	return d, cmp.Or(err, document.CheckLine("name", d.Name, MaxName),
+	d.UTMCampaign = strings.TrimSpace(d.UTMCampaign)
+	if d.Document, err = d.Tidy(); err == nil {
+		d.AB, err = d.AB.tidy()
+	}
+	return d, cmp.Or(err, document.CheckLine("name", d.Name, MaxName), document.CheckLine("utm_campaign", d.UTMCampaign, maxUTMCampaign),
 		document.CheckLine("from", d.From, document.MaxLine), document.CheckLine("reply_to", d.ReplyTo, document.MaxLine))
 }

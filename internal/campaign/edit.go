@@ -8,31 +8,35 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"postlane/internal/contact"
 	"postlane/internal/content"
 	"postlane/internal/db"
 	"postlane/internal/document"
 	"postlane/internal/problem"
+	"postlane/internal/staff"
 )
 
 const (
 	draftColumns = `name, sender, reply_to, layout_id, variants, bodies,
-		list_ids, segment_ids, exclude_list_ids, exclude_segment_ids, track, send_ahead, in_archive`
-	draftValues = `$1::text, $2::text, $3::text, $4::bigint, $5::jsonb, $6::text[],
-		$7::bigint[], $8::bigint[], $9::bigint[], $10::bigint[], $11::bool, $12::bool, $13::bool`
+		list_ids, segment_ids, exclude_list_ids, exclude_segment_ids, track, send_ahead, in_archive, utm, utm_campaign, ab_test`
+	draftValues = `@name::text, @sender::text, @reply_to::text, @layout_id::bigint, @variants::jsonb, @bodies::text[],
+		@list_ids::bigint[], @segment_ids::bigint[], @exclude_list_ids::bigint[], @exclude_segment_ids::bigint[],
+		@track::bool, @send_ahead::bool, @in_archive::bool, @utm::bool, @utm_campaign::text, @ab_test::jsonb`
 )
 
 // values are the parameters of draftValues.
-func (d Draft) values() []any {
+func (d Draft) values() pgx.StrictNamedArgs {
 	variants, bodies := slices.Clone(d.Variants), make([]string, len(d.Variants))
 	for i := range variants {
 		bodies[i], variants[i].Body = variants[i].Body, ""
 	}
 	orEmpty := func(ids []int64) []int64 { return append([]int64{}, ids...) }
-	return []any{
-		d.Name, d.From, d.ReplyTo, d.LayoutID, variants, bodies,
-		orEmpty(d.Audience.ListIDs), orEmpty(d.Audience.SegmentIDs),
-		orEmpty(d.Audience.ExcludeListIDs), orEmpty(d.Audience.ExcludeSegmentIDs),
-		d.Track, d.SendAhead, d.InArchive,
+	return pgx.StrictNamedArgs{
+		"name": d.Name, "sender": d.From, "reply_to": d.ReplyTo, "layout_id": d.LayoutID, "variants": variants, "bodies": bodies,
+		"list_ids": orEmpty(d.Audience.ListIDs), "segment_ids": orEmpty(d.Audience.SegmentIDs),
+		"exclude_list_ids": orEmpty(d.Audience.ExcludeListIDs), "exclude_segment_ids": orEmpty(d.Audience.ExcludeSegmentIDs),
+		"track": d.Track, "send_ahead": d.SendAhead, "in_archive": d.InArchive, "utm": d.UTM, "utm_campaign": d.UTMCampaign,
+		"ab_test": d.AB,
 	}
 }
 
@@ -42,7 +46,7 @@ func Create(ctx context.Context, q db.Querier, d Draft) (Campaign, error) {
 	if err != nil {
 		return Campaign{}, err
 	}
-	rows, _ := q.Query(ctx, `INSERT INTO campaigns (`+draftColumns+`) VALUES (`+draftValues+`) RETURNING `+wholeColumns, d.values()...)
+	rows, _ := q.Query(ctx, `INSERT INTO campaigns (`+draftColumns+`) VALUES (`+draftValues+`) RETURNING `+wholeColumns, d.values())
 	c, err := pgx.CollectOneRow(rows, scan)
 	if err != nil {
 		return Campaign{}, fmt.Errorf("create a campaign: %w", err)
@@ -57,29 +61,30 @@ func Update(ctx context.Context, q db.Querier, id int64, revision int, d Draft) 
 }
 
 // Correct changes what a paused campaign's waiting readers will get. Its
-// audience, tracking, priority and place in the archive stay, and d must be fit
+// audience, tracking, tags, priority and place in the archive stay, and d must be fit
 // to send. With restyle it takes d's layout and the brand as they are now;
 // without, it keeps those that it was sent with.
-func Correct(ctx context.Context, q db.Querier, id int64, revision int, d Draft, restyle bool) (corrected Campaign, err error) {
-	err = pgx.BeginFunc(ctx, q, func(tx pgx.Tx) error {
-		if _, err := tx.Exec(ctx, `SELECT FROM campaigns WHERE id = $1 FOR NO KEY UPDATE`, id); err != nil {
-			return fmt.Errorf("lock campaign %d: %w", id, err)
-		}
-		stored, err := Get(ctx, tx, id)
+func Correct(ctx context.Context, q db.Querier, by staff.Actor, id int64, revision int, d Draft, restyle bool) (corrected Campaign, err error) {
+	_, err = audited(ctx, q, by, staff.Changed, id, func(tx db.Querier) (bool, error) {
+		stored, err := getLocked(ctx, tx, id)
 		if err != nil {
-			return err
+			return false, err
 		}
 		d.Audience, d.Track, d.SendAhead, d.InArchive = stored.Audience, stored.Track, stored.SendAhead, stored.InArchive
+		d.UTM, d.UTMCampaign = stored.UTM, stored.UTMCampaign
+		if !d.AB.sameRules(stored.AB) {
+			return false, problem.Conflict("abtest.fixed_once_started")
+		}
 		if !restyle {
 			d.LayoutID = stored.LayoutID
 		} else if stored.Look, err = content.TakeSnapshot(ctx, tx, d.LayoutID); err != nil {
-			return err
+			return false, err
 		}
 		if err := CheckContent(ctx, tx, d); err != nil {
-			return err
+			return false, err
 		}
 		corrected, err = update(ctx, tx, id, State{Status: Paused, Revision: revision}, d, stored.Look)
-		return err
+		return corrected.Revision != revision, err
 	})
 	return corrected, err
 }
@@ -89,11 +94,13 @@ func update(ctx context.Context, q db.Querier, id int64, expected State, d Draft
 	if err != nil {
 		return Campaign{}, err
 	}
+	args := d.values()
+	args["look"], args["id"], args["status"], args["revision"] = look, id, expected.Status, expected.Revision
 	rows, _ := q.Query(ctx, `
-		UPDATE campaigns SET (`+draftColumns+`, look) = (`+draftValues+`, $14::jsonb), updated_at = now(),
-			revision = revision + ((`+draftColumns+`, look) IS DISTINCT FROM (`+draftValues+`, $14::jsonb))::int
-		WHERE id = $15 AND status = $16 AND revision = $17::bigint
-		RETURNING `+wholeColumns, append(d.values(), look, id, expected.Status, expected.Revision)...)
+		UPDATE campaigns SET (`+draftColumns+`, look) = (`+draftValues+`, @look::jsonb), updated_at = now(),
+			revision = revision + ((`+draftColumns+`, look) IS DISTINCT FROM (`+draftValues+`, @look::jsonb))::int
+		WHERE id = @id AND status = @status AND revision = @revision::bigint
+		RETURNING `+wholeColumns, args)
 	c, err := pgx.CollectOneRow(rows, scan)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return Campaign{}, whyNotSaved(ctx, q, id, expected.Status)
@@ -116,45 +123,57 @@ func whyNotSaved(ctx context.Context, q db.Querier, id int64, expected Status) e
 }
 
 // Duplicate makes a new draft from any campaign, with its attachments.
-func Duplicate(ctx context.Context, q db.Querier, id int64, name string) (Campaign, error) {
-	var twin Campaign
-	err := pgx.BeginFunc(ctx, q, func(tx pgx.Tx) error {
+func Duplicate(ctx context.Context, q db.Querier, id int64, name string) (twin Campaign, err error) {
+	err = pgx.BeginFunc(ctx, q, func(tx pgx.Tx) error {
 		original, err := Get(ctx, tx, id)
 		if err != nil {
 			return err
 		}
-		original.Name, original.SendAhead = fmt.Sprintf("%.*s", MaxName, name), false
-		if twin, err = Create(ctx, tx, original.Draft); err != nil {
-			return err
+		if original.IsResend() { // Its lists alone would also reach those who have read it.
+			original.Audience = contact.Audience{}
 		}
-		return copyAttachments(ctx, tx, id, twin.ID)
+		twin, err = createCopy(ctx, tx, id, original.Draft, name)
+		return err
 	})
 	return twin, err
 }
 
+// createCopy stores d with the attachments of the campaign that it was made from.
+func createCopy(ctx context.Context, tx db.Querier, originalID int64, d Draft, name string) (Campaign, error) {
+	d.Name, d.SendAhead, d.UTMCampaign = fmt.Sprintf("%.*s", MaxName, name), false, ""
+	twin, err := Create(ctx, tx, d)
+	if err != nil {
+		return twin, err
+	}
+	return twin, copyAttachments(ctx, tx, originalID, twin.ID)
+}
+
 // Delete removes a campaign that has sent nothing. One that has stays, since
 // the unsubscribe links in its mails depend on its lists.
-func Delete(ctx context.Context, q db.Querier, id int64) error {
-	deleted, err := q.Exec(ctx, `DELETE FROM campaigns WHERE id = $1 AND started_at IS NULL`, id)
-	if err != nil {
-		return fmt.Errorf("delete campaign %d: %w", id, err)
-	}
-	if deleted.RowsAffected() == 1 {
-		return nil
-	}
-	if _, err := statusOf(ctx, q, id); err != nil {
-		return err
-	}
-	return problem.Conflict("campaign.kept_for_links")
+func Delete(ctx context.Context, q db.Querier, by staff.Actor, id int64) error {
+	_, err := audited(ctx, q, by, staff.Deleted, id, func(tx db.Querier) (bool, error) {
+		deleted, err := tx.Exec(ctx, `DELETE FROM campaigns WHERE id = $1 AND started_at IS NULL`, id)
+		if err != nil {
+			return false, fmt.Errorf("delete campaign %d: %w", id, err)
+		}
+		if deleted.RowsAffected() == 0 {
+			return false, problem.Conflict("campaign.kept_for_links")
+		}
+		return true, nil
+	})
+	return err
 }
 
 // SetInArchive shows a campaign in the public archive, or withdraws it. For a
 // draft that is a new revision, since an open editor would save the old choice.
-func SetInArchive(ctx context.Context, q db.Querier, id int64, shown bool) error {
-	_, err := q.Exec(ctx, `
-		UPDATE campaigns SET in_archive = $2, revision = revision + (status = 'draft' AND in_archive <> $2)::int WHERE id = $1`, id, shown)
-	if err != nil {
-		return fmt.Errorf("archive campaign %d: %w", id, err)
-	}
-	return nil
+func SetInArchive(ctx context.Context, q db.Querier, by staff.Actor, id int64, shown bool) error {
+	_, err := audited(ctx, q, by, staff.Changed, id, func(tx db.Querier) (bool, error) {
+		changed, err := tx.Exec(ctx, `
+			UPDATE campaigns SET in_archive = $2, revision = revision + (status = 'draft')::int WHERE id = $1 AND in_archive <> $2`, id, shown)
+		if err != nil {
+			return false, fmt.Errorf("archive campaign %d: %w", id, err)
+		}
+		return changed.RowsAffected() > 0, nil
+	})
+	return err
 }

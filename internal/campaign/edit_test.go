@@ -10,6 +10,7 @@ import (
 	"postlane/internal/contact"
 	"postlane/internal/document"
 	"postlane/internal/render"
+	"postlane/internal/staff"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/campaigntest"
 )
@@ -76,7 +77,7 @@ func TestDuplicateIsADraftWithTheAttachments(t *testing.T) {
 	f := setUp(t)
 	id := f.Create(campaigntest.Draft("Spring", f.List("News", 1)))
 	testenv.Must(t, campaign.Attach(t.Context(), f.DB, id, "menu.pdf", []byte("%PDF-1.7")))
-	applied(t)(f.Launcher.Send(t.Context(), f.DB, id, campaign.AnyRevision, f.Get(id).CreatedAt))
+	applied(t)(f.Launcher.Send(t.Context(), f.DB, staff.Operator(), id, campaign.AnyRevision, f.Get(id).CreatedAt))
 
 	twin, err := campaign.Duplicate(t.Context(), f.DB, id, strings.Repeat("é", 300))
 	testenv.Must(t, err)
@@ -89,8 +90,8 @@ func TestDuplicateIsADraftWithTheAttachments(t *testing.T) {
 		t.Errorf("the copy's files are %+v", files)
 	}
 	wantProblem(t, campaign.Attach(t.Context(), f.DB, id, "late.txt", []byte("x")), "", "campaign.refused_sending")
-	wantProblem(t, campaign.Delete(t.Context(), f.DB, id), "", "campaign.kept_for_links")
-	testenv.Must(t, campaign.Delete(t.Context(), f.DB, twin.ID))
+	wantProblem(t, campaign.Delete(t.Context(), f.DB, staff.Operator(), id), "", "campaign.kept_for_links")
+	testenv.Must(t, campaign.Delete(t.Context(), f.DB, staff.Operator(), twin.ID))
 }
 
 func TestAttachmentsKeepWithinTheirLimit(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 
 	"postlane/internal/campaign"
 	"postlane/internal/content"
+	"postlane/internal/staff"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/campaigntest"
 )
@@ -41,6 +42,6 @@ func TestNoMailLeavesWithADeletedImage(t *testing.T) {
 	}
 	_, err = content.DeleteImage(t.Context(), f.DB, upload.ID)
 	testenv.Must(t, err)
-	_, err = f.Launcher.Send(t.Context(), f.DB, unsent, campaign.AnyRevision, time.Now())
+	_, err = f.Launcher.Send(t.Context(), f.DB, staff.Operator(), unsent, campaign.AnyRevision, time.Now())
 	wantProblem(t, err, "body", "campaign.image_deleted")
 }

@@ -7,10 +7,15 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+
 	"postlane/internal/config"
 	"postlane/internal/content"
 	"postlane/internal/db"
 	"postlane/internal/problem"
+	"postlane/internal/render"
+	"postlane/internal/staff"
+	"postlane/internal/tracking"
 )
 
 // AnyRevision stands for the revision that is stored at the time.
@@ -22,16 +27,18 @@ type Launcher struct{ Config config.Config }
 
 // Send starts a draft or a scheduled campaign, and returns at once. Revision is
 // the one that the sender reviewed.
-func (l Launcher) Send(ctx context.Context, q db.Querier, id int64, revision int, now time.Time) (changed bool, err error) {
-	return l.launch(ctx, q, id, revision, transition{
-		from: []Status{Drafting, Scheduled},
-		set:  `status = 'sending', started_at = $4`,
-		done: []Status{Sending, Finished},
-	}, now)
+func (l Launcher) Send(ctx context.Context, q db.Querier, by staff.Actor, id int64, revision int, now time.Time) (changed bool, err error) {
+	return audited(ctx, q, by, staff.Sent, id, func(tx db.Querier) (bool, error) {
+		return l.start(ctx, tx, id, revision, transition{
+			from: []Status{Drafting, Scheduled},
+			set:  `status = 'sending', started_at = $4`,
+			done: []Status{Sending, Finished},
+		}, now)
+	})
 }
 
 // Schedule sets or moves the start. At comes from LocalTime, and keeps its zone.
-func (l Launcher) Schedule(ctx context.Context, q db.Querier, id int64, revision int, at, now time.Time) (changed bool, err error) {
+func (l Launcher) Schedule(ctx context.Context, q db.Querier, by staff.Actor, id int64, revision int, at, now time.Time) (changed bool, err error) {
 	if !at.After(now) {
 		return false, problem.Invalid("at", "campaign.time_past")
 	}
@@ -39,20 +46,58 @@ func (l Launcher) Schedule(ctx context.Context, q db.Querier, id int64, revision
 	if at.After(now.AddDate(100, 0, 0)) {
 		return false, problem.Invalid("at", "campaign.time_far")
 	}
-	return l.launch(ctx, q, id, revision, transition{
-		from: []Status{Drafting, Scheduled},
-		set:  `status = 'scheduled', scheduled_at = $4, schedule_zone = $5`,
-	}, at, at.Location().String())
+	return audited(ctx, q, by, staff.Scheduled, id, func(tx db.Querier) (bool, error) {
+		return l.launch(ctx, tx, id, revision, transition{
+			from: []Status{Drafting, Scheduled},
+			set:  `status = 'scheduled', scheduled_at = $4, schedule_zone = $5`,
+		}, at, at.Location().String())
+	})
 }
 
 // Resume lets a paused campaign go on. It also approves one that paused before
 // its start.
-func (l Launcher) Resume(ctx context.Context, q db.Querier, id int64, now time.Time) (changed bool, err error) {
-	return l.launch(ctx, q, id, AnyRevision, transition{
-		from: []Status{Paused},
-		set:  `status = 'sending', started_at = coalesce(started_at, $4), ` + noCause,
-		done: []Status{Sending, Finished},
-	}, now)
+func (l Launcher) Resume(ctx context.Context, q db.Querier, by staff.Actor, id int64, now time.Time) (changed bool, err error) {
+	return audited(ctx, q, by, staff.Resumed, id, func(tx db.Querier) (bool, error) {
+		return l.start(ctx, tx, id, AnyRevision, transition{
+			from: []Status{Paused},
+			set:  `status = 'sending', started_at = coalesce(started_at, $4), ` + noCause,
+			done: []Status{Sending, Finished},
+		}, now)
+	})
+}
+
+// start is launch for a transition after which mail leaves. It enters the
+// links of a tracked campaign in its report.
+func (l Launcher) start(ctx context.Context, q db.Querier, id int64, revision int, t transition, now time.Time) (changed bool, err error) {
+	err = pgx.BeginFunc(ctx, q, func(tx pgx.Tx) error {
+		if changed, err = l.launch(ctx, tx, id, revision, t, now); err != nil || !changed {
+			return err
+		}
+		c, err := Get(ctx, tx, id)
+		if err != nil || !c.Track {
+			return err
+		}
+		links, err := c.linkNames(l.design(c))
+		if err != nil {
+			return err
+		}
+		return tracking.ListLinks(ctx, tx, id, links)
+	})
+	return changed, err
+}
+
+// linkNames returns the tracked links of every version and language.
+func (c Campaign) linkNames(design render.Design) (all []string, err error) {
+	for _, version := range c.AllVersions() {
+		for _, v := range version.Variants {
+			names, err := render.LinkNames(v.Source(design))
+			if err != nil {
+				return nil, err
+			}
+			all = append(all, names...)
+		}
+	}
+	return all, nil
 }
 
 // launch checks a campaign, then applies t to the very revision that it

@@ -10,6 +10,7 @@ import (
 	"postlane/internal/campaign"
 	"postlane/internal/document"
 	"postlane/internal/problem"
+	"postlane/internal/staff"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/campaigntest"
 )
@@ -37,7 +38,7 @@ func TestUnfitCampaignIsRefusedAndStaysADraft(t *testing.T) {
 		draft := campaigntest.Draft(name, list)
 		c.spoil(&draft)
 		id := f.Create(draft)
-		_, err := f.Launcher.Send(t.Context(), f.DB, id, campaign.AnyRevision, time.Now())
+		_, err := f.Launcher.Send(t.Context(), f.DB, staff.Operator(), id, campaign.AnyRevision, time.Now())
 		if p, ok := problem.As(err); !ok || p.Field != c.field || !strings.Contains(p.Error(), c.says) {
 			t.Errorf("%s: got %#v (%v), want a problem in %s that says %q", name, p, err, c.field, c.says)
 		}
@@ -49,13 +50,13 @@ func TestRealRelayNeedsAnAddressThatReadersReach(t *testing.T) {
 	const realRelay = "POSTLANE_SMTP_URL=smtp://relay.example.com:587" // Never dialled.
 	f := setUp(t, realRelay)
 	id := f.Create(campaigntest.Draft("Spring", f.List("News", 1)))
-	_, err := f.Launcher.Send(t.Context(), f.DB, id, campaign.AnyRevision, time.Now())
+	_, err := f.Launcher.Send(t.Context(), f.DB, staff.Operator(), id, campaign.AnyRevision, time.Now())
 	wantProblem(t, err, "", "campaign.links_unreachable")
 	if !strings.Contains(err.Error(), "http://localhost:8080") {
 		t.Errorf("the refusal does not name the address: %v", err)
 	}
 	public := campaign.Launcher{Config: testenv.Config(t, realRelay, "POSTLANE_BASE_URL=https://news.example.com")}
-	applied(t)(public.Send(t.Context(), f.DB, id, campaign.AnyRevision, time.Now()))
+	applied(t)(public.Send(t.Context(), f.DB, staff.Operator(), id, campaign.AnyRevision, time.Now()))
 }
 
 func TestManyClicksSendOnce(t *testing.T) {
@@ -65,7 +66,7 @@ func TestManyClicksSendOnce(t *testing.T) {
 	var clicks sync.WaitGroup
 	for range 8 {
 		clicks.Go(func() {
-			changed, err := f.Launcher.Send(t.Context(), f.DB, id, 1, time.Now())
+			changed, err := f.Launcher.Send(t.Context(), f.DB, staff.Operator(), id, 1, time.Now())
 			if err != nil {
 				t.Error(err)
 			}
@@ -90,7 +91,7 @@ func TestOnlyTheReviewedRevisionIsSent(t *testing.T) {
 	reviewed := f.Get(f.Create(campaigntest.Draft("Spring", list)))
 	_, err := campaign.Update(t.Context(), f.DB, reviewed.ID, reviewed.Revision, campaigntest.Draft("Half-written", list))
 	testenv.Must(t, err)
-	_, err = f.Launcher.Send(t.Context(), f.DB, reviewed.ID, reviewed.Revision, time.Now())
+	_, err = f.Launcher.Send(t.Context(), f.DB, staff.Operator(), reviewed.ID, reviewed.Revision, time.Now())
 	wantProblem(t, err, "", "campaign.changed_since_review")
 	wantStatus(t, f, reviewed.ID, campaign.Drafting)
 }
@@ -104,15 +105,17 @@ func TestEachTransitionFromEachStatus(t *testing.T) {
 		apply func(id int64) (bool, error)
 		to    []campaign.Status
 	}{
-		"send": {func(id int64) (bool, error) { return f.Launcher.Send(ctx, f.DB, id, campaign.AnyRevision, now) },
+		"send": {func(id int64) (bool, error) {
+			return f.Launcher.Send(ctx, f.DB, staff.Operator(), id, campaign.AnyRevision, now)
+		},
 			[]campaign.Status{campaign.Sending, campaign.Sending, campaign.Sending, refused, refused, campaign.Finished}},
-		"pause": {func(id int64) (bool, error) { return campaign.Pause(ctx, f.DB, id) },
+		"pause": {func(id int64) (bool, error) { return campaign.Pause(ctx, f.DB, staff.Operator(), id) },
 			[]campaign.Status{refused, refused, campaign.Paused, campaign.Paused, refused, refused}},
-		"resume": {func(id int64) (bool, error) { return f.Launcher.Resume(ctx, f.DB, id, now) },
+		"resume": {func(id int64) (bool, error) { return f.Launcher.Resume(ctx, f.DB, staff.Operator(), id, now) },
 			[]campaign.Status{refused, refused, campaign.Sending, campaign.Sending, refused, campaign.Finished}},
-		"cancel": {func(id int64) (bool, error) { return campaign.Cancel(ctx, f.DB, id) },
+		"cancel": {func(id int64) (bool, error) { return campaign.Cancel(ctx, f.DB, staff.Operator(), id) },
 			[]campaign.Status{refused, campaign.Cancelled, campaign.Cancelled, campaign.Cancelled, campaign.Cancelled, refused}},
-		"unschedule": {func(id int64) (bool, error) { return campaign.Unschedule(ctx, f.DB, id) },
+		"unschedule": {func(id int64) (bool, error) { return campaign.Unschedule(ctx, f.DB, staff.Operator(), id) },
 			[]campaign.Status{campaign.Drafting, campaign.Drafting, refused, refused, refused, refused}},
 	} {
 		for i, status := range from {
@@ -141,18 +144,18 @@ func TestPausedCampaignIsCorrectedButKeepsItsAudience(t *testing.T) {
 	id := f.Send(campaigntest.Draft("Spring", list))
 	correction := campaigntest.Draft("Spring", f.List("Others", 1))
 	correction.Variants[0].Body, correction.Track = "Corrected", true
-	_, err := campaign.Correct(t.Context(), f.DB, id, 1, correction, false)
+	_, err := campaign.Correct(t.Context(), f.DB, staff.Operator(), id, 1, correction, false)
 	wantProblem(t, err, "", "campaign.refused_sending")
 
-	applied(t)(campaign.Pause(t.Context(), f.DB, id))
+	applied(t)(campaign.Pause(t.Context(), f.DB, staff.Operator(), id))
 	_, err = campaign.Update(t.Context(), f.DB, id, 1, correction)
 	wantProblem(t, err, "", "campaign.refused_paused")
-	corrected, err := campaign.Correct(t.Context(), f.DB, id, 1, correction, false)
+	corrected, err := campaign.Correct(t.Context(), f.DB, staff.Operator(), id, 1, correction, false)
 	testenv.Must(t, err)
 	if corrected.Revision != 2 || corrected.Variants[0].Body != "Corrected" || corrected.Audience.ListIDs[0] != list || corrected.Track {
 		t.Errorf("corrected to %+v", corrected)
 	}
 	correction.Variants[0].Body = "{{ typo }}"
-	_, err = campaign.Correct(t.Context(), f.DB, id, 2, correction, false)
+	_, err = campaign.Correct(t.Context(), f.DB, staff.Operator(), id, 2, correction, false)
 	wantProblem(t, err, "body", "render.unknown_field")
 }

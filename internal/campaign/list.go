@@ -85,7 +85,12 @@ func CountByStatus(ctx context.Context, q db.Querier) (map[Status]int64, error) 
 	return counts, nil
 }
 
-const (
-	sendingOrder = `send_ahead DESC, started_at, id`
-	priority     = `send_ahead::int` // delivery.PrioritySendAhead or PriorityNewsletter
-)
+// CountSent counts the campaigns that have started and were not cancelled.
+func CountSent(ctx context.Context, q db.Querier) (count int64, err error) {
+	if err := q.QueryRow(ctx, `SELECT count(*) FROM campaigns WHERE started_at IS NOT NULL AND status <> 'cancelled'`).Scan(&count); err != nil {
+		return 0, fmt.Errorf("count the campaigns sent: %w", err)
+	}
+	return count, nil
+}
+
+const sendingOrder = `send_ahead DESC, started_at, id`

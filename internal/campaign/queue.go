@@ -29,6 +29,12 @@ type Place struct {
 	Forecast
 }
 
+// Total counts the campaign's mails, and the readers who are held for a winner.
+func (p Place) Total() int64 { return p.Counts.Total() + p.Trial.Held }
+
+// Open counts what is left of the Total.
+func (p Place) Open() int64 { return p.Counts.Open() + p.Trial.Held }
+
 // Done counts the mails that are final.
 func (p Place) Done() int64 { return p.Counts.Total() - p.Counts.Open() }
 

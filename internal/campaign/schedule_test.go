@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"postlane/internal/campaign"
+	"postlane/internal/staff"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/campaigntest"
 )
@@ -72,9 +73,9 @@ func scheduled(t *testing.T) (campaigntest.Fixture, int64) {
 	id := f.Create(campaigntest.Draft("Spring", f.List("News", 2)))
 	at, err := campaign.LocalTime("2027-03-29T09:00", "Europe/Berlin")
 	testenv.Must(t, err)
-	_, err = f.Launcher.Schedule(t.Context(), f.DB, id, campaign.AnyRevision, at, at.Add(time.Minute))
+	_, err = f.Launcher.Schedule(t.Context(), f.DB, staff.Operator(), id, campaign.AnyRevision, at, at.Add(time.Minute))
 	wantProblem(t, err, "at", "campaign.time_past")
-	applied(t)(f.Launcher.Schedule(t.Context(), f.DB, id, campaign.AnyRevision, at, utc(t, "2027-03-20T12:00")))
+	applied(t)(f.Launcher.Schedule(t.Context(), f.DB, staff.Operator(), id, campaign.AnyRevision, at, utc(t, "2027-03-20T12:00")))
 	return f, id
 }
 
@@ -108,7 +109,7 @@ func TestTwoDaysLateWaitsForApproval(t *testing.T) {
 	if c := wantStatus(t, f, id, campaign.Paused); c.Pause.Reason != campaign.Overdue || f.Counts(id).Total() != 0 {
 		t.Fatalf("paused for %+v with %+v", c.Pause, f.Counts(id))
 	}
-	applied(t)(f.Launcher.Resume(t.Context(), f.DB, id, late))
+	applied(t)(f.Launcher.Resume(t.Context(), f.DB, staff.Operator(), id, late))
 	f.Drain(f.Worker.FanOut)
 	if total := f.Counts(id).Total(); total != 2 {
 		t.Errorf("%d mails after the approval", total)
@@ -122,6 +123,6 @@ func TestScheduledCampaignThatBecameUnfitSaysWhy(t *testing.T) {
 	if c := wantStatus(t, f, id, campaign.Paused); c.Pause.Reason != campaign.Unsendable || c.Pause.Detail == "" {
 		t.Errorf("paused for %+v", c.Pause)
 	}
-	applied(t)(campaign.Unschedule(t.Context(), f.DB, id))
+	applied(t)(campaign.Unschedule(t.Context(), f.DB, staff.Operator(), id))
 	wantStatus(t, f, id, campaign.Drafting)
 }

@@ -27,6 +27,7 @@ func (w Worker) Jobs(listener *db.Listener) []ops.Job {
 		{Name: "start scheduled campaigns", Every: time.Second, Step: w.StartDue},
 		{Name: "fan out campaigns", Every: time.Second, Wake: listener.On(Topic), Step: w.FanOut},
 		{Name: "finish campaigns", Every: 200 * time.Millisecond, Step: w.Finish},
+		{Name: "decide A/B tests", Every: time.Second, Step: w.Decide},
 		{Name: "pause refused campaigns", Every: 500 * time.Millisecond, Step: w.PauseRefused},
 		{Name: "clear cancelled campaigns", Every: time.Second, Wake: listener.On(Topic), Step: w.Clear},
 	}
@@ -49,7 +50,7 @@ func (w Worker) StartDue(ctx context.Context, now time.Time) (more bool, err err
 	if now.Sub(c.ScheduledAt) > MaxLateness {
 		return hold(Overdue, "")
 	}
-	started, err := w.Launcher.launch(ctx, w.DB, c.ID, c.Revision, transition{
+	started, err := w.Launcher.start(ctx, w.DB, c.ID, c.Revision, transition{
 		from: []Status{Scheduled},
 		set:  `status = 'sending', started_at = $4`,
 		and:  `scheduled_at <= $4`,
@@ -63,7 +64,7 @@ func (w Worker) StartDue(ctx context.Context, now time.Time) (more bool, err err
 
 // Finish ends each campaign whose fan-out is complete and whose mails are all final.
 func (w Worker) Finish(ctx context.Context, _ time.Time) (more bool, err error) {
-	ids, err := idsWhere(ctx, w.DB, `status = 'sending' AND fanned_out`)
+	ids, err := idsWhere(ctx, w.DB, `status = 'sending' AND fanned_out AND held = 0`)
 	if err != nil || len(ids) == 0 {
 		return false, err
 	}
@@ -99,7 +100,12 @@ func (w Worker) Clear(ctx context.Context, _ time.Time) (more bool, err error) {
 		}
 		if skipped == batch {
 			more = true
-		} else if err := settle(ctx, w.DB, id, `clearing = false WHERE id = $1`); err != nil {
+			continue
+		}
+		if _, err := w.DB.Exec(ctx, `DELETE FROM ab_held WHERE campaign_id = $1`, id); err != nil {
+			return false, fmt.Errorf("drop the held readers of campaign %d: %w", id, err)
+		}
+		if err := settle(ctx, w.DB, id, `clearing = false WHERE id = $1`); err != nil {
 			return false, err
 		}
 	}
@@ -110,8 +116,8 @@ func (w Worker) Clear(ctx context.Context, _ time.Time) (more bool, err error) {
 // the lock that Reopen takes too, so a retry cannot slip in between.
 func settle(ctx context.Context, q db.Querier, id int64, clauses string) error {
 	return pgx.BeginFunc(ctx, q, func(tx pgx.Tx) error {
-		if _, err := tx.Exec(ctx, `SELECT FROM campaigns WHERE id = $1 FOR NO KEY UPDATE`, id); err != nil {
-			return fmt.Errorf("lock campaign %d: %w", id, err)
+		if err := lock(ctx, tx, id); err != nil {
+			return err
 		}
 		counts, err := delivery.Tallies(ctx, tx, id)
 		if err == nil && counts[id].Open() == 0 {

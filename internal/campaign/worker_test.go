@@ -13,6 +13,7 @@ import (
 	"postlane/internal/campaign"
 	"postlane/internal/db"
 	"postlane/internal/delivery"
+	"postlane/internal/staff"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/campaigntest"
 )
@@ -136,7 +137,7 @@ func TestCancelStopsFanOutAndSkipsWhatWaits(t *testing.T) {
 	f.Deliver(id, 10)
 	onTheWire := f.Claim(id, 1)
 
-	applied(t)(campaign.Cancel(t.Context(), f.DB, id))
+	applied(t)(campaign.Cancel(t.Context(), f.DB, staff.Operator(), id))
 	f.Drain(f.Worker.FanOut)
 	f.Drain(f.Worker.Clear)
 	f.Record(onTheWire, delivery.Result{Outcome: delivery.OutcomeDeferred, Reply: "451 4.7.1 Later"})
@@ -154,8 +155,8 @@ func TestCampaignsGoInTheOrderSentUnlessOneIsSentAhead(t *testing.T) {
 	list := f.List("News", 392) // Two minutes of the default quota, less its reserve.
 	sentLater := f.Create(campaigntest.Draft("Written first", list))
 	sentFirst, paused := f.Send(campaigntest.Draft("Sent first", list)), f.Send(campaigntest.Draft("Paused", list))
-	applied(t)(campaign.Pause(t.Context(), f.DB, paused))
-	applied(t)(f.Launcher.Send(t.Context(), f.DB, sentLater, campaign.AnyRevision, time.Now()))
+	applied(t)(campaign.Pause(t.Context(), f.DB, staff.Operator(), paused))
+	applied(t)(f.Launcher.Send(t.Context(), f.DB, staff.Operator(), sentLater, campaign.AnyRevision, time.Now()))
 	urgent := campaigntest.Draft("Recall", list)
 	urgent.SendAhead = true
 	ahead := f.Send(urgent)
@@ -195,7 +196,7 @@ func TestDowntimePausesOnlyWhatIsSending(t *testing.T) {
 	if c := wantStatus(t, f, sending, campaign.Paused); c.Pause.Reason != campaign.Downtime {
 		t.Errorf("paused for %+v", c.Pause)
 	}
-	applied(t)(f.Launcher.Resume(t.Context(), f.DB, sending, time.Now()))
+	applied(t)(f.Launcher.Resume(t.Context(), f.DB, staff.Operator(), sending, time.Now()))
 	if c := f.Get(sending); c.Pause != (campaign.Cause{}) {
 		t.Errorf("resumed, but still has %+v", c.Pause)
 	}

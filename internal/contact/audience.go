@@ -24,6 +24,9 @@ type Audience struct {
 	// AsOf is when the campaign started, and zero until then. Segments keep the
 	// rules that they had at that time, and count days back from it.
 	AsOf time.Time
+	// Unopened, unless zero, keeps only those who were sent this tracked campaign
+	// and are known not to have opened it.
+	Unopened int64
 }
 
 // Check refuses an audience that names a list or a segment that does not exist,
@@ -151,7 +154,7 @@ func Recipients(ctx context.Context, q db.Querier, audience Audience, afterID in
 		return nil, err
 	}
 	s := included.selection(Subscribed)
-	s.where = func(p *query) string { return included.reaches(p) + " AND " + not(excluded.holds(p)) }
+	s.where = func(p *query) string { return audience.narrow(p, included.reaches(p)+" AND "+not(excluded.holds(p))) }
 	err = s.page(ctx, q, afterID, limit, func(clauses string, args []any) (int, error) {
 		var r Recipient
 		rows, _ := q.Query(ctx, `SELECT c.id, c.email FROM contacts c `+clauses, args...)

@@ -38,7 +38,7 @@ func Count(ctx context.Context, q db.Querier, audience Audience, fields ...strin
 		return Tally{}, err
 	}
 	s := included.selection(Statuses()...)
-	s.where = included.holds
+	s.where = func(p *query) string { return audience.narrow(p, included.holds(p)) }
 	known, err := Fields(ctx, q)
 	if err != nil {
 		return Tally{}, err

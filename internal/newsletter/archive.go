@@ -22,7 +22,7 @@ func (p *Press) Archive(ctx context.Context, c campaign.Campaign, lang locale.La
 }
 
 func (p *Press) anonymous(ctx context.Context, id int64, revision int, lang locale.Lang) (render.Preview, error) {
-	e, err := p.edition(ctx, id, revision, inArchive)
+	e, err := p.edition(ctx, id, revision, finalVersion, inArchive)
 	if err != nil {
 		return render.Preview{}, err
 	}

@@ -58,9 +58,12 @@ func (p *Press) drafter(ctx context.Context, id int64, states map[int64]campaign
 	case state.Status != campaign.Sending && state.Status != campaign.Finished:
 		return forAll(delivery.Draft{Hold: true}), nil
 	}
-	e, err := p.edition(ctx, id, state.Revision, byMail)
-	if err != nil {
-		return nil, err
+	editions := make([]*edition, state.Versions)
+	for version := range editions {
+		var err error
+		if editions[version], err = p.edition(ctx, id, state.Revision, version, byMail); err != nil {
+			return nil, err
+		}
 	}
 	contactIDs := make([]int64, 0, len(mails))
 	for _, mail := range mails {
@@ -68,11 +71,10 @@ func (p *Press) drafter(ctx context.Context, id int64, states map[int64]campaign
 			contactIDs = append(contactIDs, mail.ContactID)
 		}
 	}
-	readers, err := contact.Readers(ctx, p.db, e.campaign.Audience, contactIDs)
+	readers, err := contact.Readers(ctx, p.db, editions[0].campaign.Audience, contactIDs)
 	if err != nil {
 		return nil, err
 	}
-	from := e.from.Address.Wire()
 	return func(mail *delivery.Mail) delivery.Draft {
 		reader, exists := readers[mail.ContactID]
 		switch {
@@ -84,8 +86,12 @@ func (p *Press) drafter(ctx context.Context, id int64, states map[int64]campaign
 		case !reader.Allowed:
 			return delivery.Draft{Skip: delivery.Suppressed}
 		}
+		e := editions[0]
+		if state.Versions > 1 {
+			e = editions[mail.SourceID]
+		}
 		recipient, reference := link.Recipient{CampaignID: id, ContactID: mail.ContactID}, mail.Reference
-		return delivery.Draft{From: from, Write: func(dst []byte) ([]byte, error) {
+		return delivery.Draft{From: e.envelopeFrom, Write: func(dst []byte) ([]byte, error) {
 			return p.write(dst, e, reader, recipient, reference)
 		}}
 	}, nil

@@ -25,6 +25,7 @@ const (
 type edition struct {
 	campaign      campaign.Campaign
 	from, replyTo render.Mailbox
+	envelopeFrom  string
 	senderProblem error
 	// One for each variant, compiled on first use.
 	templates []func() (*render.Template, error)
@@ -35,14 +36,17 @@ func (p *Press) newEdition(c campaign.Campaign, look *content.Look, m medium, fi
 	from, fromProblem := render.ParseMailbox("from", c.From)
 	replyTo, replyToProblem := render.ParseMailbox("reply_to", c.ReplyTo)
 	e.from, e.replyTo, e.senderProblem = cmp.Or(from, p.sender), replyTo, cmp.Or(fromProblem, replyToProblem)
+	e.envelopeFrom = e.from.Address.Wire()
 	for i, v := range c.Variants {
 		source := c.Source(i)
 		source.Design, source.Files, source.Newsletter = c.Design(look), files, m != inArchive
 		if m == inArchive {
 			source.Subject = cmp.Or(v.Title, v.Subject)
+		} else {
+			source.UTM = c.Tags()
 		}
 		if c.Track && m == byMail {
-			source.SignLink = func(destination string, common int) string { return p.tracking.Sign(c.ID, destination, common) }
+			source.SignLink = func(destination, name string) string { return p.tracking.Sign(c.ID, destination, name) }
 		}
 		e.templates = append(e.templates, sync.OnceValues(func() (*render.Template, error) { return render.Compile(source) }))
 	}

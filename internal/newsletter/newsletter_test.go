@@ -20,6 +20,7 @@ import (
 	"postlane/internal/locale"
 	"postlane/internal/newsletter"
 	"postlane/internal/render"
+	"postlane/internal/staff"
 	"postlane/internal/suppression"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/brandtest"
@@ -74,7 +75,7 @@ func (f *fixture) draft(d campaign.Draft) campaign.Campaign {
 }
 
 func (f *fixture) send(c campaign.Campaign) campaign.Campaign {
-	_, err := campaign.Launcher{Config: f.cfg}.Send(f.Context(), f.db, c.ID, campaign.AnyRevision, time.Now())
+	_, err := campaign.Launcher{Config: f.cfg}.Send(f.Context(), f.db, staff.Operator(), c.ID, campaign.AnyRevision, time.Now())
 	testenv.Must(f, err)
 	c, err = campaign.Get(f.Context(), f.db, c.ID)
 	testenv.Must(f, err)
@@ -203,7 +204,7 @@ func TestPauseHoldsACorrectionTakesEffectAndCancelSkips(t *testing.T) {
 	other := f.send(f.draft(campaign.Draft{Document: text("Hi", "Another")}))
 	f.want(f.read(f.compose(c, ana)[0]).Text, true, "tpyo")
 
-	_, err := campaign.Pause(ctx, f.db, c.ID)
+	_, err := campaign.Pause(ctx, f.db, staff.Operator(), c.ID)
 	testenv.Must(t, err)
 	mixed, err := f.press.Compose(ctx, []delivery.Mail{
 		{StreamID: c.ID, ContactID: ana.ID, To: ana.Email}, {StreamID: other.ID, ContactID: ana.ID, To: ana.Email}, {StreamID: 999},
@@ -215,16 +216,16 @@ func TestPauseHoldsACorrectionTakesEffectAndCancelSkips(t *testing.T) {
 	f.want(f.read(mixed[1]).Text, true, "Another")
 
 	c.Document = text("Hi", "With no typo")
-	_, err = campaign.Correct(ctx, f.db, c.ID, c.Revision, c.Draft, false)
+	_, err = campaign.Correct(ctx, f.db, staff.Operator(), c.ID, c.Revision, c.Draft, false)
 	testenv.Must(t, err)
-	_, err = campaign.Launcher{Config: f.cfg}.Resume(ctx, f.db, c.ID, time.Now())
+	_, err = campaign.Launcher{Config: f.cfg}.Resume(ctx, f.db, staff.Operator(), c.ID, time.Now())
 	testenv.Must(t, err)
 	f.want(f.read(f.compose(c, ana)[0]).Text, true, "no typo")
 
 	brandtest.Change(t, f.db, content.FirstBrand, func(b *content.Brand) { b.Name = "Renamed" })
 	f.want(f.read(f.compose(c, ana)[0]).Text, false, "Renamed") // The look was frozen at the start.
 
-	_, err = campaign.Cancel(ctx, f.db, c.ID)
+	_, err = campaign.Cancel(ctx, f.db, staff.Operator(), c.ID)
 	testenv.Must(t, err)
 	if draft := f.compose(c, ana)[0]; draft.Skip != delivery.Cancelled {
 		t.Errorf("a cancelled campaign gives %+v", draft)

@@ -38,6 +38,7 @@ type Press struct {
 type editionKey struct {
 	campaignID  int64
 	revision    int
+	version     int
 	lookVersion int64
 	medium      medium
 }
@@ -55,13 +56,16 @@ func NewPress(q db.Querier, cfg config.Config, links link.Builder, signer *token
 	}
 }
 
-// edition returns a stored campaign at this revision or a later one.
-func (p *Press) edition(ctx context.Context, id int64, revision int, m medium) (*edition, error) {
+// finalVersion stands for campaign.Campaign.Final.
+const finalVersion = -1
+
+// edition returns one version of a stored campaign, at this revision or a later one.
+func (p *Press) edition(ctx context.Context, id int64, revision, version int, m medium) (*edition, error) {
 	look, err := p.library.Current(ctx, p.db)
 	if err != nil {
 		return nil, err
 	}
-	key, now := editionKey{id, revision, look.Version, m}, time.Now()
+	key, now := editionKey{id, revision, version, look.Version, m}, time.Now()
 	if e := p.kept(key, now); e != nil {
 		return e, nil
 	}
@@ -75,12 +79,15 @@ func (p *Press) edition(ctx context.Context, id int64, revision int, m medium) (
 			return nil, err
 		}
 	}
-	e := p.newEdition(c, look, m, render.EncodeFiles(attachments))
+	if version == finalVersion {
+		version = c.Trial.Winner
+	}
+	e := p.newEdition(c.Version(version), look, m, render.EncodeFiles(attachments))
 
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	maps.DeleteFunc(p.editions, func(old editionKey, kept *keptEdition) bool {
-		return now.Sub(kept.usedAt) > keepIdle || (old.campaignID == id && old.medium == m)
+		return now.Sub(kept.usedAt) > keepIdle || (old.campaignID == id && old.medium == m && old.version == key.version)
 	})
 	p.editions[key] = &keptEdition{e, now}
 	return e, nil

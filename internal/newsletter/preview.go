@@ -51,7 +51,11 @@ func (p *Press) View(ctx context.Context, recipient link.Recipient) (render.Prev
 	if err != nil {
 		return render.Preview{}, err
 	}
-	e, err := p.edition(ctx, recipient.CampaignID, revision, onScreen)
+	version, err := campaign.VersionSentTo(ctx, p.db, recipient.CampaignID, recipient.ContactID)
+	if err != nil {
+		return render.Preview{}, err
+	}
+	e, err := p.edition(ctx, recipient.CampaignID, revision, version, onScreen)
 	if err != nil {
 		return render.Preview{}, err
 	}

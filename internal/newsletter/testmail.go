@@ -27,6 +27,11 @@ const testViewLife = `interval '7 days'`
 // SendTest sends the Preview, with the campaign's attachments, as urgent mail.
 // Its web version is a stored copy, since the text may be unsaved.
 func (p *Press) SendTest(ctx context.Context, c campaign.Campaign, lang locale.Lang, contactID int64, to []email.Address) error {
+	alone := c.Draft
+	alone.AB = nil // Its other versions may be unfinished.
+	if err := campaign.CheckContent(ctx, p.db, alone); err != nil {
+		return err
+	}
 	token := rand.Text()
 	e, preview, err := p.preview(ctx, c, lang, contactID, render.Fields{render.FieldViewURL: p.links.URL(TestViewPath + token)})
 	if err != nil {

@@ -45,12 +45,12 @@ func TestAdminsAreToldOnceOfAPauseAndOfTheEnd(t *testing.T) {
 		}
 	}
 	resume := func(id int64) {
-		_, err := f.Launcher.Resume(t.Context(), s.DB, id, time.Now())
+		_, err := f.Launcher.Resume(t.Context(), s.DB, staff.Operator(), id, time.Now())
 		testenv.Must(t, err)
 	}
 
 	id := f.Send(campaigntest.Draft("Tea & <Co>", f.List("News", 37)))
-	_, err := campaign.Pause(t.Context(), s.DB, id)
+	_, err := campaign.Pause(t.Context(), s.DB, staff.Operator(), id)
 	testenv.Must(t, err)
 	wantNotice() // Whoever pauses a campaign knows.
 	resume(id)

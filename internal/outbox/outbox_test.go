@@ -8,6 +8,7 @@ import (
 	"postlane/internal/delivery"
 	"postlane/internal/presence"
 	"postlane/internal/queue"
+	"postlane/internal/staff"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/campaigntest"
 )
@@ -28,10 +29,10 @@ func TestBrokerHoldsABoundedShareInTheOrderOfSending(t *testing.T) {
 		}
 	}
 	expect("both sending", brokerShare, 0)
-	_, err := campaign.Pause(t.Context(), pool, large)
+	_, err := campaign.Pause(t.Context(), pool, staff.Operator(), large)
 	testenv.Must(t, err)
 	expect("the first paused", 0, 20)
-	_, err = campaign.Launcher{Config: cfg}.Resume(t.Context(), pool, large, time.Now())
+	_, err = campaign.Launcher{Config: cfg}.Resume(t.Context(), pool, staff.Operator(), large, time.Now())
 	testenv.Must(t, err)
 	expect("the first resumed", brokerShare, 0)
 	testenv.Must(t, b.broker.Purge(t.Context()))

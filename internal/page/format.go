@@ -74,16 +74,19 @@ func (r *Request) Relative(t, now time.Time) string {
 	return r.T("page.ago", "Duration", r.Duration(distance))
 }
 
-// Percent writes part of whole. It says 0 and 100 only when they are exact.
+// Percent writes a share with one decimal, or with two significant digits below
+// 1%. Only none reads 0%, and only all 100%.
 func (r *Request) Percent(part, whole int64) string {
 	if whole == 0 {
 		return "–"
 	}
-	tenths := math.Round(1000 * float64(part) / float64(whole))
-	if part > 0 && part < whole {
-		tenths = min(max(tenths, 1), 999)
+	share, digits := 100*float64(part)/float64(whole), number.MaxFractionDigits(1)
+	if 0 < share && share < 1 {
+		digits = number.MaxFractionDigits(1 - int(math.Floor(math.Log10(share))))
+	} else if part < whole {
+		share = min(share, 99.9)
 	}
-	return r.T("page.percent", "Number", r.decimal(tenths/10))
+	return r.T("page.percent", "Number", message.NewPrinter(language.Make(string(r.Lang))).Sprint(number.Decimal(share, digits)))
 }
 
 // Bytes writes a size, counting 1,024 bytes to the kilobyte.

@@ -46,7 +46,7 @@ func TestLinkWithoutASchemeIsCompleted(t *testing.T) {
 		wantIn(t, plain.HTML, `href="`+address+`"`)
 		wantIn(t, plain.Text, "( "+address+" )")
 	}
-	wantIn(t, followed.HTML, trackedLink("https://www.example.org/a", ""))
+	wantIn(t, followed.HTML, trackedLink("https://www.example.org/a"))
 }
 
 func TestOnlyALinkThatCannotWorkIsMalformed(t *testing.T) {

@@ -141,14 +141,14 @@ func TestTrackingRewritesWebLinksOnly(t *testing.T) {
 	message := sendWith(t, template, render.Reader{Fields: fields, Tracking: tracked})
 	for _, part := range []string{message.HTML, message.Text} {
 		wantIn(t, part,
-			trackedLink("https://example.org/p?size=2&tone=red&copy=1#top", ""), trackedLink("HTTP://example.org", ""),
-			trackedLink("https://example.org/p?e=", "a%2Bb%40example.com"),
+			trackedLink("https://example.org/p?size=2&tone=red&copy=1#top"), trackedLink("HTTP://example.org"),
+			trackedLink("https://example.org/p?e=a%2Bb%40example.com"),
 			// A reader's field chooses these hosts, so signing them would make an open redirect.
 			"https://other.example/", "https://example.org.other.example/",
 			"https://example.org/own", unsubscribeURL)
 	}
 	wantIn(t, message.HTML, untouched...)
-	wantIn(t, message.HTML, trackedLink("https://example.org/vml", ""), `<img src="`+tracked.PixelURL+`"`)
+	wantIn(t, message.HTML, trackedLink("https://example.org/vml"), `<img src="`+tracked.PixelURL+`"`)
 
 	message = sendWith(t, template, render.Reader{Fields: fields})
 	wantNotIn(t, message.HTML+message.Text, "/c/", "/o/", `width="1"`)

@@ -10,7 +10,7 @@ import (
 	"postlane/internal/render/dom"
 )
 
-// noTrack is the attribute that keeps one link from being tracked.
+// noTrack is the attribute that keeps one link from being tracked or tagged.
 const noTrack = "data-no-track"
 
 var urlAttributes = []string{"href", "src", "background", "action", "formaction", "poster", "cite", "data", "xlink:href"}
@@ -65,7 +65,7 @@ func (c *cutter) startTag(t *dom.Token, all dom.Attributes) error {
 		return nil
 	}
 	trackable := (t.Tag == atom.A || t.Tag == atom.Area || strings.HasPrefix(t.Name, "v:")) && all.Has("href") && !all.Has(noTrack)
-	needsWork := (trackable && c.signLink != nil) || strings.Contains(t.Raw, markerStart) || slices.ContainsFunc(all, isScript) || slices.ContainsFunc(all, lacksScheme)
+	needsWork := (trackable && c.links.apply()) || strings.Contains(t.Raw, markerStart) || slices.ContainsFunc(all, isScript) || slices.ContainsFunc(all, lacksScheme)
 	if !needsWork {
 		c.write(t.Raw)
 		return nil

@@ -53,20 +53,10 @@ func Inspect(source Source) (Outline, error) {
 	if err != nil {
 		return Outline{}, err
 	}
-	d := newDraft(t.program, t.program.Everything())
-	body, err := d.bodyHTML(t.source.Format)
+	d, body, err := t.cutEverything(linkRules{})
 	if err != nil {
 		return Outline{}, err
 	}
-	document := strings.Replace(d.layout, contentPlace, body, 1)
-	if err := checkMailSize(d.constantSize(document)); err != nil {
-		return Outline{}, err
-	}
-	c := cutter{holes: d.holes}
-	if err := c.html(document); err != nil {
-		return Outline{}, t.blocks.Locate(err)
-	}
-
 	o := Outline{Fields: t.program.Fields(), HasLayout: source.usesLayout(), TooIntricateToInline: t.sheets.GaveUp(), blocks: t.blocks}
 	if t.blocks != nil {
 		o.Empty, o.Unfinished = t.blocks.Empty, t.blocks.Unfinished
@@ -77,6 +67,20 @@ func Inspect(source Source) (Outline, error) {
 		o.collect(d.holes, written{html: d.layout, source: source.Design.Layout, emptyAltIsMeant: true, isLayout: true})
 	}
 	return o, nil
+}
+
+// cutEverything takes every branch at once, and returns that draft and its body as HTML.
+func (t *Template) cutEverything(links linkRules) (d *draft, body string, err error) {
+	d = newDraft(t.program, t.program.Everything())
+	if body, err = d.bodyHTML(t.source.Format); err != nil {
+		return nil, "", err
+	}
+	document := strings.Replace(d.layout, contentPlace, body, 1)
+	if err := checkMailSize(d.constantSize(document)); err != nil {
+		return nil, "", err
+	}
+	c := cutter{holes: d.holes, links: links}
+	return d, body, t.blocks.Locate(c.html(document))
 }
 
 // written is the body or the layout, with every branch taken.

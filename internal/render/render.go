@@ -67,9 +67,11 @@ type Source struct {
 	// Newsletter adds an unsubscribe link wherever the reader would see none.
 	Newsletter bool
 	// SignLink returns what follows Tracking.ClickURL in a tracked link, or ""
-	// to leave the link alone. The first common bytes of the destination are
-	// the same for every reader. Nil turns tracking off.
-	SignLink func(destination string, common int) string
+	// to leave the link alone. The name is the address as it was written, with
+	// Liquid in place of the reader's values and no added tags. Nil turns tracking off.
+	SignLink func(destination, name string) string
+	// UTM is added to the links that could be tracked, whether or not they are.
+	UTM UTM
 
 	ownColors bool // The values will bring colours that Body does not show.
 }

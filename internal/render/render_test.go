@@ -23,12 +23,10 @@ const unsubscribeURL = "https://example.com/unsubscribe/abc"
 var tracked = render.Tracking{ClickURL: "https://example.com/c/ana/", PixelURL: "https://example.com/o/ana"}
 
 // signInClear shows in a tracked link what a signer was given.
-func signInClear(destination string, common int) string {
-	return fmt.Sprintf("%d/%x", common, destination)
-}
+func signInClear(destination, _ string) string { return fmt.Sprintf("%x", destination) }
 
-func trackedLink(common, personal string) string {
-	return tracked.ClickURL + signInClear(common+personal, len(common))
+func trackedLink(destination string) string {
+	return tracked.ClickURL + signInClear(destination, "")
 }
 
 func mailbox(name, address string) render.Mailbox {

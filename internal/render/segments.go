@@ -44,10 +44,10 @@ func (all segments) appendQuoted(dst []byte, r *run) []byte {
 
 // cutter cuts text at its markers, and so turns it into segments.
 type cutter struct {
-	holes    holes
-	signLink func(destination string, common int) string // Nil when links are not tracked.
-	done     segments
-	fixed    []byte
+	holes holes
+	links linkRules
+	done  segments
+	fixed []byte
 }
 
 func (c *cutter) write(text string) { c.fixed = append(c.fixed, text...) }

@@ -21,10 +21,10 @@ func (t *Template) buildShape(r *run) (*shape, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := cutter{holes: d.holes}
+	c := cutter{holes: d.holes, links: linkRules{utm: t.source.UTM}}
 	end := len(document)
 	if t.tracks(r.reader) {
-		c.signLink, end = t.source.SignLink, dom.BodyEnd(document)
+		c.links.sign, end = t.source.SignLink, dom.BodyEnd(document)
 	}
 
 	var s shape

@@ -14,46 +14,58 @@ import (
 // fixedHost matches the start of an address up to the end of its host.
 var fixedHost = regexp.MustCompile(`^(?i)https?://[^/?#\\]+([/?#]|$)`)
 
-// url writes an address, tracked if it may be. Its values are percent-encoded
-// first, and escape then prepares the whole address for its place.
+// url writes an address, tagged and tracked if it may be. Its values are
+// percent-encoded first, and escape then prepares the whole address for its place.
 func (c *cutter) url(address string, trackable bool, escape escaper) {
-	inner := cutter{holes: c.holes}
-	for rest := address; rest != ""; {
-		before, h, after := c.holes.cut(rest)
-		inner.write(before)
-		inner.value(h, inURL(address[:len(address)-len(rest)+len(before)]))
-		rest = after
-	}
-	parts := inner.finish()
+	parts, name := c.cutURL(address)
 	common, personal := parts[0].fixed, len(parts) > 1
 
 	// Signing a host that a reader's own field supplies would make an open redirect.
-	host := fixedHost.FindStringSubmatch(common)
-	sign := c.signLink
-	if !trackable || host == nil || (personal && host[1] == "") {
-		sign = nil
+	var links linkRules
+	if host := fixedHost.FindStringSubmatch(common); trackable && host != nil && (!personal || host[1] != "") {
+		links = c.links
+	}
+	if links.note != nil {
+		links.note(name)
 	}
 	if personal {
 		c.fill(func(dst []byte, r *run) []byte {
 			destination := string(parts.appendPlain(dst, r)[len(dst):])
 			if runsCode(destination) {
-				destination = "#"
-			} else if sign != nil {
-				if signed := sign(destination, len(common)); signed != "" {
-					destination = r.reader.Tracking.ClickURL + signed
-				}
+				return escape(dst, liquid.Value{Text: "#"})
+			}
+			destination, tracked := links.rewrite(destination, name)
+			if tracked {
+				destination = r.reader.Tracking.ClickURL + destination
 			}
 			return escape(dst, liquid.Value{Text: destination})
 		})
 		return
 	}
-	if sign != nil {
-		if signed := sign(common, len(common)); signed != "" {
-			c.fill(func(dst []byte, r *run) []byte { return escape(dst, liquid.Value{Text: r.reader.Tracking.ClickURL}) })
-			common = signed
-		}
+	common, tracked := links.rewrite(common, name)
+	if tracked {
+		c.fill(func(dst []byte, r *run) []byte { return escape(dst, liquid.Value{Text: r.reader.Tracking.ClickURL}) })
 	}
 	c.fixed = escape(c.fixed, liquid.Value{Text: common})
+}
+
+// cutURL cuts an address at the reader's values. Its name has the author's Liquid in their place.
+func (c *cutter) cutURL(address string) (parts segments, name string) {
+	inner := cutter{holes: c.holes}
+	var written []byte
+	for rest := address; rest != ""; {
+		before, h, after := c.holes.cut(rest)
+		escape := inURL(address[:len(address)-len(rest)+len(before)])
+		inner.write(before)
+		inner.value(h, escape)
+		if written = append(written, before...); h != nil && h.Constant != nil {
+			written = escape(written, *h.Constant)
+		} else if h != nil && *h != unsubscribeHole {
+			written = append(written, h.Source()...)
+		}
+		rest = after
+	}
+	return inner.finish(), string(written)
 }
 
 // The characters beside letters and digits that each part of a URL keeps.

@@ -65,6 +65,11 @@ const storeVisits = `
 		ON CONFLICT (campaign_id, contact_id, url) DO UPDATE
 		SET first_at = least(a.first_at, excluded.first_at), last_at = greatest(a.last_at, excluded.last_at),
 		    times = a.times + excluded.times
+	), timed AS (
+		INSERT INTO activity_minutes AS m (campaign_id, minute, opened, clicked)
+		SELECT campaign_id, date_trunc('minute', first_at), count(*) FILTER (WHERE url = ''), count(*) FILTER (WHERE url = $5)
+		FROM counted WHERE is_new AND url IN ('', $5) GROUP BY 1, 2
+		ON CONFLICT (campaign_id, minute) DO UPDATE SET opened = m.opened + excluded.opened, clicked = m.clicked + excluded.clicked
 	)
 	INSERT INTO activity_totals AS t (campaign_id, url, readers, times)
 	SELECT campaign_id, url, count(*) FILTER (WHERE is_new), sum(times) FROM counted GROUP BY 1, 2

@@ -48,13 +48,22 @@ func (l Links) For(r link.Recipient) render.Tracking {
 }
 
 // Sign returns the end of a tracked link, or "" for one that is too long. The
-// first common bytes of the destination are the same for every reader.
-func (l Links) Sign(campaignID int64, destination string, common int) string {
-	if len(destination) > maxDestination {
+// name is what reports call the link. It mostly starts as the destination does,
+// so only the rest of it travels, after a line end.
+func (l Links) Sign(campaignID int64, destination, name string) string {
+	common := 0
+	for common < min(len(destination), len(name)) && destination[common] == name[common] {
+		common++
+	}
+	carried := destination
+	if name != destination || strings.Contains(destination, "\n") {
+		carried += "\n" + name[common:]
+	}
+	if len(carried) > maxDestination {
 		return ""
 	}
-	signed := base64.RawURLEncoding.AppendEncode(make([]byte, 0, 256), []byte(destination))
-	return string(l.signer.Append(append(signed, '/'), destinationPurpose+destination, campaignID, int64(common)))
+	signed := base64.RawURLEncoding.AppendEncode(make([]byte, 0, 256), []byte(carried))
+	return string(l.signer.Append(append(signed, '/'), destinationPurpose+carried, campaignID, int64(common)))
 }
 
 // ReadOpen verifies what follows OpenPath.
@@ -70,8 +79,7 @@ func (l Links) ReadOpen(path string) (link.Recipient, bool) {
 type Click struct {
 	link.Recipient
 	Destination string
-	// URL names the link in reports. Where the destination goes on with one
-	// reader's data, it ends in "…".
+	// URL names the link in reports. It is the same for every reader.
 	URL string
 }
 
@@ -80,17 +88,19 @@ func (l Links) ReadClick(path string) (Click, bool) {
 	reader, rest, _ := strings.Cut(path, "/")
 	encoded, signature, _ := strings.Cut(rest, "/")
 	recipient, ok := l.ReadOpen(reader)
-	destination, err := base64.RawURLEncoding.Strict().DecodeString(encoded)
+	carried, err := base64.RawURLEncoding.Strict().DecodeString(encoded)
 	if !ok || err != nil {
 		return Click{}, false
 	}
-	ids, ok := l.signer.Verify(destinationPurpose+string(destination), signature, 2)
+	ids, ok := l.signer.Verify(destinationPurpose+string(carried), signature, 2)
 	if !ok || ids[0] != recipient.CampaignID {
 		return Click{}, false
 	}
-	click := Click{Recipient: recipient, Destination: string(destination), URL: string(destination)}
-	if common := int(ids[1]); common < len(destination) {
-		click.URL = click.URL[:common] + "…"
+	destination, nameEnd, common := string(carried), "", int(ids[1])
+	if end := strings.LastIndexByte(destination, '\n'); end >= 0 {
+		destination, nameEnd = destination[:end], destination[end+1:]
+	} else if common < len(destination) { // A personal link in older mail tells only where the reader's data starts.
+		nameEnd = "…"
 	}
-	return click, true
+	return Click{Recipient: recipient, Destination: destination, URL: destination[:common] + nameEnd}, true
 }

@@ -3,6 +3,7 @@ package tracking
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -29,13 +30,20 @@ func Summarize(ctx context.Context, q db.Querier, campaignID int64) (Summary, er
 		return Summary{}, err
 	}
 	summary := totals[campaignID]
+	summary.Links, err = LinkCounts(ctx, q, campaignID)
+	return summary, err
+}
+
+// LinkCounts returns the use of each of a campaign's links, the most followed first.
+func LinkCounts(ctx context.Context, q db.Querier, campaignID int64) ([]LinkCount, error) {
 	rows, _ := q.Query(ctx, `
 		SELECT url, readers, times FROM activity_totals WHERE campaign_id = $1 AND url NOT IN ('', $2)
 		ORDER BY readers DESC, times DESC, url`, campaignID, anyLink)
-	if summary.Links, err = pgx.CollectRows(rows, pgx.RowToStructByPos[LinkCount]); err != nil {
-		return Summary{}, fmt.Errorf("count the clicks of campaign %d: %w", campaignID, err)
+	links, err := pgx.CollectRows(rows, pgx.RowToStructByPos[LinkCount])
+	if err != nil {
+		return nil, fmt.Errorf("count the clicks of campaign %d: %w", campaignID, err)
 	}
-	return summary, nil
+	return links, nil
 }
 
 // Totals returns summaries without their links. A campaign with no activity is
@@ -59,4 +67,34 @@ func Totals(ctx context.Context, q db.Querier, campaignIDs []int64) (map[int64]S
 		return nil, fmt.Errorf("count opens and clicks: %w", err)
 	}
 	return totals, nil
+}
+
+// ListLinks gives each of a mail's links its row in the report, before anybody clicks it.
+func ListLinks(ctx context.Context, q db.Querier, campaignID int64, urls []string) error {
+	_, err := q.Exec(ctx, `
+		INSERT INTO activity_totals (campaign_id, url, readers, times)
+		SELECT $1, url, 0, 0 FROM unnest($2::text[]) url WHERE octet_length(url) <= $3
+		ON CONFLICT DO NOTHING`, campaignID, urls, maxDestination)
+	if err != nil {
+		return fmt.Errorf("list the links of campaign %d: %w", campaignID, err)
+	}
+	return nil
+}
+
+// Moment is how many readers had opened and clicked by a time.
+type Moment struct {
+	At              time.Time
+	Opened, Clicked int64
+}
+
+// Timeline returns a campaign's running totals at the end of each minute in which they grew.
+func Timeline(ctx context.Context, q db.Querier, campaignID int64) ([]Moment, error) {
+	rows, _ := q.Query(ctx, `
+		SELECT minute + '1 minute', sum(opened) OVER so_far::bigint, sum(clicked) OVER so_far::bigint
+		FROM activity_minutes WHERE campaign_id = $1 WINDOW so_far AS (ORDER BY minute) ORDER BY minute`, campaignID)
+	moments, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Moment])
+	if err != nil {
+		return nil, fmt.Errorf("read the timeline of campaign %d: %w", campaignID, err)
+	}
+	return moments, nil
 }

@@ -31,7 +31,7 @@ func TestOnlyALinkAsItWasSignedIsRead(t *testing.T) {
 		reader := link.Recipient{CampaignID: rapid.Int64Range(1, 1<<40).Draw(t, "campaign"), ContactID: rapid.Int64Min(1).Draw(t, "contact")}
 		destination := "https://example.org/" + rapid.StringN(0, 200, 1000).Draw(t, "path")
 		start := strings.TrimPrefix(links.For(reader).ClickURL, site+tracking.ClickPath)
-		path := start + links.Sign(reader.CampaignID, destination, len(destination))
+		path := start + links.Sign(reader.CampaignID, destination, destination)
 		if click, ok := links.ReadClick(path); !ok || click != (tracking.Click{Recipient: reader, Destination: destination, URL: destination}) {
 			t.Fatalf("%s reads as %+v", path, click)
 		}
@@ -40,15 +40,15 @@ func TestOnlyALinkAsItWasSignedIsRead(t *testing.T) {
 		changed := path[:at] + rapid.StringMatching(`[a-z0-9/_-]{0,2}`).Draw(t, "replacement") + path[at+1:]
 		for _, forged := range []string{
 			changed,
-			start + links.Sign(reader.CampaignID+1, destination, len(destination)),
-			start + others.Sign(reader.CampaignID, destination, len(destination)),
+			start + links.Sign(reader.CampaignID+1, destination, destination),
+			start + others.Sign(reader.CampaignID, destination, destination),
 		} {
 			if _, ok := links.ReadClick(forged); ok && forged != path {
 				t.Fatalf("%s passes for %s", forged, path)
 			}
 		}
 	})
-	if signed := links.Sign(1, "https://example.org/"+strings.Repeat("x", 2000), 0); signed != "" {
+	if signed := links.Sign(1, "https://example.org/"+strings.Repeat("x", 2000), ""); signed != "" {
 		t.Error("a link that Outlook would cut is tracked")
 	}
 }

@@ -70,7 +70,7 @@ func (v *visitor) seedReader(ctx context.Context, contacts int) error {
 	v.values = map[string]string{
 		"reader": strconv.FormatInt(reader.ContactID, 10), "address": address, "secret": token.New(), "site": v.URL,
 		"unsubscribe": paths.Unsubscribe(reader), "preferences": paths.Preferences(reader), "view": paths.View(reader),
-		"pixel": tracked.For(reader).PixelURL, "click": tracked.For(reader).ClickURL + tracked.Sign(reader.CampaignID, article, len(article)),
+		"pixel": tracked.For(reader).PixelURL, "click": tracked.For(reader).ClickURL + tracked.Sign(reader.CampaignID, article, article),
 	}
 	return nil
 }

@@ -16,6 +16,7 @@ import (
 	"postlane/internal/newsletter"
 	"postlane/internal/public/archive"
 	"postlane/internal/render"
+	"postlane/internal/staff"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/browser"
 	"postlane/internal/testenv/campaigntest"
@@ -66,13 +67,13 @@ func TestArchiveShowsOnlyWhatWasSentAndChosen(t *testing.T) {
 	visitor.Get(page).Want(200, "Hi friend", `href="https://example.com/shop"`).Without("No1", "reader1@", "/unsubscribe/", "/o/")
 	s.Visitor().Get(page+"?lang=fr").Want(200, "Salut")
 
-	_, err := campaign.Pause(t.Context(), s.DB, id)
+	_, err := campaign.Pause(t.Context(), s.DB, staff.Operator(), id)
 	testenv.Must(t, err)
 	visitor.Get(page).Want(200)
-	testenv.Must(t, campaign.SetInArchive(t.Context(), s.DB, id, false))
+	testenv.Must(t, campaign.SetInArchive(t.Context(), s.DB, staff.Operator(), id, false))
 	visitor.Get(page).Want(404)
-	testenv.Must(t, campaign.SetInArchive(t.Context(), s.DB, id, true))
-	_, err = campaign.Cancel(t.Context(), s.DB, id)
+	testenv.Must(t, campaign.SetInArchive(t.Context(), s.DB, staff.Operator(), id, true))
+	_, err = campaign.Cancel(t.Context(), s.DB, staff.Operator(), id)
 	testenv.Must(t, err)
 	visitor.Get(page).Want(404)
 	visitor.Get("/archive").Want(200).Without(page)

@@ -37,7 +37,7 @@ func trackedLink(t *testing.T, links tracking.Links, reader link.Recipient, href
 	t.Helper()
 	template, err := render.Compile(render.Source{
 		Format: render.HTML, Body: `<a href="` + href + `">Go</a>`,
-		SignLink: func(destination string, common int) string { return links.Sign(reader.CampaignID, destination, common) },
+		SignLink: func(destination, name string) string { return links.Sign(reader.CampaignID, destination, name) },
 	})
 	testenv.Must(t, err)
 	mail, err := template.Preview(render.Reader{Fields: render.Fields{"email": "ana+news@example.com"}, Tracking: links.For(reader)})
@@ -96,7 +96,7 @@ func TestPeopleAreCountedAndScannersAreNot(t *testing.T) {
 	testenv.Must(t, recorder.Flush(ctx, time.Now().Add(time.Minute)))
 	summary, err := tracking.Summarize(ctx, s.DB, c.ID)
 	testenv.Must(t, err)
-	if summary.Opens != 1 || summary.Clicks != 1 || summary.Links[0].URL != "https://example.org/p?e=…" {
+	if summary.Opens != 1 || summary.Clicks != 1 || summary.Links[0].URL != "https://example.org/p?e={{ email }}" {
 		t.Errorf("the summary is %+v, want one open, and one click that does not name her", summary)
 	}
 }

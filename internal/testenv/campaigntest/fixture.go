@@ -15,6 +15,7 @@ import (
 	"postlane/internal/contact"
 	"postlane/internal/delivery"
 	"postlane/internal/document"
+	"postlane/internal/staff"
 	"postlane/internal/testenv"
 )
 
@@ -82,7 +83,7 @@ func (f Fixture) Get(id int64) campaign.Campaign {
 func (f Fixture) Start(d campaign.Draft) int64 {
 	f.tb.Helper()
 	id := f.Create(d)
-	_, err := f.Launcher.Send(f.tb.Context(), f.DB, id, campaign.AnyRevision, time.Now())
+	_, err := f.Launcher.Send(f.tb.Context(), f.DB, staff.Operator(), id, campaign.AnyRevision, time.Now())
 	testenv.Must(f.tb, err)
 	return id
 }

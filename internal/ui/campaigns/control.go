@@ -3,18 +3,14 @@ package campaigns
 import (
 	"time"
 
-	"github.com/jackc/pgx/v5"
-
 	"postlane/internal/campaign"
 	"postlane/internal/db"
 	"postlane/internal/page"
-	"postlane/internal/staff"
 )
 
 func (h handlers) send(r *page.Request) error {
-	return h.control(r, staff.Sent, "", func(tx db.Querier, id int64) (bool, error) {
-		return h.launcher.Send(r.Context(), tx, id, int(r.Int("revision")), time.Now())
-	})
+	_, err := h.launcher.Send(r.Context(), h.db, r.Member.Actor(), r.ID("id"), int(r.Int("revision")), time.Now())
+	return goOn(r, "", err)
 }
 
 func (h handlers) schedule(r *page.Request) error {
@@ -26,56 +22,38 @@ func (h handlers) schedule(r *page.Request) error {
 	if err != nil {
 		return err
 	}
-	return h.control(r, staff.Scheduled, "", func(tx db.Querier, id int64) (bool, error) {
-		return h.launcher.Schedule(r.Context(), tx, id, int(r.Int("revision")), at, time.Now())
-	})
+	_, err = h.launcher.Schedule(r.Context(), h.db, r.Member.Actor(), r.ID("id"), int(r.Int("revision")), at, time.Now())
+	return goOn(r, "", err)
 }
 
 func (h handlers) unschedule(r *page.Request) error {
-	return h.control(r, staff.Changed, "/edit", func(tx db.Querier, id int64) (bool, error) {
-		return campaign.Unschedule(r.Context(), tx, id)
-	})
+	_, err := campaign.Unschedule(r.Context(), h.db, r.Member.Actor(), r.ID("id"))
+	return goOn(r, "/edit", err)
 }
 
 func (h handlers) pause(r *page.Request) error {
-	return h.control(r, staff.Paused, "", func(tx db.Querier, id int64) (bool, error) {
-		return campaign.Pause(r.Context(), tx, id)
-	})
+	_, err := campaign.Pause(r.Context(), h.db, r.Member.Actor(), r.ID("id"))
+	return goOn(r, "", err)
 }
 
 func (h handlers) resume(r *page.Request) error {
-	return h.control(r, staff.Resumed, "", func(tx db.Querier, id int64) (bool, error) {
-		return h.launcher.Resume(r.Context(), tx, id, time.Now())
-	})
+	_, err := h.launcher.Resume(r.Context(), h.db, r.Member.Actor(), r.ID("id"), time.Now())
+	return goOn(r, "", err)
 }
 
 func (h handlers) cancel(r *page.Request) error {
-	return h.control(r, staff.Cancelled, "", func(tx db.Querier, id int64) (bool, error) {
-		return campaign.Cancel(r.Context(), tx, id)
-	})
+	_, err := campaign.Cancel(r.Context(), h.db, r.Member.Actor(), r.ID("id"))
+	return goOn(r, "", err)
 }
 
 func (h handlers) archive(r *page.Request) error {
-	return h.control(r, staff.Changed, "", func(tx db.Querier, id int64) (bool, error) {
-		return true, campaign.SetInArchive(r.Context(), tx, id, r.Checked("shown"))
-	})
+	return goOn(r, "", campaign.SetInArchive(r.Context(), h.db, r.Member.Actor(), r.ID("id"), r.Checked("shown")))
 }
 
-// control makes a change, audits it unless it was a repeat, and goes on to the
-// campaign's page with this suffix.
-func (h handlers) control(r *page.Request, action staff.Action, next string, change func(tx db.Querier, id int64) (bool, error)) error {
-	c, err := h.get(r)
+// goOn leads to the campaign's page with this suffix, unless the change has failed.
+func goOn(r *page.Request, suffix string, err error) error {
 	if err != nil {
 		return err
 	}
-	err = pgx.BeginFunc(r.Context(), h.db, func(tx pgx.Tx) error {
-		if changed, err := change(tx, c.ID); err != nil || !changed {
-			return err
-		}
-		return audit(r, tx, action, c)
-	})
-	if err != nil {
-		return err
-	}
-	return r.Redirect(pathOf(c.ID, next))
+	return r.Redirect(pathOf(r.ID("id"), suffix))
 }

@@ -15,7 +15,7 @@ import (
 func paused(t *testing.T, f campaigntest.Fixture, draft campaign.Draft) int64 {
 	t.Helper()
 	id := f.Send(draft)
-	_, err := campaign.Pause(t.Context(), f.DB, id)
+	_, err := campaign.Pause(t.Context(), f.DB, staff.Operator(), id)
 	testenv.Must(t, err)
 	return id
 }

@@ -21,7 +21,7 @@ type dashboardView struct {
 	Growth       chart
 	Sent         int64 // The number of campaigns, not of mails.
 	Queue        []campaign.Place
-	Rows         []row
+	Recent       table
 }
 
 // step is one item of the first-run checklist. Its texts are ids.
@@ -52,15 +52,14 @@ func (h handlers) dashboard(r *page.Request) error {
 		return err
 	}
 	view.Queue = queue.Places
-	view.Rows, err = h.rows(r, campaign.Filter{Statuses: []campaign.Status{campaign.Drafting, campaign.Cancelled, campaign.Finished}, Limit: 5})
+	view.Recent, err = h.table(r, campaign.Filter{Statuses: []campaign.Status{campaign.Drafting, campaign.Cancelled, campaign.Finished}, Limit: 5})
 	if err != nil {
 		return err
 	}
-	counts, err := campaign.CountByStatus(r.Context(), h.db)
-	if err != nil {
+	if view.Sent, err = campaign.CountSent(r.Context(), h.db); err != nil {
 		return err
 	}
-	if view.Sent = counts[campaign.Sending] + counts[campaign.Paused] + counts[campaign.Finished]; view.Sent == 0 {
+	if view.Sent == 0 {
 		if view.Checklist, err = h.checklist(r, view); err != nil {
 			return err
 		}
@@ -75,8 +74,8 @@ func (h handlers) checklist(r *page.Request, view dashboardView) ([]step, error)
 	}
 	reachesReaders := h.config.MailpitURL == "" && h.config.LinksReachReaders() && !config.IsLoopback(h.config.BaseURL.Hostname())
 	send := step{Title: "campaign.step_send", Hint: "campaign.step_send_hint", Button: "campaign.step_send_button", Role: staff.Editor}
-	if i := slices.IndexFunc(view.Rows, func(c row) bool { return c.Status == campaign.Drafting }); i >= 0 {
-		send.Button, send.Path = "campaign.step_continue_button", pathOf(view.Rows[i].ID, "/edit")
+	if i := slices.IndexFunc(view.Recent, func(c campaign.Summary) bool { return c.Status == campaign.Drafting }); i >= 0 {
+		send.Button, send.Path = "campaign.step_continue_button", pathOf(view.Recent[i].ID, "/edit")
 	}
 	return []step{
 		{"campaign.step_brand", "campaign.step_brand_hint", "campaign.step_brand_button", "/admin/settings/brand", staff.Admin, look.Brand.Address != ""},

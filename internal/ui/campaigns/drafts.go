@@ -3,13 +3,10 @@ package campaigns
 import (
 	"net/url"
 
-	"github.com/jackc/pgx/v5"
-
 	"postlane/internal/campaign"
 	"postlane/internal/contact"
 	"postlane/internal/document"
 	"postlane/internal/page"
-	"postlane/internal/staff"
 	"postlane/internal/ui/editor"
 )
 
@@ -62,13 +59,7 @@ func (h handlers) delete(r *page.Request) error {
 	if err != nil {
 		return err
 	}
-	err = pgx.BeginFunc(r.Context(), h.db, func(tx pgx.Tx) error {
-		if err := campaign.Delete(r.Context(), tx, c.ID); err != nil {
-			return err
-		}
-		return audit(r, tx, staff.Deleted, c)
-	})
-	if err != nil {
+	if err := campaign.Delete(r.Context(), h.db, r.Member.Actor(), c.ID); err != nil {
 		return err
 	}
 	return r.Done(listPath, "campaign.deleted", "Name", c.Title(r.Lang))

@@ -31,16 +31,21 @@ func (v editorView) HasLayout() bool {
 func (editorView) MaxAttachmentBytes() int64 { return campaign.MaxAttachmentBytes }
 
 func (h handlers) edit(r *page.Request) error {
-	c, err := h.get(r)
+	c, err := h.getVersion(r)
 	if err != nil {
 		return err
 	}
-	correcting := c.Status == campaign.Paused && c.Started()
+	if c.IsAlternative() && c.AB.Varies != campaign.Content {
+		return r.Redirect(pathOf(c.ID, "/ab-test"))
+	}
+	correcting := isCorrectable(c)
 	if c.Status != campaign.Drafting && !correcting {
 		return r.Redirect(pathOf(c.ID, ""))
 	}
 	return h.showEditor(r, c, editor.Shown(r, c.Document), correcting)
 }
+
+func isCorrectable(c campaign.Campaign) bool { return c.Status == campaign.Paused && c.Started() }
 
 // editAgain shows a form that was not saved, whatever has become of the campaign.
 func (h handlers) editAgain(r *page.Request) error {
@@ -53,8 +58,9 @@ func (h handlers) editAgain(r *page.Request) error {
 
 // unsaved returns the campaign as the editor's form has it, and the index of the variant to show.
 func (h handlers) unsaved(r *page.Request) (c campaign.Campaign, shown int, err error) {
-	c, err = h.get(r)
-	c.Draft = readSettings(r)
+	if c, err = h.getVersion(r); !c.IsAlternative() {
+		c.Draft = readSettings(r, c.Draft)
+	}
 	c.Document, shown = editor.Open(r, c.Document)
 	if restyles(r) {
 		c.Look = nil
@@ -76,7 +82,7 @@ func (h handlers) showEditor(r *page.Request, c campaign.Campaign, shown int, co
 		return err
 	}
 	view := editorView{Campaign: c, Correcting: correcting, DefaultFrom: editor.Sender(h.config.From), Editor: editor.View{
-		Document: c.Document, Revision: c.Revision, Path: pathOf(c.ID, "/edit"), Mail: mail, Fields: fields, Design: c.Design(look),
+		Document: c.Document, Revision: c.Revision, Path: versionPath(c.ID, c.Letter(), "/edit"), Mail: mail, Fields: fields, Design: c.Design(look),
 		Autosave: !correcting, Newsletter: true, CanCopy: true,
 	}.For(r)}
 	if view.Attachments, err = campaign.ListAttachments(r.Context(), h.db, c.ID); err != nil {

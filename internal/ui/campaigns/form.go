@@ -11,12 +11,18 @@ import (
 	"postlane/internal/page"
 )
 
-// readSettings returns what the editor's form holds beside the document.
-func readSettings(r *page.Request) campaign.Draft {
-	return campaign.Draft{
-		Name: r.Field("name"), From: r.Field("from"), ReplyTo: r.Field("reply_to"), LayoutID: r.Int("layout_id"), Audience: readAudience(r),
-		Track: r.Checked("track"), SendAhead: r.Checked("send_ahead"), InArchive: r.Checked("in_archive"),
+// readSettings changes a draft by what the editor's form holds beside the document.
+func readSettings(r *page.Request, d campaign.Draft) campaign.Draft {
+	d.Name, d.From, d.ReplyTo, d.LayoutID = r.Field("name"), r.Field("from"), r.Field("reply_to"), r.Int("layout_id")
+	if r.Checked("correcting") {
+		return d
 	}
+	d.Track, d.SendAhead, d.InArchive = r.Checked("track"), r.Checked("send_ahead"), r.Checked("in_archive")
+	d.UTM, d.UTMCampaign = r.Checked("utm"), r.Field("utm_campaign")
+	if !d.IsResend() {
+		d.Audience = readAudience(r)
+	}
+	return d
 }
 
 // restyles reports whether the form chooses a layout. A correction may instead

@@ -4,9 +4,7 @@ import (
 	"time"
 
 	"postlane/internal/campaign"
-	"postlane/internal/delivery"
 	"postlane/internal/page"
-	"postlane/internal/tracking"
 )
 
 const pageSize = 25
@@ -14,7 +12,7 @@ const pageSize = 25
 type listView struct {
 	Queue []campaign.Place
 	Tabs  []tab
-	Rows  []row
+	Table table
 	Pager page.Pager
 	Any   bool // Whether there is a campaign at all.
 }
@@ -26,19 +24,50 @@ type tab struct {
 	statuses    []campaign.Status
 }
 
-// row is a campaign in a table.
-type row struct {
-	campaign.Campaign
-	Counts   delivery.Counts
-	Activity tracking.Summary
+// table sets campaigns side by side.
+type table []campaign.Summary
+
+// bar is a rate, and its length beside the highest of its column.
+type bar struct {
+	Part, Whole int64
+	Length      float64 // From 0 to 1.
+}
+
+func (t table) bar(c campaign.Summary, part func(campaign.Summary) int64) bar {
+	share := func(c campaign.Summary) float64 { return float64(part(c)) / float64(max(c.Sent, 1)) }
+	b := bar{Part: part(c), Whole: c.Sent}
+	if b.Part > 0 {
+		highest := share(c)
+		for _, other := range t {
+			highest = max(highest, share(other))
+		}
+		b.Length = share(c) / highest
+	}
+	return b
+}
+
+// Opened is the bar of a campaign's opens.
+func (t table) Opened(c campaign.Summary) bar {
+	return t.bar(c, func(c campaign.Summary) int64 { return c.Opened })
+}
+
+// Clicked is the bar of a campaign's clicks.
+func (t table) Clicked(c campaign.Summary) bar {
+	return t.bar(c, func(c campaign.Summary) int64 { return c.Clicked })
 }
 
 func (h handlers) list(r *page.Request) error {
+	// The page updates itself while the queue is not empty. Reading that first
+	// makes sure that the last update has the final statuses.
+	queue, err := h.queue(r)
+	if err != nil {
+		return err
+	}
 	counts, err := campaign.CountByStatus(r.Context(), h.db)
 	if err != nil {
 		return err
 	}
-	view := listView{Any: len(counts) > 0, Tabs: []tab{
+	view := listView{Queue: queue.Places, Any: len(counts) > 0, Tabs: []tab{
 		{Label: "campaign.tab_all", statuses: []campaign.Status{
 			campaign.Drafting, campaign.Scheduled, campaign.Sending, campaign.Paused, campaign.Cancelled, campaign.Finished,
 		}},
@@ -55,36 +84,19 @@ func (h handlers) list(r *page.Request) error {
 			view.Tabs[i].Current, filter.Statuses = true, t.statuses
 		}
 	}
-	if view.Rows, err = h.rows(r, filter); err != nil {
+	if view.Table, err = h.table(r, filter); err != nil {
 		return err
 	}
-	view.Rows, view.Pager = page.Keyset(r, view.Rows, pageSize, func(c row) int64 { return c.ID })
-	queue, err := h.queue(r)
-	if err != nil {
-		return err
-	}
-	view.Queue = queue.Places
+	view.Table, view.Pager = page.Keyset(r, view.Table, pageSize, func(c campaign.Summary) int64 { return c.ID })
 	return r.Render("campaigns/list", view)
 }
 
-func (h handlers) rows(r *page.Request, filter campaign.Filter) ([]row, error) {
+func (h handlers) table(r *page.Request, filter campaign.Filter) (table, error) {
 	campaigns, err := campaign.List(r.Context(), h.db, filter)
 	if err != nil {
 		return nil, err
 	}
-	counts, err := delivery.Tallies(r.Context(), h.db, campaign.IDs(campaigns)...)
-	if err != nil {
-		return nil, err
-	}
-	activity, err := tracking.Totals(r.Context(), h.db, campaign.IDs(campaigns))
-	if err != nil {
-		return nil, err
-	}
-	rows := make([]row, len(campaigns))
-	for i, c := range campaigns {
-		rows[i] = row{Campaign: c, Counts: counts[c.ID], Activity: activity[c.ID]}
-	}
-	return rows, nil
+	return campaign.Summarize(r.Context(), h.db, campaigns)
 }
 
 func (h handlers) queue(r *page.Request) (campaign.Queue, error) {

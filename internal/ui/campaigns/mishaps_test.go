@@ -36,7 +36,7 @@ func TestBrowserKeepsATextThatCannotBeSaved(t *testing.T) {
 	browser.Eval[bool](b, `dispatchEvent(new Event("focus"))`)
 	testenv.Eventually(t, "coming back saves the text", func() bool { return f.Get(id).Variants[0].Body == "Written while signed out" })
 
-	testenv.Must(t, campaign.Delete(t.Context(), f.DB, id))
+	testenv.Must(t, campaign.Delete(t.Context(), f.DB, staff.Operator(), id))
 	tryToLeave("Written after a colleague deleted it", "There is no such campaign.")
 }
 

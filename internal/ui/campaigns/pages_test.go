@@ -204,7 +204,7 @@ func TestReportAndItsExport(t *testing.T) {
 	id, editor := f.Send(draft), s.As(staff.Editor)
 	readBack(t, f, id, 13)
 	editor.Get(path(id, "")).Want(200, "Finished in", "No such mailbox", "550 5.1.1 No such user", "No longer subscribed",
-		"50%", "30%", "https://example.com/shop?size=2&tone=red", "1 hard, 0 soft", "<polyline")
+		"50%", "30%", "https://example.com/shop?size=2&tone=red", "1 hard, 0 soft")
 	editor.Get("/admin/campaigns?q=SPRING&show=ended").Want(200, "Spring", "50%", "2 failed")
 	editor.Get("/admin/campaigns?show=drafts").Want(200, "No campaign matches")
 
@@ -215,17 +215,19 @@ func TestReportAndItsExport(t *testing.T) {
 		lines[i] = strings.Join(slices.Delete(row, 5, 6), "|") // Without the time.
 	}
 	for _, want := range []string{
-		"email|status|reason|attempts|relay_reply|bounce|unsubscribed|opens|clicks",
-		"'=1+1@example.org|failed|no_mailbox|1|550 5.1.1 No such user||false|0|0",
+		"email|status|reason|attempts|relay_reply|bounce|unsubscribed|opens|clicks|links",
+		"'=1+1@example.org|failed|no_mailbox|1|550 5.1.1 No such user||false|0|0|",
 	} {
 		if len(lines) != 14 || !slices.Contains(lines, want) {
 			t.Errorf("the export lacks %q:\n%s", want, strings.Join(lines, "\n"))
 		}
 	}
-	if !slices.ContainsFunc(lines, func(line string) bool { return strings.Contains(line, "|hard|true|") && strings.HasSuffix(line, "|1") }) {
+	if !slices.ContainsFunc(lines, func(line string) bool {
+		return strings.Contains(line, "|hard|true|") && strings.Contains(line, "|1|https://example.com/")
+	}) {
 		t.Errorf("no row has the bounce, the unsubscribe and the click:\n%s", strings.Join(lines, "\n"))
 	}
-	wantAudit(t, s, staff.Exported)
+	wantAudit(t, s, staff.Sent, staff.Exported)
 }
 
 func TestChecklistLeadsToTheFirstCampaign(t *testing.T) {

@@ -19,7 +19,7 @@ const readersPath = listPath + "/readers.json"
 func (h handlers) mail(r *page.Request, c campaign.Campaign, variant int) (editor.Mail, error) {
 	mail := editor.Mail{
 		From: h.sender(c), Variant: variant,
-		PreviewPath: pathOf(c.ID, "/preview"), TestPath: pathOf(c.ID, "/edit/test"), ReadersPath: readersPath,
+		PreviewPath: versionPath(c.ID, c.Letter(), "/preview"), TestPath: versionPath(c.ID, c.Letter(), "/edit/test"), ReadersPath: readersPath,
 	}
 	reader, err := h.reader(r, c)
 	if err := mail.Note(r, err); err != nil {
@@ -68,7 +68,7 @@ func (h handlers) sender(c campaign.Campaign) string {
 
 // previewSaved is the page inside the preview's frame.
 func (h handlers) previewSaved(r *page.Request) error {
-	c, err := h.get(r)
+	c, err := h.getVersion(r)
 	if err != nil {
 		return err
 	}

@@ -1,18 +1,14 @@
 package campaigns
 
 import (
-	"fmt"
-	"io"
+	"cmp"
 	"net/http"
 	"time"
 
-	"postlane/internal/bounce"
 	"postlane/internal/campaign"
-	"postlane/internal/contact"
 	"postlane/internal/delivery"
 	"postlane/internal/page"
 	"postlane/internal/staff"
-	"postlane/internal/tracking"
 )
 
 type reportView struct {
@@ -22,31 +18,18 @@ type reportView struct {
 	LocalStart string // The scheduled time, in its own zone.
 	Segments   []segment
 	Chart      *chart
-	Results    *results // Nil until they are counted.
+	Resend     campaign.Campaign // Zero if it has none.
+	Results    *results          // Nil until they are counted.
 }
 
-// results are the figures that take a scan of the campaign's mails or readers.
-type results struct {
-	Reasons      []delivery.Group
-	Bounces      bounce.Counts
-	Unsubscribes int64
-	Activity     tracking.Summary
-}
-
-// Bounced counts the mails that came back.
-func (r results) Bounced() int64 { return r.Bounces.Hard + r.Bounces.Soft }
-
-// Retryable counts the failed mails that could still be sent.
-func (r results) Retryable() (count int64) {
-	for _, group := range r.Reasons {
-		count += group.Retryable
-	}
-	return count
-}
+// MailPath shows the mail that most readers get.
+func (v reportView) MailPath() string { return versionPath(v.ID, v.Final().Letter(), "/preview") }
 
 // Refresh is the seconds between two updates of the progress, or 0 for none.
 func (v reportView) Refresh() int {
 	switch {
+	case v.AwaitsWinner() && v.Counts.Open() == 0:
+		return 3
 	case v.Status == campaign.Sending, v.Status == campaign.Cancelled && v.Counts.Open() > 0:
 		return 1
 	case v.Status == campaign.Paused, v.Status == campaign.Scheduled:
@@ -73,17 +56,20 @@ func (h handlers) report(r *page.Request) error {
 }
 
 func (h handlers) reportOn(r *page.Request, c campaign.Campaign) (err error) {
-	view := reportView{Sender: h.sender(c)}
+	view := reportView{Sender: h.sender(c.Final())}
 	if view.Place, err = h.place(r, c); err != nil {
 		return err
 	}
 	if view.Addressees, err = h.addressees(r, c.Audience); err != nil {
 		return err
 	}
+	if view.Resend, err = campaign.ResendOf(r.Context(), h.db, c.ID); err != nil {
+		return err
+	}
 	if !c.ScheduledAt.IsZero() {
 		view.LocalStart = inZone(r, c.ScheduledLocally())
 	}
-	view.Segments = segments(view.Counts)
+	view.Segments = segments(view.Counts, view.Total())
 	if view.Chart, err = h.progressChart(r, view.Place); err != nil {
 		return err
 	}
@@ -106,6 +92,7 @@ func (h handlers) place(r *page.Request, c campaign.Campaign) (campaign.Place, e
 	if c.Status == campaign.Sending {
 		queue, err := h.queue(r)
 		if place, found := queue.Find(c.ID); found || err != nil {
+			place.Campaign.Draft = c.Draft // The queue has no versions.
 			return place, err
 		}
 	}
@@ -114,16 +101,14 @@ func (h handlers) place(r *page.Request, c campaign.Campaign) (campaign.Place, e
 }
 
 func (h handlers) progressChart(r *page.Request, place campaign.Place) (*chart, error) {
-	if place.Counts.Sent == 0 {
+	end := cmp.Or(place.EndedAt, time.Now())
+	// The ledger counts in steps of five seconds, so less has no course to show.
+	if place.Counts.Sent == 0 || end.Sub(place.StartedAt) < 10*time.Second {
 		return nil, nil
 	}
 	moments, err := delivery.Progress(r.Context(), h.db, place.ID)
 	if err != nil {
 		return nil, err
-	}
-	end := place.EndedAt
-	if end.IsZero() {
-		end = time.Now()
 	}
 	samples := []sample{{at: place.StartedAt}}
 	for _, moment := range moments {
@@ -132,44 +117,5 @@ func (h handlers) progressChart(r *page.Request, place campaign.Place) (*chart, 
 		}
 	}
 	samples = append(samples, sample{at: end, value: place.Counts.Sent})
-	label := r.DateTime
-	switch span := end.Sub(place.StartedAt); {
-	case span < 10*time.Minute:
-		label = func(t time.Time) string { return t.In(r.Zone).Format(time.TimeOnly) }
-	case span < 12*time.Hour:
-		label = func(t time.Time) string { return t.In(r.Zone).Format("15:04") }
-	}
-	return new(newChart(r.T("campaign.chart_sent"), samples, label)), nil
-}
-
-func (h handlers) results(r *page.Request, c campaign.Campaign) (_ *results, err error) {
-	var found results
-	if found.Reasons, err = delivery.Reasons(r.Context(), h.db, c.ID); err != nil {
-		return nil, err
-	}
-	if found.Bounces, err = bounce.Count(r.Context(), h.db, c.ID); err != nil {
-		return nil, err
-	}
-	unsubscribes, err := contact.Unsubscribes(r.Context(), h.db, c.ID)
-	if err != nil {
-		return nil, err
-	}
-	found.Unsubscribes = unsubscribes[c.ID]
-	if c.Track {
-		found.Activity, err = tracking.Summarize(r.Context(), h.db, c.ID)
-	}
-	return &found, err
-}
-
-func (h handlers) export(r *page.Request) error {
-	c, err := h.get(r)
-	if err != nil {
-		return err
-	}
-	if err := audit(r, h.db, staff.Exported, c); err != nil {
-		return err
-	}
-	return r.DownloadCSV(fmt.Sprintf("campaign-%d.csv", c.ID), func(w io.Writer) error {
-		return campaign.Export(r.Context(), h.db, c, w)
-	})
+	return new(newChart(r.T("campaign.chart_sent"), samples, timeLabel(r, end.Sub(place.StartedAt)))), nil
 }

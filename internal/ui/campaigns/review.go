@@ -24,6 +24,7 @@ const (
 
 type reviewView struct {
 	campaign.Campaign
+	Shown            campaign.Campaign // The version in the preview.
 	Mail             editor.Mail
 	Faults, Warnings []finding
 	NoAddress        bool // The brand has no postal address.
@@ -58,6 +59,11 @@ func (v reviewView) FieldsInOrder() bool {
 	return len(v.Faults) == 0 && v.Reach != nil && len(v.Reach.EmptyFields) == 0
 }
 
+// ShownPath is the address of one of the pages of the version in the preview.
+func (v reviewView) ShownPath(suffix string) string {
+	return versionPath(v.ID, v.Shown.Letter(), suffix)
+}
+
 // Blocked reports whether the campaign is known to be unfit to send.
 func (v reviewView) Blocked() bool {
 	return len(v.Faults) > 0 || v.Reach != nil && v.Reach.Recipients == 0
@@ -78,7 +84,9 @@ func (h handlers) review(r *page.Request) error {
 	if c.Status == campaign.Scheduled {
 		view.At = c.ScheduledLocally().Format(campaign.WallClock)
 	}
-	if view.Mail, err = h.mail(r, c, editor.Shown(r, c.Document)); err != nil {
+	version, _ := c.VersionNamed(r.PathValue("version")) // A, if that one has been removed.
+	view.Shown = c.Version(version)
+	if view.Mail, err = h.mail(r, view.Shown, editor.Shown(r, view.Shown.Document)); err != nil {
 		return err
 	}
 	review, err := h.inspect(r, c)
@@ -121,25 +129,34 @@ func (h handlers) inspect(r *page.Request, c campaign.Campaign) (document.Review
 
 func findings(r *page.Request, c campaign.Campaign, problems []*problem.Problem) (all []finding) {
 	for _, p := range problems[:min(len(problems), maxFindings)] {
-		f, variant := finding{Text: p.Text(r.Lang)}, document.IndexOf(p.Field)
-		if p.Field != "" {
-			query := url.Values{"variant": {strconv.Itoa(variant)}}
-			if id := p.Arg("BlockID"); id != "" {
-				query.Set("block", id)
-			}
-			f.EditPath = r.Path(pathOf(c.ID, "/edit?"+query.Encode()+"#"+p.Field))
-		}
-		if name, _, _ := strings.Cut(p.Field, "."); len(c.Variants) > 1 && slices.Contains([]string{"subject", "preheader", "body"}, name) {
-			f.Where = r.LanguageName(c.Variants[variant].Language)
-		} else if p.Field == "from" || p.Field == "reply_to" {
-			f.Where = r.T("campaign." + p.Field)
-		}
-		all = append(all, f)
+		all = append(all, newFinding(r, c, p))
 	}
 	if extra := len(problems) - maxFindings; extra > 0 {
 		all = append(all, finding{Text: r.N("campaign.more_warnings", int64(extra))})
 	}
 	return all
+}
+
+func newFinding(r *page.Request, c campaign.Campaign, p *problem.Problem) finding {
+	letter, field := campaign.CutVersionField(p.Field)
+	version, _ := c.VersionNamed(letter)
+	f, variant, variants := finding{Text: p.Text(r.Lang)}, document.IndexOf(field), c.Version(version).Variants
+	if field != "" {
+		query := url.Values{"variant": {strconv.Itoa(variant)}}
+		if id := p.Arg("BlockID"); id != "" {
+			query.Set("block", id)
+		}
+		f.EditPath = r.Path(versionPath(c.ID, letter, "/edit?"+query.Encode()+"#"+field))
+	}
+	if name, _, _ := strings.Cut(field, "."); len(variants) > 1 && slices.Contains([]string{"subject", "preheader", "body"}, name) {
+		f.Where = r.LanguageName(variants[variant].Language)
+	} else if field == "from" || field == "reply_to" {
+		f.Where = r.T("campaign." + field)
+	}
+	if letter != "" && p.Place != campaign.InVersion { // Its text names another place, such as a line.
+		f.Where = strings.TrimSuffix(r.T("abtest.version", "Version", letter)+" · "+f.Where, " · ")
+	}
+	return f
 }
 
 func (h handlers) reach(r *page.Request, c campaign.Campaign, fields []string) (*reach, error) {

@@ -9,7 +9,6 @@ import (
 	"postlane/internal/db"
 	"postlane/internal/document"
 	"postlane/internal/page"
-	"postlane/internal/staff"
 	"postlane/internal/ui/editor"
 )
 
@@ -33,7 +32,8 @@ func (h handlers) save(r *page.Request) error {
 	if r.Field("then") == "copy" {
 		edit.Page = "" // The copy's revision says nothing about the original.
 	}
-	revision, err := document.Save(r.Context(), h.db, pathOf(c.ID, ""), edit, func(tx pgx.Tx, revision int) (_ int, err error) {
+	letter := c.Letter()
+	revision, err := document.Save(r.Context(), h.db, versionPath(c.ID, letter, ""), edit, func(tx pgx.Tx, revision int) (_ int, err error) {
 		if c, err = store(r, tx, c, revision); err != nil {
 			return 0, err
 		}
@@ -45,25 +45,34 @@ func (h handlers) save(r *page.Request) error {
 	case r.IsScripted():
 		return r.JSON(map[string]int{"revision": revision})
 	case r.Field("then") == "review":
-		return r.Redirect(pathOf(c.ID, "/review"))
+		return r.Redirect(versionPath(c.ID, letter, "/review"))
 	case r.Field("then") == "report":
 		return r.Done(pathOf(c.ID, ""), "campaign.corrected")
 	case r.Field("then") == "attach" || r.Checked("detach"):
 		return r.Redirect(pathOf(c.ID, "/edit?variant="+strconv.Itoa(shown)+"#files"))
 	}
-	return r.Redirect(pathOf(c.ID, "/edit?variant="+strconv.Itoa(shown)))
+	return r.Redirect(versionPath(c.ID, letter, "/edit?variant="+strconv.Itoa(shown)))
 }
 
 // store saves the campaign as the form has it, over the given revision.
 func store(r *page.Request, tx db.Querier, c campaign.Campaign, revision int) (campaign.Campaign, error) {
 	ctx := r.Context()
+	if c.IsAlternative() {
+		whole, err := campaign.Get(ctx, tx, c.ID)
+		if err != nil {
+			return c, err
+		}
+		if c.Draft, err = whole.WithContentOf(c); err != nil {
+			return c, err
+		}
+	}
 	if r.Field("then") == "copy" {
 		twin, err := campaign.Duplicate(ctx, tx, c.ID, r.T("campaign.copy_name", "Name", c.Title(r.Lang)))
 		if err != nil {
 			return twin, err
 		}
-		if c.Name = twin.Name; r.Checked("correcting") {
-			c.Audience = twin.Audience // The form for corrections has no audience fields.
+		if c.Name = twin.Name; c.IsResend() {
+			c.Audience = twin.Audience
 		}
 		return campaign.Update(ctx, tx, twin.ID, twin.Revision, c.Draft)
 	}
@@ -72,9 +81,5 @@ func store(r *page.Request, tx db.Querier, c campaign.Campaign, revision int) (c
 	if !r.Checked("correcting") {
 		return campaign.Update(ctx, tx, c.ID, revision, c.Draft)
 	}
-	corrected, err := campaign.Correct(ctx, tx, c.ID, revision, c.Draft, restyles(r))
-	if err != nil {
-		return corrected, err
-	}
-	return corrected, audit(r, tx, staff.Changed, corrected)
+	return campaign.Correct(ctx, tx, r.Member.Actor(), c.ID, revision, c.Draft, restyles(r))
 }

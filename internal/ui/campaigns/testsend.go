@@ -17,9 +17,6 @@ func (h handlers) sendTest(r *page.Request, c campaign.Campaign) (string, error)
 	if err := h.library.StoreImages(r.Context(), h.db, c.Document); err != nil {
 		return "", err
 	}
-	if err := campaign.CheckContent(r.Context(), h.db, c.Draft); err != nil {
-		return "", err
-	}
 	reader, err := h.reader(r, c)
 	if err != nil {
 		return "", err
@@ -32,7 +29,7 @@ func (h handlers) sendTest(r *page.Request, c campaign.Campaign) (string, error)
 }
 
 func (h handlers) testSaved(r *page.Request) error {
-	c, err := h.get(r)
+	c, err := h.getVersion(r)
 	if err != nil {
 		return err
 	}
@@ -41,7 +38,7 @@ func (h handlers) testSaved(r *page.Request) error {
 		return err
 	}
 	r.Flash(message)
-	return r.Redirect(pathOf(c.ID, "/review?"+url.Values{"reader": {r.Field("reader")}, "variant": {r.Field("variant")}}.Encode()))
+	return r.Redirect(versionPath(c.ID, c.Letter(), "/review?"+url.Values{"reader": {r.Field("reader")}, "variant": {r.Field("variant")}}.Encode()))
 }
 
 // testUnsaved answers the editor's script. Without script, tests are sent from the review.

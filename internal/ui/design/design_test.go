@@ -95,7 +95,7 @@ func TestLayoutIsCheckedReusedAndKeptWhileNeeded(t *testing.T) {
 	_, err = s.DB.Exec(t.Context(), `UPDATE campaigns SET status = 'paused', layout_id = (SELECT max(id) FROM layouts)`)
 	testenv.Must(t, err)
 	editor.Post(mine+"/delete").Want(http.StatusConflict, "“Spring” is still to be sent")
-	_, err = campaign.Cancel(t.Context(), s.DB, 1)
+	_, err = campaign.Cancel(t.Context(), s.DB, staff.Operator(), 1)
 	testenv.Must(t, err)
 	editor.Post(mine+"/delete").Want(http.StatusOK, "“Mine” is deleted")
 	editor.Get(mine).Want(http.StatusNotFound)

@@ -1,0 +1,32 @@
+package campaign
+
+import (
+	"cmp"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"postlane/internal/plaintext"
+	"postlane/internal/render"
+)
+
+// maxUTMCampaign is the length of the tag utm_campaign, in characters.
+const maxUTMCampaign = 100
+
+// Tags returns the UTM tags that the campaign's links get, if any.
+func (c Campaign) Tags() render.UTM {
+	if !c.UTM {
+		return render.UTM{}
+	}
+	return render.UTM{Source: "newsletter", Medium: "email", Campaign: c.campaignTag(), Content: strings.ToLower(c.Letter())}
+}
+
+// Liquid, and whatever else lies between the words of a subject.
+var betweenWords = regexp.MustCompile(`(?:\{\{.*?\}\}|\{%.*?%\}|[^\pL\pM\pN])+`)
+
+// campaignTag is made of the subject by default. Readers see the tag, and the name is for the team alone.
+func (c Campaign) campaignTag() string {
+	const size = 60
+	words := betweenWords.ReplaceAllString(strings.ToLower(c.Variants[0].Subject), "-")
+	return cmp.Or(c.UTMCampaign, strings.Trim(plaintext.Clip(words, size), "-"), "campaign-"+strconv.FormatInt(c.ID, 10))
+}
