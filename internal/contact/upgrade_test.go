@@ -4,14 +4,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/jackc/pgx/v5/stdlib"
-	"github.com/pressly/goose/v3"
-
 	"postlane/internal/contact"
-	"postlane/internal/db"
 	"postlane/internal/field"
 	"postlane/internal/testenv"
-	"postlane/migrations"
 )
 
 const dataOfSchema13 = `
@@ -45,14 +40,8 @@ const dataOfSchema13 = `
 		'match', 'any', 'conditions', jsonb_build_array(jsonb_strip_nulls(to_jsonb(tests) - 'id'))))) FROM tests`
 
 func TestSegmentsAndValuesOfSchema13KeepTheirMeaning(t *testing.T) {
-	f := newFixture(t)
-	must(f.db.Exec(f.ctx, `DROP SCHEMA public CASCADE; CREATE SCHEMA public`))
-	conn := stdlib.OpenDB(*f.db.Config().ConnConfig)
-	must(must(goose.NewProvider(goose.DialectPostgres, conn, migrations.Files)).UpTo(f.ctx, 13))
-	testenv.Must(t, conn.Close())
-	must(f.db.Exec(f.ctx, dataOfSchema13))
-
-	testenv.Must(t, db.Migrate(f.ctx, f.db))
+	t.Parallel()
+	f := fixture{t, t.Context(), testenv.Upgraded(t, 13, dataOfSchema13)}
 
 	for i, names := range []string{"ana bo di", "ana", "cy", "bo", "ana", "bo", "ana", "bo", "ana", "ana", "ana", "bo"} {
 		segment := must(contact.GetSegment(f.ctx, f.db, int64(i+1)))

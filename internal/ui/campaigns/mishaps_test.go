@@ -46,8 +46,8 @@ func TestBrowserToolbarIsOneStopForTab(t *testing.T) {
 	b.Open(s.URL + path(f.Create(campaigntest.Draft("Spring", f.List("News", 1))), "/edit"))
 	b.Fill("#body", "Title")
 	b.Fill("#preheader", "From here")
-	// Past the format to the toolbar, and from its last button round to its first.
-	browser.Run(b, "make a heading", chromedp.KeyEvent(kb.Tab+kb.Tab+kb.ArrowRight+kb.Enter))
+	// Past the formats to the toolbar, and from its last button round to its first.
+	browser.Run(b, "make a heading", chromedp.KeyEvent(kb.Tab+kb.Tab+kb.Tab+kb.ArrowRight+kb.Enter))
 	if got := b.Value("#body"); got != "## Title" {
 		t.Errorf("the body is %q", got)
 	}

@@ -65,12 +65,16 @@ func TestTemplateOfBlocksIsNotSavedWithAnEmptyLink(t *testing.T) {
 	editor.Post("/admin/templates/new", form("{{ order.url }}")...).Want(200, "is saved")
 }
 
-func TestPastedImageBecomesAnUploadOnEverySave(t *testing.T) {
-	f := setUp(t)
+func embeddedImage(t *testing.T) string {
 	var file bytes.Buffer
 	testenv.Must(t, png.Encode(&file, image.NewGray(image.Rect(0, 0, 60, 40))))
+	return "data:image/png;base64," + base64.StdEncoding.EncodeToString(file.Bytes())
+}
+
+func TestPastedImageBecomesAnUploadOnEverySave(t *testing.T) {
+	f := setUp(t)
 	form := []string{"revision", "1", "name", "mine", "format", "html", "subject", "Hi",
-		"body", `<a href="{{ reset_url }}"><img src="data:image/png;base64,` + base64.StdEncoding.EncodeToString(file.Bytes()) + `"></a>`}
+		"body", `<a href="{{ reset_url }}"><img src="` + embeddedImage(t) + `"></a>`}
 	campaign := fmt.Sprintf("/admin/campaigns/%d/edit", f.create("en"))
 	for _, path := range []string{campaign, "/admin/templates/new", "/admin/settings/system-mails/reset"} {
 		f.As(staff.Admin).Post(path, form...).Want(200, "-60x40.png").Without("base64,")

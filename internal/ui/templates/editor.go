@@ -163,16 +163,21 @@ func (h handlers) save(r *page.Request) error {
 }
 
 // fieldsOf lists what a template can print: the recipient's fields, and the
-// values in its sample data, such as "order.number".
+// values in its sample data, such as "order.number". A repeated section reads a
+// list's entries as "item".
 func fieldsOf(t transactional.Template) []string {
 	names := []string{render.FieldFirstName, render.FieldLastName, render.FieldEmail}
 	var walk func(prefix string, data render.Fields)
 	walk = func(prefix string, data render.Fields) {
 		for _, key := range slices.Sorted(maps.Keys(data)) {
-			if inner, isObject := data[key].(render.Fields); isObject {
-				walk(prefix+key+".", inner)
-			} else if !slices.Contains(names, prefix+key) {
-				names = append(names, prefix+key)
+			value, name := data[key], prefix+key
+			if list, isList := value.([]any); isList && len(list) > 0 {
+				value, name = list[0], "item"
+			}
+			if inner, isObject := value.(render.Fields); isObject {
+				walk(name+".", inner)
+			} else if !slices.Contains(names, name) {
+				names = append(names, name)
 			}
 		}
 	}

@@ -72,6 +72,13 @@ export async function uploadImages(files, use) {
  */
 export const pastedImages = (clipboard) => (clipboard.types.includes("text/rtf") ? [] : [...clipboard.files]);
 
+/**
+ * embeddedImages returns the images that pasted HTML carries within it.
+ * @param {string} html
+ */
+export const embeddedImages = (html) =>
+  [...html.matchAll(/<img\s[^>]*src="data:image\/\w+;base64,([\w+/]+={0,2})"/g)].map(([, data]) => new File([Uint8Array.from(atob(data), (byte) => byte.charCodeAt(0))], "pasted"));
+
 fileField.addEventListener("change", async () => {
   await uploadImages([...(fileField.files ?? [])], onChoice);
   fileField.value = "";

@@ -1,6 +1,6 @@
 // The canvas: the design as it will look in an inbox. Only what has changed is
 // drawn again, so a long mail stays smooth and the cursor stays where it is.
-import { find, findAll, make } from "../dom.js";
+import { closest, find, findAll, make } from "../dom.js";
 import { form, shownField, shownVariant } from "../form.js";
 import { settings, t } from "../settings.js";
 import { drawBlock, drawNotes } from "./blockview.js";
@@ -20,6 +20,9 @@ let views = new Map();
 
 /** @param {string | undefined} id */
 export const elementOf = (id) => views.get(id ?? "")?.element;
+
+/** @param {EventTarget | null} target */
+export const idAround = (target) => closest(target, "[data-id]")?.dataset.id;
 
 /** @param {Item} item */
 export const nameOf = (item) => t(isSection(item) ? "section" : `block_${item.type}`);

@@ -29,8 +29,8 @@ function picture(block) {
   const drop = block.type === "card" && image && button("no-picture", () => store.change(() => delete block.image), { class: "small quiet" }, t("remove"));
   return [
     group(t("image"), make("div", { class: "row" }, choose, drop)),
-    // The size was that of the old picture.
-    image && address(t("image_address"), { name: "source", value: image.url, set: (url) => Object.assign(image, { url, width: undefined, height: undefined }) }),
+    // Only a picture of the library has a known size, and its address is of no interest.
+    image && address(t("image_address"), { name: "source", value: image.width ? "" : image.url, set: (url) => Object.assign(image, { url, width: undefined, height: undefined }) }),
     image && words(t("alt"), setting(image, "alt", ""), t("alt_hint")),
   ];
 }

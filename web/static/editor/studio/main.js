@@ -3,6 +3,7 @@ import { closest, find, roveFocus } from "../dom.js";
 import { form, shownBody, shownField, shownFormat } from "../form.js";
 import { travel } from "./actions.js";
 import { canvas, elementOf } from "./canvas.js";
+import "./images.js";
 import { focusSetting } from "./inspector.js";
 import "./keyboard.js";
 import "./pointer.js";

@@ -50,7 +50,7 @@ function returnTo({ text, range }) {
 function editLink(place) {
   const { text, range } = place;
   const link = closest(range.commonAncestorContainer, "a");
-  const address = make("input", { required: true, value: link?.getAttribute("href") ?? "", placeholder: "https://", spellcheck: "false", dir: "ltr" });
+  const address = make("input", { required: true, value: link?.getAttribute("href") ?? "", placeholder: "https://", spellcheck: "false", list: "link-fields" });
   prompt({
     title: t("link"),
     fields: [labelled(t("address"), address)],
@@ -83,7 +83,7 @@ function editField(chip) {
     if (place) insert(place.text, place.range, html);
   };
   prompt({
-    title: t("field"),
+    title: t("field_title"),
     fields: [labelled(t("field"), field), labelled(t("fallback"), fallback), ...(place ? [labelled(t("format"), format)] : [])],
     action: t("apply"),
     accept() {
