@@ -6,6 +6,7 @@ import (
 	"postlane/internal/contact"
 	"postlane/internal/field"
 	"postlane/internal/staff"
+	"postlane/internal/usage"
 )
 
 type fieldFormat struct {
@@ -25,6 +26,10 @@ func showField(f contact.FieldCount) customField {
 	return customField{f.Name, f.Type, f.Spelling, f.Values, f.Misfits}
 }
 
+type byFieldName struct {
+	Name string `path:"name" maxLength:"200" example:"joined"`
+}
+
 type fieldChange struct {
 	Name string `path:"name" maxLength:"200" example:"joined"`
 	Body fieldFormat
@@ -39,6 +44,7 @@ func (s *server) addFields() {
 		Route: "PUT /fields/{name}", Summary: "Set a field's type", Scope: scope,
 		Details: "Makes the field, or reads its stored values again. It answers when all are read.",
 	}, s.setFieldType)
+	handle(fields, call{Route: "DELETE /fields/{name}", Summary: "Delete a field", Scope: scope, Details: "Takes it off every contact. " + refusedInUse}, s.deleteField)
 }
 
 // listFields needs no paging, since there are at most contact.MaxKnownFields.
@@ -69,4 +75,8 @@ func (s *server) setFieldType(ctx context.Context, in *fieldChange) (*reply[cust
 		return nil, err
 	}
 	return &reply[customField]{showField(counts[0])}, nil
+}
+
+func (s *server) deleteField(ctx context.Context, in *byFieldName) (*nothing, error) {
+	return s.deleteUnused(ctx, usage.Thing{Kind: usage.Field, Name: contact.FieldName(in.Name)})
 }

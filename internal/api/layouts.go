@@ -9,6 +9,7 @@ import (
 	"postlane/internal/content"
 	"postlane/internal/problem"
 	"postlane/internal/staff"
+	"postlane/internal/usage"
 )
 
 const layoutNoun = "design.audit_layout"
@@ -34,7 +35,7 @@ func (s *server) addLayouts(campaigns section) {
 		Route: "PATCH /layouts/{id}", Summary: "Change a layout", Scope: scope, Heavy: true,
 		Details: "Campaigns that are scheduled or sent keep it as it was. If it is a brand's layout, the key needs every scope.",
 	}, s.changeLayout)
-	handle(campaigns, call{Route: "DELETE /layouts/{id}", Summary: "Delete a layout", Scope: scope, Details: "Refused while it is in use."}, s.deleteLayout)
+	handle(campaigns, call{Route: "DELETE /layouts/{id}", Summary: "Delete a layout", Scope: scope, Details: refusedInUse}, s.deleteLayout)
 }
 
 func (s *server) listLayouts(ctx context.Context, in *Paging) (*reply[pageOf[layout]], error) {
@@ -102,10 +103,7 @@ func (s *server) deleteLayout(ctx context.Context, in *byID) (*nothing, error) {
 	if err != nil {
 		return nil, err
 	}
-	return nil, s.audited(ctx, staff.Deleted, layoutNoun, l.Name, func(tx pgx.Tx) error {
-		_, err := content.DeleteLayout(ctx, tx, l.ID)
-		return err
-	})
+	return s.deleteUnused(ctx, usage.Thing{Kind: usage.Layout, ID: l.ID})
 }
 
 // checkLayout refuses a given id that would silently get the default layout.

@@ -11,6 +11,7 @@ import (
 
 	"postlane/internal/contact"
 	"postlane/internal/staff"
+	"postlane/internal/usage"
 )
 
 type newList struct {
@@ -61,7 +62,7 @@ func (s *server) addLists() {
 	handle(lists, call{Route: "POST /lists", Summary: "Create a list", Scope: scope, Status: http.StatusCreated}, s.createList)
 	handle(lists, call{Route: "GET /lists/{id}", Summary: "Get a list", Scope: scope}, s.getList)
 	handle(lists, call{Route: "PATCH /lists/{id}", Summary: "Change a list", Scope: scope}, s.changeList)
-	handle(lists, call{Route: "DELETE /lists/{id}", Summary: "Delete a list", Scope: scope, Details: "Its members stay as contacts."}, s.deleteList)
+	handle(lists, call{Route: "DELETE /lists/{id}", Summary: "Delete a list", Scope: scope, Details: "Its members stay as contacts. " + refusedInUse}, s.deleteList)
 	handle(lists, call{
 		Route: "GET /lists/{id}/contacts.csv", Summary: "Export a list", Scope: scope, Gives: "text/csv",
 		Details: "UTF-8 CSV with the columns email, first_name, last_name and status, then the custom fields.",
@@ -98,15 +99,7 @@ func (s *server) changeList(ctx context.Context, in *byIDWithBody[listChange]) (
 }
 
 func (s *server) deleteList(ctx context.Context, in *byID) (*nothing, error) {
-	l, err := contact.GetList(ctx, s.Pool, in.ID)
-	if err != nil {
-		return nil, err
-	}
-	// A large list goes in many commits, so the entry cannot share one.
-	if err := contact.DeleteList(ctx, s.Pool, l.ID, callerOf(ctx).consent()); err != nil {
-		return nil, err
-	}
-	return nil, audit(ctx, s.Pool, staff.Deleted, "audience.audit_list", l.Name)
+	return s.deleteUnused(ctx, usage.Thing{Kind: usage.List, ID: in.ID})
 }
 
 func (s *server) exportList(ctx context.Context, in *byID) (*huma.StreamResponse, error) {

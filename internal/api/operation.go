@@ -91,7 +91,7 @@ func handle[In, Out any](s section, c call, handler func(context.Context, *In) (
 	huma.Register(s.huma, op, func(ctx context.Context, in *In) (*Out, error) {
 		out, err := handler(ctx, in)
 		if err != nil {
-			return nil, s.explain(ctx, err)
+			return nil, s.withUsers(s.explain(ctx, err), err)
 		}
 		return out, nil
 	})

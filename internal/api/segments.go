@@ -7,11 +7,11 @@ import (
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
-	"github.com/jackc/pgx/v5"
 
 	"postlane/internal/contact"
 	"postlane/internal/field"
 	"postlane/internal/staff"
+	"postlane/internal/usage"
 )
 
 type newSegment struct {
@@ -56,7 +56,7 @@ func (s *server) addSegments() {
 	handle(segments, call{Route: "GET /segments/{id}", Summary: "Get a segment", Scope: scope}, s.getSegment)
 	handle(segments, call{Route: "GET /segments/{id}/count", Summary: "Count a segment", Scope: scope}, s.countSegment)
 	handle(segments, call{Route: "PUT /segments/{id}", Summary: "Replace a segment", Scope: scope}, s.replaceSegment)
-	handle(segments, call{Route: "DELETE /segments/{id}", Summary: "Delete a segment", Scope: scope}, s.deleteSegment)
+	handle(segments, call{Route: "DELETE /segments/{id}", Summary: "Delete a segment", Scope: scope, Details: refusedInUse}, s.deleteSegment)
 }
 
 func segmentReply(found contact.Segment, err error) (*reply[segment], error) {
@@ -90,11 +90,5 @@ func (s *server) replaceSegment(ctx context.Context, in *byIDWithBody[newSegment
 }
 
 func (s *server) deleteSegment(ctx context.Context, in *byID) (*nothing, error) {
-	found, err := contact.GetSegment(ctx, s.Pool, in.ID)
-	if err != nil {
-		return nil, err
-	}
-	return nil, s.audited(ctx, staff.Deleted, "audience.audit_segment", found.Name, func(tx pgx.Tx) error {
-		return contact.DeleteSegment(ctx, tx, in.ID)
-	})
+	return s.deleteUnused(ctx, usage.Thing{Kind: usage.Segment, ID: in.ID})
 }

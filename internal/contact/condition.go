@@ -129,3 +129,11 @@ func (c Condition) integer() int64 {
 	}
 	return n
 }
+
+// ListID returns the list that the condition names, or 0.
+func (c Condition) ListID() int64 {
+	if c.Subject != OnList {
+		return 0
+	}
+	return c.integer()
+}

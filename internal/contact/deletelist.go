@@ -2,24 +2,19 @@ package contact
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/jackc/pgx/v5"
 
 	"postlane/internal/db"
-	"postlane/internal/problem"
 	"postlane/internal/suppression"
 )
 
-// DeleteList removes a list, unless a segment or a campaign on its way needs
-// it. Its members stay as contacts. Those whose only opt-out was from this list,
-// and who are subscribed to no other, are suppressed, so that the opt-out lasts.
+// DeleteList removes a list; package usage checks that nothing needs it. Its
+// members stay as contacts. Those whose only opt-out was from this list, and who
+// are subscribed to no other, are suppressed, so that the opt-out lasts.
 func DeleteList(ctx context.Context, q db.Querier, id int64, consent Consent) error {
-	if err := refuseIfListInUse(ctx, q, id); err != nil {
-		return err
-	}
 	brandLists, err := listsBeside(ctx, q, id)
 	if err != nil {
 		return err
@@ -56,30 +51,4 @@ func DeleteList(ctx context.Context, q db.Querier, id int64, consent Consent) er
 		}
 		return nil
 	})
-}
-
-func refuseIfListInUse(ctx context.Context, q db.Querier, id int64) error {
-	if _, err := GetList(ctx, q, id); err != nil {
-		return err
-	}
-	if err := refuseIfSegmentUses(ctx, q, func(c Condition) bool { return c.Subject == OnList && c.integer() == id }); err != nil {
-		return err
-	}
-	return refuseIfCampaignUses(ctx, q, "list_ids || exclude_list_ids", id)
-}
-
-// refuseIfCampaignUses looks for the id in the given columns of the campaigns
-// that have yet to end.
-func refuseIfCampaignUses(ctx context.Context, q db.Querier, columns string, id int64) error {
-	var name string
-	err := q.QueryRow(ctx, `
-		SELECT name FROM campaigns
-		WHERE status IN ('scheduled', 'sending', 'paused') AND $1 = ANY (`+columns+`) LIMIT 1`, id).Scan(&name)
-	switch {
-	case errors.Is(err, pgx.ErrNoRows):
-		return nil
-	case err != nil:
-		return fmt.Errorf("look for campaigns: %w", err)
-	}
-	return problem.Conflict("contact.used_by_campaign", "Name", name)
 }

@@ -3,65 +3,51 @@ package contact
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/jackc/pgx/v5"
 
 	"postlane/internal/db"
-	"postlane/internal/problem"
+	"postlane/internal/history"
+	"postlane/internal/suppression"
 )
 
-// DeleteField takes a custom field off every contact, unless a segment needs it.
-func DeleteField(ctx context.Context, q db.Querier, name string) error {
-	err := refuseIfSegmentUses(ctx, q, func(c Condition) bool { return c.Subject == OnField && c.Field == name })
-	if err != nil {
-		return err
-	}
+// DeleteField takes a custom field off every contact, and its values out of
+// their history. Package usage checks that nothing needs it.
+func DeleteField(ctx context.Context, q db.Querier, name string, cause history.Cause) error {
 	f, err := GetField(ctx, q, name)
 	if err != nil {
 		return err
 	}
-	s := selection{from: keysTable, where: func(*query) string { return f.key() + " IS NOT NULL" }}
-	_, err = s.change(ctx, q, func(tx pgx.Tx, contacts []Contact) (int, error) {
-		return editAll(ctx, tx, Consent{}, contacts, func(e *edit) { delete(e.Fields, name) })
-	})
+	holders := selection{from: keysTable, where: func(*query) string { return f.key() + " IS NOT NULL" }}
+	err = holders.strip(ctx, q, cause, func(e *edit) { delete(e.Fields, name) }, `DELETE FROM contact_fields WHERE name = $1`, name)
 	if err != nil {
 		return err
 	}
-	if _, err := q.Exec(ctx, `DELETE FROM contact_fields WHERE name = $1`, name); err != nil {
-		return fmt.Errorf("delete a field: %w", err)
-	}
-	return nil
+	return history.ForgetField(ctx, q, name)
 }
 
-// DeleteTag takes a tag off every contact, unless a segment needs it.
-func DeleteTag(ctx context.Context, q db.Querier, name string) error {
-	err := refuseIfSegmentUses(ctx, q, func(c Condition) bool { return c.Subject == OnTag && hasTag([]string{name}, c.Value) })
-	if err != nil {
-		return err
-	}
-	s := selection{where: func(p *query) string { return p.add(name, "text") + " = ANY (c.tags)" }}
-	_, err = s.change(ctx, q, func(tx pgx.Tx, contacts []Contact) (int, error) {
-		return editAll(ctx, tx, Consent{}, contacts, func(e *edit) { e.untag(name) })
-	})
-	if err != nil {
-		return err
-	}
-	if _, err := q.Exec(ctx, `DELETE FROM contact_tags WHERE name = $1`, name); err != nil {
-		return fmt.Errorf("delete a tag: %w", err)
-	}
-	return nil
+// DeleteTag takes a tag off every contact. Package usage checks that nothing needs it.
+func DeleteTag(ctx context.Context, q db.Querier, name string, cause history.Cause) error {
+	holders := selection{where: func(p *query) string { return p.add(name, "text") + " = ANY (c.tags)" }}
+	return holders.strip(ctx, q, cause, func(e *edit) { e.untag(name) }, `DELETE FROM contact_tags WHERE name = $1`, name)
 }
 
-func refuseIfSegmentUses(ctx context.Context, q db.Querier, uses func(Condition) bool) error {
-	segments, err := Segments(ctx, q)
-	if err != nil {
+// strip takes something off the contacts that have it, and then deletes its name.
+func (s selection) strip(ctx context.Context, q db.Querier, cause history.Cause, remove func(*edit), deleteName, name string) error {
+	stripAll := func(q db.Querier) error {
+		_, err := s.change(ctx, q, func(tx pgx.Tx, contacts []Contact) (int, error) { return editAll(ctx, tx, cause, contacts, remove) })
 		return err
 	}
-	for _, segment := range segments {
-		if slices.ContainsFunc(segment.Rule.AllConditions(), uses) {
-			return problem.Conflict("contact.used_by_segment", "Name", segment.Name)
+	if err := stripAll(q); err != nil {
+		return err
+	}
+	return suppression.Exclusively(ctx, q, func(tx pgx.Tx) error {
+		if err := stripAll(tx); err != nil { // Those who got it meanwhile.
+			return err
 		}
-	}
-	return nil
+		if _, err := tx.Exec(ctx, deleteName, name); err != nil {
+			return fmt.Errorf("delete a field or a tag: %w", err)
+		}
+		return nil
+	})
 }

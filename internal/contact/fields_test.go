@@ -168,3 +168,13 @@ func TestManyLongFieldsAreFoundAndExported(t *testing.T) {
 	want(t, "by its whole value", f.matching(present, onField("f499", contact.Is, "coeur")), "sparse")
 	want(t, "export", f.export(contact.Filter{Text: "coeur"}), "email,first_name,last_name,status,f499\nsparse@example.org,,,subscribed,Cœur\n")
 }
+
+func TestANewInstallationTakesTheFirstBrowsersZone(t *testing.T) {
+	f := newFixture(t)
+
+	for _, zone := range []string{"", "Nowhere", "Asia/Tokyo", "Europe/Paris"} {
+		testenv.Must(t, contact.AdoptTimeZone(f.ctx, f.db, zone))
+	}
+
+	want(t, "zone", must(contact.TimeZone(f.ctx, f.db)).String(), "Asia/Tokyo")
+}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -33,6 +34,16 @@ type List struct {
 	ListSettings
 	CreatedAt time.Time
 	Counts    Counts
+
+	hasNamesake bool // Only Lists looks for one.
+}
+
+// Label is the name for staff to pick a list by. It adds the id if another list has that name too.
+func (l List) Label() string {
+	if l.hasNamesake {
+		return l.Name + " #" + strconv.FormatInt(l.ID, 10)
+	}
+	return l.Name
 }
 
 // Counts holds a number of contacts for each status.
@@ -117,7 +128,17 @@ func GetList(ctx context.Context, q db.Querier, id int64) (List, error) {
 }
 
 // Lists returns every list, by name.
-func Lists(ctx context.Context, q db.Querier) ([]List, error) { return loadLists(ctx, q, `true`) }
+func Lists(ctx context.Context, q db.Querier) ([]List, error) {
+	lists, err := loadLists(ctx, q, `true`)
+	named := map[string]int{}
+	for _, l := range lists {
+		named[strings.ToLower(l.Name)]++
+	}
+	for i, l := range lists {
+		lists[i].hasNamesake = named[strings.ToLower(l.Name)] > 1
+	}
+	return lists, err
+}
 
 // PublicLists returns the lists that anyone may join, by name.
 func PublicLists(ctx context.Context, q db.Querier) ([]List, error) {

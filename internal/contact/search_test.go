@@ -6,9 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"postlane/internal/campaign"
 	"postlane/internal/contact"
-	"postlane/internal/document"
 	"postlane/internal/email"
 	"postlane/internal/history"
 	"postlane/internal/suppression"
@@ -130,23 +128,16 @@ func TestBulkChangesUndoNoOptOut(t *testing.T) {
 	want(t, "deleted with nobody picked", must(contact.Bulk{Filter: contact.Filter{IDs: []int64{}}}.Delete(f.ctx, f.db)), 0)
 }
 
-func TestWhatASegmentOrACampaignUsesCannotBeDeleted(t *testing.T) {
+func TestADeletedFieldOrTagLeavesNothingBehind(t *testing.T) {
 	f := newFixture(t)
-	news, staff := f.list("News"), f.list("Staff")
-	f.add("ana", contact.Profile{Tags: []string{"vip", "other"}, Fields: map[string]string{"city": "Oslo", "shop": "Tea"}}, news)
-	segment := f.segment(onList(news), tagged("VIP"), contact.Condition{Subject: contact.OnField, Field: "city", Operator: contact.Empty})
-	must(campaign.Create(f.ctx, f.db, campaign.Draft{Name: "March", Document: document.Of(document.Variant{Language: "en"}),
-		Audience: contact.Audience{SegmentIDs: ids(segment), ExcludeListIDs: ids(staff)}}))
-	must(f.db.Exec(f.ctx, `UPDATE campaigns SET status = 'scheduled', scheduled_at = now()`))
+	f.add("ana", contact.Profile{Tags: []string{"vip", "other"}, Fields: map[string]string{"age": "30", "city": "Oslo"}}, f.list("News"))
 
-	f.wantProblem(contact.DeleteList(f.ctx, f.db, news, byStaff), "contact.used_by_segment")
-	f.wantProblem(contact.DeleteTag(f.ctx, f.db, "vip"), "contact.used_by_segment")
-	f.wantProblem(contact.DeleteField(f.ctx, f.db, "city"), "contact.used_by_segment")
-	f.wantProblem(contact.DeleteList(f.ctx, f.db, staff, byStaff), "contact.used_by_campaign")
-	f.wantProblem(contact.DeleteSegment(f.ctx, f.db, segment), "contact.used_by_campaign")
+	testenv.Must(t, contact.DeleteTag(f.ctx, f.db, "other", byStaff))
+	testenv.Must(t, contact.DeleteField(f.ctx, f.db, "age", byStaff))
+	f.add("bo", contact.Profile{Fields: map[string]string{"shop": "Tea"}}, 1) // It takes the place that "age" had.
 
-	testenv.Must(t, contact.DeleteTag(f.ctx, f.db, "other"))
-	testenv.Must(t, contact.DeleteField(f.ctx, f.db, "shop"))
-	want(t, "what is left", f.export(contact.Filter{}), "email,first_name,last_name,status,city,tags\nana@example.org,,,subscribed,Oslo,vip\n")
-	wantAll(t, "known names", append(must(contact.FieldNames(f.ctx, f.db)), must(contact.TagNames(f.ctx, f.db))...), "city", "vip")
+	want(t, "what is left", f.export(contact.Filter{}),
+		"email,first_name,last_name,status,city,shop,tags\nana@example.org,,,subscribed,Oslo,,vip\nbo@example.org,,,subscribed,,Tea,\n")
+	wantAll(t, "known names", append(must(contact.FieldNames(f.ctx, f.db)), must(contact.TagNames(f.ctx, f.db))...), "city", "shop", "vip")
+	want(t, "with a shop", f.matching(present, onField("shop", contact.NotEmpty, "")), "bo")
 }

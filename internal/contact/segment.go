@@ -65,12 +65,9 @@ func checkRule(ctx context.Context, q db.Querier, rule Rule) (Rule, error) {
 	return rule, nil
 }
 
-// DeleteSegment removes a segment, unless a campaign on its way needs it. Its
-// rules stay, for the unsubscribe links of the campaigns that used it.
+// DeleteSegment removes a segment. Its rules stay, for the unsubscribe links of
+// the campaigns that used it. Package usage checks that nothing needs it.
 func DeleteSegment(ctx context.Context, q db.Querier, id int64) error {
-	if err := refuseIfCampaignUses(ctx, q, "segment_ids || exclude_segment_ids", id); err != nil {
-		return err
-	}
 	tag, err := q.Exec(ctx, `UPDATE segments SET deleted = true WHERE id = $1 AND NOT deleted`, id)
 	if err != nil {
 		return fmt.Errorf("delete segment %d: %w", id, err)

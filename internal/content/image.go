@@ -84,22 +84,12 @@ func ImageData(ctx context.Context, q db.Querier, file string) (data []byte, med
 	return picture.Strip(data, format), "image/" + format, nil
 }
 
-// DeleteImage deletes an upload and returns its name, unless mail that is still
-// to be sent shows it.
-func DeleteImage(ctx context.Context, q db.Querier, id int64) (name string, err error) {
-	if err := checkImageUnused(ctx, q, id); err != nil {
-		return "", err
+// DeleteImage deletes an upload. Package usage checks that nothing shows it.
+func DeleteImage(ctx context.Context, q db.Querier, id int64) error {
+	if _, err := q.Exec(ctx, `DELETE FROM images WHERE id = $1`, id); err != nil {
+		return fmt.Errorf("delete image %d: %w", id, err)
 	}
-	err = q.QueryRow(ctx, `DELETE FROM images WHERE id = $1 RETURNING name`, id).Scan(&name)
-	switch {
-	case errors.Is(err, pgx.ErrNoRows):
-		return "", errNoImage()
-	case db.IsMissingParent(err):
-		return "", problem.Conflict("content.image_is_logo")
-	case err != nil:
-		return "", fmt.Errorf("delete image %d: %w", id, err)
-	}
-	return name, nil
+	return nil
 }
 
 func errNoImage() error { return problem.NotFound("content.no_image") }

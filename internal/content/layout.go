@@ -151,29 +151,17 @@ func (l *Look) BrandsIn(layoutID int64) (names []string) {
 	return names
 }
 
-// DeleteLayout deletes a layout and returns its name. Drafts and past campaigns
-// that had it get the default one.
-func DeleteLayout(ctx context.Context, q db.Querier, id int64) (name string, err error) {
-	err = change(ctx, q, func(tx pgx.Tx) error {
-		var campaignName string
-		err := tx.QueryRow(ctx, `
-			SELECT name FROM campaigns WHERE layout_id = $1 AND status IN ('scheduled', 'sending', 'paused')
-			LIMIT 1`, id).Scan(&campaignName)
-		if err == nil {
-			return problem.Conflict("content.layout_in_use", "Campaign", campaignName)
+// DeleteLayout deletes a layout that is not built in. Package usage checks that
+// nothing needs it.
+func DeleteLayout(ctx context.Context, q db.Querier, id int64) error {
+	return change(ctx, q, func(tx pgx.Tx) error {
+		deleted, err := tx.Exec(ctx, `DELETE FROM layouts WHERE id = $1 AND NOT built_in`, id)
+		if err != nil {
+			return fmt.Errorf("delete layout %d: %w", id, err)
 		}
-		if !errors.Is(err, pgx.ErrNoRows) {
-			return err
+		if deleted.RowsAffected() == 0 {
+			return errNoLayout()
 		}
-		return tx.QueryRow(ctx, `DELETE FROM layouts WHERE id = $1 AND NOT built_in RETURNING name`, id).Scan(&name)
+		return nil
 	})
-	switch {
-	case errors.Is(err, pgx.ErrNoRows):
-		return "", errNoLayout()
-	case db.IsMissingParent(err):
-		return "", problem.Conflict("content.layout_is_default")
-	case err != nil:
-		return "", fmt.Errorf("delete layout %d: %w", id, err)
-	}
-	return name, nil
 }

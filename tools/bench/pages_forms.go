@@ -96,7 +96,7 @@ func audienceForms() []script {
 func fieldChanges() []script {
 	return []script{
 		{adminForm("/contacts/new-field", "name=typed&type=date"), adminForm("/contacts/fields/typed", "type=number"), adminForm("/contacts/fields", "field=typed")},
-		{call("PUT", "/fields/seats", `{"type": "number"}`)},
+		{call("PUT", "/fields/seats", `{"type": "number"}`), call("DELETE", "/fields/seats", "")},
 		{adminForm("/segments/time-zone", "time_zone=UTC")},
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"postlane/internal/account"
+	"postlane/internal/contact"
 	"postlane/internal/db"
 	"postlane/internal/email"
 	"postlane/internal/page"
@@ -101,6 +102,9 @@ func (h handlers) enter(r *page.Request, session account.Session) error {
 	}
 	if session.StaffID != 0 {
 		if err := staff.AdoptTimeZone(r.Context(), h.db, session.StaffID, r.Field("time_zone")); err != nil {
+			return err
+		}
+		if err := contact.AdoptTimeZone(r.Context(), h.db, r.Field("time_zone")); err != nil {
 			return err
 		}
 	}

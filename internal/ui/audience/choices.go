@@ -8,7 +8,7 @@ import (
 func listChoices(lists []contact.List) []page.Choice {
 	choices := make([]page.Choice, len(lists))
 	for i, list := range lists {
-		choices[i] = page.Choice{Value: text(list.ID), Label: list.Name}
+		choices[i] = page.Choice{Value: text(list.ID), Label: list.Label()}
 	}
 	return choices
 }

@@ -8,6 +8,8 @@ import (
 	"postlane/internal/field"
 	"postlane/internal/page"
 	"postlane/internal/staff"
+	"postlane/internal/ui"
+	"postlane/internal/usage"
 )
 
 func fieldPath(name string) string { return fieldsPath + "/" + url.PathEscape(name) }
@@ -58,6 +60,7 @@ type fieldView struct {
 	Preview  contact.TypePreview
 	Asked    field.Format
 	Examples []fieldExample
+	Users    []usage.User
 }
 
 type fieldExample struct {
@@ -99,6 +102,9 @@ func (h handlers) field(r *page.Request) error {
 	if view.Preview, err = contact.PreviewFieldFormat(r.Context(), h.db, f.Name, view.Asked); err != nil {
 		return err
 	}
+	if view.Users, err = usage.Users(r.Context(), h.db, usage.Thing{Kind: usage.Field, Name: f.Name}); err != nil {
+		return err
+	}
 	for _, example := range view.Preview.Examples {
 		view.Examples = append(view.Examples, fieldExample{example, describe(r, example.Meaning)})
 	}
@@ -127,15 +133,8 @@ func (h handlers) changeFieldType(r *page.Request) error {
 }
 
 func (h handlers) deleteFieldOrTag(r *page.Request) error {
-	name, noun, remove := r.Field("field"), "audience.audit_field", contact.DeleteField
-	if name == "" {
-		name, noun, remove = r.Field("tag"), "audience.audit_tag", contact.DeleteTag
+	if name := r.Field("field"); name != "" {
+		return ui.Delete(r, h.db, usage.Thing{Kind: usage.Field, Name: name}, fieldsPath)
 	}
-	if err := remove(toTheEnd(r), h.db, name); err != nil {
-		return err
-	}
-	if err := h.audit(r, staff.Deleted, noun, name); err != nil {
-		return err
-	}
-	return r.Done(fieldsPath, "audience.deleted", "Name", name)
+	return ui.Delete(r, h.db, usage.Thing{Kind: usage.Tag, Name: r.Field("tag")}, fieldsPath)
 }

@@ -3,7 +3,8 @@ package audience
 import (
 	"postlane/internal/contact"
 	"postlane/internal/page"
-	"postlane/internal/staff"
+	"postlane/internal/ui"
+	"postlane/internal/usage"
 )
 
 func (h handlers) lists(r *page.Request) error {
@@ -48,15 +49,5 @@ func (h handlers) updateList(r *page.Request) error {
 }
 
 func (h handlers) deleteList(r *page.Request) error {
-	list, err := contact.GetList(r.Context(), h.db, r.ID("id"))
-	if err != nil {
-		return err
-	}
-	if err := contact.DeleteList(toTheEnd(r), h.db, list.ID, byMember(r)); err != nil {
-		return err
-	}
-	if err := h.audit(r, staff.Deleted, "audience.audit_list", list.Name); err != nil {
-		return err
-	}
-	return r.Done(listsPath, "audience.deleted", "Name", list.Name)
+	return ui.Delete(r, h.db, usage.Thing{Kind: usage.List, ID: r.ID("id")}, listsPath)
 }

@@ -6,7 +6,8 @@ import (
 	"postlane/internal/contact"
 	"postlane/internal/page"
 	"postlane/internal/problem"
-	"postlane/internal/staff"
+	"postlane/internal/ui"
+	"postlane/internal/usage"
 )
 
 type segmentsView struct {
@@ -86,17 +87,7 @@ func (h handlers) updateSegment(r *page.Request) error {
 }
 
 func (h handlers) deleteSegment(r *page.Request) error {
-	segment, err := contact.GetSegment(r.Context(), h.db, r.ID("id"))
-	if err != nil {
-		return err
-	}
-	if err := contact.DeleteSegment(r.Context(), h.db, segment.ID); err != nil {
-		return err
-	}
-	if err := h.audit(r, staff.Deleted, "audience.audit_segment", segment.Name); err != nil {
-		return err
-	}
-	return r.Done(segmentsPath, "audience.deleted", "Name", segment.Name)
+	return ui.Delete(r, h.db, usage.Thing{Kind: usage.Segment, ID: r.ID("id")}, segmentsPath)
 }
 
 type countView struct {

@@ -58,7 +58,7 @@ func TestBrandStylesTheMails(t *testing.T) {
 		admin.Get(fmt.Sprintf("%s/%d/sample", layoutsPath, id)).
 			Want(http.StatusOK, `alt="Bo&#39;s &lt;Tea&gt;"`, `src="`+s.URL+"/uploads/", `width="200"`, "background:#0f766e", "1 Main St<br>Town")
 	}
-	admin.Post(imagesPath+"/1/delete").Want(http.StatusConflict, "is the brand’s logo")
+	admin.Post(imagesPath+"/1/delete").Want(http.StatusConflict, "is used by", `href="/mail/admin/settings/brand/1"`)
 	admin.Post(brandPath, append(fields, "remove_logo", "on")...).Want(http.StatusOK)
 	admin.Get(layoutsPath + "/1/sample").Without("/uploads/")
 }
@@ -87,14 +87,14 @@ func TestLayoutIsCheckedReusedAndKeptWhileNeeded(t *testing.T) {
 	admin.Post(mine + "/default").Want(http.StatusOK)
 	admin.Get(resetPath+"/preview").Want(http.StatusOK, "<article>")
 	editor.Post(mine, "name", "Mine", "layout", "{{ content }}").Want(http.StatusForbidden)
-	admin.Post(mine+"/delete").Want(http.StatusConflict, "This is the default layout")
+	admin.Post(mine+"/delete").Want(http.StatusConflict, "default layout")
 	admin.Post(layoutsPath + "/1/default").Want(http.StatusOK)
 
 	_, err := campaign.Create(t.Context(), s.DB, campaign.Draft{Name: "Spring"})
 	testenv.Must(t, err)
 	_, err = s.DB.Exec(t.Context(), `UPDATE campaigns SET status = 'paused', layout_id = (SELECT max(id) FROM layouts)`)
 	testenv.Must(t, err)
-	editor.Post(mine+"/delete").Want(http.StatusConflict, "“Spring” is still to be sent")
+	editor.Post(mine+"/delete").Want(http.StatusConflict, "is used by: Spring", `href="/mail/admin/campaigns/1"`)
 	_, err = campaign.Cancel(t.Context(), s.DB, staff.Operator(), 1)
 	testenv.Must(t, err)
 	editor.Post(mine+"/delete").Want(http.StatusOK, "“Mine” is deleted")

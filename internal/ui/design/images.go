@@ -1,13 +1,11 @@
 package design
 
 import (
-	"github.com/jackc/pgx/v5"
-
 	"postlane/internal/content"
 	"postlane/internal/page"
 	"postlane/internal/problem"
-	"postlane/internal/staff"
 	"postlane/internal/ui"
+	"postlane/internal/usage"
 )
 
 const (
@@ -76,13 +74,5 @@ func (h handlers) uploadImage(r *page.Request) error {
 }
 
 func (h handlers) deleteImage(r *page.Request) error {
-	var name string
-	err := ui.Audited(r, h.db, staff.Deleted, "design.audit_image", func(tx pgx.Tx) (_ string, err error) {
-		name, err = content.DeleteImage(r.Context(), tx, r.ID("id"))
-		return name, err
-	})
-	if err != nil {
-		return err
-	}
-	return r.Done(imagesPath, "design.deleted", "Name", name)
+	return ui.Delete(r, h.db, usage.Thing{Kind: usage.Image, ID: r.ID("id")}, imagesPath)
 }

@@ -12,6 +12,7 @@ import (
 	"postlane/internal/problem"
 	"postlane/internal/staff"
 	"postlane/internal/ui"
+	"postlane/internal/usage"
 )
 
 type layoutCard struct {
@@ -145,13 +146,5 @@ func (h handlers) setDefaultLayout(r *page.Request) error {
 }
 
 func (h handlers) deleteLayout(r *page.Request) error {
-	var name string
-	err := ui.Audited(r, h.db, staff.Deleted, "design.audit_layout", func(tx pgx.Tx) (_ string, err error) {
-		name, err = content.DeleteLayout(r.Context(), tx, r.ID("id"))
-		return name, err
-	})
-	if err != nil {
-		return err
-	}
-	return r.Done(layoutsPath, "design.deleted", "Name", name)
+	return ui.Delete(r, h.db, usage.Thing{Kind: usage.Layout, ID: r.ID("id")}, layoutsPath)
 }

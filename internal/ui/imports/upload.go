@@ -31,7 +31,7 @@ func (h handlers) uploadForm(r *page.Request) error {
 	}
 	view := uploadView{ListID: r.Int("list"), MaxBytes: importer.MaxFileBytes, HasPast: len(past) > 0}
 	for _, list := range lists {
-		view.Lists = append(view.Lists, page.Choice{Value: strconv.FormatInt(list.ID, 10), Label: list.Name})
+		view.Lists = append(view.Lists, page.Choice{Value: strconv.FormatInt(list.ID, 10), Label: list.Label()})
 	}
 	return r.Render("import/upload", view)
 }

@@ -14,12 +14,16 @@ SELECT email, email, first_name, last_name, language, fields, fields - 'city' - 
     CASE status WHEN 'unconfirmed' THEN lists ELSE '{}' END, CASE status WHEN 'unsubscribed' THEN lists ELSE '{}' END
 FROM (SELECT * FROM people OFFSET 0) once ORDER BY id;
 
-UPDATE contact_facts c SET opened_at = latest.opened_at, clicked_at = latest.clicked_at FROM (
+-- Real opens come a few at a time, and reuse the room that those before them
+-- left. One update of all would double the table, so it is written anew.
+CREATE TEMP TABLE facts (LIKE contact_facts INCLUDING STORAGE);
+INSERT INTO facts SELECT * FROM contact_facts;
+UPDATE facts SET opened_at = latest.opened_at, clicked_at = latest.clicked_at FROM (
     SELECT contact_id, max(at) + interval '1 hour' AS opened_at, max(at) FILTER (WHERE clicked) + interval '1 hour' AS clicked_at
     FROM opens GROUP BY 1
-) latest WHERE c.id = contact_id;
--- Real opens come a few at a time, and reuse the room that those before them left.
-CLUSTER contact_facts USING contact_facts_pkey;
+) latest WHERE id = contact_id;
+TRUNCATE contact_facts;
+INSERT INTO contact_facts SELECT * FROM facts ORDER BY id;
 
 INSERT INTO suppressions (key_hash, reason, email, detail)
 SELECT sha256(convert_to(email_key, 'UTF8')), suppression, email, '550 5.1.1 No such user' FROM contacts WHERE suppression <> '';

@@ -1,0 +1,30 @@
+package ui
+
+import (
+	"cmp"
+	"errors"
+
+	"postlane/internal/db"
+	"postlane/internal/history"
+	"postlane/internal/page"
+	"postlane/internal/usage"
+)
+
+type inUseView struct {
+	*usage.InUseError
+	Back string
+}
+
+// Delete removes a thing and goes on to the page next, or shows links to what uses it.
+func Delete(r *page.Request, q db.Querier, thing usage.Thing, next string) error {
+	name, err := usage.Delete(r.Context(), q, thing, r.Member.Actor(), history.Cause{Source: history.ByStaff, Detail: r.Member.Email})
+	if inUse, ok := errors.AsType[*usage.InUseError](err); ok {
+		return r.Refuse(err, func(r *page.Request) error {
+			return r.Render("shared/in-use", inUseView{inUse, cmp.Or(r.Previous(), next)})
+		})
+	}
+	if err != nil {
+		return err
+	}
+	return r.Done(next, "usage.deleted", "Name", name)
+}

@@ -1,0 +1,89 @@
+package usage
+
+import (
+	"context"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+
+	"postlane/internal/contact"
+	"postlane/internal/content"
+	"postlane/internal/db"
+	"postlane/internal/history"
+	"postlane/internal/importer"
+	"postlane/internal/problem"
+	"postlane/internal/staff"
+)
+
+// InUseError refuses a deletion. It is also a problem that names the first users.
+type InUseError struct {
+	Name  string
+	Users []User
+}
+
+func (e *InUseError) Error() string { return e.Unwrap().Error() }
+
+func (e *InUseError) Unwrap() error {
+	const named = 5
+	var names []string
+	for _, user := range e.Users[:min(len(e.Users), named)] {
+		names = append(names, user.Name)
+	}
+	if len(e.Users) > named {
+		names = append(names, "…")
+	}
+	return problem.Conflict("usage.in_use", "Name", e.Name, "Users", strings.Join(names, ", "))
+}
+
+var auditNouns = map[Kind]string{
+	List: "audience.audit_list", Segment: "audience.audit_segment", Field: "audience.audit_field", Tag: "audience.audit_tag",
+	Layout: "design.audit_layout", Image: "design.audit_image",
+}
+
+// Delete removes a thing, audits that, and returns the thing's name. If anything
+// uses it, the error is an InUseError. Cause goes into the history of the
+// contacts that change.
+func Delete(ctx context.Context, q db.Querier, thing Thing, by staff.Actor, cause history.Cause) (name string, err error) {
+	if thing, err = thing.load(ctx, q); err != nil {
+		return "", err
+	}
+	users, err := thing.users(ctx, q)
+	if err != nil {
+		return "", err
+	}
+	if len(users) > 0 {
+		return "", &InUseError{Name: thing.Name, Users: users}
+	}
+	// A caller who tires of waiting must not leave half the contacts changed.
+	ctx = context.WithoutCancel(ctx)
+	remove := func(q db.Querier) error {
+		if err := thing.remove(ctx, q, cause); err != nil {
+			return err
+		}
+		return staff.Audit(ctx, q, by, staff.Deleted, auditNouns[thing.Kind], thing.Name)
+	}
+	if thing.Kind == List || thing.Kind == Field || thing.Kind == Tag { // These commit a batch of contacts at a time.
+		return thing.Name, remove(q)
+	}
+	return thing.Name, pgx.BeginFunc(ctx, q, func(tx pgx.Tx) error { return remove(tx) })
+}
+
+func (t Thing) remove(ctx context.Context, q db.Querier, cause history.Cause) error {
+	switch t.Kind {
+	case List:
+		if err := importer.OutliveList(ctx, q, t.ID, t.Name); err != nil {
+			return err
+		}
+		return contact.DeleteList(ctx, q, t.ID, cause)
+	case Segment:
+		return contact.DeleteSegment(ctx, q, t.ID)
+	case Field:
+		return contact.DeleteField(ctx, q, t.Name, cause)
+	case Tag:
+		return contact.DeleteTag(ctx, q, t.Name, cause)
+	case Layout:
+		return content.DeleteLayout(ctx, q, t.ID)
+	default:
+		return content.DeleteImage(ctx, q, t.ID)
+	}
+}

@@ -1,0 +1,150 @@
+package usage
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+
+	"postlane/internal/campaign"
+	"postlane/internal/contact"
+	"postlane/internal/content"
+	"postlane/internal/db"
+	"postlane/internal/document"
+	"postlane/internal/importer"
+	"postlane/internal/problem"
+	"postlane/internal/render"
+	"postlane/internal/transactional"
+)
+
+func campaignsUsing(ctx context.Context, q db.Querier, t Thing) (users []User, err error) {
+	ids, err := campaign.Unended(ctx, q)
+	if err != nil || t.Kind == Tag {
+		return nil, err
+	}
+	for _, id := range ids {
+		c, err := campaign.Get(ctx, q, id)
+		switch {
+		case problem.Is(err, problem.KindNotFound):
+		case err != nil:
+			return nil, err
+		case t.isInCampaign(c):
+			users = append(users, User{Campaign, c.ID, c.Name, pathOf("/admin/campaigns", c.ID)})
+		}
+	}
+	return users, nil
+}
+
+func (t Thing) isInCampaign(c campaign.Campaign) bool {
+	switch {
+	case t.Kind == Layout: // One that has started keeps its own copy.
+		return c.LayoutID == t.ID && !c.Started()
+	case !t.isInText():
+		return t.isInAudience(c.Audience)
+	case c.Look == nil: // A draft's layout and logo are users in their own right.
+		return t.isInDocument(c.Document, "")
+	}
+	return t.isInDocument(c.Document, c.Look.Layout) || t.Kind == Image && strings.HasSuffix(c.Look.Brand.LogoPath, t.file)
+}
+
+func segmentsUsing(ctx context.Context, q db.Querier, t Thing) (users []User, err error) {
+	segments, err := contact.SegmentsInForce(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	for _, s := range segments {
+		uses, err := t.isInRule(ctx, q, s.Rule)
+		if err != nil {
+			return nil, err
+		}
+		if uses {
+			users = append(users, User{Segment, s.ID, s.Name, pathOf("/admin/segments", s.ID)})
+		}
+	}
+	return users, nil
+}
+
+func importsUsing(ctx context.Context, q db.Querier, t Thing) (users []User, err error) {
+	if t.Kind != List {
+		return nil, nil
+	}
+	running, err := importer.RunningInto(ctx, q, t.ID)
+	for _, i := range running {
+		users = append(users, User{Import, i.ID, i.Name, pathOf("/admin/imports", i.ID)})
+	}
+	return users, err
+}
+
+func templatesUsing(ctx context.Context, q db.Querier, t Thing) (users []User, err error) {
+	if !t.isInText() {
+		return nil, nil
+	}
+	templates, err := transactional.ListTemplates(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	for _, template := range templates {
+		if template, err = transactional.GetTemplate(ctx, q, template.ID); problem.Is(err, problem.KindNotFound) {
+			continue
+		} else if err != nil {
+			return nil, err
+		}
+		// A name in the sample is the application's data, and not the contact's field.
+		sample, _ := transactional.ParseData([]byte(template.Sample)) // Saving has checked it.
+		if _, isData := sample[t.Name]; (t.Kind != Field || !isData) && t.isInDocument(template.Document, "") {
+			users = append(users, User{Template, template.ID, template.Name, pathOf("/admin/templates", template.ID)})
+		}
+	}
+	return users, nil
+}
+
+// systemMailsUsing looks for images only, since those mails have no custom fields.
+func systemMailsUsing(ctx context.Context, q db.Querier, t Thing) (users []User, err error) {
+	if t.Kind != Image {
+		return nil, nil
+	}
+	wordings, err := content.Wordings(ctx, q)
+	for _, mail := range content.SystemMails() {
+		if wording := wordings[mail]; t.isInDocument(wording.Document, "") {
+			users = append(users, User{SystemMail, 0, wording.Variants[0].Subject, "/admin/settings/system-mails/" + string(mail)})
+		}
+	}
+	return users, err
+}
+
+func layoutsUsing(ctx context.Context, q db.Querier, t Thing) (users []User, err error) {
+	if !t.isInText() {
+		return nil, nil
+	}
+	layouts, err := content.Layouts(ctx, q)
+	blank := document.Of(document.Variant{Format: render.Markdown, Subject: "-", Body: "-"})
+	for _, layout := range layouts {
+		if !layout.BuiltIn && t.isInDocument(blank, layout.HTML) {
+			users = append(users, User{Layout, layout.ID, layout.Name, pathOf("/admin/settings/layouts", layout.ID)})
+		}
+	}
+	return users, err
+}
+
+func brandsUsing(ctx context.Context, q db.Querier, t Thing) (users []User, err error) {
+	brands, err := content.Brands(ctx, q)
+	for _, brand := range brands {
+		if t.Kind == Image && brand.LogoID == t.ID || t.Kind == Layout && brand.LayoutID == t.ID {
+			users = append(users, User{Brand, brand.ID, brand.Name, pathOf("/admin/settings/brand", brand.ID)})
+		}
+	}
+	return users, err
+}
+
+func savedDesignsUsing(ctx context.Context, q db.Querier, t Thing) ([]User, error) {
+	if t.Kind != Image {
+		return nil, nil
+	}
+	rows, _ := q.Query(ctx, `SELECT $2::text, id, name, '/admin/campaigns/new' FROM saved_designs WHERE strpos(body, $1) > 0 ORDER BY id`, t.file, SavedDesign)
+	users, err := pgx.CollectRows(rows, pgx.RowToStructByPos[User])
+	if err != nil {
+		return nil, fmt.Errorf("look for an image in saved designs: %w", err)
+	}
+	return users, nil
+}

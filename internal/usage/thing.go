@@ -1,0 +1,80 @@
+package usage
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"postlane/internal/contact"
+	"postlane/internal/content"
+	"postlane/internal/db"
+	"postlane/internal/document"
+	"postlane/internal/render"
+)
+
+// load gives the thing its name, and refuses one that does not exist.
+func (t Thing) load(ctx context.Context, q db.Querier) (Thing, error) {
+	switch t.Kind {
+	case List:
+		list, err := contact.GetList(ctx, q, t.ID)
+		t.Name = list.Name
+		return t, err
+	case Segment:
+		segment, err := contact.GetSegment(ctx, q, t.ID)
+		t.Name = segment.Name
+		return t, err
+	case Field:
+		_, err := contact.GetField(ctx, q, t.Name)
+		return t, err
+	case Tag:
+		return t, nil
+	case Layout:
+		layout, err := content.GetLayout(ctx, q, t.ID)
+		t.Name = layout.Name
+		return t, err
+	case Image:
+		image, err := content.GetImage(ctx, q, t.ID)
+		t.Name, t.file = image.Name, path.Base(image.Path)
+		return t, err
+	default:
+		return t, fmt.Errorf("nothing can use a %s", t.Kind)
+	}
+}
+
+// isInText reports whether it is a kind of thing that a mail's text can use.
+func (t Thing) isInText() bool { return t.Kind == Field || t.Kind == Image }
+
+func (t Thing) isInAudience(a contact.Audience) bool {
+	return t.Kind == List && slices.Contains(slices.Concat(a.ListIDs, a.ExcludeListIDs), t.ID) ||
+		t.Kind == Segment && slices.Contains(slices.Concat(a.SegmentIDs, a.ExcludeSegmentIDs), t.ID)
+}
+
+func (t Thing) isInRule(ctx context.Context, q db.Querier, rule contact.Rule) (bool, error) {
+	if t.Kind == Tag {
+		return rule.TestsTag(ctx, q, t.Name)
+	}
+	return slices.ContainsFunc(rule.AllConditions(), func(c contact.Condition) bool {
+		return t.Kind == Field && c.Subject == contact.OnField && c.Field == t.Name || t.Kind == List && c.ListID() == t.ID
+	}), nil
+}
+
+// isInDocument looks at each language, in a layout if one is given.
+func (t Thing) isInDocument(d document.Document, layout string) bool {
+	return slices.ContainsFunc(d.Variants, func(v document.Variant) bool {
+		text := v.Subject + v.Preheader + v.Title + v.Body + layout
+		if t.Kind != Field {
+			return t.Kind == Image && strings.Contains(text, t.file)
+		}
+		if !strings.Contains(text, t.Name) {
+			return false
+		}
+		// Unfinished Liquid cannot tell, so the field's name anywhere in it counts.
+		template, err := render.Compile(v.Source(render.Design{Layout: layout}))
+		return err != nil || template.Uses(t.Name)
+	})
+}
+
+func pathOf(parent string, id int64) string { return parent + "/" + strconv.FormatInt(id, 10) }

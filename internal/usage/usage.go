@@ -1,0 +1,72 @@
+// Package usage knows what uses each list, segment, field, tag, layout and
+// image, and deletes one only when nothing does.
+//
+// It keeps no record that could go stale: it asks each kind of user in turn. A
+// new kind of user needs one more function in finders.
+package usage
+
+import (
+	"context"
+	"slices"
+
+	"postlane/internal/db"
+)
+
+// Kind is what a Thing or a User is.
+type Kind string
+
+// The kinds.
+const (
+	List        Kind = "list"
+	Segment     Kind = "segment"
+	Field       Kind = "field"
+	Tag         Kind = "tag"
+	Layout      Kind = "layout"
+	Image       Kind = "image"
+	Campaign    Kind = "campaign"
+	Template    Kind = "template"
+	SystemMail  Kind = "system_mail"
+	SavedDesign Kind = "saved_design"
+	Brand       Kind = "brand"
+	Import      Kind = "import"
+)
+
+// Thing is something that can be in use.
+type Thing struct {
+	Kind Kind
+	ID   int64  // of a list, segment, layout or image
+	Name string // of a field or a tag
+
+	file string // of an image
+}
+
+// User is something that would change or break without a Thing.
+type User struct {
+	Kind Kind
+	ID   int64 // 0 for a system mail
+	Name string
+	Path string // of the admin's page where the use can be ended
+}
+
+var finders = []func(context.Context, db.Querier, Thing) ([]User, error){
+	campaignsUsing, segmentsUsing, importsUsing, templatesUsing, systemMailsUsing, layoutsUsing, brandsUsing, savedDesignsUsing,
+}
+
+// Users returns all that uses the thing.
+func Users(ctx context.Context, q db.Querier, thing Thing) (users []User, err error) {
+	if thing, err = thing.load(ctx, q); err != nil {
+		return nil, err
+	}
+	return thing.users(ctx, q)
+}
+
+func (t Thing) users(ctx context.Context, q db.Querier) (users []User, err error) {
+	for _, find := range finders {
+		found, err := find(ctx, q, t)
+		if err != nil {
+			return nil, err
+		}
+		users = append(users, slices.Compact(found)...)
+	}
+	return users, nil
+}

@@ -1,0 +1,147 @@
+package usage_test
+
+import (
+	"bytes"
+	"errors"
+	"image"
+	"image/png"
+	"slices"
+	"testing"
+
+	"postlane/internal/contact"
+	"postlane/internal/content"
+	"postlane/internal/document"
+	"postlane/internal/history"
+	"postlane/internal/problem"
+	"postlane/internal/staff"
+	"postlane/internal/testenv"
+	"postlane/internal/testenv/campaigntest"
+	"postlane/internal/transactional"
+	"postlane/internal/usage"
+)
+
+type fixture struct {
+	*testing.T
+	campaigntest.Fixture
+}
+
+// setUp makes list 1, whose one subscriber has the field "code" and the tag "élève".
+func setUp(t *testing.T) fixture {
+	t.Parallel()
+	f := fixture{t, campaigntest.New(t, testenv.DB(t), testenv.Config(t))}
+	f.List("News", 1)
+	_, err := contact.Update(t.Context(), f.DB, 1, history.Cause{}, func(p *contact.Profile) { p.Fields["code"], p.Tags = "A1", []string{"élève"} })
+	testenv.Must(t, err)
+	return f
+}
+
+func (f fixture) segment(name string, c contact.Condition) int64 {
+	rule := contact.Rule{Match: contact.All, Groups: []contact.Group{{Match: contact.Any, Conditions: []contact.Condition{c}}}}
+	segment, err := contact.CreateSegment(f.Context(), f.DB, name, rule)
+	testenv.Must(f, err)
+	return segment.ID
+}
+
+func (f fixture) draft(name, body string) int64 {
+	d := campaigntest.Draft(name, 1)
+	d.Variants = append(d.Variants, document.Variant{Language: "fr", Subject: "Bonjour", Body: body})
+	return f.Create(d)
+}
+
+func (f fixture) template(name, body, sample string) {
+	text := document.Of(document.Variant{Subject: "Hello", Body: body})
+	_, err := transactional.CreateTemplate(f.Context(), f.DB, transactional.Template{Name: name, Document: text, Sample: sample})
+	testenv.Must(f, err)
+}
+
+// wantDelete holds if exactly these users refuse the deletion, or it is done when none are given.
+func (f fixture) wantDelete(thing usage.Thing, users ...string) {
+	f.Helper()
+	_, err := usage.Delete(f.Context(), f.DB, thing, staff.Operator(), history.Cause{})
+	var got []string
+	if inUse, ok := errors.AsType[*usage.InUseError](err); ok && problem.Is(err, problem.KindConflict) {
+		for _, user := range inUse.Users {
+			got = append(got, string(user.Kind)+" "+user.Name)
+		}
+	} else {
+		testenv.Must(f, err)
+	}
+	if !slices.Equal(got, users) {
+		f.Errorf("deleting %+v was refused by %q, want %q", thing, got, users)
+	}
+}
+
+func TestATagIsUsedInAnySpelling(t *testing.T) {
+	f := setUp(t)
+	tag := usage.Thing{Kind: usage.Tag, Name: "élève"}
+	segment := f.segment("Adults", contact.Condition{Subject: contact.OnTag, Operator: contact.IsNot, Value: "ELEVE"})
+	f.segment("Others", contact.Condition{Subject: contact.OnLastName, Operator: contact.Is, Value: "élève"})
+
+	f.wantDelete(tag, "segment Adults")
+	f.wantDelete(usage.Thing{Kind: usage.Segment, ID: segment})
+	f.wantDelete(tag)
+}
+
+func TestListsAndSegmentsAreUsedByAnyCampaignThatHasNotEnded(t *testing.T) {
+	f := setUp(t)
+	paid := usage.Thing{Kind: usage.List, ID: f.List("Paid", 1)}
+	segment := usage.Thing{Kind: usage.Segment, ID: f.segment("Payers", contact.Condition{Subject: contact.OnList, Operator: contact.Is, Value: "2"})}
+	d := campaigntest.Draft("Reminder", 1)
+	d.Audience.ExcludeSegmentIDs = []int64{segment.ID}
+	f.Start(d)
+	d.Name, d.Audience.ExcludeListIDs = "Draft", []int64{paid.ID}
+	f.Create(d)
+	f.Exec(`INSERT INTO imports (list_id, name, status) VALUES (2, 'late.csv', 'running')`)
+	// The campaign that has started keeps the rule that names the list.
+	_, err := contact.UpdateSegment(t.Context(), f.DB, segment.ID, "Payers",
+		contact.Rule{Match: contact.All, Conditions: []contact.Condition{{Subject: contact.OnTag, Operator: contact.Is, Value: "paid"}}})
+	testenv.Must(t, err)
+
+	f.wantDelete(segment, "campaign Reminder", "campaign Draft")
+	f.wantDelete(paid, "campaign Draft", "segment Payers", "import late.csv")
+
+	f.Exec(`UPDATE campaigns SET status = 'cancelled'`)
+	f.Exec(`UPDATE imports SET status = 'done'`)
+	f.wantDelete(paid)
+	f.wantDelete(segment)
+}
+
+func TestAFieldIsUsedWhereItIsPrintedOrTested(t *testing.T) {
+	f := setUp(t)
+	f.draft("Prints", "{% if code %}Yes{% endif %}")
+	f.draft("Only the word", "Your code is {{ first_name }}")
+	f.draft("Unfinished", "{% if code")
+	f.segment("Has one", contact.Condition{Subject: contact.OnField, Field: "code", Operator: contact.NotEmpty})
+	f.template("from-the-contact", "{{ code }}", "")
+	f.template("from-the-application", "{{ code }}", `{"code": "123"}`)
+	f.Exec(`INSERT INTO layouts (name, html) VALUES ('Mine', '{{ content }} {{ code }}'), ('Plain', '<code>{{ content }}</code>')`)
+
+	f.wantDelete(usage.Thing{Kind: usage.Field, Name: "code"},
+		"campaign Prints", "campaign Unfinished", "segment Has one", "template from-the-contact", "layout Mine")
+}
+
+func TestImagesAndLayouts(t *testing.T) {
+	f := setUp(t)
+	var file bytes.Buffer
+	testenv.Must(t, png.Encode(&file, image.NewGray(image.Rect(0, 0, 2, 2))))
+	upload, err := content.SaveImage(t.Context(), f.DB, "cup.png", file.Bytes())
+	testenv.Must(t, err)
+	cup, layout := usage.Thing{Kind: usage.Image, ID: upload.ID}, usage.Thing{Kind: usage.Layout}
+	body := "![Cup](https://example.com" + upload.Path + ")"
+	f.draft("Spring", body)
+	f.template("receipt", body, "")
+	f.Exec(`INSERT INTO system_mails (name, variants) VALUES ('reset', jsonb_build_array(jsonb_build_object('language', 'en', 'subject', 'Reset', 'body', $1::text)))`, body)
+	f.Exec(`INSERT INTO saved_designs (kind, name, format, body) VALUES ('design', 'Tea', 'markdown', $1)`, body)
+	testenv.Must(t, f.DB.QueryRow(t.Context(), `INSERT INTO layouts (name, html) VALUES ('Mine', $1) RETURNING id`, body).Scan(&layout.ID))
+	f.Exec(`UPDATE campaigns SET layout_id = $1`, layout.ID)
+
+	f.wantDelete(cup, "campaign Spring", "template receipt", "system_mail Reset", "layout Mine", "saved_design Tea")
+	f.wantDelete(layout, "campaign Spring")
+
+	f.Exec(`TRUNCATE campaigns, message_templates, system_mails, saved_designs CASCADE`)
+	f.wantDelete(layout)
+	f.wantDelete(cup)
+	if _, err := usage.Delete(t.Context(), f.DB, cup, staff.Operator(), history.Cause{}); !problem.Is(err, problem.KindNotFound) {
+		t.Errorf("deleting it again gives %v", err)
+	}
+}
