@@ -49,9 +49,14 @@ func (a Audience) Check(ctx context.Context, q db.Querier) error {
 
 func checkSegments(ctx context.Context, q db.Querier, field string, ids []int64) error {
 	for _, id := range ids {
-		if _, err := GetSegment(ctx, q, id); problem.Is(err, problem.KindNotFound) {
+		segment, err := GetSegment(ctx, q, id)
+		if problem.Is(err, problem.KindNotFound) {
 			return problem.Invalid(field, "contact.unknown_segment", "ID", strconv.FormatInt(id, 10))
-		} else if err != nil {
+		}
+		if err == nil { // It may have been saved while its list or field was being deleted.
+			err = problem.InField(field, segment.Rule.checkNames(ctx, q))
+		}
+		if err != nil {
 			return err
 		}
 	}

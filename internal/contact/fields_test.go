@@ -178,3 +178,13 @@ func TestANewInstallationTakesTheFirstBrowsersZone(t *testing.T) {
 
 	want(t, "zone", must(contact.TimeZone(f.ctx, f.db)).String(), "Asia/Tokyo")
 }
+
+func TestAnAudienceIsRefusedIfItsSegmentHasLostAField(t *testing.T) {
+	f := newFixture(t)
+	f.column("paid", "yes")
+	audience := contact.Audience{ListIDs: ids(1), ExcludeSegmentIDs: ids(f.segment(onField("paid", contact.Is, "true")))}
+
+	testenv.Must(t, contact.DeleteField(f.ctx, f.db, "paid", byStaff))
+
+	f.wantProblem(audience.Check(f.ctx, f.db), "contact.rule_unknown_field")
+}

@@ -179,14 +179,12 @@ func checkRulesAllow(ctx context.Context, q db.Querier, name string, t field.Typ
 	return nil
 }
 
-// checkField refuses a condition that its field's type does not allow. But a
+// checkType refuses a condition that its field's type does not allow. But a
 // field that is text only because nobody has said otherwise takes the type
 // that the condition needs, if its values plainly have that type.
-func (c Condition) checkField(ctx context.Context, q db.Querier) error {
+func (c Condition) checkType(ctx context.Context, q db.Querier) error {
 	f, err := GetField(ctx, q, c.Field)
 	switch needed := c.Operator.needs(); {
-	case problem.Is(err, problem.KindNotFound):
-		return problem.Invalid("rule", "contact.rule_unknown_field", "Name", c.Field)
 	case err != nil || OnField.Allows(c.Operator, f.Type):
 		return err
 	case f.Type == field.Text && !f.Chosen && needed != field.Text:

@@ -51,18 +51,32 @@ func checkRule(ctx context.Context, q db.Querier, rule Rule) (Rule, error) {
 	if err != nil {
 		return rule, err
 	}
-	if err := checkLists(ctx, q, "rule", rule.namedLists()); err != nil {
+	if err := rule.checkNames(ctx, q); err != nil {
 		return rule, err
 	}
 	for _, c := range rule.AllConditions() {
 		if c.Subject != OnField {
 			continue
 		}
-		if err := c.checkField(ctx, q); err != nil {
+		if err := c.checkType(ctx, q); err != nil {
 			return rule, problem.InField("rule", err)
 		}
 	}
 	return rule, nil
+}
+
+// checkNames refuses a list or a field that does not exist.
+func (r Rule) checkNames(ctx context.Context, q db.Querier) error {
+	fields, err := Fields(ctx, q)
+	if err != nil {
+		return err
+	}
+	for _, c := range r.AllConditions() {
+		if _, exists := fields.Named(c.Field); c.Subject == OnField && !exists {
+			return problem.Invalid("rule", "contact.rule_unknown_field", "Name", c.Field)
+		}
+	}
+	return checkLists(ctx, q, "rule", r.namedLists())
 }
 
 // DeleteSegment removes a segment. Its rules stay, for the unsubscribe links of

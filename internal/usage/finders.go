@@ -42,10 +42,17 @@ func (t Thing) isInCampaign(c campaign.Campaign) bool {
 		return c.LayoutID == t.ID && !c.Started()
 	case !t.isInText():
 		return t.isInAudience(c.Audience)
-	case c.Look == nil: // A draft's layout and logo are users in their own right.
-		return t.isInDocument(c.Document, "")
 	}
-	return t.isInDocument(c.Document, c.Look.Layout) || t.Kind == Image && strings.HasSuffix(c.Look.Brand.LogoPath, t.file)
+	var look content.Snapshot // A draft has none: its layout and logo are users in their own right.
+	if c.Look != nil {
+		look = *c.Look
+	}
+	for version := range c.Versions() {
+		if t.isInDocument(c.Version(version).Document, look.Layout) {
+			return true
+		}
+	}
+	return t.Kind == Image && strings.HasSuffix(look.Brand.LogoPath, t.file)
 }
 
 func segmentsUsing(ctx context.Context, q db.Querier, t Thing) (users []User, err error) {

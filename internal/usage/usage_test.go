@@ -8,6 +8,7 @@ import (
 	"slices"
 	"testing"
 
+	"postlane/internal/campaign"
 	"postlane/internal/contact"
 	"postlane/internal/content"
 	"postlane/internal/document"
@@ -111,13 +112,17 @@ func TestAFieldIsUsedWhereItIsPrintedOrTested(t *testing.T) {
 	f.draft("Prints", "{% if code %}Yes{% endif %}")
 	f.draft("Only the word", "Your code is {{ first_name }}")
 	f.draft("Unfinished", "{% if code")
+	tested, ab := campaigntest.Draft("In version B", 1), campaign.NewABTest()
+	ab.Varies, ab.Others = campaign.Content, []campaign.Alternative{{Variants: []document.Variant{{Subject: "{{ code }}", Body: "Hello"}}}}
+	tested.AB = &ab
+	f.Create(tested)
 	f.segment("Has one", contact.Condition{Subject: contact.OnField, Field: "code", Operator: contact.NotEmpty})
 	f.template("from-the-contact", "{{ code }}", "")
 	f.template("from-the-application", "{{ code }}", `{"code": "123"}`)
 	f.Exec(`INSERT INTO layouts (name, html) VALUES ('Mine', '{{ content }} {{ code }}'), ('Plain', '<code>{{ content }}</code>')`)
 
 	f.wantDelete(usage.Thing{Kind: usage.Field, Name: "code"},
-		"campaign Prints", "campaign Unfinished", "segment Has one", "template from-the-contact", "layout Mine")
+		"campaign Prints", "campaign Unfinished", "campaign In version B", "segment Has one", "template from-the-contact", "layout Mine")
 }
 
 func TestImagesAndLayouts(t *testing.T) {
