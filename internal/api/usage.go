@@ -9,8 +9,8 @@ import (
 	"postlane/internal/usage"
 )
 
-// inUseProblem is the answer to a deletion that something stands in the way of.
-type inUseProblem struct {
+// inUseError is the answer to a deletion that something stands in the way of.
+type inUseError struct {
 	*huma.ErrorModel
 	UsedBy []user `json:"used_by"`
 }
@@ -35,5 +35,5 @@ func (s *server) withUsers(model *huma.ErrorModel, err error) error {
 	if !ok {
 		return model
 	}
-	return inUseProblem{model, convert(inUse.Users, func(u usage.User) user { return user{u.Kind, u.ID, u.Name, s.Config.BaseURL.String() + u.Path} })}
+	return inUseError{model, convert(inUse.Users, func(u usage.User) user { return user{u.Kind, u.ID, u.Name, s.Config.BaseURL.String() + u.Path} })}
 }

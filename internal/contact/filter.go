@@ -77,11 +77,11 @@ func (f Filter) selection(ctx context.Context, q db.Querier) (s selection, err e
 		}
 	}
 	s.where = func(p *query) string {
-		where := "true"
+		parts := []string{"true"}
 		for _, condition := range conditions {
-			where += " AND (" + condition(p) + ")"
+			parts = append(parts, "("+condition(p)+")")
 		}
-		return where
+		return strings.Join(parts, " AND ")
 	}
 	return s, nil
 }

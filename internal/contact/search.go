@@ -65,7 +65,8 @@ func Search(ctx context.Context, q db.Querier, filter Filter, sort Sort, afterID
 		direction, beyond = " DESC", " < "
 	}
 	// Walking an index in the asked order suits only what is common.
-	p, where := &query{}, ""
+	p := &query{}
+	var where string
 	switch {
 	case ids != nil:
 		where = "o.id = ANY ((SELECT " + p.ids(ids) + ")::bigint[])"

@@ -61,11 +61,11 @@ func (c *Column) Add(text string) {
 	c.hasCode = c.hasCode || looksLikeCode(text)
 	switch {
 	case number.isAmbiguous():
-		digits, _, isMoney := splitAmount(text)
+		digits, _, isMoney := splitAmount(inASCII(text))
 		c.hasMoney, c.hasRoundDoubt = c.hasMoney || isMoney, c.hasRoundDoubt || strings.HasSuffix(digits, "0")
 		c.hasComma, c.hasPoint = c.hasComma || strings.Contains(digits, ","), c.hasPoint || strings.Contains(digits, ".")
 	case number.meaning != Misfit:
-		digits, _, _ := splitAmount(text)
+		digits, _, _ := splitAmount(inASCII(text))
 		c.hasSmallWhole = c.hasSmallWhole || isDigits(digits) && len(digits) <= 3
 		c.hasLargeWhole = c.hasLargeWhole || isDigits(digits) && len(digits) > 3
 	case answer.meaning != Misfit:

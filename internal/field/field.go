@@ -127,6 +127,7 @@ func read(t Type, text string) reading {
 	if text = strings.TrimSpace(text); text == "" || len(text) > maxValueBytes {
 		return reading{}
 	}
+	text = inASCII(text)
 	switch t {
 	case Number:
 		return readNumber(text)
@@ -136,6 +137,22 @@ func read(t Type, text string) reading {
 		return reading{meaning: answers[strings.ToLower(text)]}
 	}
 	return reading{}
+}
+
+// inASCII replaces the wide digits and signs of East Asian keyboards, and Arabic digits.
+func inASCII(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r < '\u0660':
+		case '！' <= r && r <= '～':
+			return r - '！' + '!'
+		case r <= '\u0669':
+			return r - '\u0660' + '0'
+		case '\u06f0' <= r && r <= '\u06f9':
+			return r - '\u06f0' + '0'
+		}
+		return r
+	}, text)
 }
 
 func isDigit(r rune) bool { return '0' <= r && r <= '9' }

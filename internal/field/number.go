@@ -35,10 +35,10 @@ func readNumber(text string) reading {
 		digits = spaces.Replace(digits)
 	}
 	point, comma := plainNumber(sign, digits, ",", "."), plainNumber(sign, digits, ".", ",")
-	switch {
-	case point == comma:
+	switch point {
+	case comma:
 		return reading{meaning: point}
-	case point == Misfit:
+	case Misfit:
 		return reading{meaning: comma, spelling: DecimalComma}
 	}
 	return reading{meaning: point, spelling: DecimalPoint, otherwise: comma}
@@ -138,6 +138,6 @@ func isGrouped(groups []string) bool {
 // looksLikeCode reports whether a number is rather a postcode, a phone number
 // or an id: "01234", "+33612345678", or more digits than a number keeps.
 func looksLikeCode(text string) bool {
-	digits, hasPlus := strings.CutPrefix(strings.ReplaceAll(text, " ", ""), "+")
+	digits, hasPlus := strings.CutPrefix(strings.ReplaceAll(inASCII(text), " ", ""), "+")
 	return isDigits(digits) && (digits[0] == '0' && len(digits) > 1 || hasPlus && len(digits) > 6 || len(digits) > maxDigits)
 }

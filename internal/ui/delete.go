@@ -11,8 +11,8 @@ import (
 )
 
 type inUseView struct {
-	*usage.InUseError
-	Back string
+	Users []usage.User
+	Back  string
 }
 
 // Delete removes a thing and goes on to the page next, or shows links to what uses it.
@@ -20,7 +20,7 @@ func Delete(r *page.Request, q db.Querier, thing usage.Thing, next string) error
 	name, err := usage.Delete(r.Context(), q, thing, r.Member.Actor(), history.Cause{Source: history.ByStaff, Detail: r.Member.Email})
 	if inUse, ok := errors.AsType[*usage.InUseError](err); ok {
 		return r.Refuse(err, func(r *page.Request) error {
-			return r.Render("shared/in-use", inUseView{inUse, cmp.Or(r.Previous(), next)})
+			return r.Render("shared/in-use", inUseView{inUse.Users, cmp.Or(r.Previous(), next)})
 		})
 	}
 	if err != nil {

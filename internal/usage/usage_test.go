@@ -43,10 +43,10 @@ func (f fixture) segment(name string, c contact.Condition) int64 {
 	return segment.ID
 }
 
-func (f fixture) draft(name, body string) int64 {
+func (f fixture) draft(name, body string) {
 	d := campaigntest.Draft(name, 1)
 	d.Variants = append(d.Variants, document.Variant{Language: "fr", Subject: "Bonjour", Body: body})
-	return f.Create(d)
+	f.Create(d)
 }
 
 func (f fixture) template(name, body, sample string) {
