@@ -6,10 +6,12 @@ import (
 	"postlane/internal/public/mailed"
 	"postlane/internal/tracking"
 	"postlane/internal/ui/design"
+	"postlane/internal/ui/languages"
 )
 
 func (a *app) wireDesign() {
 	design.Mount(a.admin, a.DB, a.library, a.Links, a.Config.From)
+	languages.Mount(a.admin, a.DB)
 
 	recorder := tracking.NewRecorder(a.DB)
 	mailed.Mount(a.site, a.DB, tracking.NewLinks(a.Links, a.Signer), recorder)

@@ -121,9 +121,10 @@ func (c *Composer) bouncedInvitations(ctx context.Context, mails []delivery.Mail
 }
 
 func (c *Composer) write(dst []byte, look *content.Look, mail delivery.Mail, l letter, secret string) ([]byte, error) {
-	name, lang := content.Reset, locale.Match(l.OwnLang, l.PageLang)
+	name, lang := content.Reset, look.LanguageOf(content.Reset, l.OwnLang, l.PageLang)
 	fields := render.Fields{"reset_url": look.Brand.Links(c.links).URL(ResetPath + secret), "minutes": content.TimeLeft(l.ExpiresAt, time.Minute)}
 	if mail.Kind == delivery.Invitation {
+		lang = look.LanguageOf(content.Invitation, l.OwnLang, l.PageLang)
 		name, fields = content.Invitation, render.Fields{
 			"invitation_url": look.Brand.Links(c.links).URL(InvitationPath + secret), "days": content.TimeLeft(l.ExpiresAt, day),
 			"inviter": l.Inviter, "role": locale.T(lang, "staff.role_"+l.Role),

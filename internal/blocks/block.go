@@ -157,7 +157,7 @@ func (w *writer) logo(b *Block) string {
 func (w *writer) video(b *Block, c cell) string {
 	label := w.text(b.Label)
 	if isBlank(b.Label) {
-		label = locale.T(w.Language, "blocks.watch")
+		label = literal(w.Texts.T(w.Language, "blocks.watch"))
 	}
 	return fmt.Sprintf(`<div data-html-only>%s</div>%s width="100%%"><tr><td align="center" bgcolor="%s" style="padding:12px;border-radius:0 0 8px 8px">`+
 		`<a%s style="display:block;color:#ffffff;%s;text-decoration:none"><span aria-hidden="true" data-html-only>&#9658;&nbsp; </span>%s</a></td></tr></table>`,
@@ -212,23 +212,26 @@ func (w *writer) card(b *Block, c cell) string {
 	return strings.Join(parts, spacer(12))
 }
 
+// literal keeps a text from being read as HTML or as Liquid.
+func literal(text string) string { return strings.ReplaceAll(escape(text), "{", "&#123;") }
+
 // Networks returns the name of each network that a social link can lead to.
-func Networks(lang locale.Lang) map[string]string {
+func Networks(texts locale.Corrections, lang locale.Lang) map[string]string {
 	names := maps.Clone(networks)
 	for network, name := range names {
 		if name == "" {
-			names[network] = locale.T(lang, "blocks.network_"+network)
+			names[network] = texts.T(lang, "blocks.network_"+network)
 		}
 	}
 	return names
 }
 
 func (w *writer) social(b *Block) string {
-	names := Networks(w.Language)
+	names := Networks(w.Texts, w.Language)
 	var pills []string
 	for _, link := range b.Links {
 		pills = append(pills, fmt.Sprintf(`<a class="text rule"%s style="display:inline-block;margin:3px 1px;padding:6px 14px;border:1px solid %s;border-radius:16px;color:%s;%s;text-decoration:none">%s</a>`,
-			w.href(link.URL), w.palette.rule, w.palette.text, font{600, 13, 20, ""}, names[link.Network]))
+			w.href(link.URL), w.palette.rule, w.palette.text, font{600, 13, 20, ""}, literal(names[link.Network])))
 	}
 	if pills == nil {
 		return ""

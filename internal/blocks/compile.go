@@ -27,6 +27,7 @@ var layout string
 // address come in later, as Liquid fields.
 type Setting struct {
 	Language          locale.Lang
+	Texts             locale.Corrections
 	Color, Background color.RGB // The brand's.
 	LogoWidth         int       // Zero without a logo.
 }

@@ -113,11 +113,8 @@ func ParseLanguage(text string) (locale.Lang, error) {
 	}
 	text = plaintext.Clip(text, maxLanguageBytes)
 	if tag, err := language.Parse(text); err == nil {
-		if base, confidence := tag.Base(); confidence == language.Exact {
-			if region, confidence := tag.Region(); confidence == language.Exact {
-				return locale.Lang(base.String() + "-" + region.String()), nil
-			}
-			return locale.Lang(base.String()), nil
+		if lang, ok := locale.OfTag(tag); ok {
+			return lang, nil
 		}
 	}
 	for _, lang := range locale.Langs() {

@@ -1,11 +1,10 @@
 // Package content keeps what all mails share: the brands, the layouts, the
-// uploaded images and the wording of the system mails.
+// uploaded images, the wording of the system mails and the corrected texts.
 package content
 
 import (
 	"context"
 	"fmt"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -71,6 +70,7 @@ type Look struct {
 // common is what the Looks of all brands share.
 type common struct {
 	Version int64 // Grows with every change.
+	Texts   locale.Corrections
 
 	links    link.Builder
 	looks    []*Look // In the order of Brands.
@@ -87,6 +87,9 @@ func loadLook(ctx context.Context, q db.Querier, shared *common) (*Look, error) 
 		return nil, err
 	}
 	if shared.wordings, err = loadWordings(ctx, q); err != nil {
+		return nil, err
+	}
+	if shared.Texts, err = loadCorrections(ctx, q); err != nil {
 		return nil, err
 	}
 	for _, brand := range brands {
@@ -133,7 +136,7 @@ func (l *Look) BrandAt(slug string) (Brand, bool) {
 func (l *Look) prepare() {
 	l.frames = map[locale.Lang]func() (*render.Frame, error){}
 	l.systemMails = map[SystemMail][]func() (*render.Template, error){}
-	for _, lang := range locale.Langs() {
+	for _, lang := range l.Texts.Langs() {
 		l.frames[lang] = sync.OnceValues(func() (*render.Frame, error) { return render.NewFrame(l.Design(0), lang) })
 	}
 	for mail, wording := range l.wordings {
@@ -145,7 +148,9 @@ func (l *Look) prepare() {
 }
 
 // Frame returns the brand's layout, for literal bodies.
-func (l *Look) Frame(lang locale.Lang) (*render.Frame, error) { return l.frames[builtIn(lang)]() }
+func (l *Look) Frame(lang locale.Lang) (*render.Frame, error) {
+	return l.frames[l.Texts.Match(string(lang))]()
+}
 
 // SystemMail returns a system mail in the language that suits lang.
 func (l *Look) SystemMail(mail SystemMail, lang locale.Lang) (*render.Template, error) {
@@ -156,11 +161,13 @@ func (l *Look) SystemMail(mail SystemMail, lang locale.Lang) (*render.Template, 
 	return l.systemMails[mail][wording.VariantIndex(lang)]()
 }
 
-func builtIn(lang locale.Lang) locale.Lang {
-	if slices.Contains(locale.Langs(), lang) {
-		return lang
+// LanguageOf picks the language of a system mail that suits the first usable preference.
+func (l *Look) LanguageOf(mail SystemMail, preferences ...string) locale.Lang {
+	var written []locale.Lang
+	for _, v := range l.wordings[mail].Variants {
+		written = append(written, v.Language)
 	}
-	return locale.Match(string(lang))
+	return locale.Best(written, preferences...)
 }
 
 // change runs a write and gives the content a new version. Taking that

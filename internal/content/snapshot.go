@@ -5,14 +5,16 @@ import (
 
 	"postlane/internal/db"
 	"postlane/internal/link"
+	"postlane/internal/locale"
 	"postlane/internal/render"
 )
 
 // Snapshot is the brand and one layout at some moment. A campaign stores it as
 // this JSON, so that later changes leave its mail as it was.
 type Snapshot struct {
-	Brand  Brand  `json:"brand"`
-	Layout string `json:"layout"`
+	Brand  Brand              `json:"brand"`
+	Layout string             `json:"layout"`
+	Texts  locale.Corrections `json:"texts,omitempty"`
 	// BuiltInLayout stands for Layout in the snapshots that a migration made,
 	// since SQL cannot read the program's own layouts.
 	BuiltInLayout string `json:"built_in_layout,omitempty"`
@@ -29,7 +31,11 @@ func TakeSnapshot(ctx context.Context, q db.Querier, layoutID int64) (*Snapshot,
 	if err != nil {
 		return nil, err
 	}
-	look := Look{Brand: brand, common: &common{layouts: layouts}}
+	texts, err := loadCorrections(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	look := Look{Brand: brand, common: &common{layouts: layouts, Texts: texts}}
 	return look.snapshot(layoutID), nil
 }
 
@@ -38,7 +44,7 @@ func (l *Look) snapshot(layoutID int64) *Snapshot {
 	if err != nil {
 		layout, _ = l.Layout(l.Brand.LayoutID) // A foreign key ensures that it exists.
 	}
-	return &Snapshot{Brand: l.Brand, Layout: layout.HTML}
+	return &Snapshot{Brand: l.Brand, Layout: layout.HTML, Texts: l.Texts.InMail()}
 }
 
 // Design returns the brand in a layout. An id that names none, such as 0,

@@ -27,6 +27,14 @@ func SystemMails() []SystemMail {
 	return []SystemMail{Confirmation, Reset, Preferences, Invitation, CampaignFinished, CampaignPaused}
 }
 
+// Langs lists the languages that the mail comes in.
+func (m SystemMail) Langs() []locale.Lang {
+	if m == Confirmation || m == Preferences || m == Reset {
+		return locale.ReaderLangs()
+	}
+	return locale.Langs()
+}
+
 // linkField names the link without which the mail is of no use.
 func (m SystemMail) linkField() string {
 	switch m {

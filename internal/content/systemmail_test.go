@@ -33,7 +33,7 @@ func TestBuiltInSystemMailsPassTheChecksOfAnEdit(t *testing.T) {
 	look := current(t, newLibrary(t), testenv.DB(t))
 	for _, mail := range content.SystemMails() {
 		wording, err := look.Wording(mail)
-		if err := cmp.Or(err, mail.Check(wording.Document)); err != nil || len(wording.Variants) != len(locale.Langs()) {
+		if err := cmp.Or(err, mail.Check(wording.Document)); err != nil || len(wording.Variants) != len(mail.Langs()) {
 			t.Errorf("%s has %d languages: %v", mail, len(wording.Variants), err)
 		}
 	}

@@ -23,7 +23,7 @@ type Wording struct {
 	Revision int // Zero until someone has saved it.
 }
 
-// Original returns the text that a mail comes with, in one of locale.Langs.
+// Original returns the text that a mail comes with, in one of its Langs.
 func (m SystemMail) Original(lang locale.Lang) document.Variant {
 	subject, body, _ := strings.Cut(builtInFile("mails/"+string(m)+"."+string(lang)+".md"), "\n\n")
 	return document.Variant{Language: lang, Format: render.Markdown, Subject: subject, Body: body}
@@ -31,16 +31,16 @@ func (m SystemMail) Original(lang locale.Lang) document.Variant {
 
 // IsOriginal reports whether v is a text that the mail comes with.
 func (m SystemMail) IsOriginal(v document.Variant) bool {
-	return slices.Contains(locale.Langs(), v.Language) && v == m.Original(v.Language)
+	return slices.Contains(m.Langs(), v.Language) && v == m.Original(v.Language)
 }
 
 // withEdits returns the original texts, replaced or followed by the edited ones.
 func (m SystemMail) withEdits(edited []document.Variant) (d document.Document) {
-	for _, lang := range locale.Langs() {
+	for _, lang := range m.Langs() {
 		d.Variants = append(d.Variants, m.Original(lang))
 	}
 	for _, v := range edited {
-		if i := slices.Index(locale.Langs(), v.Language); i >= 0 {
+		if i := slices.Index(m.Langs(), v.Language); i >= 0 {
 			d.Variants[i] = v
 		} else {
 			d.Variants = append(d.Variants, v)

@@ -1,5 +1,6 @@
-// Package locale holds every text that people read, in English and French.
-// The texts are in catalog/, in one pair of files per area.
+// Package locale holds every text that people read. All exist in English and
+// French, in one pair of files per area in catalog/. Those that readers see
+// exist in further languages, and an installation can correct them.
 package locale
 
 import (
@@ -16,21 +17,19 @@ import (
 // Lang is a language tag such as "fr". One without a catalog reads as English.
 type Lang string
 
-// The built-in languages.
+// The languages of the team.
 const (
 	English Lang = "en"
 	French  Lang = "fr"
 )
 
-// Langs lists the built-in languages, the fallback first.
+// Langs lists the languages of the team, the fallback first.
 func Langs() []Lang { return []Lang{English, French} }
 
 // Catalog holds the files catalog/AREA.LANG.toml.
 //
 //go:embed catalog/*.toml
 var Catalog embed.FS
-
-var matcher = language.NewMatcher([]language.Tag{language.English, language.French})
 
 var localizers = sync.OnceValue(func() map[Lang]*i18n.Localizer {
 	bundle := i18n.NewBundle(language.English)
@@ -42,20 +41,16 @@ var localizers = sync.OnceValue(func() map[Lang]*i18n.Localizer {
 		}
 	}
 	byLang := map[Lang]*i18n.Localizer{}
-	for _, lang := range Langs() {
+	for _, lang := range ReaderLangs() {
 		byLang[lang] = i18n.NewLocalizer(bundle, string(lang))
 	}
 	return byLang
 })
 
 // Load reads the catalog now, so that the first password reset need not.
-func Load() { localizers() }
-
-// Match picks the built-in language that suits the first usable preference.
-// Each preference is a tag or an Accept-Language header, and may be empty.
-func Match(preferences ...string) Lang {
-	_, index := language.MatchStrings(matcher, preferences...)
-	return Langs()[index]
+func Load() {
+	localizers()
+	readerIDs()
 }
 
 // T returns the text with this id. Args are pairs of a name and its value,
@@ -80,10 +75,10 @@ func Number(lang Lang, n int64) string {
 func localize(lang Lang, request *i18n.LocalizeConfig) string {
 	localizer, builtIn := localizers()[lang]
 	if !builtIn {
-		localizer = localizers()[Match(string(lang))]
+		localizer = localizers()[Best(ReaderLangs(), string(lang))]
 	}
 	// An error can come with a usable text: French has a form "many" for
-	// millions, and falls back on "other".
+	// millions, and falls back on "other". The team's texts fall back on English.
 	if text, _ := localizer.Localize(request); text != "" {
 		return text
 	}

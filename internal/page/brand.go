@@ -46,6 +46,20 @@ func (s *Site) enterBrand(w http.ResponseWriter, r *http.Request) {
 	s.Router.ServeHTTP(w, r)
 }
 
+// Look reads the brands and texts once for a request. The languages that an
+// admin has added come with it.
+func (r *Request) Look() (*content.Look, error) {
+	if r.look == nil {
+		look, err := r.site.look.Get(r.Context())
+		r.look = func() (*content.Look, error) { return look, err }
+		if err == nil && look.Texts != nil {
+			r.speech.texts = look.Texts
+			r.chooseLanguage()
+		}
+	}
+	return r.look()
+}
+
 // findBrand reads the brand that the address names, if it names one.
 func (r *Request) findBrand() error {
 	slug, _ := r.Context().Value(slugKey{}).(string)
@@ -53,7 +67,7 @@ func (r *Request) findBrand() error {
 		return nil
 	}
 	r.HideBrand()
-	look, err := r.site.look.Get(r.Context())
+	look, err := r.Look()
 	if err != nil {
 		return err
 	}
@@ -88,7 +102,7 @@ func (r *Request) Brand() content.Brand {
 // ShowAs makes this a page of the given brand, whatever the address says. It is
 // for a page about something that belongs to a brand, such as a mail or a list.
 func (r *Request) ShowAs(brandID int64) error {
-	look, err := r.site.look.Get(r.Context())
+	look, err := r.Look()
 	if err == nil {
 		r.brand = &look.Of(brandID).Brand
 	}
@@ -110,7 +124,7 @@ func (r *Request) Path(path string) string {
 // Brands offers the brands to choose from. It is empty if there is only one,
 // since then no page asks.
 func (r *Request) Brands() ([]Choice, error) {
-	look, err := r.site.look.Get(r.Context())
+	look, err := r.Look()
 	if err != nil || !look.HasBrands() {
 		return nil, err
 	}
@@ -123,7 +137,7 @@ func (r *Request) Brands() ([]Choice, error) {
 
 // brandName is empty if there is only one brand.
 func (r *Request) brandName(id int64) (string, error) {
-	look, err := r.site.look.Get(r.Context())
+	look, err := r.Look()
 	if err != nil || !look.HasBrands() {
 		return "", err
 	}

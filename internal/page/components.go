@@ -82,7 +82,7 @@ func (p *renderer) refusal(name string) string {
 		return ""
 	}
 	p.refusalShown = true
-	return refusal.Text(p.r.Lang)
+	return p.r.explain(refusal)
 }
 
 func withHint(hint string, f field) field {

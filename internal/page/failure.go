@@ -34,7 +34,7 @@ func (r *Request) fail(err error) {
 		return
 	}
 	status, title := outcome(refusal.Kind)
-	r.showFailure(status, failureView{Title: r.T(title), Message: refusal.Text(r.Lang), Field: refusal.Field})
+	r.showFailure(status, failureView{Title: r.T(title), Message: r.explain(refusal), Field: refusal.Field})
 }
 
 func (r *Request) showFailure(status int, view failureView) {

@@ -21,8 +21,12 @@ func (p *renderer) functions() template.FuncMap {
 		"n": func(id string, count reflect.Value, args ...any) string {
 			return p.r.N(id, count.Int(), texts(args)...)
 		},
-		"lang":      func() locale.Lang { return p.r.Lang },
-		"languages": Languages,
+		"lang": func() locale.Lang { return p.r.Lang },
+		"direction": func() string {
+			direction, _, _ := p.r.Lang.Direction()
+			return direction
+		},
+		"languages": func() []Choice { return NamedLanguages(locale.Langs()) },
 
 		"number":   func(n reflect.Value) string { return locale.Number(p.r.Lang, n.Int()) },
 		"percent":  func(part, whole reflect.Value) string { return p.r.Percent(part.Int(), whole.Int()) },

@@ -15,11 +15,10 @@ import (
 // commonLanguages are offered in forms. Files and the API can give any other.
 const commonLanguages = "ar bg ca cs cy da de el en es et eu fa fi fr ga he hi hr hu id it ja ko lt lv nl no pl pt pt-BR pt-PT ro ru sk sl sr sv sw th tr uk vi zh"
 
-// Languages offers the built-in languages, each under its own name.
-func Languages() []Choice {
-	var choices []Choice
-	for _, lang := range locale.Langs() {
-		choices = append(choices, Choice{Value: string(lang), Label: locale.T(lang, "page.language_name")})
+// NamedLanguages offers languages, each under its own name.
+func NamedLanguages(langs []locale.Lang) (choices []Choice) {
+	for _, lang := range langs {
+		choices = append(choices, Choice{Value: string(lang), Label: lang.Name()})
 	}
 	return choices
 }

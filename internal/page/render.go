@@ -34,13 +34,17 @@ type MenuLink struct {
 
 // frame is the dot of a layout.
 type frame struct {
-	View    any
-	Content template.HTML
-	Brand   brand
-	Shell   Shell
-	Flash   string
-	Refusal string // Unless it stands beside its field.
+	View      any
+	Content   template.HTML
+	Brand     brand
+	Shell     Shell
+	Languages []Choice // Those that the visitor can switch to.
+	Flash     string
+	Refusal   string // Unless it stands beside its field.
 }
+
+// Bare leaves out the brand's header and footer, for a page in another site's frame.
+func (r *Request) Bare() { r.isBare = true }
 
 // Render answers with the page web/templates/NAME.html in its layout.
 func (r *Request) Render(name string, view any) error { return r.render(r.status(), name, view) }
@@ -73,10 +77,15 @@ func (r *Request) render(status int, name string, view any) error {
 		}
 		layout, around := "layout-public", frame{View: view, Content: template.HTML(content), Brand: brand{r.Brand()}, Flash: r.takeFlash()}
 		if r.refusal != nil && !page.refusalShown {
-			around.Refusal = r.refusal.Text(r.Lang)
+			around.Refusal = r.explain(r.refusal)
 		}
-		if r.Shell != nil {
+		switch {
+		case r.Shell != nil:
 			layout, around.Shell = "layout-admin", r.Shell()
+		case r.isBare:
+			layout = "layout-bare"
+		case r.Method == http.MethodGet && !r.speech.isFixed:
+			around.Languages = NamedLanguages(r.offeredLanguages())
 		}
 		body, err := page.execute(layout, around)
 		if err == nil {

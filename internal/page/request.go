@@ -1,7 +1,6 @@
 package page
 
 import (
-	"cmp"
 	"net/http"
 	"net/url"
 	"strings"
@@ -26,52 +25,31 @@ type Request struct {
 	Shell func() Shell
 
 	site    *Site
-	brand   *content.Brand   // Nil for the first brand, until it is needed.
+	brand   *content.Brand                // Nil for the first brand, until it is needed.
+	look    func() (*content.Look, error) // Nil until it is needed.
+	picked  locale.Lang                   // By this browser's user, on one of our pages.
+	speech  speech
+	isBare  bool             // The page is for another site's frame.
 	refusal *problem.Problem // Of the form that is being shown again.
 }
 
-const languageCookie = "postlane_language"
-
-func (s *Site) newRequest(w http.ResponseWriter, request *http.Request) *Request {
-	r := &Request{Request: request, W: w, Zone: time.UTC, site: s}
-	r.Prefer("")
-	if r.URL.Query().Has("lang") {
-		r.setCookie(languageCookie, string(r.Lang), 365*24*time.Hour)
-	}
+func (s *Site) newRequest(w http.ResponseWriter, request *http.Request, forTeam bool) *Request {
+	r := &Request{Request: request, W: w, Zone: time.UTC, site: s, speech: speech{forTeam: forTeam}}
+	r.readPickedLanguage()
 	return r
-}
-
-// Prefer answers in a reader's stored language, unless this browser has picked one.
-func (r *Request) Prefer(lang locale.Lang) {
-	r.Lang = locale.Match(r.URL.Query().Get("lang"), r.cookie(languageCookie), string(lang), r.Header.Get("Accept-Language"))
 }
 
 // ActAs makes this the request of a member, in their language and time zone.
 func (r *Request) ActAs(member staff.Member) {
-	r.Member, r.Lang = member, cmp.Or(member.Lang, r.Lang)
+	r.Member, r.speech.forTeam = member, true
+	if member.Lang != "" {
+		r.Speak(member.Lang)
+	} else {
+		r.chooseLanguage()
+	}
 	if zone, err := time.LoadLocation(member.TimeZone); err == nil {
 		r.Zone = zone
 	}
-}
-
-// T returns a text of the catalog in the request's language.
-func (r *Request) T(id string, args ...string) string {
-	return r.checked(id, locale.T(r.Lang, id, args...))
-}
-
-// N is T for a text with plural forms.
-func (r *Request) N(id string, count int64, args ...string) string {
-	return r.checked(id, locale.N(r.Lang, id, count, args...))
-}
-
-// MissingText is logged when a page asks for an id that the catalog lacks.
-const MissingText = "text missing from the catalog"
-
-func (r *Request) checked(id, text string) string {
-	if text == id {
-		r.site.log.WarnContext(r.Context(), MissingText, "id", id)
-	}
-	return text
 }
 
 // Client is the IP address that the request comes from.

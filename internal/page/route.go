@@ -23,6 +23,8 @@ type route struct {
 	maxBody     int64
 	memory      int64
 	crossOrigin bool
+	framable    bool
+	forTeam     bool
 	streamed    bool
 	limiter     *Limiter
 	guard       func(Handler) Handler
@@ -64,6 +66,10 @@ func Guard(guard func(Handler) Handler) Option { return func(rt *route) { rt.gua
 // that take no authority from a cookie.
 func CrossOrigin(rt *route) { rt.crossOrigin = true }
 
+// Framable is the Option that lets other sites show a page in a frame, and its
+// form lead on to them. It too suits only routes that take no authority from a cookie.
+func Framable(rt *route) { rt.framable = true }
+
 // Streamed is the Option that leaves the body for the handler to read.
 func Streamed(rt *route) { rt.streamed = true }
 
@@ -79,7 +85,10 @@ func (s *Site) route(handler Handler, options ...Option) *route {
 }
 
 func (rt *route) ServeHTTP(w http.ResponseWriter, request *http.Request) {
-	r := rt.site.newRequest(w, request)
+	r := rt.site.newRequest(w, request, rt.forTeam)
+	if rt.framable {
+		w.Header().Set("Content-Security-Policy", framablePolicy)
+	}
 	if err := rt.admit(r); err != nil {
 		r.fail(err)
 	}

@@ -8,7 +8,10 @@ import (
 	"github.com/go-chi/chi/v5/middleware"
 )
 
-const pagePolicy = "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+const (
+	framablePolicy = "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'"
+	pagePolicy     = framablePolicy + "; form-action 'self'; frame-ancestors 'none'"
+)
 
 // A mail keeps its styles and images, and the editor may reach into it, but it has no
 // script and no form.

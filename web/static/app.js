@@ -18,7 +18,7 @@ function ask(text, label, isDangerous = false) {
   });
 }
 
-const texts = document.getElementById("confirm").dataset;
+const texts = document.getElementById("confirm")?.dataset; // Only the admin has the dialog.
 
 // data-confirm, on a form or its submit button: ask before submitting.
 const confirms = (question, button) => ask(question, button?.textContent.trim() || texts.accept, Boolean(button?.matches(".danger")));

@@ -61,7 +61,7 @@ func (h handlers) show(r *page.Request, v visit) error {
 	if err != nil {
 		return err
 	}
-	view := preferencesView{visit: v, Languages: page.Languages()}
+	view := preferencesView{visit: v, Languages: page.NamedLanguages(r.ReaderTexts().Langs())}
 	for _, list := range lists {
 		view.ListChoices = append(view.ListChoices, page.Choice{Value: strconv.FormatInt(list.ID, 10), Label: list.Name, Hint: list.Description})
 	}
@@ -71,7 +71,7 @@ func (h handlers) show(r *page.Request, v visit) error {
 	// Saving must not change a language that has no pages of its own, or pick one unasked.
 	if v.Language == "" {
 		view.Languages = slices.Insert(view.Languages, 0, page.Choice{Label: r.T("reader.any_language")})
-	} else if !slices.Contains(locale.Langs(), v.Language) {
+	} else if !slices.Contains(r.ReaderTexts().Langs(), v.Language) {
 		view.Languages = append(view.Languages, page.Choice{Value: string(v.Language), Label: contact.LanguageName(v.Language, r.Lang)})
 	}
 	return r.Render("reader/preferences", view)

@@ -36,18 +36,19 @@ func Mount(site *page.Site, q db.Querier, accounts *account.Accounts, resets *ac
 		db: q, accounts: accounts, resets: resets, mailpitURL: mailpitURL,
 		recentResets: page.NewLimiter(personalResetsPerHour, time.Hour),
 	}
-	form := func(path string, submit, show page.Handler) {
-		site.Get(path, show, page.Light)
-		site.Post(path, page.Form(submit, show), page.PerMinute(requestsPerMinute), page.MaxBody(maxForm), page.Light)
+	form := func(path string, submit, show page.Handler, options ...page.Option) {
+		options = append(options, page.Light)
+		site.Get(path, show, options...)
+		site.Post(path, page.Form(submit, show), append(options, page.PerMinute(requestsPerMinute), page.MaxBody(maxForm))...)
 	}
 	site.ForEachBrand("/sign-in", "/sign-out", "/forgot-password", account.ResetPath)
 	form("/sign-in", h.signIn, h.signInForm)
-	form("/sign-in/code", h.enterCode, h.codeForm)
+	form("/sign-in/code", h.enterCode, h.codeForm, page.ForTeam)
 	form("/forgot-password", h.requestReset, h.forgotForm)
 	form(account.ResetPath+"{secret}", h.useLink, h.linkForm)
-	form(account.InvitationPath+"{secret}", h.useLink, h.linkForm)
-	form(account.SetupPath+"{secret}", h.setUp, h.setupForm)
-	site.Get("/setup", h.setupForm)
+	form(account.InvitationPath+"{secret}", h.useLink, h.linkForm, page.ForTeam)
+	form(account.SetupPath+"{secret}", h.setUp, h.setupForm, page.ForTeam)
+	site.Get("/setup", h.setupForm, page.ForTeam)
 	site.Post("/sign-out", h.signOut)
 }
 

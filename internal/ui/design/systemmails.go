@@ -25,14 +25,6 @@ type systemMail struct {
 
 func (m systemMail) Path() string { return systemMailsPath + "/" + string(m.Mail) }
 
-// LanguageName names a built-in language in itself, and any other by its code.
-func (systemMail) LanguageName(v document.Variant) string {
-	if slices.Contains(locale.Langs(), v.Language) {
-		return locale.T(v.Language, "page.language_name")
-	}
-	return string(v.Language)
-}
-
 // Edited reports whether any language differs from the original.
 func (m systemMail) Edited() bool {
 	return slices.ContainsFunc(m.Variants, func(v document.Variant) bool { return !m.Mail.IsOriginal(v) })
@@ -85,7 +77,7 @@ func (h handlers) editSystemMail(r *page.Request) error {
 	}
 	return r.Render("design/system-mail", systemMailView{m, editor.View{
 		Document: m.Document, Revision: m.Revision, Path: m.Path(), Mail: shown,
-		Fields: m.Mail.FieldNames(), Design: m.design, FixedLanguages: len(locale.Langs()),
+		Fields: m.Mail.FieldNames(), Design: m.design, FixedLanguages: len(m.Mail.Langs()),
 	}.For(r)})
 }
 
@@ -127,7 +119,7 @@ func (h handlers) saveSystemMail(r *page.Request) error {
 	}
 	shown, done := editor.Shown(r, m.Document), "design.system_mail_saved"
 	if lang := m.Variants[shown].Language; r.Field("then") == "restore" {
-		m.Variants[shown], done = m.Mail.Original(locale.Match(string(lang))), "design.system_mail_restored"
+		m.Variants[shown], done = m.Mail.Original(locale.Best(m.Mail.Langs(), string(lang))), "design.system_mail_restored"
 		m.Variants[shown].Language = lang
 	}
 	_, err = document.Save(r.Context(), h.db, m.Path(), editor.Edit(r, m.Revision), func(tx pgx.Tx, revision int) (int, error) {

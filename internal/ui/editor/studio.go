@@ -34,7 +34,7 @@ type brand struct {
 func (v View) Settings() (string, error) {
 	b := v.Design.Brand
 	s := settings{
-		Texts: locale.Area(v.r.Lang, "studio."), Fields: v.MergeFields(), Networks: blocks.Networks(v.r.Lang), DesignsURL: v.r.Path(designsPath),
+		Texts: locale.Area(v.r.Lang, "studio."), Fields: v.MergeFields(), Networks: blocks.Networks(nil, v.r.Lang), DesignsURL: v.r.Path(designsPath),
 		Brand: brand{Name: b.Name, Address: b.Address, Color: b.Color, Background: b.Background, LogoURL: b.LogoURL, LogoWidth: b.LogoWidth},
 	}
 	var languages []locale.Lang
@@ -45,7 +45,7 @@ func (v View) Settings() (string, error) {
 		languages = append(languages, variant.Language)
 		var links []string
 		if lang := variant.Language; v.Newsletter {
-			links = []string{locale.T(lang, "render.unsubscribe"), locale.T(lang, "render.preferences"), locale.T(lang, "render.view")}
+			links = []string{v.r.ReaderTexts().T(lang, "render.unsubscribe"), v.r.ReaderTexts().T(lang, "render.preferences"), v.r.ReaderTexts().T(lang, "render.view")}
 		}
 		s.FooterLinks = append(s.FooterLinks, links)
 	}

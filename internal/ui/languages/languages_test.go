@@ -1,0 +1,77 @@
+package languages_test
+
+import (
+	"net/http"
+	"testing"
+
+	"postlane/internal/confirmation"
+	"postlane/internal/contact"
+	"postlane/internal/locale"
+	"postlane/internal/public/subscribe"
+	"postlane/internal/staff"
+	"postlane/internal/testenv"
+	"postlane/internal/testenv/site"
+	"postlane/internal/ui/languages"
+)
+
+const path = "/admin/settings/languages"
+
+func newSite(t *testing.T) (s *site.Site, admin *site.Client) {
+	t.Parallel()
+	s = site.New(t)
+	languages.Mount(s.Admin, s.DB)
+	subscribe.Mount(s.Public, s.DB, confirmation.NewDesk(s.DB, s.Config.Rate))
+	_, err := contact.CreateList(t.Context(), s.DB, contact.ListSettings{Name: "News", Public: true})
+	testenv.Must(t, err)
+	return s, s.As(staff.Admin)
+}
+
+func speaking(s *site.Site, header string) *site.Client {
+	visitor := s.Visitor()
+	visitor.Header.Set("Accept-Language", header)
+	return visitor
+}
+
+func TestAnAdminCorrectsPagesAndErrorsOfOneLanguage(t *testing.T) {
+	s, admin := newSite(t)
+	admin.Get(path+"/fr").Want(http.StatusOK, "Subscribe to {Name}", locale.Original("fr", "reader.subscribe_title"))
+
+	admin.Post(path+"/fr", "reader.subscribe_title", "<b>Lisez</b> {Name} {{.X", "email.no_at", "Pas d’arobase dans {Address}",
+		"reader.email", locale.Original("fr", "reader.email")).Want(http.StatusOK, "2 corrected")
+
+	speaking(s, "fr-CA").Get("/").Want(http.StatusOK, "&lt;b&gt;Lisez&lt;/b&gt; Postlane {{.X")
+	speaking(s, "fr").Post("/subscribe", "email", "ana").Want(http.StatusUnprocessableEntity, "Pas d’arobase dans ana")
+	speaking(s, "en").Get("/").Want(http.StatusOK, "Subscribe to Postlane")
+
+	admin.Post(path+"/fr", "revision", "1").Want(http.StatusOK).Without("corrected")
+	speaking(s, "fr").Get("/").Want(http.StatusOK).Without("Lisez")
+}
+
+func TestARefusedCorrectionKeepsWhatWasTyped(t *testing.T) {
+	_, admin := newSite(t)
+	admin.Post(path+"/de", "reader.subscribe_title", "Lies {Nom}", "reader.save", "Sichern").Want(http.StatusUnprocessableEntity, "{Nom}", "Sichern")
+	admin.Post(path+"/de", "nav.dashboard", "Start").Want(http.StatusUnprocessableEntity)
+	admin.Post(path+"/de", "reader.save", "Sichern").Want(http.StatusOK)
+	admin.Post(path+"/de", "reader.save", "Ablegen", "revision", "0").Want(http.StatusConflict, "Someone else", "Ablegen")
+	admin.Get(path+"/new?language=no+such+thing").Want(http.StatusUnprocessableEntity, "is not a language")
+}
+
+func TestAnAddedLanguageIsOfferedAndFallsBack(t *testing.T) {
+	s, admin := newSite(t)
+	admin.Get(path+"/new?language=he").Want(http.StatusOK, "Hebrew")
+	speaking(s, "he").Get("/").Want(http.StatusOK, `<html lang="en">`)
+
+	admin.Post(path+"/he", "reader.subscribe", "הרשמה").Want(http.StatusOK)
+	admin.Post(path+"/fr-CA", "reader.email", "Courriel").Want(http.StatusOK)
+
+	speaking(s, "he-IL,en;q=0.5").Get("/").Want(http.StatusOK, `<html lang="he" dir="rtl">`, "הרשמה", "Email address")
+	speaking(s, "en").Get("/").Want(http.StatusOK, "עברית")
+	speaking(s, "fr-CA").Get("/").Want(http.StatusOK, "Courriel", "Prénom")
+	speaking(s, "fr-BE").Get("/").Want(http.StatusOK, "Prénom").Without("Courriel")
+}
+
+func TestTheAdminStaysInTheTeamsLanguages(t *testing.T) {
+	_, admin := newSite(t)
+	admin.Header.Set("Accept-Language", "ar,fr;q=0.8")
+	admin.Get(path).Want(http.StatusOK, `<html lang="fr">`, "Langues")
+}
