@@ -23,9 +23,11 @@ func Forget(ctx context.Context, q db.Querier, contactID int64, address email.Ad
 				finished_at = coalesce(finished_at, now()), queued_at = NULL
 			WHERE `+ofPerson+` AND (kind <> @message OR state NOT IN ('waiting', 'retrying'))
 			RETURNING id
+		), refusals AS (
+			UPDATE streams SET refusal = regexp_replace(refusal, @pattern, '…', 'gi') WHERE refusal ~* @pattern
 		)
 		DELETE FROM delivery_attempts WHERE delivery_id IN (SELECT id FROM forgotten)`,
-		pgx.NamedArgs{"contact": contactID, "addresses": spellings(address), "reason": Erased, "message": Message})
+		pgx.NamedArgs{"contact": contactID, "addresses": spellings(address), "pattern": address.Pattern(), "reason": Erased, "message": Message})
 	if err != nil {
 		return fmt.Errorf("forget contact %d in the ledger: %w", contactID, err)
 	}

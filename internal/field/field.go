@@ -134,7 +134,7 @@ func read(t Type, text string) reading {
 	case Date:
 		return readDate(text)
 	case Boolean:
-		return reading{meaning: answers[strings.ToLower(text)]}
+		return reading{meaning: answers[strings.ToLower(strings.TrimRight(text, ".!"))]}
 	}
 	return reading{}
 }

@@ -43,7 +43,7 @@ func TestValuesWithOneReading(t *testing.T) {
 		},
 		field.Boolean: {
 			field.Yes:    {"TRUE", "yes", "Oui", "VRAI", "ja", "Sí", "tak", "1", "x"},
-			field.No:     {"false", "No", "non", "FALSCH", "não", "0"},
+			field.No:     {"false", "No", "non", "Non.", "FALSCH", "não", "0"},
 			field.Misfit: {"maybe", "2", ""},
 		},
 	} {

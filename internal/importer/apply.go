@@ -81,6 +81,10 @@ func (r *reader) convertBatch(b batch, after int64) converted {
 func (r *run) store(ctx context.Context, c converted) (err error) {
 	defer survive(&err)
 	return pgx.BeginFunc(ctx, r.db, func(tx pgx.Tx) error {
+		// A batch that a crash loses is stored again, and the import's end waits for the disk.
+		if _, err := tx.Exec(ctx, `SET LOCAL synchronous_commit = off`); err != nil {
+			return fmt.Errorf("begin a batch: %w", err)
+		}
 		results, err := contact.Import(ctx, tx, r.ListID, history.Cause{Source: history.ByImport, Detail: r.Name, ActionID: r.ActionID}, c.people)
 		if err != nil {
 			return err

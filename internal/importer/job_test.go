@@ -325,7 +325,12 @@ func TestAnEndlessUploadIsRefused(t *testing.T) {
 
 func BenchmarkImport(b *testing.B) {
 	const size = 100_000
-	content := people(size)
+	var file strings.Builder
+	file.WriteString("email,first_name,last_name,town,spent,joined,trial\n")
+	for i := range size {
+		fmt.Fprintf(&file, "reader%x@example.org,Zoë,Number %d,Town %d,\"%d,50 €\",%02d/03/2026,non\n", uint32(i)*2654435761, i, i%500, i, 1+i%28)
+	}
+	content := file.String()
 	for b.Loop() {
 		b.StopTimer()
 		f := newFixture(b)

@@ -64,6 +64,7 @@ func leaveTraces(t *testing.T) (pool *pgxpool.Pool, contactID, campaignID int64)
 	campaigns.Record(must(delivery.Claim(ctx, s.DB, testenv.Signer(), 1, receipt)), delivery.Result{Outcome: delivery.OutcomeSent})
 	testenv.Must(t, privacy.MailLink(ctx, s.DB, confirmation.NewDesk(s.DB, nil), confirmation.Request{Address: address, Language: "en", Client: confirmation.Client{IP: "192.0.2.7"}}, time.Now()))
 	campaigns.Exec(`UPDATE campaigns SET pause_detail = '550 <quill@example.org> refused' WHERE id = $1`, campaignID)
+	campaigns.Exec(`UPDATE streams SET refusal = '550 <quill@example.org> refused' WHERE id = $1`, campaignID)
 	must(contact.ChangeAddress(ctx, s.DB, contactID, contact.Consent{Source: contact.ByStaff}, must(email.Parse("quill@example.net"))))
 	return s.DB, contactID, campaignID
 }
@@ -85,7 +86,7 @@ func TestErasureLeavesNoTraceInAnyTable(t *testing.T) {
 	pool, contactID, campaignID := leaveTraces(t)
 	before := tablesWithTraces(t.Context(), pool)
 	for table := range strings.FieldsSeq(`bounces campaigns confirmations contact_events contact_passwords contacts deliveries former_addresses import_chunks
-		import_rejections imports messages suppressions webhook_calls`) {
+		import_rejections imports messages streams suppressions webhook_calls`) {
 		if !slices.Contains(before, table) {
 			t.Errorf("the test leaves no trace in %s", table)
 		}

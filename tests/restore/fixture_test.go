@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"io/fs"
+	"net/http"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -79,6 +80,12 @@ func openFixture(t *testing.T, fixture string) {
 	testenv.Must(t, err)
 	firstLine, _, _ := strings.Cut(string(dump), "\n")
 	unsubscribe(t, s, strings.TrimPrefix(firstLine, linkMark))
+	var history struct{ Items []struct{ Status, Source string } }
+	testenv.Must(t, s.API.Do(t.Context(), http.MethodGet, "/contacts/1/history", nil, &history))
+	if got := fmt.Sprint(history.Items); got != "[{unsubscribed one_click} {subscribed import}]" {
+		t.Errorf("Ana's history is %s", got)
+	}
+	testenv.Must(t, s.API.Do(t.Context(), http.MethodGet, "/imports/1", nil, &struct{}{}))
 	contacts, err := s.API.Export(t.Context(), fixtureList)
 	testenv.Must(t, err)
 	for _, row := range []string{

@@ -81,7 +81,7 @@ func (b *bench) imports(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	b.report.add(fmt.Sprintf("import of %d rows", b.Recipients), "rows/s", times(5), speeds...)
+	b.report.add(fmt.Sprintf("import of %d rows, with typed columns", b.Recipients), "rows/s", times(5), speeds...)
 	return b.withPostlane(ctx, setup{}, []string{"POSTLANE_RATE=off"}, func(p *postlane, s *sink) error {
 		if err := p.addMembers(ctx); err != nil {
 			return err
@@ -104,7 +104,7 @@ func (b *bench) imports(ctx context.Context) error {
 }
 
 func timeImport(ctx context.Context, p product, count int) (rowsPerSecond float64, err error) {
-	file := p.contacts(count)
+	file := p.typedContacts(count)
 	start := time.Now()
 	_, err = p.importList(ctx, file)
 	return float64(count) / time.Since(start).Seconds(), err

@@ -18,6 +18,8 @@ type product interface {
 	// what follows.
 	restart(ctx context.Context) error
 	contacts(count int) []byte
+	// typedContacts is that file with a number, a date and a yes or no for each.
+	typedContacts(count int) []byte
 	// importList returns once every row is stored.
 	importList(ctx context.Context, file []byte) (list int64, err error)
 	createCampaign(ctx context.Context, list int64, content letter) (int64, error)

@@ -121,10 +121,11 @@ func (c *columnView) addType(r *page.Request, found importer.Import) {
 		choice := page.Choice{Value: string(t), Label: r.T("import.type_" + string(t))}
 		if t == c.Reading.Found {
 			choice.Value = ""
-		} else if t == c.Reading.Type {
-			c.Type = t
 		}
 		c.Types = append(c.Types, choice)
+	}
+	if c.Reading.Type != c.Reading.Found {
+		c.Type = c.Reading.Type
 	}
 }
 
