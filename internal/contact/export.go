@@ -69,7 +69,7 @@ func exportColumns(ctx context.Context, q db.Querier, s selection) ([]string, er
 	}
 	s.from = factsTable
 	columns := []string{"email", "first_name", "last_name", "status"}
-	err = s.scan(ctx, q, build, func(rows pgx.Rows) error {
+	read := func(rows pgx.Rows) error {
 		used, err := pgx.CollectOneRow(rows, pgx.RowTo[[]bool])
 		for i, isUsed := range used {
 			if isUsed {
@@ -77,7 +77,8 @@ func exportColumns(ctx context.Context, q db.Querier, s selection) ([]string, er
 			}
 		}
 		return err
-	})
+	}
+	err = pgx.BeginFunc(ctx, q, func(tx pgx.Tx) error { return s.scan(ctx, tx, build, read) }) // It must miss no contact.
 	return columns, err
 }
 

@@ -133,12 +133,12 @@ func CountValues(ctx context.Context, q db.Querier, fields ...Field) ([]FieldCou
 	if len(fields) == 0 {
 		return counts, nil
 	}
-	var into []any
+	var into []*int64
 	for i, f := range fields {
 		counts[i].Field, into = f, append(into, &counts[i].Values, &counts[i].Misfits)
 	}
 	everyone := selection{from: keysTable, where: func(*query) string { return "true" }}
-	return counts, everyone.scanRow(ctx, q, func(p *query) (aggregates string) {
+	return counts, everyone.sum(ctx, q, func(p *query) (aggregates string) {
 		for _, f := range fields {
 			misfits := "0"
 			if f.Type != field.Text {

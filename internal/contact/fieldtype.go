@@ -135,7 +135,11 @@ func (p TypePreview) apply(ctx context.Context, q db.Querier, name string, chose
 	if err != nil {
 		return err
 	}
-	counts, err := CountValues(ctx, q, f)
+	var counts []FieldCount
+	err = pgx.BeginFunc(ctx, q, func(tx pgx.Tx) (err error) { // For an exact count.
+		counts, err = CountValues(ctx, tx, f)
+		return err
+	})
 	if err != nil || counts[0].Values == 0 {
 		return err
 	}

@@ -127,7 +127,18 @@ func (f Filter) count(ctx context.Context, q db.Querier, s selection) (total int
 	} else if isCommon {
 		aggregates = "count(*), NULL::bigint[]"
 	}
-	err = s.scanRow(ctx, q, func(*query) string { return aggregates }, &total, &ids)
+	total = 0
+	build := func(from string, _ *query) string { return "SELECT " + aggregates + " " + from }
+	err = s.scan(ctx, q, build, func(rows pgx.Rows) error {
+		var count int64
+		var found []int64
+		_, err := pgx.ForEachRow(rows, []any{&count, &found}, func() error { return nil })
+		total, ids = total+count, append(ids, found...)
+		return err
+	})
+	if int64(len(ids)) != total || total > fewContacts {
+		ids = nil
+	}
 	return total, ids, err
 }
 

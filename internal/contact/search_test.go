@@ -75,6 +75,12 @@ func TestLargeListsPageAndChangeWhole(t *testing.T) {
 	for sort, names := range map[contact.Sort][]string{"added": oldestFirst, "-added": newestFirst, "name": newestFirst, "-email": oldestFirst} {
 		want(t, "all in order of "+string(sort), slices.Equal(f.found(contact.Filter{ListID: news}, sort, 4000), names), true)
 	}
+	same := contact.Condition{Subject: contact.OnLastName, Operator: contact.NotEmpty}
+	want(t, "a count in two halves", must(contact.CountRule(f.ctx, f.db, contact.Rule{Match: contact.All, Conditions: []contact.Condition{same}})),
+		contact.Matches{Contacts: 12000, Subscribed: 12000 - 12000/7})
+	want(t, "a tally in two halves", must(contact.Count(f.ctx, f.db, contact.Audience{ListIDs: ids(news, other)})).Unsubscribed, 12000/7)
+	wantAll(t, "a search in two halves", f.found(contact.Filter{Text: "999@"}, contact.ByEmail, 5),
+		"08999", "09999", "10999", "11999", "12999", "13999", "14999", "15999", "16999", "17999", "18999", "19999")
 	want(t, "tagged", must(contact.Bulk{Filter: contact.Filter{ListID: news, Text: "same"}}.Tag(f.ctx, f.db, "all")), 10800)
 	want(t, "exported lines", strings.Count(f.export(contact.Filter{Tag: "all"}), "\n"), 1+10800)
 }

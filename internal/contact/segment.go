@@ -164,7 +164,7 @@ func CountRule(ctx context.Context, q db.Querier, rule Rule) (m Matches, err err
 	if err != nil {
 		return m, err
 	}
-	err = s.scanRow(ctx, q, func(*query) string { return "count(*), count(*) FILTER (WHERE c.reachable)" }, &m.Contacts, &m.Subscribed)
+	err = s.sum(ctx, q, func(*query) string { return "count(*), count(*) FILTER (WHERE c.reachable)" }, &m.Contacts, &m.Subscribed)
 	return m, err
 }
 

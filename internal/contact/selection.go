@@ -25,10 +25,12 @@ type selection struct {
 	statuses []Status
 }
 
+func (s selection) table() table { return cmp.Or(s.from, factsTable) }
+
 // query starts a statement about the contacts from first to last, and returns
 // its FROM and WHERE clauses.
 func (s selection) query(first, last int64) (p *query, clauses string) {
-	p = &query{from: cmp.Or(s.from, factsTable), first: first, last: last}
+	p = &query{from: s.table(), first: first, last: last}
 	return p, "FROM " + string(p.from) + " c WHERE " + s.where(p)
 }
 
@@ -105,46 +107,4 @@ func eachRange(ctx context.Context, q db.Querier, change func(tx pgx.Tx, first, 
 		err = suppression.Exclusively(ctx, q, func(tx pgx.Tx) error { return change(tx, first, first+BatchSize-1) })
 	}
 	return err
-}
-
-// scan runs an aggregating query over the whole selection. Build makes it from
-// the FROM and WHERE clauses, and read takes its rows.
-func (s selection) scan(ctx context.Context, q db.Querier, build func(from string, p *query) string, read func(pgx.Rows) error) error {
-	var last int64
-	var areFew bool
-	err := q.QueryRow(ctx, `
-		SELECT (SELECT coalesce(max(id), 0) FROM contacts),
-		       coalesce(16 * sum(contacts) FILTER (WHERE list_id = ANY ($1) AND status = ANY ($2))
-		                   < sum(contacts) FILTER (WHERE list_id = 0), true)
-		FROM list_counts`, s.lists, s.statuses).Scan(&last, &areFew)
-	if err != nil {
-		return fmt.Errorf("read the lists' sizes: %w", err)
-	}
-	p, from := s.query(0, last)
-	if s.lists != nil && areFew {
-		from += " AND " + s.members(p, "")
-	}
-	err = pgx.BeginFunc(ctx, q, func(tx pgx.Tx) error {
-		// With less memory, activity is looked up for each contact instead of hashed once.
-		if _, err := tx.Exec(ctx, `SET LOCAL work_mem = '64MB'`); err != nil {
-			return err
-		}
-		sql := build(from, p)
-		rows, _ := tx.Query(ctx, sql, p.args...)
-		defer rows.Close()
-		return read(rows)
-	})
-	if err != nil {
-		return fmt.Errorf("scan contacts: %w", err)
-	}
-	return nil
-}
-
-// scanRow is scan for a list of aggregates, which gives one row.
-func (s selection) scanRow(ctx context.Context, q db.Querier, aggregates func(*query) string, into ...any) error {
-	build := func(from string, p *query) string { return "SELECT " + aggregates(p) + " " + from }
-	return s.scan(ctx, q, build, func(rows pgx.Rows) error {
-		_, err := pgx.ForEachRow(rows, into, func() error { return nil })
-		return err
-	})
 }
