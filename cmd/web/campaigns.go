@@ -4,15 +4,21 @@ import (
 	"time"
 
 	"postlane/internal/campaign"
+	"postlane/internal/newsletter/post"
 	"postlane/internal/notice"
 	"postlane/internal/ops"
 	"postlane/internal/public/archive"
 	"postlane/internal/ui/campaigns"
+	"postlane/internal/ui/posts"
 )
 
 func (a *app) wireCampaigns() {
 	campaigns.Mount(a.admin, a.DB, a.Config, a.press, a.library)
 	archive.Mount(a.site, a.DB, a.Links, a.press)
+	publisher := post.Publisher{DB: a.DB, Press: a.press}
+	posts.Mount(a.admin, a.DB, a.Links, publisher)
+	// The archive's first visitor would do this too, but then has to wait.
+	a.jobs = append(a.jobs, ops.Job{Name: "render posts", Every: time.Minute, Step: publisher.Step})
 
 	worker := campaign.Worker{DB: a.DB, Launcher: campaign.Launcher{Config: a.Config}}
 	herald := notice.Herald{DB: a.DB, Library: a.library, Links: a.Links}

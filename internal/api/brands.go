@@ -87,6 +87,7 @@ func (s *server) addBrands() {
 	handle(brands, call{
 		Route: "DELETE /brands/{id}", Summary: "Delete a brand", Scope: scope, Details: "Refused for the first brand, and while anything belongs to it.",
 	}, s.deleteBrand)
+	s.addLayouts(brands)
 }
 
 // requireEveryScope guards what could lead a password reset's link to a

@@ -76,7 +76,7 @@ func (s *server) addCampaigns() {
 	handle(campaigns, call{Route: "GET /campaigns/{id}", Summary: "Get a campaign", Scope: scope}, s.getCampaign)
 	s.addDrafts(campaigns)
 	s.addAttachments(campaigns)
-	s.addLayouts(campaigns)
+	s.addPosts(campaigns)
 	s.addReview(campaigns)
 	s.addReports(campaigns)
 

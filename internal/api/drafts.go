@@ -6,6 +6,7 @@ import (
 	"net/http"
 
 	"postlane/internal/campaign"
+	"postlane/internal/contact"
 	"postlane/internal/db"
 	"postlane/internal/delivery"
 	"postlane/internal/document"
@@ -30,12 +31,13 @@ type Writing struct {
 	Language     *locale.Lang   `json:"language,omitempty" doc:"Of the subject and the body. By default en."`
 	Translations *[]translation `json:"translations,omitempty" doc:"For readers of other languages."`
 
+	BrandID           *int64   `json:"brand_id,omitempty" doc:"By default that of its lists, which must all be of one brand. Segments reach only this brand's subscribers."`
 	ListIDs           *[]int64 `json:"list_ids,omitempty" maxItems:"1000" example:"[1]"`
 	SegmentIDs        *[]int64 `json:"segment_ids,omitempty" maxItems:"100"`
 	ExcludeListIDs    *[]int64 `json:"exclude_list_ids,omitempty" maxItems:"1000"`
 	ExcludeSegmentIDs *[]int64 `json:"exclude_segment_ids,omitempty" maxItems:"100"`
 
-	From      *string `json:"from,omitempty" doc:"By default POSTLANE_FROM."`
+	From      *string `json:"from,omitempty" doc:"By default the brand's, like reply_to, track, utm and in_archive."`
 	ReplyTo   *string `json:"reply_to,omitempty"`
 	LayoutID  *int64  `json:"layout_id,omitempty" doc:"From GET /layouts. 0 is the brand's default."`
 	Track     *bool   `json:"track,omitempty" doc:"Records opens and clicks."`
@@ -79,12 +81,24 @@ func showWriting(d campaign.Draft) Writing {
 		ListIDs:      new(orEmpty(d.Audience.ListIDs)), SegmentIDs: new(orEmpty(d.Audience.SegmentIDs)),
 		ExcludeListIDs: new(orEmpty(d.Audience.ExcludeListIDs)), ExcludeSegmentIDs: new(orEmpty(d.Audience.ExcludeSegmentIDs)),
 		From: &d.From, ReplyTo: &d.ReplyTo, LayoutID: &d.LayoutID, Track: &d.Track, SendAhead: &d.SendAhead, InArchive: &d.InArchive,
-		UTM: &d.UTM, UTMCampaign: &d.UTMCampaign, ABTest: showABTest(d.AB),
+		BrandID: &d.Audience.BrandID, UTM: &d.UTM, UTMCampaign: &d.UTMCampaign, ABTest: showABTest(d.AB),
 	}
 	if first.Body != "" {
 		w.Body = &first.Body
 	}
 	return w
+}
+
+// address applies what a request says of the audience. New lists bring their brand.
+func (w Writing) address(a *contact.Audience) {
+	if w.ListIDs != nil && len(*w.ListIDs) > 0 {
+		a.BrandID = 0
+	}
+	patch(&a.BrandID, w.BrandID)
+	patch(&a.ListIDs, w.ListIDs)
+	patch(&a.SegmentIDs, w.SegmentIDs)
+	patch(&a.ExcludeListIDs, w.ExcludeListIDs)
+	patch(&a.ExcludeSegmentIDs, w.ExcludeSegmentIDs)
 }
 
 func (w Writing) apply(d *campaign.Draft) {
@@ -99,10 +113,7 @@ func (w Writing) apply(d *campaign.Draft) {
 	patch(&d.Variants[0].Language, w.Language)
 	patch(&d.Variants[0].Format, w.Format)
 	patch(&d.Variants[0].Title, w.Title)
-	patch(&d.Audience.ListIDs, w.ListIDs)
-	patch(&d.Audience.SegmentIDs, w.SegmentIDs)
-	patch(&d.Audience.ExcludeListIDs, w.ExcludeListIDs)
-	patch(&d.Audience.ExcludeSegmentIDs, w.ExcludeSegmentIDs)
+	w.address(&d.Audience)
 	patch(&d.From, w.From)
 	patch(&d.ReplyTo, w.ReplyTo)
 	patch(&d.LayoutID, w.LayoutID)
@@ -149,7 +160,12 @@ func (s *server) write(ctx context.Context, w Writing, d *campaign.Draft) error 
 }
 
 func (s *server) createCampaign(ctx context.Context, in *withBody[Writing]) (*reply[campaignState], error) {
-	draft := campaign.Draft{Document: document.Of(document.Variant{})}
+	var audience contact.Audience
+	in.Body.address(&audience)
+	draft, err := campaign.NewDraft(ctx, s.Pool, audience)
+	if err != nil {
+		return nil, err
+	}
 	if err := s.write(ctx, in.Body, &draft); err != nil {
 		return nil, err
 	}
@@ -196,7 +212,7 @@ func (s *server) changeCampaign(ctx context.Context, in *byIDWithBody[Writing]) 
 // changesWhatIsFixed reports the fields that campaign.Correct would ignore.
 func (w Writing) changesWhatIsFixed() bool {
 	return cmp.Or(w.ListIDs, w.SegmentIDs, w.ExcludeListIDs, w.ExcludeSegmentIDs) != nil ||
-		cmp.Or(w.Track, w.SendAhead, w.UTM) != nil || w.UTMCampaign != nil
+		cmp.Or(w.Track, w.SendAhead, w.UTM) != nil || w.UTMCampaign != nil || w.BrandID != nil
 }
 
 func (s *server) duplicateCampaign(ctx context.Context, in *byID) (*reply[campaignState], error) {

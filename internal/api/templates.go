@@ -30,6 +30,7 @@ type templateVariant struct {
 type TemplateContent struct {
 	Format   render.Format     `json:"format,omitempty" enum:"markdown,html,text,blocks" doc:"By default markdown."`
 	Variants []templateVariant `json:"variants" minItems:"1" nullable:"false" doc:"One per language. The first serves every other language."`
+	BrandID  int64             `json:"brand_id,omitempty" doc:"Gives the look and the sender. By default the one that it has, or the first."`
 	Sample   object            `json:"sample,omitzero" doc:"The data of previews and tests in the admin."`
 }
 
@@ -41,7 +42,7 @@ type template struct {
 
 func showTemplate(t transactional.Template) template {
 	shown := template{Name: t.Name, UpdatedAt: t.UpdatedAt}
-	shown.Format = t.Variants[0].Format
+	shown.Format, shown.BrandID = t.Variants[0].Format, t.BrandID
 	shown.Variants = convert(ownFormats(t.Document), func(v document.Variant) templateVariant {
 		return templateVariant{Language: v.Language, Format: v.Format, Subject: v.Subject, Preheader: v.Preheader, Body: v.Body}
 	})
@@ -106,7 +107,7 @@ func (s *server) putTemplate(ctx context.Context, in *templateInput) (*reply[tem
 		return nil, inVariants(err)
 	}
 	t, err := transactional.PutTemplate(ctx, s.Pool, transactional.Template{
-		Name: in.Name, Document: document.Of(variants...), Sample: string(in.Body.Sample.RawMessage),
+		Name: in.Name, BrandID: in.Body.BrandID, Document: document.Of(variants...), Sample: string(in.Body.Sample.RawMessage),
 	})
 	if err != nil {
 		return nil, inVariants(err)
@@ -117,7 +118,7 @@ func (s *server) putTemplate(ctx context.Context, in *templateInput) (*reply[tem
 // inVariants names a problem's field as the request has it: "variants[1].body".
 func inVariants(err error) error {
 	fault, ok := problem.As(err)
-	if !ok || fault.Field == "name" || fault.Field == "sample" {
+	if !ok || fault.Field == "name" || fault.Field == "sample" || fault.Field == "brand_id" {
 		return err
 	}
 	name, _, _ := strings.Cut(fault.Field, ".")

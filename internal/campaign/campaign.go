@@ -75,7 +75,7 @@ func (c Campaign) Design(today *content.Look) render.Design {
 	if c.Look != nil {
 		return today.DesignOf(c.Look)
 	}
-	return today.Design(c.LayoutID)
+	return today.Of(c.Audience.BrandID).Design(c.LayoutID)
 }
 
 // Get returns one campaign.
@@ -149,7 +149,7 @@ func States(ctx context.Context, q db.Querier, ids []int64) (map[int64]State, er
 }
 
 const (
-	plainColumns = `id, status, revision, name, sender, reply_to, layout_id,
+	plainColumns = `id, status, revision, name, sender, reply_to, layout_id, brand_id,
 		list_ids, segment_ids, exclude_list_ids, exclude_segment_ids, track, send_ahead, in_archive, utm, utm_campaign,
 		created_at, updated_at, scheduled_at, schedule_zone, started_at, ended_at,
 		pause_reason, pause_detail, fanned_out, variants,
@@ -163,7 +163,7 @@ const (
 func scan(row pgx.CollectableRow) (Campaign, error) {
 	var c Campaign
 	var bodies []string
-	err := row.Scan(&c.ID, &c.Status, &c.Revision, &c.Name, &c.From, &c.ReplyTo, &c.LayoutID,
+	err := row.Scan(&c.ID, &c.Status, &c.Revision, &c.Name, &c.From, &c.ReplyTo, &c.LayoutID, &c.Audience.BrandID,
 		&c.Audience.ListIDs, &c.Audience.SegmentIDs, &c.Audience.ExcludeListIDs, &c.Audience.ExcludeSegmentIDs,
 		&c.Track, &c.SendAhead, &c.InArchive, &c.UTM, &c.UTMCampaign,
 		&c.CreatedAt, &c.UpdatedAt, (*zeronull.Timestamptz)(&c.ScheduledAt), &c.ScheduleZone,

@@ -40,7 +40,7 @@ func (l Launcher) Check(ctx context.Context, q db.Querier, c Campaign) error {
 func (l Launcher) Review(ctx context.Context, q db.Querier, c Campaign) (review document.Review, err error) {
 	known, err := MergeFields(ctx, q)
 	if err == nil && c.Look == nil {
-		c.Look, err = content.TakeSnapshot(ctx, q, c.LayoutID)
+		c.Look, err = c.takeLook(ctx, q)
 	}
 	if err != nil {
 		return review, err

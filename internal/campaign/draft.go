@@ -16,9 +16,9 @@ const MaxName = 200
 type Draft struct {
 	document.Document
 	Name     string
-	From     string // Empty for the default sender.
+	From     string // Empty for the brand's, like ReplyTo.
 	ReplyTo  string
-	LayoutID int64 // Zero for the default layout.
+	LayoutID int64 // Zero for the brand's.
 	Audience contact.Audience
 
 	Track     bool

@@ -17,9 +17,9 @@ import (
 )
 
 const (
-	draftColumns = `name, sender, reply_to, layout_id, variants, bodies,
+	draftColumns = `name, sender, reply_to, layout_id, brand_id, variants, bodies,
 		list_ids, segment_ids, exclude_list_ids, exclude_segment_ids, track, send_ahead, in_archive, utm, utm_campaign, ab_test`
-	draftValues = `@name::text, @sender::text, @reply_to::text, @layout_id::bigint, @variants::jsonb, @bodies::text[],
+	draftValues = `@name::text, @sender::text, @reply_to::text, @layout_id::bigint, @brand_id::bigint, @variants::jsonb, @bodies::text[],
 		@list_ids::bigint[], @segment_ids::bigint[], @exclude_list_ids::bigint[], @exclude_segment_ids::bigint[],
 		@track::bool, @send_ahead::bool, @in_archive::bool, @utm::bool, @utm_campaign::text, @ab_test::jsonb`
 )
@@ -36,18 +36,21 @@ func (d Draft) values() pgx.StrictNamedArgs {
 		"list_ids": orEmpty(d.Audience.ListIDs), "segment_ids": orEmpty(d.Audience.SegmentIDs),
 		"exclude_list_ids": orEmpty(d.Audience.ExcludeListIDs), "exclude_segment_ids": orEmpty(d.Audience.ExcludeSegmentIDs),
 		"track": d.Track, "send_ahead": d.SendAhead, "in_archive": d.InArchive, "utm": d.UTM, "utm_campaign": d.UTMCampaign,
-		"ab_test": d.AB,
+		"ab_test": d.AB, "brand_id": d.Audience.BrandID,
 	}
 }
 
 // Create stores a new draft, which may be unfinished.
 func Create(ctx context.Context, q db.Querier, d Draft) (Campaign, error) {
-	d, err := d.tidy()
+	d, err := d.settle(ctx, q)
 	if err != nil {
 		return Campaign{}, err
 	}
 	rows, _ := q.Query(ctx, `INSERT INTO campaigns (`+draftColumns+`) VALUES (`+draftValues+`) RETURNING `+wholeColumns, d.values())
 	c, err := pgx.CollectOneRow(rows, scan)
+	if db.IsMissingParent(err) {
+		return Campaign{}, content.UnknownBrand()
+	}
 	if err != nil {
 		return Campaign{}, fmt.Errorf("create a campaign: %w", err)
 	}
@@ -77,7 +80,7 @@ func Correct(ctx context.Context, q db.Querier, by staff.Actor, id int64, revisi
 		}
 		if !restyle {
 			d.LayoutID = stored.LayoutID
-		} else if stored.Look, err = content.TakeSnapshot(ctx, tx, d.LayoutID); err != nil {
+		} else if stored.Look, err = d.takeLook(ctx, tx); err != nil {
 			return false, err
 		}
 		if err := CheckContent(ctx, tx, d); err != nil {
@@ -90,7 +93,7 @@ func Correct(ctx context.Context, q db.Querier, by staff.Actor, id int64, revisi
 }
 
 func update(ctx context.Context, q db.Querier, id int64, expected State, d Draft, look *content.Snapshot) (Campaign, error) {
-	d, err := d.tidy()
+	d, err := d.settle(ctx, q)
 	if err != nil {
 		return Campaign{}, err
 	}
@@ -104,6 +107,9 @@ func update(ctx context.Context, q db.Querier, id int64, expected State, d Draft
 	c, err := pgx.CollectOneRow(rows, scan)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return Campaign{}, whyNotSaved(ctx, q, id, expected.Status)
+	}
+	if db.IsMissingParent(err) {
+		return Campaign{}, content.UnknownBrand()
 	}
 	if err != nil {
 		return Campaign{}, fmt.Errorf("update campaign %d: %w", id, err)
@@ -130,7 +136,7 @@ func Duplicate(ctx context.Context, q db.Querier, id int64, name string) (twin C
 			return err
 		}
 		if original.IsResend() { // Its lists alone would also reach those who have read it.
-			original.Audience = contact.Audience{}
+			original.Audience = contact.Audience{BrandID: original.Audience.BrandID}
 		}
 		twin, err = createCopy(ctx, tx, id, original.Draft, name)
 		return err

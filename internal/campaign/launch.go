@@ -10,7 +10,6 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"postlane/internal/config"
-	"postlane/internal/content"
 	"postlane/internal/db"
 	"postlane/internal/problem"
 	"postlane/internal/render"
@@ -116,7 +115,7 @@ func (l Launcher) launch(ctx context.Context, q db.Querier, id int64, revision i
 		return false, t.unmet
 	}
 	if c.Look == nil {
-		if c.Look, err = content.TakeSnapshot(ctx, q, c.LayoutID); err != nil {
+		if c.Look, err = c.takeLook(ctx, q); err != nil {
 			return false, err
 		}
 	}

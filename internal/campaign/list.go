@@ -41,15 +41,7 @@ func UnderWay(ctx context.Context, q db.Querier) ([]Campaign, error) {
 		ORDER BY status <> 'sending', status <> 'paused', CASE WHEN status = 'scheduled' THEN scheduled_at END, `+sendingOrder)
 }
 
-// Archived returns a page of the public archive, the latest first and without
-// the bodies.
-func Archived(ctx context.Context, q db.Querier, offset, limit int) ([]Campaign, error) {
-	return collect(ctx, q, `
-		WHERE in_archive AND started_at IS NOT NULL AND status <> 'cancelled'
-		ORDER BY started_at DESC, id DESC OFFSET $1 LIMIT $2`, offset, limit)
-}
-
-// Public reports whether the archive shows the campaign.
+// Public reports whether the archive shows the campaign as it was sent.
 func (c Campaign) Public() bool { return c.InArchive && c.Started() && c.Status != Cancelled }
 
 func collect(ctx context.Context, q db.Querier, clauses string, args ...any) ([]Campaign, error) {

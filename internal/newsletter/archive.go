@@ -12,27 +12,37 @@ import (
 	"golang.org/x/net/html"
 
 	"postlane/internal/campaign"
+	"postlane/internal/document"
 	"postlane/internal/locale"
 	"postlane/internal/render"
 )
 
-// Archive shows a stored campaign with no reader's data. Its subject is the public title.
-func (p *Press) Archive(ctx context.Context, c campaign.Campaign, lang locale.Lang) (render.Preview, error) {
-	return p.anonymous(ctx, c.ID, c.Revision, lang)
+// ForArchive shows each language of a campaign with no reader's data, and
+// without a built-in layout. Their subjects are the public titles.
+func (p *Press) ForArchive(ctx context.Context, c campaign.Campaign) ([]render.Preview, error) {
+	look, err := p.library.Current(ctx, p.db)
+	if err != nil {
+		return nil, err
+	}
+	c.Look = look.Of(c.Audience.BrandID).ForWeb(c.Look, c.LayoutID)
+	e, mails := p.newEdition(c, look, inArchive, render.Files{}), make([]render.Preview, len(c.Variants))
+	for i, v := range c.Variants {
+		if mails[i], err = e.anonymous(v.Language, true); err != nil {
+			return nil, document.InVariant(i, err)
+		}
+	}
+	return mails, nil
 }
 
-func (p *Press) anonymous(ctx context.Context, id int64, revision int, lang locale.Lang) (render.Preview, error) {
-	e, err := p.edition(ctx, id, revision, finalVersion, inArchive)
-	if err != nil {
-		return render.Preview{}, err
-	}
+// anonymous shows an edition for the medium inArchive.
+func (e *edition) anonymous(lang locale.Lang, isPublic bool) (render.Preview, error) {
 	template, err := e.template(lang)
 	if err != nil {
 		return render.Preview{}, err
 	}
-	fields := render.Fields{render.FieldPreferencesURL: p.links.URL("/preferences")}
-	if e.campaign.Public() {
-		fields[render.FieldViewURL] = p.links.URL("/archive/" + strconv.FormatInt(id, 10))
+	fields := render.Fields{render.FieldPreferencesURL: e.links.URL("/preferences")}
+	if isPublic {
+		fields[render.FieldViewURL] = e.links.URL("/archive/" + strconv.FormatInt(e.campaign.ID, 10))
 	}
 	mail, err := template.Preview(render.Reader{Fields: fields})
 	if err != nil {

@@ -117,9 +117,9 @@ func (p *Press) write(dst []byte, e *edition, reader contact.Reader, recipient l
 	}
 	header := render.Header{
 		From: e.from, ReplyTo: e.replyTo, To: render.Mailbox{Name: strings.TrimSpace(reader.FirstName + " " + reader.LastName), Address: to},
-		Reference: reference, Date: time.Now(), UnsubscribeURL: p.links.Unsubscribe(recipient),
+		Reference: reference, Date: time.Now(), UnsubscribeURL: e.links.Unsubscribe(recipient),
 	}
-	shown := render.Reader{Fields: p.fields(template, reader, recipient, header.UnsubscribeURL)}
+	shown := render.Reader{Fields: e.fields(template, reader, recipient, header.UnsubscribeURL)}
 	if e.campaign.Track && !reader.TrackingRefused {
 		shown.Tracking = p.tracking.For(recipient)
 	}

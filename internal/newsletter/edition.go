@@ -26,16 +26,18 @@ type edition struct {
 	campaign      campaign.Campaign
 	from, replyTo render.Mailbox
 	envelopeFrom  string
+	links         link.Builder // To the brand's pages.
 	senderProblem error
 	// One for each variant, compiled on first use.
 	templates []func() (*render.Template, error)
 }
 
 func (p *Press) newEdition(c campaign.Campaign, look *content.Look, m medium, files render.Files) *edition {
-	e := &edition{campaign: c}
+	brand := look.Of(c.Audience.BrandID).Brand
+	e := &edition{campaign: c, links: brand.Links(p.links)}
 	from, fromProblem := render.ParseMailbox("from", c.From)
 	replyTo, replyToProblem := render.ParseMailbox("reply_to", c.ReplyTo)
-	e.from, e.replyTo, e.senderProblem = cmp.Or(from, p.sender), replyTo, cmp.Or(fromProblem, replyToProblem)
+	e.from, e.replyTo, e.senderProblem = cmp.Or(from, brand.Sender(p.sender)), cmp.Or(replyTo, brand.Replies()), cmp.Or(fromProblem, replyToProblem)
 	e.envelopeFrom = e.from.Address.Wire()
 	for i, v := range c.Variants {
 		source := c.Source(i)
@@ -58,7 +60,7 @@ func (e *edition) template(lang locale.Lang) (*render.Template, error) {
 }
 
 // fields are what a template knows of a reader, with links that act for recipient.
-func (p *Press) fields(template *render.Template, reader contact.Reader, recipient link.Recipient, unsubscribeURL string) render.Fields {
+func (e *edition) fields(template *render.Template, reader contact.Reader, recipient link.Recipient, unsubscribeURL string) render.Fields {
 	fields := render.Fields{}
 	for name := range reader.Fields {
 		if template.Uses(name) {
@@ -70,10 +72,10 @@ func (p *Press) fields(template *render.Template, reader contact.Reader, recipie
 	fields[render.FieldLastName] = reader.LastName
 	fields[render.FieldUnsubscribeURL] = unsubscribeURL
 	if template.Uses(render.FieldPreferencesURL) {
-		fields[render.FieldPreferencesURL] = p.links.Preferences(recipient)
+		fields[render.FieldPreferencesURL] = e.links.Preferences(recipient)
 	}
 	if template.Uses(render.FieldViewURL) {
-		fields[render.FieldViewURL] = p.links.View(recipient)
+		fields[render.FieldViewURL] = e.links.View(recipient)
 	}
 	return fields
 }

@@ -259,12 +259,12 @@ func TestViewIsTheMailAndTheArchiveNamesNobody(t *testing.T) {
 		t.Errorf("the view is\n%s\nbut the mail is\n%s", view.HTML, sent)
 	}
 
-	archived, err := f.press.Archive(ctx, c, locale.English)
+	archived, err := f.press.ForArchive(ctx, c)
 	testenv.Must(t, err)
 	testenv.Must(t, contact.Erase(ctx, f.db, zoe.ID))
 	erased, err := f.press.View(ctx, recipient)
 	testenv.Must(t, err)
-	for _, page := range []render.Preview{archived, erased} {
+	for _, page := range []render.Preview{archived[0], erased} {
 		f.want(page.HTML, true, "Hi reader")
 		f.want(page.HTML, false, "Zoé", "@example", "/unsubscribe/", "/view/", "/preferences/")
 	}

@@ -25,7 +25,7 @@ const keepIdle = time.Minute
 // delivery.Composer of newsletters, and safe for concurrent use.
 type Press struct {
 	db       db.Querier
-	sender   render.Mailbox
+	sender   config.Sender
 	links    link.Builder
 	tracking tracking.Links
 	library  *content.Library
@@ -51,7 +51,7 @@ type keptEdition struct {
 // NewPress returns a Press that reads from q.
 func NewPress(q db.Querier, cfg config.Config, links link.Builder, signer *token.Signer) *Press {
 	return &Press{
-		db: q, sender: render.Mailbox(cfg.From), links: links, tracking: tracking.NewLinks(links, signer),
+		db: q, sender: cfg.From, links: links, tracking: tracking.NewLinks(links, signer),
 		library: content.NewLibrary(links), editions: map[editionKey]*keptEdition{},
 	}
 }

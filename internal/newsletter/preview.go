@@ -46,7 +46,11 @@ func (p *Press) View(ctx context.Context, recipient link.Recipient) (render.Prev
 	revision := states[recipient.CampaignID].Revision
 	reader, err := p.reader(ctx, recipient.ContactID)
 	if problem.Is(err, problem.KindNotFound) {
-		return p.anonymous(ctx, recipient.CampaignID, revision, "")
+		e, err := p.edition(ctx, recipient.CampaignID, revision, finalVersion, inArchive)
+		if err != nil {
+			return render.Preview{}, err
+		}
+		return e.anonymous("", e.campaign.Public())
 	}
 	if err != nil {
 		return render.Preview{}, err
@@ -68,7 +72,7 @@ func (p *Press) show(e *edition, lang locale.Lang, reader contact.Reader, recipi
 	if err != nil {
 		return render.Preview{}, err
 	}
-	fields := p.fields(template, reader, recipient, p.links.Unsubscribe(recipient))
+	fields := e.fields(template, reader, recipient, e.links.Unsubscribe(recipient))
 	maps.Copy(fields, instead)
 	return template.Preview(render.Reader{Fields: fields})
 }

@@ -32,8 +32,13 @@ func (p *Press) SendTest(ctx context.Context, c campaign.Campaign, lang locale.L
 	if err := campaign.CheckContent(ctx, p.db, alone); err != nil {
 		return err
 	}
+	look, err := p.library.Current(ctx, p.db)
+	if err != nil {
+		return err
+	}
 	token := rand.Text()
-	e, preview, err := p.preview(ctx, c, lang, contactID, render.Fields{render.FieldViewURL: p.links.URL(TestViewPath + token)})
+	view := look.Of(c.Audience.BrandID).Brand.Links(p.links).URL(TestViewPath + token)
+	e, preview, err := p.preview(ctx, c, lang, contactID, render.Fields{render.FieldViewURL: view})
 	if err != nil {
 		return err
 	}
@@ -52,7 +57,7 @@ func (p *Press) SendTest(ctx context.Context, c campaign.Campaign, lang locale.L
 			return fmt.Errorf("store the web version of a test: %w", err)
 		}
 		_, err = transactional.Store(ctx, tx, transactional.Message{
-			To: to, From: e.from, ReplyTo: e.replyTo, Language: lang, Priority: delivery.PriorityTransactional,
+			To: to, BrandID: c.Audience.BrandID, From: e.from, ReplyTo: e.replyTo, Language: lang, Priority: delivery.PriorityTransactional,
 			Subject: strings.TrimSpace(locale.T(lang, "newsletter.test_subject", "Subject", preview.Subject)),
 			HTML:    preview.HTML, Text: preview.Text, Attachments: attachments,
 		})

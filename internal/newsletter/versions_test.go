@@ -51,10 +51,10 @@ func TestReaderGetsTheirVersionByMailAndOnTheWeb(t *testing.T) {
 			f.want(message.Text, true, want[2], fmt.Sprintf("utm_campaign=first&utm_content=%c", 'a'+mail.SourceID))
 			f.want(view.Text, true, want[2])
 		}
-		archived, err := f.press.Archive(t.Context(), campaigns.Get(c.ID), "")
+		archived, err := f.press.ForArchive(t.Context(), campaigns.Get(c.ID).AsPost())
 		testenv.Must(t, err)
-		f.want(archived.Subject+archived.Text, true, b[0], b[2])
-		f.want(archived.Text, false, "utm_")
+		f.want(archived[0].Subject+archived[0].Text, true, b[0], b[2])
+		f.want(archived[0].Text, false, "utm_")
 	}
 }
 

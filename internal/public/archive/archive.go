@@ -1,24 +1,23 @@
-// Package archive shows newsletters as web pages: a reader's own copy, and the
-// public archive with its feed.
+// Package archive shows newsletters as web pages: a reader's own copy, and each
+// brand's public archive with its feed and sitemap.
 package archive
 
 import (
 	"cmp"
-	"strconv"
-	"time"
 
-	"postlane/internal/campaign"
 	"postlane/internal/contact"
 	"postlane/internal/db"
 	"postlane/internal/link"
 	"postlane/internal/locale"
 	"postlane/internal/newsletter"
+	"postlane/internal/newsletter/post"
 	"postlane/internal/page"
-	"postlane/internal/problem"
-	"postlane/internal/render"
 )
 
-const pageSize = 20
+const (
+	feedPath    = post.ArchivePath + "/feed.xml"
+	sitemapPath = "/sitemap.xml"
+)
 
 type handlers struct {
 	db    db.Querier
@@ -29,104 +28,43 @@ type handlers struct {
 // Mount adds the pages to the site.
 func Mount(site *page.Site, q db.Querier, links link.Builder, press *newsletter.Press) {
 	h := handlers{db: q, links: links, press: press}
+	site.ForEachBrand("/view", post.ArchivePath, sitemapPath)
 	site.Get("/view/{token}", h.view, page.Heavy)
 	site.Get(newsletter.TestViewPath+"{token}", h.viewTest, page.Heavy)
-	site.Get("/archive", h.index, page.Heavy)
-	site.Get("/archive/feed.xml", h.feed, page.Heavy)
-	site.Get("/archive/{id}", h.show, page.Heavy)
+
+	pages := newCache(post.Publisher{DB: q, Press: press})
+	site.Get(post.ArchivePath, pages.serve("text/html", h.frontPage), page.Light)
+	site.Get(post.ArchivePath+"/{slug}", pages.serve("text/html", h.postPage), page.Light)
+	site.Get(feedPath, pages.serve("application/rss+xml", h.feed), page.Light)
+	site.Get(sitemapPath, pages.serve("application/xml", h.sitemap), page.Light)
+	site.Get("/robots.txt", pages.serve("text/plain", h.robots), page.Light)
 }
 
-func (h handlers) view(r *page.Request) error {
-	recipient, signed := h.links.ReadView(r.PathValue("token"))
-	if !signed {
-		return problem.NotFound("campaign.view_invalid")
-	}
-	mail, err := h.press.View(r.Context(), recipient)
-	if err != nil {
-		return err
-	}
-	return private(r, mail.HTML)
+// visit is all that an archive's page may depend on, beside what is stored.
+type visit struct {
+	look    int64 // The version of the brands and of the texts.
+	brandID int64
+	path    string
+	offset  int
+	lang    locale.Lang // Of the page around the posts.
+	asked   locale.Lang // By the address, if it does. It may be one that only posts have.
 }
 
-func (h handlers) viewTest(r *page.Request) error {
-	html, err := h.press.ViewTest(r.Context(), r.PathValue("token"))
-	if err != nil {
-		return err
-	}
-	return private(r, html)
+func visitOf(r *page.Request) (visit, error) {
+	look, err := r.LookVersion()
+	asked, _ := contact.ParseLanguage(r.Field("lang")) // Nonsense asks for none.
+	return visit{look: look, brandID: r.BrandID(), path: r.URL.Path, offset: r.Offset(pageSize), lang: r.Lang, asked: asked}, err
 }
 
-// private answers with a mail that holds one reader's data.
-func private(r *page.Request, html string) error {
-	r.W.Header().Set("X-Robots-Tag", "noindex")
-	return r.Sandboxed([]byte(html))
+// reads is the language in which the visitor wants posts.
+func (v visit) reads() locale.Lang {
+	return cmp.Or(v.asked, v.lang)
 }
 
-func (h handlers) show(r *page.Request) error {
-	c, err := campaign.Get(r.Context(), h.db, r.ID("id"))
-	if problem.Is(err, problem.KindNotFound) || err == nil && !c.Public() {
-		return problem.NotFound("campaign.archive_missing") // One answer, so that drafts cannot be counted.
+// inLanguage makes an address ask for a language, unless that is empty.
+func inLanguage(address string, lang locale.Lang) string {
+	if lang == "" {
+		return address
 	}
-	if err != nil {
-		return err
-	}
-	mail, err := h.press.Archive(r.Context(), c, wanted(r))
-	if err != nil {
-		return err
-	}
-	return r.Sandboxed([]byte(mail.HTML))
-}
-
-// wanted is the visitor's language. The address may name one that only campaigns have.
-func wanted(r *page.Request) locale.Lang {
-	if lang := r.Field("lang"); lang != "" {
-		return locale.Lang(lang)
-	}
-	return r.Lang
-}
-
-// issue is a campaign as the public sees it.
-type issue struct {
-	render.Preview
-	Path     string
-	Language locale.Lang
-	Date     time.Time
-}
-
-type indexView struct {
-	Issues       []issue
-	Pager        page.Pager
-	CanSubscribe bool
-}
-
-func (h handlers) index(r *page.Request) error {
-	issues, more, err := h.issues(r, r.Offset(pageSize))
-	if err != nil {
-		return err
-	}
-	lists, err := contact.PublicLists(r.Context(), h.db)
-	if err != nil {
-		return err
-	}
-	return r.Render("archive/index", indexView{Issues: issues, Pager: r.Pages(more), CanSubscribe: len(lists) > 0})
-}
-
-func (h handlers) issues(r *page.Request, offset int) (issues []issue, more bool, err error) {
-	campaigns, err := campaign.Archived(r.Context(), h.db, offset, pageSize+1)
-	if err != nil {
-		return nil, false, err
-	}
-	for _, c := range campaigns[:min(len(campaigns), pageSize)] {
-		lang := c.Variant(wanted(r)).Language
-		mail, err := h.press.Archive(r.Context(), c, lang)
-		if _, needsAReader := problem.As(err); needsAReader {
-			continue // One such template must not take the whole archive down.
-		}
-		if err != nil {
-			return nil, false, err
-		}
-		mail.Subject = cmp.Or(mail.Subject, r.Date(c.StartedAt)) // A subject may be nothing but fields.
-		issues = append(issues, issue{Preview: mail, Path: "/archive/" + strconv.FormatInt(c.ID, 10), Language: lang, Date: c.StartedAt})
-	}
-	return issues, len(campaigns) > pageSize, nil
+	return address + "?lang=" + string(lang)
 }

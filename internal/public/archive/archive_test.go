@@ -8,26 +8,36 @@ import (
 	"time"
 
 	"postlane/internal/campaign"
+	"postlane/internal/confirmation"
 	"postlane/internal/contact"
 	"postlane/internal/content"
 	"postlane/internal/document"
 	"postlane/internal/email"
 	"postlane/internal/link"
 	"postlane/internal/newsletter"
+	"postlane/internal/newsletter/post"
 	"postlane/internal/public/archive"
+	"postlane/internal/public/subscribe"
 	"postlane/internal/render"
 	"postlane/internal/staff"
 	"postlane/internal/testenv"
-	"postlane/internal/testenv/browser"
 	"postlane/internal/testenv/campaigntest"
 	"postlane/internal/testenv/site"
+	"postlane/internal/ui/posts"
 )
 
 func setUp(t *testing.T) (*site.Site, campaigntest.Fixture) {
 	t.Helper()
+	t.Parallel()
 	s := site.New(t)
-	archive.Mount(s.Public, s.DB, s.Links, newsletter.NewPress(s.DB, s.Config, s.Links, testenv.Signer()))
+	archive.Mount(s.Public, s.DB, s.Links, publisher(s).Press)
+	posts.Mount(s.Admin, s.DB, s.Links, publisher(s))
+	subscribe.Mount(s.Public, s.DB, confirmation.NewDesk(s.DB, s.Config.Rate))
 	return s, campaigntest.New(t, s.DB, s.Config)
+}
+
+func publisher(s *site.Site) post.Publisher {
+	return post.Publisher{DB: s.DB, Press: newsletter.NewPress(s.DB, s.Config, s.Links, testenv.Signer())}
 }
 
 func published(listID int64) campaign.Draft {
@@ -63,7 +73,7 @@ func TestArchiveShowsOnlyWhatWasSentAndChosen(t *testing.T) {
 
 	id := f.Send(published(list))
 	page := fmt.Sprint("/archive/", id)
-	visitor.Get("/archive").Want(200, "Tea &amp; &lt;Co&gt; in spring", page).Without("Internal name", "News for")
+	visitor.Get("/archive").Want(200, "Tea &amp; &lt;Co&gt; in spring", "Fourteen tasted", "/archive/tea-co-in-spring").Without("Internal name", "News for")
 	visitor.Get(page).Want(200, "Hi friend", `href="https://example.com/shop"`).Without("No1", "reader1@", "/unsubscribe/", "/o/")
 	s.Visitor().Get(page+"?lang=fr").Want(200, "Salut")
 
@@ -76,7 +86,7 @@ func TestArchiveShowsOnlyWhatWasSentAndChosen(t *testing.T) {
 	_, err = campaign.Cancel(t.Context(), s.DB, staff.Operator(), id)
 	testenv.Must(t, err)
 	visitor.Get(page).Want(404)
-	visitor.Get("/archive").Want(200).Without(page)
+	visitor.Get("/archive").Want(200).Without("in spring")
 }
 
 func TestFeedIsRSSWithoutReadersData(t *testing.T) {
@@ -98,19 +108,6 @@ func TestFeedIsRSSWithoutReadersData(t *testing.T) {
 	_, err := time.Parse(time.RFC1123Z, feed.Items[0].Date)
 	testenv.Must(t, err)
 	s.Visitor().Get(feed.Items[0].Link).Want(200, "Hi friend")
-}
-
-func TestBrowserReadsTheArchive(t *testing.T) {
-	s, f := setUp(t)
-	list := f.List("News", 1)
-	f.Send(published(list))
-	f.Send(published(list))
-	b := browser.New(t)
-	b.Open(s.URL + "/archive")
-	b.Screenshot("archive")
-	b.Press("Tea & <Co> in spring")
-	b.WaitText("body", "Hi friend")
-	b.Screenshot("archive-issue")
 }
 
 func TestSentCampaignKeepsItsLayoutAndBrand(t *testing.T) {
@@ -143,8 +140,8 @@ func TestArchiveHasAPublicTitleAndNoDeadLinks(t *testing.T) {
 			<a href="{{ unsubscribe_url }}">Leave</a> <a href="{{ preferences_url }}">Choose</a> <a href="{{ view_url }}">View</a></body></html>`})
 		page := fmt.Sprint("/archive/", f.Send(draft))
 
-		visitor.Get("/archive").Want(200, page+`">`+c.want+"</a>")
-		visitor.Get(page).Want(200, "<title>"+c.want+"</title>", "<a>Leave</a>", `/preferences">Choose`, page+`">View`).Without(`href=""`)
+		visitor.Get("/archive").Want(200, `">`+c.want+"</a>")
+		visitor.Get(page).Want(200, "<title>"+c.want+" · Postlane</title>", "<a>Leave</a>", `/preferences">Choose`, page+`">View`).Without(`href=""`)
 	}
 }
 

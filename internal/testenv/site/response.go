@@ -2,6 +2,7 @@ package site
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -66,15 +67,17 @@ func (r Response) checkPage() {
 	}
 	document, err := html.Parse(strings.NewReader(r.Body))
 	testenv.Must(r.tb, err)
+	allowsStyles := strings.Contains(r.Header.Get("Content-Security-Policy"), "style-src 'self' 'unsafe-inline'")
 	for node := range document.Descendants() {
 		if node.Type != html.ElementNode {
 			continue
 		}
-		if node.Data == "style" || node.Data == "script" && node.FirstChild != nil {
+		isData := slices.Contains(node.Attr, html.Attribute{Key: "type", Val: "application/ld+json"})
+		if node.Data == "style" && !allowsStyles || node.Data == "script" && node.FirstChild != nil && !isData {
 			r.tb.Errorf("%s has an inline <%s>", r.Path, node.Data)
 		}
 		for _, attribute := range node.Attr {
-			if fault := attributeFault(attribute); fault != "" {
+			if fault := attributeFault(attribute); fault != "" && (attribute.Key != "style" || !allowsStyles) {
 				r.tb.Errorf("%s: <%s %s=%q> %s", r.Path, node.Data, attribute.Key, attribute.Val, fault)
 			}
 		}

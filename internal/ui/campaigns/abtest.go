@@ -67,7 +67,7 @@ func (h handlers) versionRow(r *page.Request, c campaign.Campaign, varies campai
 		row.Lines = append(row.Lines, versionLine{campaign.VersionField(version, field), language, value})
 	}
 	if varies == campaign.Sender {
-		add("from", "", h.sender(c))
+		add("from", "", h.sender(r, c))
 		return row
 	}
 	for i, v := range c.Variants {

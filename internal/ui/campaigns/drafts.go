@@ -27,14 +27,19 @@ func (h handlers) create(r *page.Request) error {
 	if err != nil {
 		return err
 	}
-	draft := campaign.Draft{Document: document.Of(start.Variant), Audience: readAudience(r)}
+	audience := readAudience(r)
 	lists, err := contact.Lists(r.Context(), h.db)
 	if err != nil {
 		return err
 	}
-	if len(lists) == 1 && len(draft.Audience.SegmentIDs) == 0 {
-		draft.Audience.ListIDs = []int64{lists[0].ID}
+	if len(lists) == 1 && len(audience.SegmentIDs) == 0 {
+		audience.ListIDs = []int64{lists[0].ID}
 	}
+	draft, err := campaign.NewDraft(r.Context(), h.db, audience)
+	if err != nil {
+		return err
+	}
+	draft.Document = document.Of(start.Variant)
 	c, err := campaign.Create(r.Context(), h.db, draft)
 	if err != nil {
 		return err

@@ -17,9 +17,11 @@ type editorView struct {
 	Editor      editor.View
 	Correcting  bool // It is paused, and some readers have their mail already.
 	Attachments []campaign.Attachment
-	DefaultFrom string
+	// The brand's.
+	DefaultFrom, DefaultReplyTo string
 
-	Lists, Segments, Layouts []page.Choice
+	audienceChoices
+	Layouts []page.Choice
 }
 
 // HasLayout reports whether any language is set in a layout. Blocks bring their own.
@@ -81,14 +83,15 @@ func (h handlers) showEditor(r *page.Request, c campaign.Campaign, shown int, co
 	if err != nil {
 		return err
 	}
-	view := editorView{Campaign: c, Correcting: correcting, DefaultFrom: editor.Sender(h.config.From), Editor: editor.View{
+	brand := look.Of(c.Audience.BrandID).Brand
+	view := editorView{Campaign: c, Correcting: correcting, DefaultFrom: brand.Sender(h.config.From).String(), DefaultReplyTo: brand.ReplyTo, Editor: editor.View{
 		Document: c.Document, Revision: c.Revision, Path: versionPath(c.ID, c.Letter(), "/edit"), Mail: mail, Fields: fields, Design: c.Design(look),
 		Autosave: !correcting, Newsletter: true, CanCopy: true,
 	}.For(r)}
 	if view.Attachments, err = campaign.ListAttachments(r.Context(), h.db, c.ID); err != nil {
 		return err
 	}
-	if view.Lists, view.Segments, err = h.audienceChoices(r); err != nil {
+	if view.audienceChoices, err = h.audienceChoices(r, brand.ID); err != nil {
 		return err
 	}
 	for _, layout := range look.Layouts() {
@@ -97,17 +100,27 @@ func (h handlers) showEditor(r *page.Request, c campaign.Campaign, shown int, co
 	return r.Render("campaigns/edit", view)
 }
 
-func (h handlers) audienceChoices(r *page.Request) (lists, segments []page.Choice, err error) {
+// audienceChoices is what a campaign can go to or leave out.
+type audienceChoices struct {
+	Lists, Segments []page.Choice
+	ListsToExclude  []page.Choice // Those of all brands.
+}
+
+func (h handlers) audienceChoices(r *page.Request, brandID int64) (all audienceChoices, err error) {
 	allLists, err := contact.Lists(r.Context(), h.db)
 	if err != nil {
-		return nil, nil, err
+		return all, err
 	}
 	for _, list := range allLists {
-		lists = append(lists, page.Choice{Value: fmt.Sprint(list.ID), Label: list.Name, Hint: r.N("campaign.subscribers", list.Counts.Subscribed)})
+		choice := page.Choice{Value: fmt.Sprint(list.ID), Label: list.Name, Hint: r.N("campaign.subscribers", list.Counts.Subscribed)}
+		all.ListsToExclude = append(all.ListsToExclude, choice)
+		if list.BrandID == brandID {
+			all.Lists = append(all.Lists, choice)
+		}
 	}
 	allSegments, err := contact.Segments(r.Context(), h.db)
 	for _, segment := range allSegments {
-		segments = append(segments, page.Choice{Value: fmt.Sprint(segment.ID), Label: segment.Name})
+		all.Segments = append(all.Segments, page.Choice{Value: fmt.Sprint(segment.ID), Label: segment.Name})
 	}
-	return lists, segments, err
+	return all, err
 }

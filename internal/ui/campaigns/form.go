@@ -20,7 +20,12 @@ func readSettings(r *page.Request, d campaign.Draft) campaign.Draft {
 	d.Track, d.SendAhead, d.InArchive = r.Checked("track"), r.Checked("send_ahead"), r.Checked("in_archive")
 	d.UTM, d.UTMCampaign = r.Checked("utm"), r.Field("utm_campaign")
 	if !d.IsResend() {
+		brandID := d.Audience.BrandID
 		d.Audience = readAudience(r)
+		d.Audience.BrandID = brandID
+		if to := r.Int("move_to"); to != 0 && to != brandID {
+			d = d.MovedTo(r.BrandOf(to))
+		}
 	}
 	return d
 }

@@ -18,7 +18,7 @@ const readersPath = listPath + "/readers.json"
 // reader and no variant, the reader's language decides.
 func (h handlers) mail(r *page.Request, c campaign.Campaign, variant int) (editor.Mail, error) {
 	mail := editor.Mail{
-		From: h.sender(c), Variant: variant,
+		From: h.sender(r, c), Variant: variant,
 		PreviewPath: versionPath(c.ID, c.Letter(), "/preview"), TestPath: versionPath(c.ID, c.Letter(), "/edit/test"), ReadersPath: readersPath,
 	}
 	reader, err := h.reader(r, c)
@@ -62,8 +62,8 @@ func (h handlers) reader(r *page.Request, c campaign.Campaign) (contact.Contact,
 	return contact.Get(r.Context(), h.db, first[0].ID)
 }
 
-func (h handlers) sender(c campaign.Campaign) string {
-	return cmp.Or(c.From, editor.Sender(h.config.From))
+func (h handlers) sender(r *page.Request, c campaign.Campaign) string {
+	return cmp.Or(c.From, r.BrandOf(c.Audience.BrandID).Sender(h.config.From).String())
 }
 
 // previewSaved is the page inside the preview's frame.

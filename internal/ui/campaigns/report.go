@@ -7,19 +7,21 @@ import (
 
 	"postlane/internal/campaign"
 	"postlane/internal/delivery"
+	"postlane/internal/newsletter/post"
 	"postlane/internal/page"
 	"postlane/internal/staff"
 )
 
 type reportView struct {
 	campaign.Place
-	Sender     string
-	Addressees addressees
-	LocalStart string // The scheduled time, in its own zone.
-	Segments   []segment
-	Chart      *chart
-	Resend     campaign.Campaign // Zero if it has none.
-	Results    *results          // Nil until they are counted.
+	Sender      string
+	ArchivePath string
+	Addressees  addressees
+	LocalStart  string // The scheduled time, in its own zone.
+	Segments    []segment
+	Chart       *chart
+	Resend      campaign.Campaign // Zero if it has none.
+	Results     *results          // Nil until they are counted.
 }
 
 // MailPath shows the mail that most readers get.
@@ -56,7 +58,7 @@ func (h handlers) report(r *page.Request) error {
 }
 
 func (h handlers) reportOn(r *page.Request, c campaign.Campaign) (err error) {
-	view := reportView{Sender: h.sender(c.Final())}
+	view := reportView{Sender: h.sender(r, c.Final()), ArchivePath: r.BrandOf(c.Audience.BrandID).Path() + post.ArchivePath}
 	if view.Place, err = h.place(r, c); err != nil {
 		return err
 	}

@@ -33,7 +33,7 @@ func (h handlers) results(r *page.Request, c campaign.Campaign) (*results, error
 	view := results{Report: report, Chart: activityChart(r, report, time.Now()), Compared: append(table{report.Summary}, report.Earlier...)}
 	for i, figures := range report.Versions.Results {
 		leads := i == report.Versions.Leader() && report.Versions.Lead() != campaign.NoLead
-		view.Tested = append(view.Tested, testedVersion{c.Version(i), figures, h.sender(c.Version(i)), leads})
+		view.Tested = append(view.Tested, testedVersion{c.Version(i), figures, h.sender(r, c.Version(i)), leads})
 	}
 	return &view, nil
 }

@@ -98,7 +98,7 @@ func (h handlers) review(r *page.Request) error {
 	if err != nil {
 		return err
 	}
-	view.NoAddress = look.Brand.Address == ""
+	view.NoAddress = look.Of(c.Audience.BrandID).Brand.Address == ""
 	if view.Addressees, err = h.addressees(r, c.Audience); err != nil {
 		return err
 	}
@@ -188,7 +188,8 @@ func (h handlers) reach(r *page.Request, c campaign.Campaign, fields []string) (
 }
 
 func (h handlers) addressees(r *page.Request, audience contact.Audience) (addressees, error) {
-	lists, segments, err := h.audienceChoices(r)
+	all, err := h.audienceChoices(r, audience.BrandID)
+	lists, segments := all.ListsToExclude, all.Segments
 	names := func(choices []page.Choice, ids []int64) (chosen []string) {
 		for _, choice := range choices {
 			if slices.ContainsFunc(ids, func(id int64) bool { return fmt.Sprint(id) == choice.Value }) {

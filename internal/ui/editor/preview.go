@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"postlane/internal/config"
 	"postlane/internal/db"
 	"postlane/internal/delivery"
 	"postlane/internal/document"
@@ -46,9 +45,6 @@ type Mail struct {
 	Reader      string `json:"-"`
 	Editing     bool   `json:"-"`
 }
-
-// Sender is the default sender, as a preview shows it.
-func Sender(from config.Sender) string { return render.Mailbox(from).String() }
 
 // Show takes the result of rendering the mail, and returns only what is no problem.
 func (m *Mail) Show(r *page.Request, preview render.Preview, err error) error {
