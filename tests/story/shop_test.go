@@ -19,10 +19,7 @@ import (
 func TestShopOwnerBuildsATwoColumnMailWithoutMarkup(t *testing.T) {
 	s, b := story{programs.Start(t), t}, browser.New(t)
 	s.List(1)
-	b.Open(s.URL + "/sign-in")
-	b.Fill("[name=email]", admin)
-	b.Fill("[name=password]", programs.AdminPassword)
-	b.Follow("main form button")
+	s.signIn(b)
 	b.Open(s.URL + "/admin/campaigns")
 	b.Press("New campaign")
 	b.Screenshot("shop-gallery")
@@ -42,6 +39,13 @@ func TestShopOwnerBuildsATwoColumnMailWithoutMarkup(t *testing.T) {
 	mail := s.Relay.WaitFor(t, programs.Reader(0), 1)[0].Parse(t)
 	s.saysWhatWasTyped(mail)
 	s.standsSideBySideAndStacksOnAPhone(b, mail)
+}
+
+func (s story) signIn(b *browser.Browser) {
+	b.Open(s.URL + "/sign-in")
+	b.Fill("[name=email]", admin)
+	b.Fill("[name=password]", programs.AdminPassword)
+	b.Follow("main form button")
 }
 
 func (s story) photo(name string, shade color.Gray) string {
