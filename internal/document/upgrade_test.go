@@ -30,7 +30,7 @@ func TestDocumentsOfSchema13OpenWholeAndSentOnesKeepTheirLook(t *testing.T) {
 	library := content.NewLibrary(testenv.Links(testenv.Config(t)))
 	before, err := library.Current(ctx, pool)
 	testenv.Must(t, err)
-	_, err = pool.Exec(ctx, `UPDATE layouts SET html = 'New {{ content }}' WHERE id = 4; UPDATE brand SET name = 'Renamed', layout_id = 1, version = version + 1`)
+	_, err = pool.Exec(ctx, `UPDATE layouts SET html = 'New {{ content }}' WHERE id = 4; UPDATE brands SET name = 'Renamed', layout_id = 1; UPDATE content_version SET version = version + 1`)
 	testenv.Must(t, err)
 	today, err := library.Current(ctx, pool)
 	testenv.Must(t, err)

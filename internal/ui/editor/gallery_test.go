@@ -21,7 +21,7 @@ import (
 func TestGalleryStartsACampaignFromEachDesignInTheBrandsColor(t *testing.T) {
 	f := setUp(t)
 	editor := f.As(staff.Editor)
-	f.campaigns.Exec(`UPDATE brand SET name = 'Tea House', color = '#0f766e', version = version + 1`)
+	f.campaigns.Exec(`UPDATE brands SET name = 'Tea House', color = '#0f766e'; UPDATE content_version SET version = version + 1`)
 	offered := regexp.MustCompile(`class="choose" name="design" value="(\w+)"`).FindAllStringSubmatch(editor.Get("/admin/campaigns/new").Want(200, "Markdown", "Plain text").Body, -1)
 	if len(offered) < 8 {
 		t.Fatalf("the gallery offers %v", offered)
