@@ -56,5 +56,5 @@ func TestDocumentsOfSchema13OpenWholeAndSentOnesKeepTheirLook(t *testing.T) {
 		document.Variant{Language: "en", Format: "text", Subject: "Receipt", Body: "Thanks"})
 	reset, err := today.Wording(content.Reset)
 	testenv.Must(t, err)
-	want("the reset", reset.Document, content.Reset.Original("en"), document.Variant{Language: "fr", Format: "markdown", Subject: "Vite", Body: "{{ reset_url }}"})
+	want("the reset", document.Of(reset.Variants[:2]...), content.Reset.Original("en"), document.Variant{Language: "fr", Format: "markdown", Subject: "Vite", Body: "{{ reset_url }}"})
 }
