@@ -9,6 +9,7 @@ import (
 	"postlane/internal/locale"
 	"postlane/internal/problem"
 	"postlane/internal/staff"
+	"postlane/internal/status"
 )
 
 type previewInput struct {
@@ -34,7 +35,7 @@ type testSend struct {
 func (s *server) addReview(campaigns section) {
 	const scope = staff.ScopeCampaigns
 	handle(campaigns, call{Route: "GET /campaigns/{id}/preview", Summary: "Preview a campaign", Scope: scope, Heavy: true, Details: "With a sample reader's fields."}, s.previewCampaign)
-	handle(campaigns, call{Route: "POST /campaigns/{id}/test", Summary: "Send a test of a campaign", Scope: scope, Heavy: true, Status: http.StatusAccepted}, s.testCampaign)
+	handle(campaigns, call{Route: "POST /campaigns/{id}/test", Summary: "Send a test of a campaign", Details: "Answers 409 with the relay's words if it refuses the mail within five seconds.", Scope: scope, Heavy: true, Status: http.StatusAccepted}, s.testCampaign)
 }
 
 func (s *server) previewCampaign(ctx context.Context, in *previewInput) (*reply[preview], error) {
@@ -57,5 +58,9 @@ func (s *server) testCampaign(ctx context.Context, in *byIDWithBody[testSend]) (
 			return nil, problem.InField("to", err)
 		}
 	}
-	return nil, s.Press.SendTest(ctx, c, in.Body.Language, 0, to)
+	mailIDs, err := s.Press.SendTest(ctx, c, in.Body.Language, 0, to)
+	if err != nil {
+		return nil, err
+	}
+	return nil, status.AwaitAnswer(ctx, s.Pool, mailIDs...)
 }

@@ -275,9 +275,10 @@ func TestTestSendShowsAContactsFieldsButNotHerLinks(t *testing.T) {
 	zoe := f.subscriber("zoe@example.org", contact.Profile{FirstName: "Zoé", Fields: map[string]string{"note": "{{ email }}"}})
 	c := f.draft(campaign.Draft{Track: true, From: "desk@example.com", Document: text("Hi {{ first_name }}", "{{ note }} [see](https://example.org/a)")})
 	testenv.Must(t, campaign.Attach(ctx, f.db, c.ID, "menu.pdf", []byte("%PDF")))
-	testenv.Must(t, f.press.SendTest(ctx, c, locale.English, zoe.ID, []email.Address{f.address("editor@example.com")}))
+	mailIDs, err := f.press.SendTest(ctx, c, locale.English, zoe.ID, []email.Address{f.address("editor@example.com")})
+	testenv.Must(t, err)
 
-	mails, err := delivery.Claim(ctx, f.db, testenv.Signer(), 1, []int64{1})
+	mails, err := delivery.Claim(ctx, f.db, testenv.Signer(), 1, mailIDs)
 	testenv.Must(t, err)
 	drafts, err := transactional.NewComposer(f.db, f.cfg.From, content.NewLibrary(f.links)).Compose(ctx, mails)
 	testenv.Must(t, err)

@@ -26,43 +26,44 @@ const testViewLife = `interval '7 days'`
 
 // SendTest sends the Preview, with the campaign's attachments, as urgent mail.
 // Its web version is a stored copy, since the text may be unsaved.
-func (p *Press) SendTest(ctx context.Context, c campaign.Campaign, lang locale.Lang, contactID int64, to []email.Address) error {
+func (p *Press) SendTest(ctx context.Context, c campaign.Campaign, lang locale.Lang, contactID int64, to []email.Address) (mailIDs []int64, _ error) {
 	alone := c.Draft
 	alone.AB = nil // Its other versions may be unfinished.
 	if err := campaign.CheckContent(ctx, p.db, alone); err != nil {
-		return err
+		return nil, err
 	}
 	look, err := p.library.Current(ctx, p.db)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	token := rand.Text()
 	view := look.Of(c.Audience.BrandID).Brand.Links(p.links).URL(TestViewPath + token)
 	e, preview, err := p.preview(ctx, c, lang, contactID, render.Fields{render.FieldViewURL: view})
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if e.senderProblem != nil {
-		return e.senderProblem
+		return nil, e.senderProblem
 	}
 	attachments, err := p.attachments(ctx, c.ID)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return pgx.BeginFunc(ctx, p.db, func(tx pgx.Tx) error {
+	err = pgx.BeginFunc(ctx, p.db, func(tx pgx.Tx) error {
 		_, err := tx.Exec(ctx, `
 			WITH expired AS (DELETE FROM test_views WHERE created_at < now() - `+testViewLife+`)
 			INSERT INTO test_views (token, contact_id, html) VALUES ($1, nullif($2::bigint, 0), $3)`, token, contactID, preview.HTML)
 		if err != nil {
 			return fmt.Errorf("store the web version of a test: %w", err)
 		}
-		_, err = transactional.Store(ctx, tx, transactional.Message{
+		mailIDs, err = transactional.Store(ctx, tx, transactional.Message{
 			To: to, BrandID: c.Audience.BrandID, From: e.from, ReplyTo: e.replyTo, Language: lang, Priority: delivery.PriorityTransactional,
 			Subject: strings.TrimSpace(locale.T(lang, "newsletter.test_subject", "Subject", preview.Subject)),
 			HTML:    preview.HTML, Text: preview.Text, Attachments: attachments,
 		})
 		return err
 	})
+	return mailIDs, err
 }
 
 // ViewTest returns the HTML of the test mail whose address ends in token.

@@ -150,7 +150,8 @@ func TestWebVersionOfATestIsThatMail(t *testing.T) {
 	c := f.Get(f.Create(published(f.List("News", 1))))
 	c.Variants[1].Body = "Salut {{ last_name }}, pas encore enregistré"
 	press := newsletter.NewPress(s.DB, s.Config, s.Links, testenv.Signer())
-	testenv.Must(t, press.SendTest(t.Context(), c, "fr", 1, []email.Address{s.Config.From.Address}))
+	_, err := press.SendTest(t.Context(), c, "fr", 1, []email.Address{s.Config.From.Address})
+	testenv.Must(t, err)
 	var address string
 	testenv.Must(t, s.DB.QueryRow(t.Context(), `SELECT substring(html FROM 'href="([^"]*/view/[^"]*)"') FROM messages`).Scan(&address))
 

@@ -21,11 +21,11 @@ func (h handlers) sendTest(r *page.Request, c campaign.Campaign) (string, error)
 	if err != nil {
 		return "", err
 	}
-	err = h.press.SendTest(r.Context(), c, c.Variants[editor.Shown(r, c.Document)].Language, reader.ID, to)
+	mailIDs, err := h.press.SendTest(r.Context(), c, c.Variants[editor.Shown(r, c.Document)].Language, reader.ID, to)
 	if err != nil {
 		return "", err
 	}
-	return to.Await(r, h.db, nil)
+	return to.Await(r, h.db, mailIDs)
 }
 
 func (h handlers) testSaved(r *page.Request) error {
