@@ -20,7 +20,7 @@ func (r *run) check(ctx context.Context, path string, batches *spool) ([]*reader
 			return nil, err
 		}
 	}
-	s, err := surveyFile(path, r.Plan, r.Choices.Charset, func(b batch, rows int64) error {
+	s, err := surveyFile(ctx, path, r.Plan, r.Choices.Charset, func(b batch, rows int64) error {
 		tag, err := r.db.Exec(ctx, `
 			UPDATE imports SET total_rows = greatest(total_rows, $2), leased_until = $3 WHERE id = $1 AND status = 'running'`,
 			r.ID, rows, time.Now().Add(lease))

@@ -11,6 +11,7 @@ import (
 
 	"postlane/internal/contact"
 	"postlane/internal/db"
+	"postlane/internal/memory"
 	"postlane/internal/ops"
 	"postlane/internal/problem"
 )
@@ -93,6 +94,7 @@ func runImport(ctx context.Context, q db.Querier, id int64) (err error) {
 	if err != nil {
 		return err
 	}
+	memory.Release(ctx) // Only reading a workbook takes much.
 	if err := r.apply(ctx, readers, batches); err != nil {
 		return err
 	}

@@ -134,7 +134,7 @@ const (
 // makePlan gives an import its first plan. A preview asks about any table whose
 // status rests on a label.
 func (i *Import) makePlan(ctx context.Context, q db.Querier, file string) (err error) {
-	if i.Plan, err = matchColumns(file, i.Name, i.Choices.Charset); err != nil {
+	if i.Plan, err = matchColumns(ctx, file, i.Name, i.Choices.Charset); err != nil {
 		return err
 	}
 	known, err := contact.FieldNames(ctx, q)
@@ -155,13 +155,13 @@ func (i *Import) makePlan(ctx context.Context, q db.Querier, file string) (err e
 }
 
 // matchColumns makes a plan from the first rows of a file, which its owner calls name.
-func matchColumns(file, name string, charset table.Charset) (Plan, error) {
+func matchColumns(ctx context.Context, file, name string, charset table.Charset) (Plan, error) {
 	if strings.HasPrefix(name, ByAPI) {
 		name = ""
 	}
 	var plan Plan
 	position := -1
-	err := table.Walk(file, charset, func(t table.Table) error {
+	err := table.Walk(ctx, file, charset, func(t table.Table) error {
 		position++
 		if isActivityLog(t.Name) || t.Hidden && !mayNameOptOuts(path.Base(t.Name)) {
 			return nil
@@ -225,9 +225,9 @@ func rowBytes(row table.Row) (size int) {
 }
 
 // walk visits the tables that are imported, each with the index of its part.
-func (p Plan) walk(path string, charset table.Charset, visit func(index int, t table.Table) error) error {
+func (p Plan) walk(ctx context.Context, path string, charset table.Charset, visit func(index int, t table.Table) error) error {
 	position := -1
-	return table.Walk(path, charset, func(t table.Table) error {
+	return table.Walk(ctx, path, charset, func(t table.Table) error {
 		position++
 		index := slices.IndexFunc(p, func(part Part) bool { return part.Table == position && !part.Skip })
 		if index < 0 {

@@ -32,7 +32,7 @@ type Findings struct {
 func Preview(ctx context.Context, q db.Querier, into Target, name string, file io.Reader) (Import, error) {
 	draft := Import{Target: into, Name: name, Status: Previewing}
 	err := receive(file, func(path string) error {
-		encoding, err := table.FindEncoding(path)
+		encoding, err := table.FindEncoding(ctx, path)
 		if err != nil {
 			return err
 		}
@@ -161,7 +161,7 @@ func (r *run) findings(ctx context.Context, path string) (*Findings, error) {
 	}
 	// No meaning of a value bears on who is mailed, so one pass does.
 	readers, rehearsal := r.Plan.readers(), rehearsal{listID: r.ListID, people: map[addressHash]standing{}}
-	s, err := surveyFile(path, r.Plan, r.Choices.Charset, func(b batch, rows int64) error {
+	s, err := surveyFile(ctx, path, r.Plan, r.Choices.Charset, func(b batch, rows int64) error {
 		tag, err := r.db.Exec(ctx, `UPDATE imports SET total_rows = $3, leased_until = $4 WHERE id = $1 AND status = 'preview' AND revision = $2`,
 			r.ID, r.revision, rows, time.Now().Add(lease))
 		if err != nil {

@@ -2,6 +2,7 @@ package importer
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -22,7 +23,7 @@ import (
 // read plans and converts a file without a database, and shows a row per line.
 func read(name, content string) (shown []string, err error) {
 	err = table.WithCopy(strings.NewReader(content), func(path string) error {
-		plan, err := matchColumns(path, name, table.Unstated)
+		plan, err := matchColumns(context.Background(), path, name, table.Unstated)
 		if err != nil {
 			return err
 		}
@@ -30,7 +31,7 @@ func read(name, content string) (shown []string, err error) {
 			return err
 		}
 		var batches []batch
-		s, err := surveyFile(path, plan, table.Unstated, func(b batch, _ int64) error {
+		s, err := surveyFile(context.Background(), path, plan, table.Unstated, func(b batch, _ int64) error {
 			batches = append(batches, batch{b.Part, slices.Clone(b.Rows)})
 			return nil
 		})

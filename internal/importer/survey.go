@@ -2,6 +2,7 @@ package importer
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strconv"
 	"strings"
@@ -76,9 +77,9 @@ type survey struct {
 }
 
 // surveyFile reads the whole file, and hands its rows to keep in batches.
-func surveyFile(path string, plan Plan, charset table.Charset, keep func(b batch, rowsSoFar int64) error) (*survey, error) {
+func surveyFile(ctx context.Context, path string, plan Plan, charset table.Charset, keep func(b batch, rowsSoFar int64) error) (*survey, error) {
 	s := &survey{readers: plan.readers(), fields: map[string]*field.Column{}, censuses: make([][]Census, len(plan))}
-	err := plan.walk(path, charset, func(index int, t table.Table) error { return s.readTable(t, index, keep) })
+	err := plan.walk(ctx, path, charset, func(index int, t table.Table) error { return s.readTable(t, index, keep) })
 	switch {
 	case err != nil:
 		return nil, err

@@ -13,7 +13,6 @@ import (
 	_ "image/gif" // With the two below, the formats that every mail client shows. None can hold script.
 	"image/jpeg"
 	"image/png"
-	"runtime/debug"
 	"slices"
 	"strconv"
 
@@ -22,6 +21,7 @@ import (
 	"github.com/kovidgoyal/imaging/prism/meta/autometa"
 	_ "golang.org/x/image/webp" // Taken, but never sent: Outlook does not show it.
 
+	"postlane/internal/memory"
 	"postlane/internal/problem"
 )
 
@@ -49,9 +49,6 @@ type Picture struct {
 	Width, Height int
 }
 
-// decoding lets one picture at a time take its memory.
-var decoding = make(chan struct{}, 1)
-
 // Prepare converts an upload. Its problems are in the field "file".
 func Prepare(ctx context.Context, data []byte) (Picture, error) {
 	if len(data) > MaxSize {
@@ -66,14 +63,9 @@ func Prepare(ctx context.Context, data []byte) (Picture, error) {
 		return Picture{}, problem.TooLarge("file", "picture.too_many_pixels", "Width", strconv.Itoa(header.Width),
 			"Height", strconv.Itoa(header.Height), "Limit", strconv.Itoa(limit/1_000_000), "Side", strconv.Itoa(maxSide))
 	}
-	select {
-	case decoding <- struct{}{}:
-		defer func() { <-decoding }()
-	case <-ctx.Done():
-		return Picture{}, ctx.Err()
-	}
-	if pixels*perPixel > maxMemory/4 {
-		defer debug.FreeOSMemory() // Or the next picture would come on top of this one.
+	// Scaling and turning make copies.
+	if err := memory.Need(ctx, int64(2*pixels*perPixel)); err != nil {
+		return Picture{}, err
 	}
 	return convert(data, format)
 }

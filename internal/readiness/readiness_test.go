@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"postlane/internal/dkim"
+	"postlane/internal/locale"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/relay"
 	"postlane/internal/testenv/resolver"
@@ -43,6 +44,7 @@ func TestSPF(t *testing.T) {
 	dns.Publish("_spf.google.com", "v=spf1 ip4:192.0.2.0/24 ~all")
 	dns.Publish("inner.example.com", "v=spf1 include:_spf.google.com -all")
 	dns.Publish("loop.example.com", "v=spf1 include:loop.example.com -all")
+	dns.Publish("typo.example.com", "v=spf1 ipv4:192.0.2.1 -all")
 	const gmail, own = "smtp.gmail.com", "relay.example.net"
 	for _, c := range []struct {
 		relay, published string
@@ -60,6 +62,15 @@ func TestSPF(t *testing.T) {
 		{own, "v=spf1" + strings.Repeat(" a/24", 11) + " -all", Bad, "spf_too_deep", ""},
 		{own, "v=spf1 include:loop.example.com -all", Bad, "spf_too_deep", ""},
 		{own, "v=spf1 include:gone.example.com -all", Bad, "spf_dangling", ""},
+		{own, "v=spf1 ip4: 1.2.3.4 inclde:x ~all", Bad, "spf_malformed", ""},
+		{own, "v=spf1 mx inclde:example.net ~all", Bad, "spf_malformed", ""},
+		{own, "v=spf1 ip4:192.0.2.1,192.0.2.2 ~all", Bad, "spf_malformed", ""},
+		{own, "v=spf1 ip4:192.0.2.0/33 ~all", Bad, "spf_malformed", ""},
+		{own, "v=spf1 ip4:2001:db8::1 ~all", Bad, "spf_malformed", ""},
+		{own, "v=spf1 a:192.0.2.1 ~all", Bad, "spf_malformed", ""},
+		{own, "v=spf1 mx –all", Bad, "spf_malformed", ""},
+		{own, "v=spf1 include:typo.example.com ~all", Bad, "spf_malformed", ""},
+		{own, "v=spf1 +a:out.example.com./28//64 ?ptr ip4:192.0.2.7/24 ip6:2001:DB8::/32 exists:%{i}._spf.%{d} -all exp=why.example.com", Good, "spf_valid", ""},
 		{own, "v=spf1 mx +all", Bad, "spf_open", ""},
 		{own, "v=spf1 mx -all|v=spf1 a -all", Bad, "spf_several", ""},
 		{own, resolver.Failure, Warn, "dns_failed", ""},
@@ -78,6 +89,10 @@ func TestDMARC(t *testing.T) {
 	wantFinding(t, check(), Bad, "dmarc_missing", "_dmarc.example.com v=DMARC1; p=none")
 	dns.Publish("_dmarc.example.com", "v=DMARC1; p=reject; rua=mailto:dmarc@example.com")
 	wantFinding(t, check(), Good, "dmarc_good", "")
+	dns.Publish("_dmarc.example.com", "v=DMARC1; p=Reject; SP=Quarantine; adkim=S")
+	wantFinding(t, check(), Good, "dmarc_good", "")
+	dns.Publish("_dmarc.example.com", "v=DMARC1; p=Reject; pct=all")
+	wantFinding(t, check(), Bad, "dmarc_malformed", "_dmarc.example.com v=DMARC1; p=reject")
 	dns.Publish("_dmarc.news.example.com", "v=DMARC1; p=maybe")
 	wantFinding(t, check(), Bad, "dmarc_malformed", "_dmarc.news.example.com v=DMARC1; p=none")
 	dns.Publish("_dmarc.news.example.com", "v=DMARC1; p=none", "v=DMARC1; p=reject")
@@ -96,7 +111,10 @@ func TestDKIM(t *testing.T) {
 	wantFinding(t, check("127.0.0.1"), Warn, "dkim_none", "")
 	wantFinding(t, check("smtp.office365.com"), Warn, "dkim_ask_relay", "")
 	dns.Publish("selector2._domainkey.example.com", record.Value)
-	wantFinding(t, check("smtp.office365.com"), Good, "dkim_by_relay", "")
+	wantFinding(t, check("smtp.office365.com"), Warn, "dkim_by_relay", "")
+	if text := check("smtp.office365.com").Explain(locale.English); !strings.Contains(text, "must name List-Unsubscribe and List-Unsubscribe-Post") {
+		t.Errorf("the finding does not say how to check the relay's signature: %s", text)
+	}
 
 	key.Signing = true
 	dns.Publish(record.Name, record.Value[:255])

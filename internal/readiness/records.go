@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -12,7 +13,6 @@ import (
 
 	"postlane/internal/dkim"
 	"postlane/internal/plaintext"
-	"postlane/internal/problem"
 )
 
 // lookUp returns the TXT records of a name that start with a prefix, in any case.
@@ -37,6 +37,8 @@ func unanswered(err error) Finding {
 	return finding(Warn, "readiness.dns_failed").seeing(err.Error())
 }
 
+var strictPolicy = regexp.MustCompile(`\bp *= *(quarantine|reject)`)
+
 func (c *Checker) dmarc(ctx context.Context, domain string) Finding {
 	owner := domain
 	records, err := c.lookUp(ctx, "_dmarc."+owner, "v=dmarc1")
@@ -54,8 +56,14 @@ func (c *Checker) dmarc(ctx context.Context, domain string) Finding {
 	case len(records) > 1:
 		return finding(Bad, "readiness.dmarc_several", "Domain", owner).seeing(strings.Join(records, "\n"))
 	}
-	if _, err := dmarc.Parse(records[0]); err != nil {
-		return finding(Bad, "readiness.dmarc_malformed", "Domain", owner).seeing(records[0]).publish("_dmarc."+owner, monitoring)
+	// Only the version is case-sensitive (RFC 7489, section 6.4).
+	version, tags, _ := strings.Cut(records[0], ";")
+	if _, err := dmarc.Parse(version + ";" + strings.ToLower(tags)); err != nil {
+		mended := monitoring
+		if policy := strictPolicy.FindStringSubmatch(strings.ToLower(records[0])); policy != nil {
+			mended = "v=DMARC1; p=" + policy[1] // What is offered must not weaken it.
+		}
+		return finding(Bad, "readiness.dmarc_malformed", "Domain", owner).seeing(records[0]).publish("_dmarc."+owner, mended)
 	}
 	return finding(Good, "readiness.dmarc_good", "Domain", owner).seeing(records[0])
 }
@@ -80,7 +88,7 @@ func (c *Checker) dkim(ctx context.Context, domain, relayHost string, keys []dki
 		}
 		// An RSA key in base64 starts with "MI". A revoked one has an empty "p=".
 		if slices.ContainsFunc(records, func(record string) bool { return strings.Contains(record, "p=MI") }) {
-			return finding(Good, "readiness.dkim_by_relay", "Name", name)
+			return finding(Warn, "readiness.dkim_by_relay", "Name", name)
 		}
 	}
 	if known {
@@ -92,19 +100,4 @@ func (c *Checker) dkim(ctx context.Context, domain, relayHost string, keys []dki
 func (c *Checker) isPublished(ctx context.Context, key dkim.Key) (bool, error) {
 	records, err := c.lookUp(ctx, key.Record().Name, "")
 	return slices.ContainsFunc(records, key.IsPublishedBy), err
-}
-
-// RequirePublished refuses a key that receivers would not find. A signature that
-// cannot be verified counts against a mail.
-func (c *Checker) RequirePublished(ctx context.Context, key dkim.Key) error {
-	ctx, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-	published, err := c.isPublished(ctx, key)
-	switch {
-	case err != nil:
-		return problem.Conflict("readiness.key_lookup_failed", "Error", err.Error())
-	case !published:
-		return problem.Conflict("readiness.key_not_published", "Name", key.Record().Name)
-	}
-	return nil
 }

@@ -1,8 +1,10 @@
 package readiness
 
 import (
+	"cmp"
 	"context"
 	"net/netip"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -44,6 +46,8 @@ func (c *Checker) spf(ctx context.Context, domain, relayHost string) Finding {
 	terms := strings.Fields(record)[1:]
 	refusesAll := len(terms) == 0 || len(terms) == 1 && strings.EqualFold(terms[0][1:], "all")
 	switch {
+	case policy.malformed != "":
+		return finding(Bad, "readiness.spf_malformed", "Domain", domain, "Term", policy.malformed).seeing(record)
 	case policy.open:
 		return finding(Bad, "readiness.spf_open", "Domain", domain).seeing(record)
 	case policy.lookups > maxSPFLookups:
@@ -77,15 +81,19 @@ func spfTerm(service provider, host string) string {
 
 // spfPolicy is what a record comes to, with the records that it refers to.
 type spfPolicy struct {
-	lookups  int
-	includes []string
-	dangling string // a domain that is referred to, and has no record
-	open     bool   // anyone may send
+	lookups   int
+	includes  []string
+	dangling  string // a domain that is referred to, and has no record
+	malformed string // the first term that breaks the syntax
+	open      bool   // anyone may send
 }
 
 // expand stops at the limit of lookups, which also ends a loop of includes.
 func (c *Checker) expand(ctx context.Context, record string, policy *spfPolicy) error {
-	for term := range strings.FieldsSeq(strings.ToLower(record)) {
+	for _, term := range strings.Fields(strings.ToLower(record))[1:] {
+		if policy.malformed == "" && !isSPFTerm(term) {
+			policy.malformed = term
+		}
 		policy.open = policy.open || term == "all" || term == "+all"
 		name, target, _ := strings.Cut(strings.Replace(strings.TrimLeft(term, "+-~?"), "=", ":", 1), ":")
 		name, _, _ = strings.Cut(name, "/")
@@ -112,4 +120,24 @@ func (c *Checker) expand(ctx context.Context, record string, policy *spfPolicy) 
 		}
 	}
 	return nil
+}
+
+// The terms of RFC 7208, section 12, in lower case. A domain ends in a top-level label or a macro.
+const spfDomain = `\S*(\.[a-z0-9-]*[a-z][a-z0-9-]*\.?|%\{[^}]+\})`
+
+var (
+	spfMechanism = regexp.MustCompile(`^[-+~?]?(all|(include|exists):` + spfDomain + `|ptr(:` + spfDomain + `)?|(a|mx)(:` + spfDomain +
+		`)?(/([12]?\d|3[0-2]))?(//(\d\d?|1[01]\d|12[0-8]))?)$`)
+	spfNetwork  = regexp.MustCompile(`^[-+~?]?ip([46]):([^/]+)(/.*)?$`)
+	spfModifier = regexp.MustCompile(`^[a-z][a-z0-9._-]*=`)
+)
+
+// isSPFTerm is false for a term that makes receivers reject the whole record.
+func isSPFTerm(term string) bool {
+	network := spfNetwork.FindStringSubmatch(term)
+	if network == nil {
+		return spfMechanism.MatchString(term) || spfModifier.MatchString(term)
+	}
+	prefix, err := netip.ParsePrefix(network[2] + cmp.Or(network[3], "/0"))
+	return err == nil && prefix.Addr().Is4() == (network[1] == "4")
 }

@@ -2,6 +2,7 @@ package table
 
 import (
 	"archive/zip"
+	"context"
 	"errors"
 	"io"
 	"path"
@@ -19,7 +20,7 @@ import (
 const MaxArchiveFiles = 20_000
 
 // walkArchive reads a ZIP file, which may itself be a workbook.
-func walkArchive(file string, charset Charset, visit func(Table) error) error {
+func walkArchive(ctx context.Context, file string, charset Charset, visit func(Table) error) error {
 	archive, err := openArchive(file, "")
 	if err != nil {
 		return err
@@ -27,7 +28,7 @@ func walkArchive(file string, charset Charset, visit func(Table) error) error {
 	defer archive.Close()
 	switch {
 	case holds(archive, "xl/workbook.xml"):
-		return walkWorkbook(file, "", visit)
+		return walkWorkbook(ctx, file, "", visit)
 	case holds(archive, "content.xml"):
 		return problem.Invalid("file", "table.foreign_file", "Kind", "OpenDocument")
 	case holds(archive, "Index/Document.iwa"):
@@ -40,7 +41,7 @@ func walkArchive(file string, charset Charset, visit func(Table) error) error {
 		return problem.Invalid("file", "table.archive_without_tables")
 	}
 	for _, entry := range entries {
-		if err := walkEntry(entry, charset, visit); err != nil {
+		if err := walkEntry(ctx, entry, charset, visit); err != nil {
 			return err
 		}
 	}
@@ -88,7 +89,7 @@ func isTable(entry *zip.File) bool {
 		slices.Contains(append([]string{".csv", ".tsv", ".txt", ".xlsx"}, unreadable...), path.Ext(name))
 }
 
-func walkEntry(entry *zip.File, charset Charset, visit func(Table) error) error {
+func walkEntry(ctx context.Context, entry *zip.File, charset Charset, visit func(Table) error) error {
 	name := entryName(entry)
 	if slices.Contains(unreadable, strings.ToLower(path.Ext(name))) {
 		return problem.Invalid("file", "table.unreadable_entry", "File", name)
@@ -112,7 +113,7 @@ func walkEntry(entry *zip.File, charset Charset, visit func(Table) error) error 
 		return err
 	}
 	defer content.Close()
-	return WithCopy(content, func(file string) error { return walkWorkbook(file, name, visit) })
+	return WithCopy(content, func(file string) error { return walkWorkbook(ctx, file, name, visit) })
 }
 
 // entryReader reports a failure to unpack as a fault of the file.

@@ -3,6 +3,7 @@ package table
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"errors"
 	"io"
 	"regexp"
@@ -127,9 +128,9 @@ type Encoding struct {
 }
 
 // FindEncoding looks at all the text in a file.
-func FindEncoding(path string) (Encoding, error) {
+func FindEncoding(ctx context.Context, path string) (Encoding, error) {
 	found := Encoding{Known: UTF8}
-	err := Walk(path, Unstated, func(t Table) error {
+	err := Walk(ctx, path, Unstated, func(t Table) error {
 		if t.open == nil {
 			return nil
 		}

@@ -2,11 +2,11 @@ package table
 
 import (
 	"archive/zip"
-	"runtime/debug"
+	"context"
 	"strconv"
 	"strings"
-	"sync"
 
+	"postlane/internal/memory"
 	"postlane/internal/problem"
 )
 
@@ -19,16 +19,11 @@ const (
 	// some ten times; one that shrinks this much is a single endless cell.
 	maxShrinkage = 200
 	// And it keeps an index of the distinct texts, about as large as they are.
-	manyTextBytes = 16 << 20
-	maxTextBytes  = 200 << 20
+	maxTextBytes = 200 << 20
 )
 
-var largeWorkbook sync.Mutex
-
-// makeRoom refuses a workbook that would take too much memory. One with many
-// texts is read alone, and with an eager collector: by default the heap would
-// grow to twice the index, and a million rows would pass 256 MB.
-func makeRoom(archive *zip.ReadCloser, name string) (release func(), err error) {
+// makeRoom waits for the memory that a workbook takes, or refuses one that would take too much.
+func makeRoom(ctx context.Context, archive *zip.ReadCloser, name string) error {
 	var held, texts uint64
 	for _, part := range archive.File {
 		size, isTexts := part.UncompressedSize64, strings.EqualFold(part.Name, "xl/sharedStrings.xml")
@@ -40,17 +35,8 @@ func makeRoom(archive *zip.ReadCloser, name string) (release func(), err error) 
 		}
 	}
 	if held > maxHeldBytes || texts > maxTextBytes {
-		return nil, problem.TooLarge("file", "table.workbook_too_heavy", "File", name,
+		return problem.TooLarge("file", "table.workbook_too_heavy", "File", name,
 			"Max", strconv.Itoa(maxHeldBytes>>20), "Texts", strconv.Itoa(maxTextBytes>>20))
 	}
-	if texts < manyTextBytes {
-		return func() {}, nil
-	}
-	largeWorkbook.Lock()
-	usual := debug.SetGCPercent(20)
-	return func() {
-		debug.FreeOSMemory()
-		debug.SetGCPercent(usual)
-		largeWorkbook.Unlock()
-	}, nil
+	return memory.Need(ctx, int64(held+texts))
 }

@@ -4,6 +4,7 @@
 package table
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -82,7 +83,7 @@ func (t Table) Rows() iter.Seq2[Row, error] {
 // Walk calls visit for each table in the file, always in the same order. A
 // table can be read only during its visit. Content decides how a file is
 // read, never its name.
-func Walk(path string, charset Charset, visit func(Table) error) error {
+func Walk(ctx context.Context, path string, charset Charset, visit func(Table) error) error {
 	start, err := readStart(path)
 	if err != nil {
 		return err
@@ -91,7 +92,7 @@ func Walk(path string, charset Charset, visit func(Table) error) error {
 	case start == "":
 		return problem.Invalid("file", "table.empty_file")
 	case strings.HasPrefix(start, "PK\x03\x04"), strings.HasPrefix(start, "PK\x05\x06"):
-		return walkArchive(path, charset, visit)
+		return walkArchive(ctx, path, charset, visit)
 	case strings.HasPrefix(start, "\xd0\xcf\x11\xe0"):
 		return problem.Invalid("file", "table.old_workbook")
 	}

@@ -14,17 +14,15 @@ const sheetPrefix = "xl/worksheets/sheet"
 
 // walkWorkbook visits the sheets of an XLSX file. name is the
 // workbook's path in an archive, if it came in one.
-func walkWorkbook(file, name string, visit func(Table) error) error {
+func walkWorkbook(ctx context.Context, file, name string, visit func(Table) error) error {
 	archive, err := openArchive(file, name)
 	if err != nil {
 		return err
 	}
 	defer archive.Close()
-	release, err := makeRoom(archive, name)
-	if err != nil {
+	if err := makeRoom(ctx, archive, name); err != nil {
 		return err
 	}
-	defer release()
 	parts, err := sheetParts(archive)
 	if err != nil {
 		return damaged(name)

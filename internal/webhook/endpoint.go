@@ -7,14 +7,17 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
 	"postlane/internal/db"
 	"postlane/internal/problem"
+	"postlane/internal/staff"
 )
 
 // MaxEndpoints bounds the rows that one event can become.
@@ -28,13 +31,22 @@ type Endpoint struct {
 	Enabled bool
 }
 
-// Host names the endpoint without the rest of its URL, which may hold a secret.
-func (e Endpoint) Host() string {
+// A long part of a path is often a secret.
+var longSegment = regexp.MustCompile(`([^/]{4})[^/]{17,}`)
+
+// Label tells endpoints apart, without the parts of the URL that may hold a secret.
+func (e Endpoint) Label() string {
 	target, err := url.Parse(e.URL)
 	if err != nil {
 		return ""
 	}
-	return target.Host
+	return target.Host + longSegment.ReplaceAllString(strings.TrimSuffix(target.EscapedPath(), "/"), "$1…")
+}
+
+// audit leaves out the whole path, since the log is kept for good.
+func (e Endpoint) audit(ctx context.Context, tx pgx.Tx, by staff.Actor, action staff.Action, noun string) error {
+	host, _, _ := strings.Cut(e.Label(), "/")
+	return staff.Audit(ctx, tx, by, action, noun, fmt.Sprintf("%s #%d", host, e.ID))
 }
 
 func (e *Endpoint) check(guard Guard) error {
@@ -50,89 +62,106 @@ func (e *Endpoint) check(guard Guard) error {
 }
 
 // Create stores an endpoint, and returns its id and its signing secret.
-func Create(ctx context.Context, q db.Querier, guard Guard, e Endpoint) (id int64, secret string, err error) {
+func Create(ctx context.Context, q db.Querier, by staff.Actor, guard Guard, e Endpoint) (id int64, secret string, err error) {
 	if err := e.check(guard); err != nil {
 		return 0, "", err
 	}
 	secret = newSecret()
-	err = q.QueryRow(ctx, `
-		INSERT INTO webhook_endpoints (url, secret, events, enabled)
-		SELECT $1, $2, $3, $4 WHERE (SELECT count(*) FROM webhook_endpoints) < $5
-		RETURNING id`, e.URL, secret, e.Events, e.Enabled, MaxEndpoints).Scan(&id)
-	if errors.Is(err, pgx.ErrNoRows) {
-		return 0, "", problem.Conflict("webhook.too_many", "Max", strconv.Itoa(MaxEndpoints))
-	}
-	if err != nil {
-		return 0, "", fmt.Errorf("create webhook endpoint: %w", err)
-	}
-	return id, secret, nil
+	err = pgx.BeginFunc(ctx, q, func(tx pgx.Tx) error {
+		err := tx.QueryRow(ctx, `
+			INSERT INTO webhook_endpoints (url, secret, events, enabled)
+			SELECT $1, $2, $3, $4 WHERE (SELECT count(*) FROM webhook_endpoints) < $5
+			RETURNING id`, e.URL, secret, e.Events, e.Enabled, MaxEndpoints).Scan(&e.ID)
+		if errors.Is(err, pgx.ErrNoRows) {
+			return problem.Conflict("webhook.too_many", "Max", strconv.Itoa(MaxEndpoints))
+		}
+		if err != nil {
+			return fmt.Errorf("create webhook endpoint: %w", err)
+		}
+		return e.audit(ctx, tx, by, staff.Created, "webhook.audit_noun")
+	})
+	return e.ID, secret, err
 }
 
 // Update changes an endpoint. Its waiting calls go to the new URL.
-func Update(ctx context.Context, q db.Querier, guard Guard, e Endpoint) error {
+func Update(ctx context.Context, q db.Querier, by staff.Actor, guard Guard, e Endpoint) error {
 	if err := e.check(guard); err != nil {
 		return err
 	}
-	return change(ctx, q, `UPDATE webhook_endpoints SET url = $2, events = $3, enabled = $4 WHERE id = $1`,
+	return change(ctx, q, by, staff.Changed, "webhook.audit_noun", `
+		UPDATE webhook_endpoints SET url = $2, events = $3, enabled = $4, gone_at = CASE WHEN NOT $4 THEN gone_at END WHERE id = $1`,
 		e.ID, e.URL, e.Events, e.Enabled)
 }
 
 // ReplaceSecret gives an endpoint a new signing secret, and returns it.
-func ReplaceSecret(ctx context.Context, q db.Querier, id int64) (string, error) {
+func ReplaceSecret(ctx context.Context, q db.Querier, by staff.Actor, id int64) (string, error) {
 	secret := newSecret()
-	return secret, change(ctx, q, `UPDATE webhook_endpoints SET secret = $2 WHERE id = $1`, id, secret)
+	return secret, change(ctx, q, by, staff.Changed, "webhook.audit_secret", `UPDATE webhook_endpoints SET secret = $2 WHERE id = $1`, id, secret)
 }
 
 // Delete removes an endpoint with its log and its waiting calls.
-func Delete(ctx context.Context, q db.Querier, id int64) error {
-	return change(ctx, q, `
+func Delete(ctx context.Context, q db.Querier, by staff.Actor, id int64) error {
+	return change(ctx, q, by, staff.Deleted, "webhook.audit_noun", `
 		WITH calls AS (DELETE FROM webhook_calls WHERE endpoint_id = $1)
 		DELETE FROM webhook_endpoints WHERE id = $1`, id)
 }
 
-func change(ctx context.Context, q db.Querier, statement string, args ...any) error {
-	tag, err := q.Exec(ctx, statement, args...)
-	if err != nil {
-		return fmt.Errorf("change webhook endpoint: %w", err)
-	}
-	if tag.RowsAffected() == 0 {
-		return problem.NotFound("webhook.not_found")
-	}
-	return nil
-}
-
-// Get returns one endpoint.
-func Get(ctx context.Context, q db.Querier, id int64) (Endpoint, error) {
-	rows, _ := q.Query(ctx, `SELECT id, url, events, enabled FROM webhook_endpoints WHERE id = $1`, id)
-	endpoint, err := pgx.CollectOneRow(rows, pgx.RowToStructByPos[Endpoint])
-	if errors.Is(err, pgx.ErrNoRows) {
-		return Endpoint{}, problem.NotFound("webhook.not_found")
-	}
-	if err != nil {
-		return Endpoint{}, fmt.Errorf("read webhook endpoint %d: %w", id, err)
-	}
-	return endpoint, nil
+// change runs a statement on one endpoint, and audits it.
+func change(ctx context.Context, q db.Querier, by staff.Actor, action staff.Action, noun, statement string, args ...any) error {
+	return pgx.BeginFunc(ctx, q, func(tx pgx.Tx) error {
+		var e Endpoint
+		err := tx.QueryRow(ctx, statement+` RETURNING id, url`, args...).Scan(&e.ID, &e.URL)
+		if errors.Is(err, pgx.ErrNoRows) {
+			return problem.NotFound("webhook.not_found")
+		}
+		if err != nil {
+			return fmt.Errorf("change webhook endpoint: %w", err)
+		}
+		return e.audit(ctx, tx, by, action, noun)
+	})
 }
 
 // Summary is an endpoint with how its calls are going.
 type Summary struct {
 	Endpoint
-	// Failing is true while a refused call waits for its next attempt.
-	Failing bool
+	GoneAt  *time.Time // When the receiver turned it off, by answering 410 Gone.
+	Failing bool       // A refused call waits for its next attempt.
+	GivenUp int64      // Calls in the log that have used up their attempts.
+}
+
+// givenUp matches the calls that count as GivenUp. A test has only one attempt.
+const givenUp = `state = 'failed' AND event <> 'webhook.test'`
+
+// Get returns one endpoint.
+func Get(ctx context.Context, q db.Querier, id int64) (Summary, error) {
+	found, err := summaries(ctx, q, `WHERE id = $1`, id)
+	if err != nil {
+		return Summary{}, err
+	}
+	if len(found) == 0 {
+		return Summary{}, problem.NotFound("webhook.not_found")
+	}
+	return found[0], nil
 }
 
 // List returns every endpoint, oldest first.
 func List(ctx context.Context, q db.Querier) ([]Summary, error) {
+	return summaries(ctx, q, `ORDER BY id`)
+}
+
+func summaries(ctx context.Context, q db.Querier, clause string, args ...any) ([]Summary, error) {
 	rows, _ := q.Query(ctx, `
-		SELECT id, url, events, enabled, coalesce((
-			SELECT outcome <> '' FROM webhook_calls
-			WHERE endpoint_id = endpoint.id AND state = 'waiting' ORDER BY due_at DESC LIMIT 1), false)
-		FROM webhook_endpoints endpoint ORDER BY id`)
-	summaries, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Summary])
+		SELECT id, url, events, enabled, gone_at,
+			coalesce((
+				SELECT outcome <> '' FROM webhook_calls
+				WHERE endpoint_id = endpoint.id AND state = 'waiting' ORDER BY due_at DESC LIMIT 1), false),
+			(SELECT count(*) FROM webhook_calls WHERE endpoint_id = endpoint.id AND `+givenUp+`)
+		FROM webhook_endpoints endpoint `+clause, args...)
+	found, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Summary])
 	if err != nil {
-		return nil, fmt.Errorf("list webhook endpoints: %w", err)
+		return nil, fmt.Errorf("read webhook endpoints: %w", err)
 	}
-	return summaries, nil
+	return found, nil
 }
 
 // newSecret has the form that Standard Webhooks libraries expect.

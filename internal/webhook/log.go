@@ -66,6 +66,18 @@ func Retry(ctx context.Context, q db.Querier, endpointID, callID int64, now time
 	return nil
 }
 
+// RetryGivenUp gives one more attempt to each call of an endpoint that was given up, and counts them.
+func RetryGivenUp(ctx context.Context, q db.Querier, endpointID int64, now time.Time) (int64, error) {
+	tag, err := q.Exec(ctx, `UPDATE webhook_calls SET state = 'waiting', due_at = $2 WHERE endpoint_id = $1 AND `+givenUp, endpointID, now)
+	if err != nil {
+		return 0, fmt.Errorf("retry the calls of webhook endpoint %d: %w", endpointID, err)
+	}
+	if tag.RowsAffected() == 0 {
+		return 0, problem.Conflict("webhook.none_given_up")
+	}
+	return tag.RowsAffected(), nil
+}
+
 // Prune deletes a batch of the calls that are older than LogKept, and reports
 // whether there may be more.
 func Prune(ctx context.Context, q db.Querier, now time.Time) (more bool, err error) {

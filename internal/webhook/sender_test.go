@@ -16,6 +16,7 @@ import (
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	"postlane/internal/email"
+	"postlane/internal/staff"
 	"postlane/internal/testenv"
 )
 
@@ -49,7 +50,7 @@ func newReceiver(t *testing.T, pool *pgxpool.Pool, events ...Type) *receiver {
 	}))
 	t.Cleanup(server.Close)
 	var err error
-	r.id, r.secret, err = Create(t.Context(), pool, onLoopback, Endpoint{URL: server.URL, Events: events, Enabled: true})
+	r.id, r.secret, err = Create(t.Context(), pool, staff.Operator(), onLoopback, Endpoint{URL: server.URL, Events: events, Enabled: true})
 	testenv.Must(t, err)
 	return r
 }

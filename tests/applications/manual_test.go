@@ -15,6 +15,7 @@ import (
 	"strings"
 	"testing"
 
+	"postlane/internal/staff"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/install"
 	"postlane/internal/testenv/process"
@@ -134,7 +135,7 @@ func TestSubmissionExamples(t *testing.T) {
 func TestWebhookExampleHearsEveryEvent(t *testing.T) {
 	m, ctx := start(t), t.Context()
 	address := "http://" + process.Loopback(m.receiverPort)
-	_, secret, err := webhook.Create(ctx, m.DB, webhook.Guard{AllowPrivate: true}, webhook.Endpoint{URL: address, Events: webhook.Types(), Enabled: true})
+	_, secret, err := webhook.Create(ctx, m.DB, staff.Operator(), webhook.Guard{AllowPrivate: true}, webhook.Endpoint{URL: address, Events: webhook.Types(), Enabled: true})
 	testenv.Must(t, err)
 	receiver, err := process.Start(m.examples("webhooks.md", install.Python, "WEBHOOK_SECRET="+secret), filepath.Join(t.TempDir(), "receiver.log"))
 	testenv.Must(t, err)

@@ -2,11 +2,7 @@
 package sending
 
 import (
-	"fmt"
-	"slices"
 	"time"
-
-	"github.com/jackc/pgx/v5"
 
 	"postlane/internal/db"
 	"postlane/internal/dkim"
@@ -20,7 +16,6 @@ import (
 const (
 	path       = "/admin/settings/sending"
 	keysAnchor = path + "#dkim"
-	auditNoun  = "sending.audit_key"
 )
 
 type handlers struct {
@@ -53,16 +48,7 @@ func (h handlers) show(r *page.Request) error {
 	if err != nil {
 		return err
 	}
-	return r.Render("sending/index", view{Report: report, Keys: keys, Selector: freeSelector(keys, time.Now())})
-}
-
-func freeSelector(keys []dkim.Key, now time.Time) string {
-	for number := len(keys) + 1; ; number++ {
-		selector := fmt.Sprintf("postlane-%d-%d", now.Year(), number)
-		if !slices.ContainsFunc(keys, func(key dkim.Key) bool { return key.Selector == selector }) {
-			return selector
-		}
-	}
+	return r.Render("sending/index", view{Report: report, Keys: keys, Selector: readiness.FreeSelector(keys, time.Now())})
 }
 
 func (h handlers) check(r *page.Request) error {
@@ -73,30 +59,14 @@ func (h handlers) check(r *page.Request) error {
 }
 
 func (h handlers) generateKey(r *page.Request) error {
-	err := ui.Audited(r, h.db, staff.Created, auditNoun, func(tx pgx.Tx) (string, error) {
-		key, err := dkim.Generate(r.Context(), tx, r.Field("domain"), r.Field("selector"))
-		if err != nil {
-			return "", err
-		}
-		return key.Record().Name, nil
-	})
-	if err != nil {
+	if err := h.checker.GenerateKey(r.Context(), r.Member.Actor(), r.Field("domain"), r.Field("selector")); err != nil {
 		return err
 	}
 	return r.Done(keysAnchor, "sending.key_generated")
 }
 
 func (h handlers) startSigning(r *page.Request) error {
-	key, err := dkim.Get(r.Context(), h.db, r.ID("id"))
-	if err != nil {
-		return err
-	}
-	if err := h.checker.RequirePublished(r.Context(), key); err != nil {
-		return err
-	}
-	err = ui.Audited(r, h.db, staff.Changed, auditNoun, func(tx pgx.Tx) (string, error) {
-		return key.Record().Name, dkim.StartSigning(r.Context(), tx, key)
-	})
+	key, err := h.checker.StartSigning(r.Context(), r.Member.Actor(), r.ID("id"), time.Now())
 	if err != nil {
 		return err
 	}
@@ -104,14 +74,7 @@ func (h handlers) startSigning(r *page.Request) error {
 }
 
 func (h handlers) deleteKey(r *page.Request) error {
-	key, err := dkim.Get(r.Context(), h.db, r.ID("id"))
-	if err != nil {
-		return err
-	}
-	err = ui.Audited(r, h.db, staff.Deleted, auditNoun, func(tx pgx.Tx) (string, error) {
-		return key.Record().Name, dkim.Delete(r.Context(), tx, key.ID)
-	})
-	if err != nil {
+	if err := h.checker.DeleteKey(r.Context(), r.Member.Actor(), r.ID("id"), time.Now()); err != nil {
 		return err
 	}
 	return r.Done(path, "sending.key_deleted")

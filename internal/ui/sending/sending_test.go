@@ -43,11 +43,12 @@ func TestAdminFollowsThePageUntilMailIsSigned(t *testing.T) {
 	dns.Publish("_dmarc.example.com", "v=DMARC1; p=none")
 	b.Press("Check the record and start signing")
 	b.WaitText("#dkim", "Signing")
-	b.Press("Run the checks")
 	for _, text := range []string{"takes the connection", "usable SPF record", "Mail is signed, and receivers find the key", "has a DMARC policy"} {
 		b.WaitText("#readiness", text)
 	}
 	b.Screenshot("sending-ready")
+
+	s.As(staff.Admin).Post(path+"/keys/1/delete").Want(200, "Postlane does not sign mail from example.com").Without("Mail is signed")
 }
 
 func TestPageShowsOutsideWordsAsTextAndNoSecret(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 )
 
 type logView struct {
-	webhook.Endpoint
+	webhook.Summary
 	Secret string // Only just after it was made.
 	Calls  []webhook.Call
 	Pager  page.Pager
@@ -29,7 +29,7 @@ func (h handlers) showWithSecret(r *page.Request, id int64, secret string) error
 	if err != nil {
 		return err
 	}
-	view := logView{Endpoint: endpoint, Secret: secret}
+	view := logView{Summary: endpoint, Secret: secret}
 	view.Calls, view.Pager = page.Keyset(r, calls, pageSize, func(call webhook.Call) int64 { return call.ID })
 	if r.Method == http.MethodPost { // A pager would link to this request's path, which takes only POST.
 		view.Pager = page.Pager{}
@@ -60,4 +60,13 @@ func (h handlers) retry(r *page.Request) error {
 		return err
 	}
 	return r.Done(pathOf(r.ID("id")), "webhook.retrying")
+}
+
+func (h handlers) retryGivenUp(r *page.Request) error {
+	count, err := webhook.RetryGivenUp(r.Context(), h.db, r.ID("id"), time.Now())
+	if err != nil {
+		return err
+	}
+	r.Flash(r.N("webhook.retrying_all", count))
+	return r.Redirect(pathOf(r.ID("id")))
 }

@@ -4,8 +4,6 @@ package webhooks
 import (
 	"fmt"
 
-	"github.com/jackc/pgx/v5"
-
 	"postlane/internal/db"
 	"postlane/internal/page"
 	"postlane/internal/staff"
@@ -36,6 +34,7 @@ func Mount(admin *ui.Admin, q db.Querier, guard webhook.Guard, sender *webhook.S
 	admin.Post(staff.Admin, root+"/{id}/test", page.Form(h.test, h.show), page.PerMinute(30))
 	admin.Post(staff.Admin, root+"/{id}/secret", h.replaceSecret)
 	admin.Post(staff.Admin, root+"/{id}/delete", h.delete)
+	admin.Post(staff.Admin, root+"/{id}/retry", page.Form(h.retryGivenUp, h.show))
 	admin.Post(staff.Admin, root+"/{id}/calls/{call}/retry", page.Form(h.retry, h.show))
 }
 
@@ -71,7 +70,7 @@ func (h handlers) edit(r *page.Request) error {
 	if err != nil {
 		return err
 	}
-	return showForm(r, endpoint)
+	return showForm(r, endpoint.Endpoint)
 }
 
 func submitted(r *page.Request) webhook.Endpoint {
@@ -84,54 +83,32 @@ func submitted(r *page.Request) webhook.Endpoint {
 
 // create answers with the page itself: a redirect would have to carry the secret.
 func (h handlers) create(r *page.Request) error {
-	endpoint, secret := submitted(r), ""
+	endpoint := submitted(r)
 	endpoint.Enabled = true
-	err := ui.Audited(r, h.db, staff.Created, "webhook.audit_noun", func(tx pgx.Tx) (_ string, err error) {
-		endpoint.ID, secret, err = webhook.Create(r.Context(), tx, h.guard, endpoint)
-		return endpoint.Host(), err
-	})
+	id, secret, err := webhook.Create(r.Context(), h.db, r.Member.Actor(), h.guard, endpoint)
 	if err != nil {
 		return err
 	}
-	return h.showWithSecret(r, endpoint.ID, secret)
+	return h.showWithSecret(r, id, secret)
 }
 
 func (h handlers) update(r *page.Request) error {
-	endpoint := submitted(r)
-	err := ui.Audited(r, h.db, staff.Changed, "webhook.audit_noun", func(tx pgx.Tx) (string, error) {
-		return endpoint.Host(), webhook.Update(r.Context(), tx, h.guard, endpoint)
-	})
-	if err != nil {
+	if err := webhook.Update(r.Context(), h.db, r.Member.Actor(), h.guard, submitted(r)); err != nil {
 		return err
 	}
-	return r.Done(pathOf(endpoint.ID), "webhook.saved")
+	return r.Done(pathOf(r.ID("id")), "webhook.saved")
 }
 
 func (h handlers) replaceSecret(r *page.Request) error {
-	endpoint, err := webhook.Get(r.Context(), h.db, r.ID("id"))
+	secret, err := webhook.ReplaceSecret(r.Context(), h.db, r.Member.Actor(), r.ID("id"))
 	if err != nil {
 		return err
 	}
-	var secret string
-	err = ui.Audited(r, h.db, staff.Changed, "webhook.audit_secret", func(tx pgx.Tx) (_ string, err error) {
-		secret, err = webhook.ReplaceSecret(r.Context(), tx, endpoint.ID)
-		return endpoint.Host(), err
-	})
-	if err != nil {
-		return err
-	}
-	return h.showWithSecret(r, endpoint.ID, secret)
+	return h.showWithSecret(r, r.ID("id"), secret)
 }
 
 func (h handlers) delete(r *page.Request) error {
-	endpoint, err := webhook.Get(r.Context(), h.db, r.ID("id"))
-	if err != nil {
-		return err
-	}
-	err = ui.Audited(r, h.db, staff.Deleted, "webhook.audit_noun", func(tx pgx.Tx) (string, error) {
-		return endpoint.Host(), webhook.Delete(r.Context(), tx, endpoint.ID)
-	})
-	if err != nil {
+	if err := webhook.Delete(r.Context(), h.db, r.Member.Actor(), r.ID("id")); err != nil {
 		return err
 	}
 	return r.Done(root, "webhook.deleted")

@@ -1,6 +1,7 @@
 package webhooks
 
 import (
+	"context"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -71,4 +72,43 @@ func TestAdminCreatesTestsAndDeletesAWebhook(t *testing.T) {
 	if err != nil || len(entries) != 4 || strings.Contains(entries[3].Name, "hush") {
 		t.Errorf("the audit log has %+v, %v", entries, err)
 	}
+}
+
+func TestPagesTellTheTruthAboutEachWebhook(t *testing.T) {
+	var status atomic.Int64
+	status.Store(http.StatusInternalServerError)
+	application := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(int(status.Load())) }))
+	defer application.Close()
+	guard := webhook.Guard{AllowPrivate: true}
+	s := serve(t, guard)
+	admin, b := s.As(staff.Admin), browser.New(t)
+	b.SetCookie(s.URL, admin.Cookie)
+	admin.Post(root+"/new", "url", application.URL+"/shop?token=hush", "events", "mail.failed")
+	admin.Post(root+"/new", "url", application.URL+"/chat/abcd_a_long_secret_in_the_path", "events", "mail.sent")
+	admin.Get(root).Want(http.StatusOK, "/shop<", "/chat/abcd…<").Without("hush", "long_secret")
+
+	testenv.Must(t, webhook.Record(t.Context(), s.DB, webhook.Event{Type: webhook.Failed, Email: "ana@example.org"}))
+	_, err := s.DB.Exec(t.Context(), `UPDATE webhook_calls SET attempts = 9`)
+	testenv.Must(t, err)
+	ctx, stop := context.WithCancel(t.Context())
+	stopped := make(chan struct{})
+	go func() { webhook.NewSender(s.DB, guard).Run(ctx, s.Log); close(stopped) }()
+	defer func() { stop(); <-stopped }()
+	testenv.Eventually(t, "the call is given up", func() bool { return admin.Get(root).Has("1 call given up") })
+	admin.Get(root + "/1").Without("badge good")
+	b.Open(s.URL + root + "/1")
+	b.Screenshot("webhook-given-up")
+
+	status.Store(http.StatusGone)
+	b.Press("Try them all again")
+	testenv.Eventually(t, "the receiver turns it off", func() bool { return admin.Get(root).Has("Turned off by the receiver") })
+	admin.Get(root+"/1").Want(http.StatusOK, "answered 410 Gone")
+	b.Open(s.URL + root)
+	b.Screenshot("webhooks-gone")
+
+	status.Store(http.StatusOK)
+	admin.Post(root+"/1/edit", "url", application.URL, "events", "mail.failed", "enabled", "on").Without("answered 410 Gone")
+	admin.Post(root+"/1/retry").Want(http.StatusOK, "1 call is being made again")
+	testenv.Eventually(t, "the call arrives", func() bool { return admin.Get(root + "/1").Has("Delivered") })
+	admin.Post(root+"/1/retry").Want(http.StatusConflict, "No call is left").Without("given up")
 }
