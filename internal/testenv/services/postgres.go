@@ -30,7 +30,7 @@ type Postgres struct {
 	password string
 	port     int
 	settings []string
-	owner    *syscall.Credential // nil for the current user
+	owner    *syscall.Credential
 	server   *process.Process
 }
 
@@ -65,10 +65,8 @@ func preparePostgres(ctx context.Context, folder, password string, settings []st
 		return nil, err
 	}
 	p.password = cmp.Or(password, kept)
-	if os.Geteuid() == 0 {
-		if p.owner, err = handOver(p.folder, filepath.Join(p.folder, "password")); err != nil {
-			return nil, fmt.Errorf("find a user for PostgreSQL: %w", err)
-		}
+	if p.owner, err = HandOver(p.folder, filepath.Join(p.folder, "password")); err != nil {
+		return nil, fmt.Errorf("find a user for PostgreSQL: %w", err)
 	}
 	p.URL = fmt.Sprintf("postgres://postlane:%s@%s/postgres?sslmode=disable", p.password, process.Loopback(port))
 	return p, nil

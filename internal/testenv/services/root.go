@@ -9,9 +9,12 @@ import (
 	"syscall"
 )
 
-// handOver gives paths to the user "nobody", and returns that user.
-// PostgreSQL refuses to run as root.
-func handOver(paths ...string) (*syscall.Credential, error) {
+// HandOver returns the user to run a server as. Servers refuse to run as root,
+// so root gives the paths to the user "nobody".
+func HandOver(paths ...string) (*syscall.Credential, error) {
+	if os.Geteuid() != 0 {
+		return &syscall.Credential{Uid: uint32(os.Geteuid()), Gid: uint32(os.Getegid()), NoSetGroups: true}, nil
+	}
 	nobody, err := user.Lookup("nobody")
 	if err != nil {
 		return nil, err
