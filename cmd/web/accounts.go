@@ -14,8 +14,8 @@ import (
 )
 
 func (a *app) wireAccounts() {
-	accounts := account.New(a.DB)
-	signin.Mount(a.site, a.DB, accounts, account.NewResets(a.Sending, a.Config.Rate, a.Log), a.Config.MailpitURL)
+	accounts := account.New(a.DB, a.Config)
+	signin.Mount(a.site, a.DB, accounts, account.NewResets(a.Sending, a.Config, a.Log), a.Config.MailpitURL)
 	profile.Mount(a.admin, a.DB, accounts)
 	team.Mount(a.admin, a.DB, accounts)
 	a.jobs = append(a.jobs, account.Purge(a.DB, a.Config.Rate))

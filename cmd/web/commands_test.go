@@ -45,7 +45,7 @@ func TestCommands(t *testing.T) {
 	printed, _, err = web("admin", "recover", "--make-admin", "new@example.org")
 	testenv.Must(t, err)
 	secret := strings.TrimSuffix(strings.TrimPrefix(printed, s.URL+account.ResetPath), "\n")
-	session, err := account.New(s.DB).UseLink(t.Context(), secret, "correct horse", staff.Profile{}, time.Now())
+	session, err := account.New(s.DB, testenv.Config(t)).UseLink(t.Context(), secret, "correct horse", staff.Profile{}, time.Now())
 	testenv.Must(t, err)
 	if member, err := staff.Get(t.Context(), s.DB, session.StaffID); err != nil || member.Role != staff.Admin {
 		t.Errorf("recovered %+v, %v", member, err)
@@ -61,7 +61,7 @@ func TestFirstStartPrintsASetupLinkOrTakesTheAdminFromTheEnvironment(t *testing.
 		testenv.Must(t, web.Term())
 		return web.Output()
 	}
-	accounts := account.New(s.DB)
+	accounts := account.New(s.DB, testenv.Config(t))
 
 	link := setupLink.FindStringSubmatch(startAndStop("POSTLANE_ADMIN_EMAIL=", "POSTLANE_ADMIN_PASSWORD="))
 	if link == nil || accounts.CheckSetupLink(t.Context(), link[1]) != nil {

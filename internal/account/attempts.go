@@ -20,9 +20,10 @@ type attempts struct {
 }
 
 // One client runs out long before the address does, so that it cannot lock the
-// owner out.
-func passwordAttempts(emailKey, client string) []attempts {
-	return []attempts{{key: "password " + client + " " + emailKey, limit: 10}, {key: "address " + emailKey, limit: 100}}
+// owner out. Guesses count against one stored password, so a reset ends a lock-out.
+func passwordAttempts(emailKey, passwordHash, client string) []attempts {
+	target := emailKey + " " + passwordHash
+	return []attempts{{key: "password " + client + " " + target, limit: 10}, {key: "address " + target, limit: 100}}
 }
 
 func codeAttempts(staffID int64) []attempts {

@@ -46,10 +46,11 @@ func (r request) store(ctx context.Context, tx pgx.Tx, now time.Time) (id int64,
 	return id, nil
 }
 
-func (r request) mail(ctx context.Context, tx pgx.Tx, kind delivery.Kind, now time.Time) error {
+// mail stores the request, and returns the id of its mail.
+func (r request) mail(ctx context.Context, tx pgx.Tx, kind delivery.Kind, now time.Time) (int64, error) {
 	id, err := r.store(ctx, tx, now)
 	if err != nil {
-		return err
+		return 0, err
 	}
 	entry := delivery.Entry{
 		Kind: kind, Priority: delivery.PriorityReset, To: r.address,
@@ -58,8 +59,11 @@ func (r request) mail(ctx context.Context, tx pgx.Tx, kind delivery.Kind, now ti
 	if r.lateRank != 0 {
 		entry.DueAt = now
 	}
-	_, err = delivery.Add(ctx, tx, entry)
-	return err
+	added, err := delivery.Add(ctx, tx, entry)
+	if err != nil {
+		return 0, err
+	}
+	return added[0], nil
 }
 
 // mintLinks returns a new secret for each request, in order.
@@ -83,62 +87,87 @@ func mintLinks(ctx context.Context, q db.Querier, requestIDs ...int64) ([]string
 type Link struct {
 	Email string
 	Person
+	// SetsPassword is false for a member's link while their passwords are off.
+	// One from Recover always does, since it is the way in when the provider fails.
+	SetsPassword bool
+
+	holder holder
 }
 
 // ReadLink changes nothing, so a mail scanner may open a link first.
 func (a *Accounts) ReadLink(ctx context.Context, secret string, now time.Time) (Link, error) {
-	h, err := linkHolder(ctx, a.db, secret, now)
-	return Link{Email: h.address.String(), Person: h.Person}, err
+	return a.readLink(ctx, a.db, secret, now)
 }
 
-func linkHolder(ctx context.Context, q db.Querier, secret string, now time.Time) (holder, error) {
-	var person Person
+func (a *Accounts) readLink(ctx context.Context, q db.Querier, secret string, now time.Time) (Link, error) {
+	var link Link
 	var emailKey string
+	var fromRecover bool
 	err := q.QueryRow(ctx, `
-		SELECT coalesce(r.staff_id, 0), coalesce(r.contact_id, 0), r.email_key
+		SELECT coalesce(r.staff_id, 0), coalesce(r.contact_id, 0), r.email_key, NOT r.budgeted AND r.inviter = ''
 		FROM password_links l JOIN password_requests r ON r.id = l.request_id
 		WHERE l.hash = $1 AND NOT r.closed AND r.expires_at > $2`,
-		token.Hash(secret), now).Scan(&person.StaffID, &person.ContactID, &emailKey)
+		token.Hash(secret), now).Scan(&link.StaffID, &link.ContactID, &emailKey, &fromRecover)
 	if errors.Is(err, pgx.ErrNoRows) {
-		return holder{}, problem.NotFound("account.dead_link")
+		return Link{}, problem.NotFound("account.dead_link")
 	}
 	if err != nil {
-		return holder{}, fmt.Errorf("find a password link: %w", err)
+		return Link{}, fmt.Errorf("find a password link: %w", err)
 	}
-	h, err := findHolder(ctx, q, emailKey)
-	if err == nil && h.Person != person { // The address has changed hands.
-		return holder{}, problem.NotFound("account.dead_link")
+	among := everyone
+	if link.StaffID == 0 {
+		among = passwordUsers(a.passwordsOff)
 	}
-	return h, err
+	if link.holder, err = findHolder(ctx, q, among, emailKey); err != nil {
+		return Link{}, err
+	}
+	if link.holder.Person != link.Person { // The address has changed hands.
+		return Link{}, problem.NotFound("account.dead_link")
+	}
+	link.Email, link.SetsPassword = link.holder.address.String(), link.StaffID == 0 || !a.passwordsOff || fromRecover
+	return link, nil
 }
 
 // UseLink sets a password and signs in. It ends the person's other links and
 // sessions. A member who joins with it gets the profile.
 func (a *Accounts) UseLink(ctx context.Context, secret, password string, profile staff.Profile, now time.Time) (Session, error) {
-	h, err := linkHolder(ctx, a.db, secret, now)
+	link, err := a.ReadLink(ctx, secret, now)
 	if err != nil {
 		return Session{}, err
+	}
+	if !link.SetsPassword {
+		return Session{}, problem.Forbidden("sso.passwords_off")
 	}
 	hash, err := a.hashPassword(ctx, password)
 	if err != nil {
 		return Session{}, err
 	}
 	var session Session
-	err = a.changing(ctx, h.address.Key(), func(tx pgx.Tx, _ holder) error {
-		h, err := linkHolder(ctx, tx, secret, now) // Again, now that nobody else can use it.
+	err = a.changing(ctx, link.holder.address.Key(), func(tx pgx.Tx) error {
+		link, err := a.readLink(ctx, tx, secret, now) // Again, now that nobody else can use it.
+		if err == nil && link.StaffID != 0 {
+			err = welcome(ctx, tx, link.StaffID, profile)
+		}
+		if err == nil {
+			err = storePassword(ctx, tx, link.holder, hash, "")
+		}
 		if err != nil {
 			return err
 		}
-		if h.StaffID != 0 && h.passwordHash == "" {
-			if err := staff.SaveProfile(ctx, tx, h.StaffID, profile); err != nil {
-				return err
-			}
-		}
-		if err := storePassword(ctx, tx, h, hash, ""); err != nil {
-			return err
-		}
-		session, err = insertSession(ctx, tx, Session{Person: h.Person, AwaitsCode: h.twoStep}, now)
+		session, err = insertSession(ctx, tx, Session{Person: link.Person, AwaitsCode: link.holder.twoStep}, now)
 		return err
 	})
 	return session, err
+}
+
+// welcome records what a member's use of a link means: joining, or a new password.
+func welcome(ctx context.Context, tx pgx.Tx, staffID int64, profile staff.Profile) error {
+	member, err := staff.Get(ctx, tx, staffID)
+	switch {
+	case err != nil:
+		return err
+	case member.Invited:
+		return join(ctx, tx, member, profile)
+	}
+	return auditPassword(ctx, tx, member)
 }

@@ -6,11 +6,12 @@ import (
 	"strings"
 	"testing"
 
+	"postlane/internal/config"
 	"postlane/internal/testenv"
 )
 
 func TestPasswordsAreSaltedAndCheckedWhole(t *testing.T) {
-	accounts, password := New(nil), strings.Repeat("é", MaxPassword)
+	accounts, password := New(nil, config.Config{}), strings.Repeat("é", MaxPassword)
 	first, err := accounts.hashPassword(t.Context(), password)
 	testenv.Must(t, err)
 	second, err := accounts.hashPassword(t.Context(), password)
@@ -31,7 +32,7 @@ func TestPasswordsAreSaltedAndCheckedWhole(t *testing.T) {
 }
 
 func TestHashingWaitsWhileEverySlotIsTaken(t *testing.T) {
-	accounts := New(nil)
+	accounts := New(nil, config.Config{})
 	for range concurrentHashes {
 		accounts.hashing <- struct{}{}
 	}

@@ -38,14 +38,15 @@ type ResetRequest struct {
 type Resets struct {
 	db    db.Querier
 	quota config.Rate
+	among circle
 	log   *slog.Logger
 	// turns keeps a flood from taking every connection of the pool.
 	turns chan struct{}
 }
 
 // NewResets returns Resets that stay within their share of the quota.
-func NewResets(q db.Querier, quota config.Rate, log *slog.Logger) *Resets {
-	return &Resets{db: q, quota: quota, log: log, turns: make(chan struct{}, 2)}
+func NewResets(q db.Querier, cfg config.Config, log *slog.Logger) *Resets {
+	return &Resets{db: q, quota: cfg.Rate, among: passwordUsers(cfg.OIDCOnly), log: log, turns: make(chan struct{}, 2)}
 }
 
 // Request queues a reset mail if the address is known and within the limits. The
@@ -59,7 +60,7 @@ func (rs *Resets) Request(ctx context.Context, asked ResetRequest, now time.Time
 	case <-ctx.Done():
 		return false, problem.TooMany("account.busy")
 	}
-	h, err := findHolder(ctx, rs.db, asked.Address.Key())
+	h, err := findHolder(ctx, rs.db, rs.among, asked.Address.Key())
 	if err != nil {
 		return false, err
 	}
@@ -85,7 +86,8 @@ func (rs *Resets) Request(ctx context.Context, asked ResetRequest, now time.Time
 				return err
 			}
 		}
-		return reset.mail(ctx, tx, delivery.Reset, now)
+		_, err = reset.mail(ctx, tx, delivery.Reset, now)
+		return err
 	})
 	return delayed, err
 }

@@ -9,6 +9,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"postlane/internal/config"
 	"postlane/internal/email"
 	"postlane/internal/problem"
 	"postlane/internal/staff"
@@ -28,10 +29,10 @@ func newFlood(t *testing.T, rate string) *flood {
 	_, err := pool.Exec(t.Context(), `
 		INSERT INTO contacts (email, email_key) SELECT e, e FROM generate_series(1, 400) n, concat('r', n, '@example.org') e;
 		INSERT INTO contact_passwords SELECT id, email_key, 'set' FROM contacts WHERE email = 'r400@example.org';
-		INSERT INTO staff (email, email_key, role) VALUES ('admin@example.org', 'admin@example.org', 'admin')`)
+		INSERT INTO staff (email, email_key, role, password_hash) VALUES ('admin@example.org', 'admin@example.org', 'admin', 'set')`)
 	testenv.Must(t, err)
 	quota := testenv.Config(t, "POSTLANE_RATE="+rate).Rate
-	return &flood{t: t, resets: NewResets(pool, quota, slog.New(slog.DiscardHandler)), now: time.Now()}
+	return &flood{t: t, resets: NewResets(pool, config.Config{Rate: quota}, slog.New(slog.DiscardHandler)), now: time.Now()}
 }
 
 // ask requests resets all at once, and returns how many mails that added within the shares.
@@ -134,7 +135,7 @@ func TestOneAddressGetsFewMailsButAlwaysHasAWorkingLink(t *testing.T) {
 }
 
 func TestOnlyOneOfSeveralFirstAdminsIsCreated(t *testing.T) {
-	accounts := New(testenv.DB(t))
+	accounts := New(testenv.DB(t), config.Config{})
 	var starts sync.WaitGroup
 	for n := range 4 {
 		address, err := email.Parse(fmt.Sprintf("admin%d@example.org", n))
@@ -149,7 +150,7 @@ func TestOnlyOneOfSeveralFirstAdminsIsCreated(t *testing.T) {
 
 func TestRequestThatGetsNoTurnIsAskedToTryAgain(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		resets := NewResets(nil, nil, slog.New(slog.DiscardHandler))
+		resets := NewResets(nil, config.Config{}, slog.New(slog.DiscardHandler))
 		for range cap(resets.turns) {
 			resets.turns <- struct{}{}
 		}

@@ -15,6 +15,9 @@ import (
 // SessionLifetime is how long a sign-in lasts.
 const SessionLifetime = 30 * 24 * time.Hour
 
+// A sign-in at the provider is shorter, so that whoever is barred there is soon out here.
+const providerLifetime = 24 * time.Hour
+
 // The time between the password and the two-step code.
 const codeWait = 10 * time.Minute
 
@@ -26,6 +29,7 @@ type Session struct {
 	Person
 	Secret     string // For the cookie.
 	AwaitsCode bool   // It is worth nothing until EnterCode.
+	byProvider bool
 }
 
 // StartSession signs in a person who has proved who they are.
@@ -38,12 +42,14 @@ func insertSession(ctx context.Context, q db.Querier, s Session, now time.Time) 
 	lifetime := SessionLifetime
 	if s.AwaitsCode {
 		lifetime = codeWait
+	} else if s.byProvider {
+		lifetime = providerLifetime
 	}
 	_, err := q.Exec(ctx, `
 		WITH noted AS (UPDATE staff SET signed_in_at = $6 WHERE id = $2::bigint AND NOT $4)
-		INSERT INTO sessions (hash, staff_id, contact_id, awaits_code, expires_at)
-		VALUES ($1, nullif($2, 0), nullif($3::bigint, 0), $4, $5)`,
-		token.Hash(s.Secret), s.StaffID, s.ContactID, s.AwaitsCode, now.Add(lifetime), now)
+		INSERT INTO sessions (hash, staff_id, contact_id, awaits_code, expires_at, by_provider)
+		VALUES ($1, nullif($2, 0), nullif($3::bigint, 0), $4, $5, $7)`,
+		token.Hash(s.Secret), s.StaffID, s.ContactID, s.AwaitsCode, now.Add(lifetime), now, s.byProvider)
 	if err != nil {
 		return Session{}, fmt.Errorf("start a session: %w", err)
 	}

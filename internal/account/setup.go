@@ -97,8 +97,9 @@ func claimSetup(ctx context.Context, tx pgx.Tx, address email.Address) error {
 }
 
 // Recover is for a member who cannot sign in, and needs no mail. It switches
-// off their two-step sign-in, and returns the path of a link that sets a
-// password. With makeAdmin, the address becomes an admin's even if it is new.
+// off their two-step sign-in, forgets their account at the provider, and returns
+// the path of a link that sets a password and signs in.
+// With makeAdmin, the address becomes an admin's even if it is new.
 func Recover(ctx context.Context, q db.Querier, address email.Address, makeAdmin bool, now time.Time) (path string, err error) {
 	err = pgx.BeginFunc(ctx, q, func(tx pgx.Tx) error {
 		member, err := staff.ByAddress(ctx, tx, address)
@@ -110,8 +111,11 @@ func Recover(ctx context.Context, q db.Querier, address email.Address, makeAdmin
 		if err != nil {
 			return err
 		}
-		if err := DisableTwoStep(ctx, tx, staff.Operator(), member); err != nil {
+		if err := dropTwoStep(ctx, tx, staff.Operator(), member); err != nil {
 			return err
+		}
+		if _, err := tx.Exec(ctx, `UPDATE staff SET oidc_subject = '' WHERE id = $1`, member.ID); err != nil {
+			return fmt.Errorf("forget a member's account at the provider: %w", err)
 		}
 		locked := holder{Person: Person{StaffID: member.ID}, address: address}
 		id, err := request{holder: locked, lang: locale.English, lifetime: ResetLifetime}.store(ctx, tx, now)

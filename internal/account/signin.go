@@ -16,12 +16,17 @@ import (
 // for an unknown address.
 func (a *Accounts) SignIn(ctx context.Context, address email.Address, password, client string, now time.Time) (Session, error) {
 	wrong := problem.Invalid("", "account.wrong_sign_in")
-	h, err := a.verify(ctx, address, password, client, wrong, now)
+	among := passwordUsers(a.passwordsOff)
+	h, err := a.verify(ctx, among, address, password, client, wrong, now)
 	if err != nil {
 		return Session{}, err
 	}
 	var session Session
-	err = a.changing(ctx, address.Key(), func(tx pgx.Tx, current holder) error {
+	err = a.changing(ctx, address.Key(), func(tx pgx.Tx) error {
+		current, err := findHolder(ctx, tx, among, address.Key())
+		if err != nil {
+			return err
+		}
 		if current != h { // A reset came in while the password was being checked.
 			return wrong
 		}
@@ -31,13 +36,13 @@ func (a *Accounts) SignIn(ctx context.Context, address email.Address, password, 
 	return session, err
 }
 
-func (a *Accounts) verify(ctx context.Context, address email.Address, password, client string, wrong error, now time.Time) (holder, error) {
-	limits := passwordAttempts(address.Key(), client)
-	if err := spend(ctx, a.db, limits, now); err != nil {
+func (a *Accounts) verify(ctx context.Context, among circle, address email.Address, password, client string, wrong error, now time.Time) (holder, error) {
+	h, err := findHolder(ctx, a.db, among, address.Key())
+	if err != nil {
 		return holder{}, err
 	}
-	h, err := findHolder(ctx, a.db, address.Key())
-	if err != nil {
+	limits := passwordAttempts(address.Key(), h.passwordHash, client)
+	if err := spend(ctx, a.db, limits, now); err != nil {
 		return holder{}, err
 	}
 	right, err := a.matches(ctx, password, h.passwordHash)
@@ -50,18 +55,28 @@ func (a *Accounts) verify(ctx context.Context, address email.Address, password, 
 	return h, forgive(ctx, a.db, limits)
 }
 
-// Confirm checks the password of a member who is about to change how they sign in.
-func (a *Accounts) Confirm(ctx context.Context, member staff.Member, password string, now time.Time) error {
-	address, err := email.Parse(member.Email)
-	if err == nil {
-		_, err = a.verify(ctx, address, password, "signed in", problem.Invalid("current_password", "account.wrong_password"), now)
+// Proof is what a member gives to change how they sign in, so that an unattended
+// browser is not enough.
+type Proof struct {
+	staff.Member
+	Password string
+	Session  string // The secret of the session that goes on after the change.
+}
+
+func (a *Accounts) confirm(ctx context.Context, proof Proof, now time.Time) (holder, error) {
+	address, err := email.Parse(proof.Email)
+	if err != nil {
+		return holder{}, err
 	}
-	return err
+	return a.verify(ctx, readersAndMembers, address, proof.Password, "signed in", problem.Invalid("current_password", "account.wrong_password"), now)
 }
 
 // ChangePassword sets a member's password, and ends their other sessions.
-func (a *Accounts) ChangePassword(ctx context.Context, member staff.Member, password, keepSession string) error {
-	address, err := email.Parse(member.Email)
+func (a *Accounts) ChangePassword(ctx context.Context, proof Proof, password string, now time.Time) error {
+	if a.passwordsOff {
+		return problem.Forbidden("sso.passwords_off")
+	}
+	h, err := a.confirm(ctx, proof, now)
 	if err != nil {
 		return err
 	}
@@ -69,41 +84,40 @@ func (a *Accounts) ChangePassword(ctx context.Context, member staff.Member, pass
 	if err != nil {
 		return err
 	}
-	return a.changing(ctx, address.Key(), func(tx pgx.Tx, h holder) error {
-		return storePassword(ctx, tx, h, hash, keepSession)
+	return a.changing(ctx, h.address.Key(), func(tx pgx.Tx) error {
+		if err := storePassword(ctx, tx, h, hash, proof.Session); err != nil {
+			return err
+		}
+		return auditPassword(ctx, tx, proof.Member)
 	})
 }
 
+func auditPassword(ctx context.Context, tx pgx.Tx, member staff.Member) error {
+	return staff.Audit(ctx, tx, member.Actor(), staff.Changed, "account.audit_password", member.Email)
+}
+
 // changing runs change as the only one on this address's account.
-func (a *Accounts) changing(ctx context.Context, emailKey string, change func(pgx.Tx, holder) error) error {
+func (a *Accounts) changing(ctx context.Context, emailKey string, change func(pgx.Tx) error) error {
 	return pgx.BeginFunc(ctx, a.db, func(tx pgx.Tx) error {
 		if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock(hashtext('account'), hashtext($1))`, emailKey); err != nil {
 			return fmt.Errorf("lock an account: %w", err)
 		}
-		h, err := findHolder(ctx, tx, emailKey)
-		if err != nil {
-			return err
-		}
-		return change(tx, h)
+		return change(tx)
 	})
 }
 
-// storePassword also ends all that was obtained under the old one: every link,
-// and every session but keepSession. A member's change is audited.
+// storePassword also ends all that was obtained under the old one: the person's
+// links, and every session but keepSession.
 func storePassword(ctx context.Context, tx pgx.Tx, h holder, hash, keepSession string) error {
 	_, err := tx.Exec(ctx, `
 		WITH member AS (UPDATE staff SET password_hash = $4 WHERE id = $1),
 		reader AS (
 			INSERT INTO contact_passwords SELECT $2::bigint, $3::text, $4 WHERE $2 <> 0
 			ON CONFLICT (contact_id) DO UPDATE SET email_key = excluded.email_key, password_hash = excluded.password_hash)
-		UPDATE password_requests SET closed = true WHERE email_key = $3 AND NOT closed`,
+		UPDATE password_requests SET closed = true WHERE email_key = $3 AND NOT closed AND ($1 <> 0 OR staff_id IS NULL)`,
 		h.StaffID, h.ContactID, h.address.Key(), hash)
 	if err != nil {
 		return fmt.Errorf("store a password: %w", err)
 	}
-	if err := endOtherSessions(ctx, tx, h.Person, keepSession); err != nil || h.StaffID == 0 {
-		return err
-	}
-	member := staff.Member{Email: h.address.String()}
-	return staff.Audit(ctx, tx, member.Actor(), staff.Changed, "account.audit_password", member.Email)
+	return endOtherSessions(ctx, tx, h.Person, keepSession)
 }

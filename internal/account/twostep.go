@@ -58,12 +58,16 @@ func plainCode(typed string) string {
 
 // EnableTwoStep switches two-step sign-in on, once a code shows that the app
 // has the secret. It ends the other sessions, and returns the recovery codes.
-func EnableTwoStep(ctx context.Context, q db.Querier, member staff.Member, secret, code, keepSession string, now time.Time) (codes []string, err error) {
+func (a *Accounts) EnableTwoStep(ctx context.Context, proof Proof, secret, code string, now time.Time) (codes []string, err error) {
+	if _, err := a.confirm(ctx, proof, now); err != nil {
+		return nil, err
+	}
+	member := proof.Member
 	step := matchingStep(secret, plainCode(code), now)
 	if step == 0 {
 		return nil, problem.Invalid("code", "account.wrong_code")
 	}
-	err = pgx.BeginFunc(ctx, q, func(tx pgx.Tx) error {
+	err = pgx.BeginFunc(ctx, a.db, func(tx pgx.Tx) error {
 		changed, err := tx.Exec(ctx, `UPDATE staff SET totp_secret = $2, totp_step = $3 WHERE id = $1 AND totp_secret = ''`, member.ID, secret, step)
 		if err != nil {
 			return fmt.Errorf("store a two-step secret: %w", err)
@@ -71,10 +75,10 @@ func EnableTwoStep(ctx context.Context, q db.Querier, member staff.Member, secre
 		if changed.RowsAffected() == 0 {
 			return problem.Conflict("account.two_step_is_on")
 		}
-		if err := endOtherSessions(ctx, tx, Person{StaffID: member.ID}, keepSession); err != nil {
+		if err := endOtherSessions(ctx, tx, Person{StaffID: member.ID}, proof.Session); err != nil {
 			return err
 		}
-		if codes, err = NewRecoveryCodes(ctx, tx, member); err != nil {
+		if codes, err = newRecoveryCodes(ctx, tx, member); err != nil {
 			return err
 		}
 		return staff.Audit(ctx, tx, member.Actor(), staff.Created, "account.audit_two_step", member.Email)
@@ -82,8 +86,27 @@ func EnableTwoStep(ctx context.Context, q db.Querier, member staff.Member, secre
 	return codes, err
 }
 
-// DisableTwoStep switches a member's two-step sign-in off, if it is on.
-func DisableTwoStep(ctx context.Context, q db.Querier, by staff.Actor, member staff.Member) error {
+// DisableTwoStep switches a member's own two-step sign-in off.
+func (a *Accounts) DisableTwoStep(ctx context.Context, proof Proof, now time.Time) error {
+	if _, err := a.confirm(ctx, proof, now); err != nil {
+		return err
+	}
+	return dropTwoStep(ctx, a.db, proof.Actor(), proof.Member)
+}
+
+// DisableTwoStepOf switches off that of another member, who has lost their phone.
+func (a *Accounts) DisableTwoStepOf(ctx context.Context, by staff.Member, id int64) error {
+	if id == by.ID {
+		return problem.Forbidden("account.own_two_step")
+	}
+	member, err := staff.Get(ctx, a.db, id)
+	if err != nil {
+		return err
+	}
+	return dropTwoStep(ctx, a.db, by.Actor(), member)
+}
+
+func dropTwoStep(ctx context.Context, q db.Querier, by staff.Actor, member staff.Member) error {
 	if !member.TwoStep {
 		return nil
 	}
@@ -95,9 +118,16 @@ func DisableTwoStep(ctx context.Context, q db.Querier, by staff.Actor, member st
 	})
 }
 
-// NewRecoveryCodes replaces a member's recovery codes. Each has 80 random bits,
-// too many to find from its stored hash.
-func NewRecoveryCodes(ctx context.Context, q db.Querier, member staff.Member) ([]string, error) {
+// RenewRecoveryCodes replaces a member's recovery codes.
+func (a *Accounts) RenewRecoveryCodes(ctx context.Context, proof Proof, now time.Time) ([]string, error) {
+	if _, err := a.confirm(ctx, proof, now); err != nil {
+		return nil, err
+	}
+	return newRecoveryCodes(ctx, a.db, proof.Member)
+}
+
+// Each code has 80 random bits, too many to find from its stored hash.
+func newRecoveryCodes(ctx context.Context, q db.Querier, member staff.Member) ([]string, error) {
 	codes, hashes := make([]string, recoveryCodes), make([][]byte, recoveryCodes)
 	for i := range codes {
 		random := strings.ToLower(rand.Text())
@@ -117,37 +147,44 @@ func NewRecoveryCodes(ctx context.Context, q db.Querier, member staff.Member) ([
 // EnterCode trades a session that awaits a code for a full one. It takes a code
 // of the app or a recovery code, and each only once.
 func (a *Accounts) EnterCode(ctx context.Context, sessionSecret, code string, now time.Time) (Session, error) {
-	var person Person
+	var full Session
+	var member staff.Member
 	var secret string
 	err := a.db.QueryRow(ctx, `
-		SELECT m.id, m.totp_secret FROM sessions s JOIN staff m ON m.id = s.staff_id
-		WHERE s.hash = $1 AND s.awaits_code AND s.expires_at > $2`, token.Hash(sessionSecret), now).Scan(&person.StaffID, &secret)
+		SELECT m.id, m.email, m.totp_secret, s.by_provider FROM sessions s JOIN staff m ON m.id = s.staff_id
+		WHERE s.hash = $1 AND s.awaits_code AND s.expires_at > $2`, token.Hash(sessionSecret), now).Scan(&full.StaffID, &member.Email, &secret, &full.byProvider)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return Session{}, problem.Forbidden("account.start_again")
 	}
 	if err != nil {
 		return Session{}, fmt.Errorf("find a session: %w", err)
 	}
-	limits := codeAttempts(person.StaffID)
+	limits := codeAttempts(full.StaffID)
 	if err := spend(ctx, a.db, limits, now); err != nil {
 		return Session{}, err
 	}
 	var session Session
 	err = pgx.BeginFunc(ctx, a.db, func(tx pgx.Tx) error {
+		step := matchingStep(secret, plainCode(code), now)
 		used, err := tx.Exec(ctx, `
 			UPDATE staff SET totp_step = greatest(totp_step, $2), recovery_hashes = array_remove(recovery_hashes, $3)
 			WHERE id = $1 AND ($2 > totp_step OR $3 = ANY (recovery_hashes))`,
-			person.StaffID, matchingStep(secret, plainCode(code), now), token.Hash(plainCode(code)))
+			full.StaffID, step, token.Hash(plainCode(code)))
 		if err != nil {
 			return fmt.Errorf("use a code: %w", err)
 		}
 		if used.RowsAffected() == 0 {
 			return problem.Invalid("code", "account.wrong_code")
 		}
+		if step == 0 {
+			if err := staff.Audit(ctx, tx, member.Actor(), staff.Used, "account.audit_recovery_code", member.Email); err != nil {
+				return err
+			}
+		}
 		if err := SignOut(ctx, tx, sessionSecret); err != nil {
 			return err
 		}
-		if session, err = StartSession(ctx, tx, person, now); err != nil {
+		if session, err = insertSession(ctx, tx, full, now); err != nil {
 			return err
 		}
 		return forgive(ctx, tx, limits)

@@ -1,6 +1,7 @@
 package inbox_test
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"os"
@@ -81,6 +82,7 @@ func startDovecot(t *testing.T) (address string) {
 	fill := strings.NewReplacer("{root}", root, "{folder}", folder, "{port}", fmt.Sprint(port), "{user}", account.Username, "{group}", group.Name)
 	testenv.Must(t, os.WriteFile(settings, []byte(fill.Replace(dovecotSettings)), 0o644))
 	libraries, _ := filepath.Glob(root + "/usr/lib/*")
+	libraries = append([]string{relocateModules(t, root, folder)}, libraries...)
 	// Dovecot starts through doveconf, which it would look for in /usr/bin.
 	doveconf := install.Tool{Path: root + "/usr/bin/doveconf", Env: []string{"LD_LIBRARY_PATH=" + strings.Join(libraries, ":")}}
 	command := doveconf.Command(context.WithoutCancel(t.Context()), "-f", "service=master", "-c", settings, "-m", "master", "-e", dovecot.Path, "-F", "-c", settings)
@@ -94,6 +96,19 @@ func startDovecot(t *testing.T) (address string) {
 	})
 	testenv.Must(t, server.Await(t.Context(), process.Listens(process.Loopback(port))))
 	return process.Loopback(port)
+}
+
+// relocateModules returns a folder with a copy of Dovecot's library that finds
+// its modules. No setting replaces the path in it, so the copy has one of the
+// same length, which starts from base_dir.
+func relocateModules(t *testing.T, root, folder string) string {
+	t.Helper()
+	const installed, relative, library = "/usr/lib/dovecot/modules", "../unpacked//././modules", "/libdovecot.so.0"
+	content, err := os.ReadFile(root + "/usr/lib/dovecot" + library)
+	testenv.Must(t, err)
+	testenv.Must(t, os.WriteFile(folder+library, bytes.ReplaceAll(content, []byte(installed), []byte(relative)), 0o644))
+	testenv.Must(t, os.Symlink(root+"/usr/lib/dovecot", folder+"/unpacked"))
+	return folder
 }
 
 func TestBouncesAreReadFromDovecot(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/base64"
 	"net/http"
+	"net/url"
 	"time"
 
 	"postlane/internal/account"
@@ -12,6 +13,7 @@ import (
 
 const (
 	sessionCookie = "postlane_session"
+	attemptCookie = "postlane_sign_in"
 	flashCookie   = "postlane_flash"
 )
 
@@ -21,6 +23,18 @@ func (r *Request) SessionSecret() string { return r.cookie(sessionCookie) }
 // SetSessionSecret gives the browser a session. An empty secret takes it away.
 func (r *Request) SetSessionSecret(secret string) {
 	r.setCookie(sessionCookie, secret, account.SessionLifetime)
+}
+
+// SetSignInAttempt leaves values in the browser while it visits the sign-in provider.
+func (r *Request) SetSignInAttempt(values url.Values) {
+	r.setCookie(attemptCookie, values.Encode(), 15*time.Minute)
+}
+
+// TakeSignInAttempt returns those values, once.
+func (r *Request) TakeSignInAttempt() url.Values {
+	values, _ := url.ParseQuery(r.cookie(attemptCookie))
+	r.setCookie(attemptCookie, "", 0)
+	return values
 }
 
 // SignedIn returns who is signed in, if anyone.

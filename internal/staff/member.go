@@ -25,9 +25,10 @@ type Member struct {
 	Email string
 	Role  Role
 	Profile
-	Invited    bool // Has not chosen a password yet.
-	TwoStep    bool
-	SignedInAt *time.Time
+	Invited     bool // Has not joined yet.
+	HasPassword bool
+	TwoStep     bool
+	SignedInAt  *time.Time
 }
 
 // Profile is what members set for themselves.
@@ -40,11 +41,11 @@ type Profile struct {
 // Label is the member's name or, without one, the address.
 func (m Member) Label() string { return cmp.Or(m.Name, m.Email) }
 
-const memberColumns = `id, email, role, name, language, time_zone, password_hash = '', totp_secret <> '', signed_in_at`
+const memberColumns = `id, email, role, name, language, time_zone, NOT joined, password_hash <> '', totp_secret <> '', signed_in_at`
 
 func scanMember(row pgx.CollectableRow) (Member, error) {
 	var m Member
-	err := row.Scan(&m.ID, &m.Email, &m.Role, &m.Name, &m.Lang, &m.TimeZone, &m.Invited, &m.TwoStep, &m.SignedInAt)
+	err := row.Scan(&m.ID, &m.Email, &m.Role, &m.Name, &m.Lang, &m.TimeZone, &m.Invited, &m.HasPassword, &m.TwoStep, &m.SignedInAt)
 	return m, err
 }
 

@@ -131,7 +131,7 @@ func (c crowd) floods() []flood {
 	template := map[string]any{"format": "markdown", "variants": []map[string]string{{"language": "en", "subject": "Long", "body": body[:200_000]}}}
 	testenv.Must(c.t, c.call("PUT /api/v1/templates/long", template)())
 	var photo bytes.Buffer
-	testenv.Must(c.t, jpeg.Encode(&photo, image.NewRGBA(image.Rect(0, 0, 4000, 3000)), nil))
+	testenv.Must(c.t, jpeg.Encode(&photo, image.NewYCbCr(image.Rect(0, 0, 8000, 6000), image.YCbCrSubsampleRatio420), nil))
 	message := func(key string, value any) func() error {
 		fields := map[string]any{"to": "ana@example.org", "subject": "Yours", "text": "Here", key: value}
 		return c.call("POST /api/v1/messages", fields)
@@ -146,7 +146,7 @@ func (c crowd) floods() []flood {
 		{"messages of 23 MB", 10, message("attachments", scan)},
 		{"mails of 1 MB by SMTP", 100, c.submit(1 << 20)},
 		{"mails of 24 MB by SMTP", 4, c.submit(24 << 20)},
-		{"photos of 12 megapixels", 20, c.upload("/admin/settings/images", "photo.jpg", photo.Bytes())},
+		{"photos of 48 megapixels", 10, c.upload("/admin/settings/images", "photo.jpg", photo.Bytes())},
 		{"lists of 100,000 contacts", 20, c.upload("/admin/imports/new", "readers.csv", programs.SampleContacts(100_000))},
 	}
 }

@@ -45,17 +45,26 @@ func (h handlers) requestReset(r *page.Request) error {
 type linkView struct {
 	Email        string
 	IsInvitation bool
+	SetsPassword bool
+	Provider     bool // The person can use single sign-on.
 }
 
 func (h handlers) linkForm(r *page.Request) error {
 	link, err := h.accounts.ReadLink(r.Context(), r.PathValue("secret"), time.Now())
+	isInvitation := strings.HasPrefix(r.URL.Path, account.InvitationPath)
+	if problem.Is(err, problem.KindNotFound) && isInvitation {
+		return r.Refuse(problem.NotFound("account.dead_invitation"), h.showSignIn)
+	}
 	if problem.Is(err, problem.KindNotFound) {
 		return r.Refuse(err, h.forgotForm)
 	}
 	if err != nil {
 		return err
 	}
-	return r.Render("account/new-password", linkView{Email: link.Email, IsInvitation: strings.HasPrefix(r.URL.Path, account.InvitationPath)})
+	return r.Render("account/new-password", linkView{
+		Email: link.Email, IsInvitation: isInvitation, SetsPassword: link.SetsPassword,
+		Provider: h.accounts.Ways().Provider && (isInvitation || !link.SetsPassword),
+	})
 }
 
 func (h handlers) useLink(r *page.Request) error {

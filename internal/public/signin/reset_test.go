@@ -170,7 +170,7 @@ func TestInvitationLeadsToAMemberWithTheChosenRole(t *testing.T) {
 	admin.Post(fmt.Sprint(team, "/", bo.ID, "/remove")).Want(200).Without("bo@example.org")
 	f.wantAt(guest.Get("/admin"), "/sign-in")
 	admin.Get("/admin/settings/audit").Want(200, "bo@example.org", "team member")
-	admin.Get("/admin/settings/audit?action=changed").Want(200, "bo@example.org", "password")
+	admin.Get("/admin/settings/audit?action=accepted").Want(200, "bo@example.org", "invitation")
 }
 
 func TestInvitationDoesNotGoToABouncedAddress(t *testing.T) {

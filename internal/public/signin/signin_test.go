@@ -38,11 +38,16 @@ type fixture struct {
 func start(t *testing.T, settings ...string) fixture {
 	t.Helper()
 	s := site.New(t, settings...)
-	accounts := account.New(s.DB)
-	signin.Mount(s.Public, s.DB, accounts, account.NewResets(s.DB, s.Config.Rate, s.Log), "")
+	accounts := account.New(s.DB, s.Config)
+	signin.Mount(s.Public, s.DB, accounts, account.NewResets(s.DB, s.Config, s.Log), "")
 	team.Mount(s.Admin, s.DB, accounts)
 	profile.Mount(s.Admin, s.DB, accounts)
-	s.Admin.Get(staff.Viewer, "/admin", func(r *page.Request) error { return r.Render("profile/account", r.Member) })
+	s.Admin.Get(staff.Viewer, "/admin", func(r *page.Request) error {
+		return r.Render("profile/account", struct {
+			staff.Member
+			UsesPassword bool
+		}{r.Member, r.Member.HasPassword})
+	})
 	s.Public.Get("/preferences", func(r *page.Request) error {
 		id, err := r.ContactID()
 		if err != nil {

@@ -12,6 +12,8 @@ import (
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/browser"
 	"postlane/internal/testenv/site"
+
+	"github.com/chromedp/chromedp"
 )
 
 const twoStep = "/admin/account/two-step"
@@ -135,6 +137,12 @@ func TestBrowserSetsUpEnrolsAndSignsInAgain(t *testing.T) {
 	b.Press("Sign in")
 	b.Fill("#code", recovery)
 	b.Press("Sign in")
+
+	b.Open(f.URL + twoStep)
+	b.Fill("#current_password", password)
+	browser.Run(b, "press Enter", chromedp.KeyEvent("\r"))
+	b.WaitText("#confirm", "The ones that you have saved will stop working")
+	b.Screenshot("renew-question")
 
 	b.Open(f.URL + "/admin/settings/team")
 	b.Fill("#email", "bo@example.org")

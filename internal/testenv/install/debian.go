@@ -74,7 +74,7 @@ func relocate(folder string) error {
 
 func debianEnv(folder string) []string {
 	var libraries []string
-	for _, pattern := range []string{"lib/*-linux-gnu*", "usr/lib/*-linux-gnu*", "usr/lib/*-linux-gnu*/pulseaudio"} {
+	for _, pattern := range []string{"lib/*-linux-gnu*", "usr/lib/*-linux-gnu*", "usr/lib/*-linux-gnu*/pulseaudio", "usr/lib"} {
 		matches, _ := filepath.Glob(filepath.Join(folder, pattern))
 		libraries = append(libraries, matches...)
 	}

@@ -28,24 +28,25 @@ func Mount(admin *ui.Admin, q db.Querier, accounts *account.Accounts) {
 	h := handlers{db: q, accounts: accounts}
 	admin.Get(staff.Viewer, accountPath, h.show)
 	admin.Post(staff.Viewer, accountPath, page.Form(h.saveProfile, h.show))
-	admin.Post(staff.Viewer, accountPath+"/password", page.Form(h.withPassword(h.changePassword), h.show))
+	admin.Post(staff.Viewer, accountPath+"/password", page.Form(h.changePassword, h.show))
 	admin.Get(staff.Viewer, twoStepPath, h.twoStep)
-	admin.Post(staff.Viewer, twoStepPath, page.Form(h.withPassword(h.enableTwoStep), h.twoStep))
-	admin.Post(staff.Viewer, twoStepPath+"/codes", page.Form(h.withPassword(h.renewCodes), h.twoStep))
-	admin.Post(staff.Viewer, twoStepPath+"/off", page.Form(h.withPassword(h.disableTwoStep), h.twoStep))
+	admin.Post(staff.Viewer, twoStepPath, page.Form(h.enableTwoStep, h.twoStep))
+	admin.Post(staff.Viewer, twoStepPath+"/codes", page.Form(h.renewCodes, h.twoStep))
+	admin.Post(staff.Viewer, twoStepPath+"/off", page.Form(h.disableTwoStep, h.twoStep))
 }
 
-// withPassword requires the member's password, so that an unattended browser is not enough.
-func (h handlers) withPassword(next page.Handler) page.Handler {
-	return func(r *page.Request) error {
-		if err := h.accounts.Confirm(r.Context(), r.Member, r.FormValue("current_password"), time.Now()); err != nil {
-			return err
-		}
-		return next(r)
-	}
+func proofOf(r *page.Request) account.Proof {
+	return account.Proof{Member: r.Member, Password: r.FormValue("current_password"), Session: r.SessionSecret()}
 }
 
-func (h handlers) show(r *page.Request) error { return r.Render("profile/account", r.Member) }
+type accountView struct {
+	staff.Member
+	UsesPassword bool
+}
+
+func (h handlers) show(r *page.Request) error {
+	return r.Render("profile/account", accountView{r.Member, r.Member.HasPassword && h.accounts.Ways().Passwords})
+}
 
 func (h handlers) saveProfile(r *page.Request) error {
 	profile := staff.Profile{Name: r.Field("name"), Lang: locale.Lang(r.Field("language")), TimeZone: r.Field("time_zone")}
@@ -58,7 +59,7 @@ func (h handlers) saveProfile(r *page.Request) error {
 }
 
 func (h handlers) changePassword(r *page.Request) error {
-	if err := h.accounts.ChangePassword(r.Context(), r.Member, r.FormValue("password"), r.SessionSecret()); err != nil {
+	if err := h.accounts.ChangePassword(r.Context(), proofOf(r), r.FormValue("password"), time.Now()); err != nil {
 		return err
 	}
 	return r.Done(accountPath, "profile.password_changed")

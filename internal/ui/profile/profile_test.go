@@ -11,7 +11,7 @@ import (
 
 func TestProfileSetsNameLanguageAndTimeZone(t *testing.T) {
 	s := site.New(t)
-	profile.Mount(s.Admin, s.DB, account.New(s.DB))
+	profile.Mount(s.Admin, s.DB, account.New(s.DB, s.Config))
 	viewer := s.As(staff.Viewer)
 	for _, zone := range []string{"Paris", "Local", "../UTC"} {
 		viewer.Post("/admin/account", "name", "Bo", "time_zone", zone).Want(422, `id="time_zone-error"`, `value="Bo"`)

@@ -41,7 +41,7 @@ func (h handlers) twoStep(r *page.Request) error {
 }
 
 func (h handlers) enableTwoStep(r *page.Request) error {
-	codes, err := account.EnableTwoStep(r.Context(), h.db, r.Member, r.Field("secret"), r.Field("code"), r.SessionSecret(), time.Now())
+	codes, err := h.accounts.EnableTwoStep(r.Context(), proofOf(r), r.Field("secret"), r.Field("code"), time.Now())
 	if err != nil {
 		return err
 	}
@@ -49,7 +49,7 @@ func (h handlers) enableTwoStep(r *page.Request) error {
 }
 
 func (h handlers) renewCodes(r *page.Request) error {
-	codes, err := account.NewRecoveryCodes(r.Context(), h.db, r.Member)
+	codes, err := h.accounts.RenewRecoveryCodes(r.Context(), proofOf(r), time.Now())
 	if err != nil {
 		return err
 	}
@@ -57,7 +57,7 @@ func (h handlers) renewCodes(r *page.Request) error {
 }
 
 func (h handlers) disableTwoStep(r *page.Request) error {
-	if err := account.DisableTwoStep(r.Context(), h.db, r.Member.Actor(), r.Member); err != nil {
+	if err := h.accounts.DisableTwoStep(r.Context(), proofOf(r), time.Now()); err != nil {
 		return err
 	}
 	return r.Done(accountPath, "account.two_step_is_off")

@@ -20,7 +20,7 @@ const keys = "/admin/settings/api-keys"
 func start(t *testing.T) (*site.Site, *site.Client) {
 	t.Helper()
 	s := site.New(t)
-	team.Mount(s.Admin, s.DB, account.New(s.DB))
+	team.Mount(s.Admin, s.DB, account.New(s.DB, s.Config))
 	return s, s.As(staff.Admin)
 }
 

@@ -7,6 +7,7 @@ import (
 	"postlane/internal/email"
 	"postlane/internal/page"
 	"postlane/internal/staff"
+	"postlane/internal/status"
 )
 
 const teamPath = "/admin/settings/team"
@@ -51,14 +52,24 @@ func (h handlers) invite(r *page.Request) error {
 	if err != nil {
 		return err
 	}
-	if err := h.accounts.Invite(r.Context(), r.Member, address, staff.Role(r.Field("role")), r.Lang, time.Now()); err != nil {
+	mailID, err := h.accounts.Invite(r.Context(), r.Member, address, staff.Role(r.Field("role")), r.Lang, time.Now())
+	if err != nil {
 		return err
 	}
-	return r.Done(teamPath, "team.invitation_sent")
+	return h.awaitInvitation(r, mailID)
 }
 
 func (h handlers) inviteAgain(r *page.Request) error {
-	if err := h.accounts.InviteAgain(r.Context(), r.Member, r.ID("id"), r.Lang, time.Now()); err != nil {
+	mailID, err := h.accounts.InviteAgain(r.Context(), r.Member, r.ID("id"), r.Lang, time.Now())
+	if err != nil {
+		return err
+	}
+	return h.awaitInvitation(r, mailID)
+}
+
+// awaitInvitation shows a relay's refusal where the invitation was asked for.
+func (h handlers) awaitInvitation(r *page.Request, mailID int64) error {
+	if err := status.AwaitAnswer(r.Context(), h.db, mailID); err != nil {
 		return err
 	}
 	return r.Done(teamPath, "team.invitation_sent")
@@ -76,14 +87,7 @@ func (h handlers) setRole(r *page.Request) error {
 }
 
 func (h handlers) disableTwoStep(r *page.Request) error {
-	if r.ID("id") == r.Member.ID { // Turning off one's own needs the password, which that page asks for.
-		return r.Redirect("/admin/account/two-step")
-	}
-	member, err := staff.Get(r.Context(), h.db, r.ID("id"))
-	if err != nil {
-		return err
-	}
-	if err := account.DisableTwoStep(r.Context(), h.db, r.Member.Actor(), member); err != nil {
+	if err := h.accounts.DisableTwoStepOf(r.Context(), r.Member, r.ID("id")); err != nil {
 		return err
 	}
 	return r.Done(teamPath, "account.two_step_is_off")
