@@ -82,7 +82,7 @@ func startDovecot(t *testing.T) (address string) {
 	fill := strings.NewReplacer("{root}", root, "{folder}", folder, "{port}", fmt.Sprint(port), "{user}", account.Username, "{group}", group.Name)
 	testenv.Must(t, os.WriteFile(settings, []byte(fill.Replace(dovecotSettings)), 0o644))
 	libraries, _ := filepath.Glob(root + "/usr/lib/*")
-	libraries = append([]string{relocateModules(t, root, folder)}, libraries...)
+	libraries = append([]string{relocateModules(t, root, folder), root + "/usr/lib/dovecot/modules/old-stats"}, libraries...)
 	// Dovecot starts through doveconf, which it would look for in /usr/bin.
 	doveconf := install.Tool{Path: root + "/usr/bin/doveconf", Env: []string{"LD_LIBRARY_PATH=" + strings.Join(libraries, ":")}}
 	command := doveconf.Command(context.WithoutCancel(t.Context()), "-f", "service=master", "-c", settings, "-m", "master", "-e", dovecot.Path, "-F", "-c", settings)

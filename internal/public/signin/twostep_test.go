@@ -74,7 +74,7 @@ func TestNewRecoveryCodesReplaceTheOldAndTwoStepSwitchesOff(t *testing.T) {
 	f.wantAt(f.halfway().Post("/sign-in/code", "code", fresh), "/admin")
 
 	admin.Post(twoStep+"/off", "current_password", "wrong").Want(422)
-	f.wantAt(admin.Post("/admin/settings/team/1/two-step/off"), twoStep)
+	admin.Post("/admin/settings/team/1/two-step/off").Want(403, "asks for your password")
 	f.halfway()
 	admin.Post(twoStep+"/off", "current_password", password).Want(200, "is off")
 	f.wantAt(f.Visitor().Post("/sign-in", "email", boss, "password", password), "/admin")
