@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/go-chi/chi/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
 
 	"postlane/internal/db"
 	"postlane/internal/ops"
@@ -58,6 +59,12 @@ func (r route) ask(client *site.Client) site.Response {
 func wired(t *testing.T) (*app, *site.Site, []route) {
 	t.Helper()
 	s := site.New(t)
+	a, routes := wire(t, s)
+	return a, s, routes
+}
+
+func wire(t *testing.T, s *site.Site) (*app, []route) {
+	t.Helper()
 	a, err := newApp(&startup.Program{
 		Config: s.Config, Log: s.Log, Health: &ops.Health{}, Metrics: ops.NewMetrics(),
 		DB: s.DB, Sending: s.DB, Listener: db.NewListener(s.DB, s.Log), Signer: testenv.Signer(), Links: s.Links,
@@ -72,7 +79,7 @@ func wired(t *testing.T) (*app, *site.Site, []route) {
 	if !slices.Contains(routes, route{http.MethodPost, "/admin/settings/team"}) {
 		t.Fatalf("the walk found only %v", routes)
 	}
-	return a, s, routes
+	return a, routes
 }
 
 func TestEveryRouteEnforcesItsRole(t *testing.T) {
@@ -124,12 +131,17 @@ func checkAdminRoute(t *testing.T, r route, least staff.Role, outsiders, members
 }
 
 func TestEveryPageOpensInFrenchAndWritesNothing(t *testing.T) {
-	_, s, routes := wired(t)
+	s := site.New(t)
 	admin := s.As(staff.Admin)
 	admin.Header.Set("Accept-Language", "fr")
-	_, err := s.DB.Exec(t.Context(), `ALTER DATABASE `+s.DB.Config().ConnConfig.Database+` SET default_transaction_read_only = on`)
+	readOnly := s.DB.Config()
+	readOnly.ConnConfig.RuntimeParams["default_transaction_read_only"] = "on"
+	readOnly.ConnConfig.ValidateConnect, readOnly.PrepareConn = nil, nil // They would turn such a session away.
+	var err error
+	s.DB, err = pgxpool.NewWithConfig(t.Context(), readOnly)
 	testenv.Must(t, err)
-	s.DB.Reset()
+	t.Cleanup(s.DB.Close)
+	_, routes := wire(t, s)
 	for _, r := range routes {
 		if r.method != http.MethodGet || strings.HasPrefix(r.pattern, "/api") {
 			continue
