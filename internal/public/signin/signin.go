@@ -44,6 +44,8 @@ func Mount(site *page.Site, q db.Querier, accounts *account.Accounts, resets *ac
 	site.ForEachBrand("/sign-in", "/sign-out", "/forgot-password", account.ResetPath)
 	form("/sign-in", h.signIn, h.signInForm)
 	form("/sign-in/code", h.enterCode, h.codeForm, page.ForTeam)
+	site.Post("/sign-in/oidc", page.Form(h.goToProvider, h.showSignIn), page.PerMinute(requestsPerMinute), page.MaxBody(maxForm), page.Light)
+	site.Get(account.CallbackPath, page.Form(h.returnFromProvider, h.showSignIn), page.PerMinute(requestsPerMinute), page.Light)
 	form("/forgot-password", h.requestReset, h.forgotForm)
 	form(account.ResetPath+"{secret}", h.useLink, h.linkForm)
 	form(account.InvitationPath+"{secret}", h.useLink, h.linkForm, page.ForTeam)
@@ -52,13 +54,12 @@ func Mount(site *page.Site, q db.Querier, accounts *account.Accounts, resets *ac
 	site.Post("/sign-out", h.signOut)
 }
 
-type signInView struct{ NeedsSetup bool }
+type signInView struct {
+	account.Ways
+	NeedsSetup bool
+}
 
 func (h handlers) signInForm(r *page.Request) error {
-	needsSetup, err := h.accounts.NeedsSetup(r.Context())
-	if err != nil {
-		return err
-	}
 	person, err := r.SignedIn()
 	if err != nil {
 		return err
@@ -67,7 +68,15 @@ func (h handlers) signInForm(r *page.Request) error {
 	if person.StaffID != 0 && r.PostForm == nil && r.Field("next") == "" {
 		return r.Redirect(destination(person, ""))
 	}
-	return r.Render("account/sign-in", signInView{NeedsSetup: needsSetup})
+	return h.showSignIn(r)
+}
+
+func (h handlers) showSignIn(r *page.Request) error {
+	needsSetup, err := h.accounts.NeedsSetup(r.Context())
+	if err != nil {
+		return err
+	}
+	return r.Render("account/sign-in", signInView{Ways: h.accounts.Ways(), NeedsSetup: needsSetup})
 }
 
 func (h handlers) signIn(r *page.Request) error {
