@@ -17,7 +17,7 @@ const designsPath = "/admin/designs"
 
 // Mount adds the gallery's thumbnails, and the routes of saved designs and sections.
 func (g Gallery) Mount(admin *ui.Admin) {
-	admin.Get(staff.Editor, designsPath+"/{key}/preview", g.thumbnail)
+	admin.Get(staff.Editor, designsPath+"/{key}/preview", g.thumbnail, page.Heavy)
 	admin.Get(staff.Editor, designsPath+"/sections.json", g.sections)
 	admin.Post(staff.Editor, designsPath, g.save, page.MaxBody(MaxFormBytes))
 	admin.Post(staff.Editor, designsPath+"/{id}/delete", g.delete)
