@@ -44,6 +44,8 @@ const (
 	Revoked   Action = "revoked"
 	Invited   Action = "invited"
 	Recovered Action = "recovered"
+	Accepted  Action = "accepted"
+	Used      Action = "used"
 
 	// Of many contacts' subscriptions:
 	Added        Action = "added"
@@ -57,7 +59,7 @@ const (
 func Actions() []Action {
 	return []Action{
 		Sent, Scheduled, Paused, Resumed, Cancelled, Exported, Imported,
-		Deleted, Erased, Created, Changed, Revoked, Invited, Recovered,
+		Deleted, Erased, Created, Changed, Revoked, Invited, Accepted, Recovered, Used,
 		Added, Moved, Removed, Unsubscribed, Undid,
 	}
 }

@@ -19,11 +19,12 @@ var levels = []struct {
 }{
 	{"values", []string{"blocks", "color", "config", "email", "field", "link", "locale", "memory", "plaintext", "problem", "token"}},
 	{"adapters", []string{"db", "ops", "picture", "queue", "render", "sheet", "smtp", "table"}},
+	{"team", []string{"staff"}},
 	{"documents", []string{"document"}},
 	{"announcements", []string{"webhook"}},
 	{"history", []string{"history"}},
 	{"policies", []string{"content", "dkim", "pace", "suppression"}},
-	{"records", []string{"contact", "delivery", "presence", "staff"}},
+	{"records", []string{"contact", "delivery", "presence"}},
 	{"features", []string{"bounce", "confirmation", "importer", "tracking", "transactional"}},
 	{"campaigns", []string{"campaign"}},
 	{"flows", []string{"account", "dispatch", "inbox", "newsletter", "notice", "outbox", "privacy", "readiness", "signup", "startup", "status"}},
