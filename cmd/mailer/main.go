@@ -62,7 +62,7 @@ func serve(ctx context.Context, p *startup.Program) error {
 		return err
 	}
 	p.StartJobs(ctx)
-	monitor := status.NewMonitor(p.DB, p.Config.Relays)
+	monitor := status.NewMonitor(p.DB, p.Config)
 	p.Metrics.Watch(monitor.Gauges)
 	p.Health.Open(ops.Up{Sending: monitor.SendingFault, Ready: func(ctx context.Context) string {
 		return cmp.Or(p.DatabaseFault(ctx), mailer.BrokerFault())

@@ -62,7 +62,7 @@ func newApp(p *startup.Program) (*app, error) {
 		press:   newsletter.NewPress(p.DB, p.Config, p.Links, p.Signer),
 		desk:    confirmation.NewDesk(p.DB, p.Config.Rate),
 		inbox:   inbox.New(p.DB, p.Signer),
-		monitor: status.NewMonitor(p.DB, p.Config.Relays),
+		monitor: status.NewMonitor(p.DB, p.Config),
 	}
 	a.wireAccounts()
 	a.wireAudience()

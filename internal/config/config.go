@@ -26,6 +26,7 @@ type Config struct {
 	Prefetch    int             `env:"POSTLANE_PREFETCH"`         // Zero follows the speed of sending.
 	Connections int             `env:"POSTLANE_SMTP_CONNECTIONS"` // Zero follows the need.
 	RetryDelays []time.Duration `env:"POSTLANE_RETRY_DELAYS" envDefault:"30s,5m,30m,2h,8h"`
+	OnlyTo      OnlyTo          `env:"POSTLANE_ONLY_TO"`
 	// RetentionDays is how long finished mail stays in the ledger; zero is for ever.
 	RetentionDays int `env:"POSTLANE_RETENTION_DAYS" envDefault:"180"`
 

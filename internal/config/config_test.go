@@ -85,7 +85,7 @@ func TestErrorNamesTheVariableAndNoSecret(t *testing.T) {
 		"POSTLANE_BASE_URL=https://example.com//mail", "POSTLANE_BASE_URL=https://example.com/a/../b", "POSTLANE_BASE_URL=https://example.com/?",
 		"POSTLANE_BASE_URL=https://example.com:99999", "POSTLANE_SMTP_URL=smtp://smtp.example.com:465", "POSTLANE_SMTP_URL=smtps://smtp.example.com:587",
 		"POSTLANE_ADMIN_EMAIL=ana@example.com", "POSTLANE_TRUSTED_PROXIES=proxy", "POSTLANE_IMAP_URL_FILE=/missing",
-		"POSTLANE_SMTP_URL=", "POSTLANE_SMTP_URL_2=http://user:hunter2@spare", "POSTLANE_RATE_3=5/s",
+		"POSTLANE_SMTP_URL=", "POSTLANE_SMTP_URL_2=http://user:hunter2@spare", "POSTLANE_RATE_3=5/s", "POSTLANE_ONLY_TO=,", "POSTLANE_ONLY_TO=a b",
 		"POSTLANE_AMQP_URL=amqp://guest:hunter2@a,b/", "POSTLANE_AMQP_URL=amqp://a/,amqp://guest:hunter2@b:x/",
 		"POSTLANE_OIDC_ISSUER=http://id.example.com", "POSTLANE_OIDC_ONLY=perhaps",
 	} {

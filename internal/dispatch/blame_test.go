@@ -44,9 +44,9 @@ type playedMail struct {
 	tries          int
 }
 
-func newPlay(t *testing.T, options scripted.Options) *play {
+func newPlay(t *testing.T) *play {
 	t.Helper()
-	server := scripted.Start(t, options)
+	server := scripted.Start(t, scripted.Options{})
 	cfg := testenv.Config(t, "POSTLANE_SMTP_URL="+server.URL())
 	p := &play{server: server, conn: smtp.NewRelay(cfg.Relays[0].Server, cfg).Conn(t.Context())}
 	p.health, p.now = newHealth(defaultSender, cfg.RetryDelays), noon
@@ -166,7 +166,7 @@ var refusals = []string{
 // Whatever a relay says of some domains, and wherever: as long as it takes other
 // mail, every mail ends, and none waits longer than it would behind good mail.
 func TestEveryMailEndsAndGoodMailWaitsNoLongerForBad(t *testing.T) {
-	p := newPlay(t, scripted.Options{})
+	p := newPlay(t)
 	rapid.Check(t, func(t *rapid.T) {
 		p.restart()
 		at := rapid.SampledFrom([]scripted.Step{scripted.AtRcpt, scripted.AtRcpt, scripted.AtBody}).Draw(t, "step")
@@ -202,7 +202,7 @@ func TestEveryMailEndsAndGoodMailWaitsNoLongerForBad(t *testing.T) {
 }
 
 func TestFaultOfTheWholeRelayFailsNobodyInAnyWordsAtAnyStage(t *testing.T) {
-	p := newPlay(t, scripted.Options{})
+	p := newPlay(t)
 	steps := []scripted.Step{scripted.AtGreeting, scripted.AtHello, scripted.AtMail, scripted.AtRcpt, scripted.AtData, scripted.AtBody}
 	rapid.Check(t, func(t *rapid.T) {
 		p.restart()
@@ -231,7 +231,7 @@ func TestFaultOfTheWholeRelayFailsNobodyInAnyWordsAtAnyStage(t *testing.T) {
 }
 
 func TestServerThatTakesOnlyTheSendersOwnDomainFailsNobody(t *testing.T) {
-	p := newPlay(t, scripted.Options{})
+	p := newPlay(t)
 	p.answer(scripted.AtRcpt, "554 5.7.1 Relay access denied", func(mail scripted.Mail) bool { return mail.To != defaultSender })
 	for range 10 {
 		for _, domain := range []string{"example.org", "example.net", "example.test"} {
@@ -245,7 +245,7 @@ func TestServerThatTakesOnlyTheSendersOwnDomainFailsNobody(t *testing.T) {
 }
 
 func TestRelayThatKnowsNoMailboxAtAllDoesNotBurnTheList(t *testing.T) {
-	p := newPlay(t, scripted.Options{})
+	p := newPlay(t)
 	p.answer(scripted.AtRcpt, "550 5.1.1 User unknown", everyMail)
 	p.add(pace.Bulk, defaultSender, "example.org", 200)
 	p.run(time.Hour)
@@ -255,7 +255,7 @@ func TestRelayThatKnowsNoMailboxAtAllDoesNotBurnTheList(t *testing.T) {
 }
 
 func TestDomainThatKeepsDeferringIsPutAsideAndStillEnds(t *testing.T) {
-	p := newPlay(t, scripted.Options{})
+	p := newPlay(t)
 	p.answer(scripted.AtRcpt, "451 4.7.650 Rate limited", toBadDomain)
 	slow, others := p.add(pace.Bulk, defaultSender, "bad.example", 40), p.add(pace.Bulk, defaultSender, "example.org", 10)
 
@@ -273,7 +273,7 @@ func TestDomainThatKeepsDeferringIsPutAsideAndStillEnds(t *testing.T) {
 
 func TestGreylistingInAnyWordsOnlyDelays(t *testing.T) {
 	for reply, limit := range map[string]time.Duration{"450 4.2.0 Greylisted": 3 * time.Minute, "450 4.7.1 Not yet": 10 * time.Minute} {
-		p := newPlay(t, scripted.Options{})
+		p := newPlay(t)
 		var seen sync.Map
 		p.answer(scripted.AtRcpt, reply, func(mail scripted.Mail) bool {
 			_, again := seen.LoadOrStore(mail.To, true)
@@ -289,7 +289,7 @@ func TestGreylistingInAnyWordsOnlyDelays(t *testing.T) {
 func TestRefusedSenderPausesItsStreamOrFailsItsMail(t *testing.T) {
 	const shop, sendAs = "shop@example.com", "554 5.2.252 SendAsDenied; news@example.com not allowed to send as shop@example.com"
 	for _, at := range []scripted.Step{scripted.AtMail, scripted.AtRcpt, scripted.AtBody} {
-		p := newPlay(t, scripted.Options{})
+		p := newPlay(t)
 		p.answer(at, sendAs, func(mail scripted.Mail) bool { return mail.From == shop })
 		receipts := p.add(pace.Urgent, shop, "example.org", 5)
 		if p.run(time.Minute); count(receipts, delivery.OutcomeFailed) != 5 || p.health.relay.isOpen() {
@@ -305,7 +305,7 @@ func TestRefusedSenderPausesItsStreamOrFailsItsMail(t *testing.T) {
 func TestOneRecipientsWordsAboutTheSenderFailThatMailAlone(t *testing.T) {
 	for _, at := range []scripted.Step{scripted.AtRcpt, scripted.AtBody} {
 		for _, reply := range []string{"550 5.7.23 SPF validation failed", "550 5.7.26 Rejected by DMARC policy", "554 Address is not verified"} {
-			p := newPlay(t, scripted.Options{})
+			p := newPlay(t)
 			p.answer(at, reply, toBadDomain)
 			for _, domain := range []string{"example.org", "bad.example", "example.org", "bad.example"} {
 				p.add(pace.Bulk, "shop@example.com", domain, 1)
@@ -318,7 +318,7 @@ func TestOneRecipientsWordsAboutTheSenderFailThatMailAlone(t *testing.T) {
 }
 
 func TestNobodyGetsMoreThanThreeCopies(t *testing.T) {
-	p := newPlay(t, scripted.Options{})
+	p := newPlay(t)
 	p.server.Set(scripted.Faults{DropAfterBody: true})
 	p.add(pace.Bulk, defaultSender, "example.org", 10)
 	p.run(24 * time.Hour)
@@ -330,7 +330,7 @@ func TestNobodyGetsMoreThanThreeCopies(t *testing.T) {
 }
 
 func TestMailThatMetAFaultsLastMomentIsSpared(t *testing.T) {
-	p := newPlay(t, scripted.Options{})
+	p := newPlay(t)
 	var asked atomic.Int32
 	// Each try names the mail's recipient and then the control. The fault ends between the two.
 	p.answer(scripted.AtRcpt, "550 Nope", func(scripted.Mail) bool { return asked.Add(1) <= 5 })
@@ -341,7 +341,7 @@ func TestMailThatMetAFaultsLastMomentIsSpared(t *testing.T) {
 }
 
 func TestOneControlAnswersForAFewSeconds(t *testing.T) {
-	p := newPlay(t, scripted.Options{})
+	p := newPlay(t)
 	var controls atomic.Int32
 	p.answer(scripted.AtRcpt, refusals[0], func(mail scripted.Mail) bool {
 		if !toBadDomain(mail) {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"postlane/internal/config"
 	"postlane/internal/db"
 	"postlane/internal/delivery"
 	"postlane/internal/dkim"
@@ -32,6 +33,7 @@ type feeder struct {
 	signer    *token.Signer
 	dkim      *dkim.Signer
 	composers map[delivery.Kind]delivery.Composer
+	onlyTo    config.OnlyTo
 	broker    queue.Broker
 	log       *slog.Logger
 
@@ -171,6 +173,8 @@ func (f *feeder) compose(ctx context.Context, jobs []*job) (err error) {
 		switch {
 		case j.mail.Held:
 			f.recorder.finish(j, parked(0))
+		case !f.onlyTo.Allows(j.mail.To):
+			f.recorder.finish(j, skipped(delivery.Staging))
 		case j.mail.Expired(time.Now()):
 			f.recorder.finish(j, skipped(delivery.Expired))
 		default:

@@ -162,7 +162,8 @@ func (m *Mailer) feed(ctx context.Context) {
 	for class := range m.routes {
 		composed := make(chan *job, maxClaim)
 		f := &feeder{
-			mailerID: parts.ID, db: parts.Sending, signer: parts.Signer, dkim: signer, composers: parts.Composers, broker: m.broker, log: parts.Log,
+			mailerID: parts.ID, db: parts.Sending, signer: parts.Signer, dkim: signer, composers: parts.Composers,
+			onlyTo: parts.Config.OnlyTo, broker: m.broker, log: parts.Log,
 			route: &m.routes[class], lower: lower, messages: m.messages, flow: m.flow, recorder: m.recorder,
 			wake: m.feeders[class], wakeAll: m.wakeFeeders, composed: composed,
 		}

@@ -27,7 +27,7 @@ func TestCampaignsWaitForAnAdminAfterSixHoursOfSilence(t *testing.T) {
 		}
 	}
 	f.Exec(`UPDATE processes SET seen_at = now() + interval '1 minute'`)
-	if banner, err := status.NewMonitor(pool, cfg.Relays).Banner(t.Context(), locale.English); !strings.Contains(banner, "six hours") {
+	if banner, err := status.NewMonitor(pool, cfg).Banner(t.Context(), locale.English); !strings.Contains(banner, "six hours") {
 		t.Errorf("the banner says %q (%v)", banner, err)
 	}
 }

@@ -3,6 +3,7 @@ package status
 import (
 	"context"
 	"strconv"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -17,6 +18,7 @@ import (
 type Monitor struct {
 	q      db.Querier
 	relays []config.Relay
+	onlyTo config.OnlyTo
 	last   atomic.Pointer[reading]
 }
 
@@ -26,7 +28,17 @@ type reading struct {
 }
 
 // NewMonitor returns a Monitor for the configured relays.
-func NewMonitor(q db.Querier, relays []config.Relay) *Monitor { return &Monitor{q: q, relays: relays} }
+func NewMonitor(q db.Querier, cfg config.Config) *Monitor {
+	return &Monitor{q: q, relays: cfg.Relays, onlyTo: cfg.OnlyTo}
+}
+
+// Staging says who alone gets mail, or is "" if everybody does.
+func (m *Monitor) Staging(lang locale.Lang) string {
+	if len(m.onlyTo) == 0 {
+		return ""
+	}
+	return locale.T(lang, "status.staging", "Allowed", strings.Join(m.onlyTo, ", "))
+}
 
 // Status is at most a second old.
 func (m *Monitor) Status(ctx context.Context) (Status, error) {
@@ -40,13 +52,13 @@ func (m *Monitor) Status(ctx context.Context) (Status, error) {
 	return status, err
 }
 
-// Banner is the gravest trouble, or "" if there is none.
+// Banner is Staging and the gravest trouble, or "" if there is neither.
 func (m *Monitor) Banner(ctx context.Context, lang locale.Lang) (string, error) {
 	status, err := m.Status(ctx)
 	if err != nil || len(status.Troubles) == 0 {
-		return "", err
+		return m.Staging(lang), err
 	}
-	return status.Troubles[0].Text(lang), nil
+	return strings.TrimSpace(m.Staging(lang) + " " + status.Troubles[0].Text(lang)), nil
 }
 
 // SendingFault is the check behind /healthz/sending. Anyone can read its

@@ -145,7 +145,7 @@ func TestBrowserFollowsAScheduledCampaignToItsEnd(t *testing.T) {
 
 func TestBrowserShowsTheRelaysFaultOnTheReport(t *testing.T) {
 	s, f := setUp(t)
-	s.Admin.Banner = status.NewMonitor(s.DB, s.Config.Relays).Banner
+	s.Admin.Banner = status.NewMonitor(s.DB, s.Config).Banner
 	id, b := f.Send(campaigntest.Draft("Spring", f.List("News", 300))), signedIn(t, s)
 	report := func(relay presence.Relay) {
 		mailer := presence.Self(presence.Mailer)

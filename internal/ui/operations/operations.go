@@ -34,6 +34,7 @@ type statusView struct {
 	status.Status
 	Priorities []priorityView
 	Open       int64
+	Staging    string
 	Resets     delivery.Latency
 }
 
@@ -43,7 +44,7 @@ type priorityView struct {
 }
 
 func (h handlers) status(r *page.Request) (err error) {
-	var view statusView
+	view := statusView{Staging: h.monitor.Staging(r.Lang)}
 	if view.Status, err = h.monitor.Status(r.Context()); err != nil {
 		return err
 	}

@@ -23,7 +23,7 @@ import (
 func start(t *testing.T) (*site.Site, campaigntest.Fixture, int64) {
 	t.Helper()
 	s := site.New(t, "POSTLANE_SMTP_URL_2=smtp://spare.example.com?catcher=on", "POSTLANE_RATE_2=14/s,50000/day")
-	monitor := status.NewMonitor(s.DB, s.Config.Relays)
+	monitor := status.NewMonitor(s.DB, s.Config)
 	s.Admin.Banner = monitor.Banner
 	operations.Mount(s.Admin, s.DB, monitor)
 	f := campaigntest.New(t, s.DB, s.Config)
