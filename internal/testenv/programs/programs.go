@@ -15,6 +15,9 @@ import (
 	"postlane/internal/testenv/process"
 )
 
+// Release is the commit whose data, links and manual must keep working.
+const Release = "2827c2c"
+
 // Root returns the top folder of the repository.
 func Root(ctx context.Context) (string, error) {
 	module, err := process.Output(exec.CommandContext(ctx, "go", "env", "GOMOD"))
