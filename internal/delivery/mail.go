@@ -79,7 +79,8 @@ const (
 	Cancelled    Reason = "cancelled"
 	Expired      Reason = "expired"
 	Erased       Reason = "erased"
-	Gone         Reason = "gone" // Its contact, account or content is no longer stored.
+	Staging      Reason = "staging" // Its recipient is not in POSTLANE_ONLY_TO.
+	Gone         Reason = "gone"    // Its contact, account or content is no longer stored.
 )
 
 // The reasons for which a mail fails.
