@@ -32,6 +32,7 @@ type manual struct {
 	t            *testing.T
 	ports        *strings.Replacer
 	receiverPort int
+	released     bool // The pages are those of the release.
 }
 
 func start(t *testing.T) manual {
@@ -43,13 +44,16 @@ func start(t *testing.T) manual {
 	testenv.Must(t, err)
 	s := programs.Start(t, "POSTLANE_RATE=off", "POSTLANE_WEBHOOKS_ALLOW_PRIVATE=true", "POSTLANE_SUBMISSION_LISTEN="+process.Loopback(smtpPort))
 	ports := strings.NewReplacer("http://localhost:8080", s.URL, "2525", strconv.Itoa(smtpPort), "9000", strconv.Itoa(receiverPort))
-	return manual{s, t, ports, receiverPort}
+	return manual{Stack: s, t: t, ports: ports, receiverPort: receiverPort}
 }
 
 // page returns a page of the manual with this Postlane's ports in it.
 func (m manual) page(name string) string {
 	m.t.Helper()
 	text, err := os.ReadFile(filepath.Join("..", "..", "docs", name))
+	if m.released {
+		text, err = exec.CommandContext(m.t.Context(), "git", "show", programs.Release+":docs/"+name).Output()
+	}
 	testenv.Must(m.t, err)
 	return m.ports.Replace(string(text))
 }
@@ -95,8 +99,21 @@ func (m manual) wantMail(to, subject, text string) relay.Message {
 	return mail
 }
 
-func TestAPIExamples(t *testing.T) {
-	m := start(t)
+// inBothManuals runs a test on today's pages, and on those that programs may have been written from.
+func inBothManuals(t *testing.T, test func(*testing.T, manual)) {
+	t.Parallel()
+	for name, released := range map[string]bool{"today": false, "released": true} {
+		t.Run(name, func(t *testing.T) {
+			m := start(t)
+			m.released = released
+			test(t, m)
+		})
+	}
+}
+
+func TestAPIExamples(t *testing.T) { inBothManuals(t, testAPIExamples) }
+
+func testAPIExamples(t *testing.T, m manual) {
 	output := m.run("api.md", install.Curl)
 	if !strings.Contains(output, "bo@example.org,Bo,,subscribed,Lyon") {
 		t.Errorf("no export in:\n%s", output)
@@ -119,8 +136,9 @@ func TestAPIExamples(t *testing.T) {
 	}
 }
 
-func TestSubmissionExamples(t *testing.T) {
-	m := start(t)
+func TestSubmissionExamples(t *testing.T) { inBothManuals(t, testSubmissionExamples) }
+
+func testSubmissionExamples(t *testing.T, m manual) {
 	m.run("smtp-submission.md", install.Swaks)
 	m.wantMail("ana@example.org", "Reset your password", "")
 	for _, to := range []string{"bo@example.org", "cy@example.org", "books@example.com"} {
@@ -132,8 +150,10 @@ func TestSubmissionExamples(t *testing.T) {
 	testenv.Must(t, m.Web.Term())
 }
 
-func TestWebhookExampleHearsEveryEvent(t *testing.T) {
-	m, ctx := start(t), t.Context()
+func TestWebhookExampleHearsEveryEvent(t *testing.T) { inBothManuals(t, testWebhookExample) }
+
+func testWebhookExample(t *testing.T, m manual) {
+	ctx := t.Context()
 	address := "http://" + process.Loopback(m.receiverPort)
 	_, secret, err := webhook.Create(ctx, m.DB, staff.Operator(), webhook.Guard{AllowPrivate: true}, webhook.Endpoint{URL: address, Events: webhook.Types(), Enabled: true})
 	testenv.Must(t, err)
