@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"postlane/internal/campaign"
+	"postlane/internal/feed"
 	"postlane/internal/newsletter/post"
 	"postlane/internal/notice"
 	"postlane/internal/ops"
@@ -23,5 +24,6 @@ func (a *app) wireCampaigns() {
 	worker := campaign.Worker{DB: a.DB, Launcher: campaign.Launcher{Config: a.Config}}
 	herald := notice.Herald{DB: a.DB, Library: a.library, Links: a.Links}
 	a.jobs = append(a.jobs, worker.Jobs(a.Listener)...)
+	a.jobs = append(a.jobs, feed.NewService(a.DB, a.Config).Job())
 	a.jobs = append(a.jobs, ops.Job{Name: "tell admins of campaigns", Every: 10 * time.Second, Wake: a.Listener.On(campaign.Topic), Step: herald.Step})
 }

@@ -164,6 +164,9 @@ func TestReferenceExamplesAreValidRequests(t *testing.T) {
 	examples := regexp.MustCompile(`curl -X (\w+) \S+/api/v1(\S+) [^<]*?-d '(.*)'</pre>`).
 		FindAllStringSubmatch(html.UnescapeString(c.site.Visitor().Get("/api/docs").Body), -1)
 	for _, example := range examples {
+		if strings.HasPrefix(example[2], "/feeds") { // These would fetch the example's URL.
+			continue
+		}
 		// Some find their thing made, or changed, by an earlier one.
 		if answer := c.do(example[1]+" "+example[2], example[3]); answer.Status >= 300 && answer.Status != http.StatusConflict {
 			t.Errorf("%s: %s", example[0], answer.Body)

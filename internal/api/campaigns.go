@@ -15,12 +15,13 @@ import (
 
 type campaignState struct {
 	ID          int64           `json:"id"`
-	Status      campaign.Status `json:"status" enum:"draft,scheduled,sending,paused,cancelled,finished"`
+	Status      campaign.Status `json:"status" enum:"draft,recurring,scheduled,sending,paused,cancelled,finished"`
 	Counts      mailCounts      `json:"counts"`
 	PauseReason string          `json:"pause_reason,omitempty" doc:"Why it paused itself."`
 	Winner      string          `json:"winner,omitempty" doc:"The letter of the version that won the A/B test."`
 	WinnerDueAt time.Time       `json:"winner_due_at,omitzero" doc:"When the winner is picked. Set once the test mails have left."`
 	ResendOf    int64           `json:"resend_of,omitempty" doc:"It goes only to those who were sent that campaign and did not open it."`
+	FeedID      int64           `json:"feed_id,omitempty" doc:"The feed that made it. A feed's template has its own id here."`
 	Writing
 	CreatedAt   time.Time `json:"created_at"`
 	ScheduledAt time.Time `json:"scheduled_at,omitzero"`
@@ -42,7 +43,7 @@ func showCampaign(c campaign.Campaign, n delivery.Counts, lang locale.Lang) camp
 	shown := campaignState{
 		ID: c.ID, Status: c.Status, Writing: showWriting(c.Draft),
 		Counts: mailCounts{n.Total(), n.Waiting, n.Retrying, n.Sent, n.Failed, n.Skipped, c.Trial.Held},
-		Winner: c.Trial.WinnerLetter(), WinnerDueAt: c.Trial.DueAt, ResendOf: c.Audience.Unopened,
+		Winner: c.Trial.WinnerLetter(), WinnerDueAt: c.Trial.DueAt, ResendOf: c.Audience.Unopened, FeedID: c.FeedID,
 		CreatedAt: c.CreatedAt, ScheduledAt: c.ScheduledAt, StartedAt: c.StartedAt, EndedAt: c.EndedAt,
 	}
 	if c.Pause.Reason != "" {
@@ -53,8 +54,9 @@ func showCampaign(c campaign.Campaign, n delivery.Counts, lang locale.Lang) camp
 
 type campaignFilter struct {
 	Paging
-	Status []campaign.Status `query:"status" enum:"draft,scheduled,sending,paused,cancelled,finished" doc:"One, or several with commas."`
+	Status []campaign.Status `query:"status" enum:"draft,recurring,scheduled,sending,paused,cancelled,finished" doc:"One, or several with commas."`
 	Search string            `query:"q" maxLength:"300" doc:"Part of the name or of a subject."`
+	FeedID int64             `query:"feed_id" doc:"Only the mails that this feed has made."`
 }
 
 type schedule struct {
@@ -112,10 +114,11 @@ func (s *server) addCampaigns() {
 		Route: "POST /campaigns/{id}/resend", Summary: "Draft a resend", Scope: scope, Heavy: true, Status: http.StatusCreated,
 		Details: "Makes a draft for those who were sent this tracked campaign and did not open it. A second call gives the same campaign.",
 	}, s.resendCampaign)
+	s.addFeeds()
 }
 
 func (s *server) listCampaigns(ctx context.Context, in *campaignFilter) (*reply[pageOf[campaignState]], error) {
-	found, err := campaign.List(ctx, s.Pool, campaign.Filter{Statuses: in.Status, Search: in.Search, Before: in.Cursor, Limit: in.Limit + 1})
+	found, err := campaign.List(ctx, s.Pool, campaign.Filter{Statuses: in.Status, Search: in.Search, FeedID: in.FeedID, Before: in.Cursor, Limit: in.Limit + 1})
 	if err != nil {
 		return nil, err
 	}

@@ -33,17 +33,17 @@ type client struct {
 	described *server // Only for its routes and schemas.
 }
 
-func newClient(tb testing.TB) client {
+func newClient(tb testing.TB, settings ...string) client {
 	tb.Helper()
 	if t, ok := tb.(*testing.T); ok {
 		t.Parallel()
 	}
-	return newSerialClient(tb)
+	return newSerialClient(tb, settings...)
 }
 
-func newSerialClient(tb testing.TB) client {
+func newSerialClient(tb testing.TB, settings ...string) client {
 	tb.Helper()
-	s := site.New(tb)
+	s := site.New(tb, settings...)
 	library := content.NewLibrary(s.Links)
 	services := Services{
 		Pool: s.DB, Config: s.Config, Log: s.Log, Keys: staff.NewKeys(s.DB),

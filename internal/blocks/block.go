@@ -16,7 +16,7 @@ type cell struct {
 	align string // "left", "center" or "right".
 }
 
-var kinds = []string{"heading", "text", "quote", "image", "logo", "video", "button", "card", "social", "divider", "spacer", "html"}
+var kinds = []string{"heading", "text", "quote", "image", "logo", "video", "button", "card", "social", "divider", "spacer", "html", "posts"}
 
 // block returns the HTML of a block, or "" if it would show nothing.
 func (w *writer) block(b *Block, c cell) string {
@@ -39,6 +39,8 @@ func (w *writer) block(b *Block, c cell) string {
 		return w.card(b, c)
 	case "social":
 		return w.social(b)
+	case "posts":
+		return w.posts(b, c)
 	case "divider":
 		return w.divider()
 	case "spacer":

@@ -137,7 +137,7 @@ func (b *Block) clean() error {
 	}
 	faults := []error{
 		checkID(b.ID), b.Align.check(), b.When.check(), b.Color.check("color"),
-		oneOf("size", b.Size, "small", "medium", "large"), oneOf("style", b.Style, "solid", "outline"),
+		oneOf("size", b.Size, "small", "medium", "large"), oneOf("style", b.Style, "solid", "outline"), oneOf("show", b.Show, "summary", "full", "titles"),
 		between("level", b.Level, 1, 3), between("width", b.Width, 10, 100), between("height", b.Height, 4, 160),
 		fits("url", b.URL, maxURL), fits("html", b.HTML, maxHTML), atMost("blocks.too_many_links", len(b.Links), maxLinks),
 		cleanText("text", &b.Text, textPolicy), cleanText("title", &b.Title, lineOfText), cleanText("price", &b.Price, lineOfText),

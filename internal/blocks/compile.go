@@ -30,6 +30,7 @@ type Setting struct {
 	Texts             locale.Corrections
 	Color, Background color.RGB // The brand's.
 	LogoWidth         int       // Zero without a logo.
+	Feed              *Feed     // Nil unless a feed makes the mail.
 }
 
 // Mail is a compiled document: HTML with Liquid.

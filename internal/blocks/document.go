@@ -61,6 +61,7 @@ type Block struct {
 	Links  []SocialLink `json:"links,omitempty"`
 	Height int          `json:"height,omitzero"` // Of a spacer, in CSS pixels.
 	HTML   string       `json:"html,omitzero"`
+	Show   string       `json:"show,omitzero"` // Of each post: "summary", "full" or "titles".
 }
 
 // Picture is an image with its natural size, which is zero if unknown.

@@ -1,14 +1,14 @@
 // Package campaign holds newsletters from the first draft to the last mail.
 //
-//	draft ⇄ scheduled
-//	  ↓       ↓
-//	   sending ⇄ paused
-//	      ⇅
-//	   finished
+//	recurring ⇄ draft ⇄ scheduled
+//	              ↓       ↓
+//	               sending ⇄ paused
+//	                  ⇅
+//	               finished
 //
 // A scheduled campaign that is overdue or unfit to send pauses before its start.
 // One that is scheduled, sending or paused can be cancelled. A finished one is
-// sending again when its failed mail is retried.
+// sending again when its failed mail is retried. Only a feed's template recurs.
 //
 // Sending commits only the status. A Worker then adds one ledger row per
 // recipient, and calls the campaign finished when every row is final. Each
@@ -38,6 +38,7 @@ type Status string
 // The statuses. A draft's is Drafting, since Draft names what editors write.
 const (
 	Drafting  Status = "draft"
+	Recurring Status = "recurring"
 	Scheduled Status = "scheduled"
 	Sending   Status = "sending"
 	Paused    Status = "paused"
@@ -63,6 +64,7 @@ type Campaign struct {
 	// FannedOut reports that every recipient has a row in the ledger, or is held for a winner.
 	FannedOut bool
 	Trial     Trial
+	FeedID    int64 // The feed that made it, or whose template it is.
 
 	version int // Which one Version has made it.
 }
@@ -71,11 +73,14 @@ type Campaign struct {
 func (c Campaign) Started() bool { return !c.StartedAt.IsZero() }
 
 // Design returns what surrounds the campaign's text: its own Look, or else today's.
-func (c Campaign) Design(today *content.Look) render.Design {
+func (c Campaign) Design(today *content.Look) (design render.Design) {
 	if c.Look != nil {
-		return today.DesignOf(c.Look)
+		design = today.DesignOf(c.Look)
+	} else {
+		design = today.Of(c.Audience.BrandID).Design(c.LayoutID)
 	}
-	return today.Of(c.Audience.BrandID).Design(c.LayoutID)
+	design.Feed = c.Posts
+	return design
 }
 
 // Get returns one campaign.
@@ -154,10 +159,10 @@ const (
 		created_at, updated_at, scheduled_at, schedule_zone, started_at, ended_at,
 		pause_reason, pause_detail, fanned_out, variants,
 		resend_of, coalesce((SELECT original.started_at FROM campaigns original WHERE original.id = campaigns.resend_of), started_at),
-		tested, held, winner_due_at, decided_at, winner, decided_by_hand`
-	// listedColumns leave out the bodies, the look and the other versions, which can be large.
-	listedColumns = plainColumns + `, '{}'::text[], NULL::jsonb, ab_test - 'others'`
-	wholeColumns  = plainColumns + `, bodies, look, ab_test`
+		tested, held, winner_due_at, decided_at, winner, decided_by_hand, feed_id`
+	// listedColumns leave out the bodies, the look, the other versions and the posts, which can be large.
+	listedColumns = plainColumns + `, '{}'::text[], NULL::jsonb, ab_test - 'others', NULL::jsonb`
+	wholeColumns  = plainColumns + `, bodies, look, ab_test, posts`
 )
 
 func scan(row pgx.CollectableRow) (Campaign, error) {
@@ -171,7 +176,7 @@ func scan(row pgx.CollectableRow) (Campaign, error) {
 		&c.Pause.Reason, &c.Pause.Detail, &c.FannedOut, &c.Variants,
 		&c.Audience.Unopened, (*zeronull.Timestamptz)(&c.Audience.AsOf), // A resend reads segments as its original did.
 		&c.Trial.Tested, &c.Trial.Held, (*zeronull.Timestamptz)(&c.Trial.DueAt), (*zeronull.Timestamptz)(&c.Trial.DecidedAt),
-		&c.Trial.Winner, &c.Trial.ByHand, &bodies, &c.Look, &c.AB)
+		&c.Trial.Winner, &c.Trial.ByHand, &c.FeedID, &bodies, &c.Look, &c.AB, &c.Posts)
 	for i := range min(len(bodies), len(c.Variants)) {
 		c.Variants[i].Body = bodies[i]
 	}

@@ -38,7 +38,7 @@ func (l Launcher) Check(ctx context.Context, q db.Querier, c Campaign) error {
 // for which it must not be, but for an audience without a subscriber, which can
 // take a scan to find out.
 func (l Launcher) Review(ctx context.Context, q db.Querier, c Campaign) (review document.Review, err error) {
-	known, err := MergeFields(ctx, q)
+	known, err := c.MergeFields(ctx, q)
 	if err == nil && c.Look == nil {
 		c.Look, err = c.takeLook(ctx, q)
 	}
@@ -80,7 +80,7 @@ func (l Launcher) reviewVersion(ctx context.Context, q db.Querier, c Campaign, k
 	if err != nil {
 		return review, err
 	}
-	verdicts := c.checkSender()
+	verdicts := append(c.checkSender(), c.checkPosts())
 	for i, v := range c.Variants {
 		verdicts = append(verdicts, document.InVariant(i, l.checkImages(ctx, q, v.Body)))
 	}
@@ -92,7 +92,9 @@ func (l Launcher) reviewVersion(ctx context.Context, q db.Querier, c Campaign, k
 
 // design is that of a campaign that has its Look. A design has no signed links.
 func (l Launcher) design(c Campaign) render.Design {
-	return c.Look.Design(link.New(l.Config.BaseURL, nil))
+	design := c.Look.Design(link.New(l.Config.BaseURL, nil))
+	design.Feed = c.Posts
+	return design
 }
 
 // withVerdicts adds those that are problems to the faults. Any other error is returned.
@@ -137,7 +139,7 @@ func CheckContent(ctx context.Context, q db.Querier, d Draft) error {
 	if err != nil {
 		return err
 	}
-	known, err := MergeFields(ctx, q)
+	known, err := d.MergeFields(ctx, q)
 	if err != nil {
 		return err
 	}
@@ -151,8 +153,11 @@ func CheckContent(ctx context.Context, q db.Querier, d Draft) error {
 
 // MergeFields returns the fields that a campaign may use: the built-in ones,
 // then the contacts' own.
-func MergeFields(ctx context.Context, q db.Querier) ([]string, error) {
+func (d Draft) MergeFields(ctx context.Context, q db.Querier) ([]string, error) {
 	custom, err := contact.FieldNames(ctx, q)
+	if d.Posts != nil {
+		return slices.Concat(render.NewsletterFields(), render.FeedFields(), custom), err
+	}
 	return slices.Concat(render.NewsletterFields(), custom), err
 }
 

@@ -169,6 +169,7 @@ func statusOf(ctx context.Context, q db.Querier, id int64) (Status, error) {
 func refusal(status Status) error {
 	return problem.Conflict(map[Status]string{
 		Drafting:  "campaign.refused_draft",
+		Recurring: "campaign.refused_recurring",
 		Scheduled: "campaign.refused_scheduled",
 		Sending:   "campaign.refused_sending",
 		Paused:    "campaign.refused_paused",

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"postlane/internal/blocks"
 	"postlane/internal/contact"
 	"postlane/internal/document"
 	"postlane/internal/locale"
@@ -28,7 +29,8 @@ type Draft struct {
 	UTM         bool   // Links get UTM tags.
 	UTMCampaign string // Empty for a tag that is made of the subject.
 
-	AB *ABTest // Nil for a campaign with one version.
+	AB    *ABTest      // Nil for a campaign with one version.
+	Posts *blocks.Feed // Nil unless it comes from a feed.
 }
 
 // Title is the name, or the subject of a campaign that has none.

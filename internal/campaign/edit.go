@@ -18,10 +18,10 @@ import (
 
 const (
 	draftColumns = `name, sender, reply_to, layout_id, brand_id, variants, bodies,
-		list_ids, segment_ids, exclude_list_ids, exclude_segment_ids, track, send_ahead, in_archive, utm, utm_campaign, ab_test`
+		list_ids, segment_ids, exclude_list_ids, exclude_segment_ids, track, send_ahead, in_archive, utm, utm_campaign, ab_test, posts`
 	draftValues = `@name::text, @sender::text, @reply_to::text, @layout_id::bigint, @brand_id::bigint, @variants::jsonb, @bodies::text[],
 		@list_ids::bigint[], @segment_ids::bigint[], @exclude_list_ids::bigint[], @exclude_segment_ids::bigint[],
-		@track::bool, @send_ahead::bool, @in_archive::bool, @utm::bool, @utm_campaign::text, @ab_test::jsonb`
+		@track::bool, @send_ahead::bool, @in_archive::bool, @utm::bool, @utm_campaign::text, @ab_test::jsonb, @posts::jsonb`
 )
 
 // values are the parameters of draftValues.
@@ -36,7 +36,7 @@ func (d Draft) values() pgx.StrictNamedArgs {
 		"list_ids": orEmpty(d.Audience.ListIDs), "segment_ids": orEmpty(d.Audience.SegmentIDs),
 		"exclude_list_ids": orEmpty(d.Audience.ExcludeListIDs), "exclude_segment_ids": orEmpty(d.Audience.ExcludeSegmentIDs),
 		"track": d.Track, "send_ahead": d.SendAhead, "in_archive": d.InArchive, "utm": d.UTM, "utm_campaign": d.UTMCampaign,
-		"ab_test": d.AB, "brand_id": d.Audience.BrandID,
+		"ab_test": d.AB, "posts": d.Posts, "brand_id": d.Audience.BrandID,
 	}
 }
 

@@ -107,6 +107,9 @@ func (l Launcher) launch(ctx context.Context, q db.Querier, id int64, revision i
 	if err != nil {
 		return false, err
 	}
+	if c.IsTemplate() {
+		return false, problem.Conflict("feed.template_not_sent")
+	}
 	if !t.startsFrom(c.Status) {
 		return false, t.refuse(c.Status)
 	}

@@ -15,6 +15,7 @@ import (
 type Filter struct {
 	Statuses []Status
 	Search   string // Part of the name or of a subject.
+	FeedID   int64  // Only the issues of this feed.
 	Before   int64  // Only ids below this one, for paging.
 	Limit    int
 }
@@ -29,8 +30,9 @@ func List(ctx context.Context, q db.Querier, f Filter) ([]Campaign, error) {
 		  AND ($2 = '' OR strpos(lower(name), lower($2)) > 0 OR EXISTS (
 		      SELECT FROM jsonb_array_elements(variants) v WHERE strpos(lower(v->>'subject'), lower($2)) > 0))
 		  AND ($3::bigint = 0 OR id < $3)
+		  AND ($5::bigint = 0 OR feed_id = $5 AND id <> $5)
 		ORDER BY id DESC LIMIT nullif($4::bigint, 0)`,
-		f.Statuses, strings.TrimSpace(f.Search), f.Before, f.Limit)
+		f.Statuses, strings.TrimSpace(f.Search), f.Before, f.Limit, f.FeedID)
 }
 
 // UnderWay returns the campaigns that are sending, in their order of sending,

@@ -26,7 +26,10 @@ var betweenWords = regexp.MustCompile(`(?:\{\{.*?\}\}|\{%.*?%\}|[^\pL\pM\pN])+`)
 
 // campaignTag is made of the subject by default. Readers see the tag, and the name is for the team alone.
 func (c Campaign) campaignTag() string {
+	return cmp.Or(c.UTMCampaign, asTag(c.Variants[0].Subject), "campaign-"+strconv.FormatInt(c.ID, 10))
+}
+
+func asTag(line string) string {
 	const size = 60
-	words := betweenWords.ReplaceAllString(strings.ToLower(c.Variants[0].Subject), "-")
-	return cmp.Or(c.UTMCampaign, strings.Trim(plaintext.Clip(words, size), "-"), "campaign-"+strconv.FormatInt(c.ID, 10))
+	return strings.Trim(plaintext.Clip(betweenWords.ReplaceAllString(strings.ToLower(line), "-"), size), "-")
 }

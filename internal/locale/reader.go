@@ -26,7 +26,7 @@ type Group struct {
 // readerTexts lists ids. One that ends in "." or "_" stands for all that start with it.
 var readerTexts = []Group{
 	{"pages", []string{"reader.", "nav.language"}},
-	{"mail", []string{"render.unsubscribe", "render.preferences", "render.view", "blocks.watch", "blocks.network_"}},
+	{"mail", []string{"render.unsubscribe", "render.preferences", "render.view", "blocks.watch", "feed.read_more", "blocks.network_"}},
 	{"archive", []string{"archive.", "campaign.archive_title", "campaign.archive_empty", "campaign.archive_missing", "campaign.subscribe", "campaign.view_invalid", "page.pages", "page.first", "page.previous", "page.next", "page.date", "page.month_"}},
 	{"account", []string{
 		"account.email", "account.password", "account.new_password", "account.password_hint", "account.password_length", "account.busy",

@@ -10,6 +10,8 @@ type linkRules struct {
 	utm  UTM
 	sign func(destination, name string) string
 	note func(name string)
+	// trusted are addresses that count as the author's, even where a value supplies them.
+	trusted []string
 }
 
 func (l linkRules) apply() bool { return l.utm != UTM{} || l.sign != nil || l.note != nil }

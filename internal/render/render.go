@@ -82,6 +82,7 @@ type Design struct {
 	// Empty means the body alone.
 	Layout string
 	Brand  Brand
+	Feed   *blocks.Feed // The posts of a mail that a feed makes.
 }
 
 // Brand is what templates know of the sender.
@@ -141,7 +142,7 @@ func (s Source) usesLayout() bool {
 func (s Source) compileBlocks() (*blocks.Mail, error) {
 	brand := s.Design.Brand
 	return blocks.Compile(s.Body, blocks.Setting{
-		Language: s.Language, Color: color.Of(brand.Color), Background: color.Of(brand.Background), LogoWidth: brand.LogoWidth,
+		Language: s.Language, Color: color.Of(brand.Color), Background: color.Of(brand.Background), LogoWidth: brand.LogoWidth, Feed: s.feed(),
 	})
 }
 
@@ -163,7 +164,9 @@ func (s Source) compileLiquid(layout string) (*liquid.Program, error) {
 			return nil, problem.TooLarge(parts[i].Name, "render.too_long", "Limit", strconv.Itoa(limit))
 		}
 	}
-	return liquid.Compile(liquid.Source{Parts: parts, Constants: s.constants(), Reserved: FieldUnsubscribeURL, Language: s.Language})
+	constants := s.constants()
+	s.addFeed(constants, &parts[len(parts)-1])
+	return liquid.Compile(liquid.Source{Parts: parts, Constants: constants, Reserved: FieldUnsubscribeURL, Language: s.Language})
 }
 
 // constants are the fields that are the same for every reader.

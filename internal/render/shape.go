@@ -21,7 +21,7 @@ func (t *Template) buildShape(r *run) (*shape, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := cutter{holes: d.holes, links: linkRules{utm: t.source.UTM}}
+	c := cutter{holes: d.holes, links: linkRules{utm: t.source.UTM, trusted: t.source.postLinks()}}
 	end := len(document)
 	if t.tracks(r.reader) {
 		c.links.sign, end = t.source.SignLink, dom.BodyEnd(document)

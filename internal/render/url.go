@@ -22,8 +22,9 @@ func (c *cutter) url(address string, trackable bool, escape escaper) {
 
 	// Signing a host that a reader's own field supplies would make an open redirect.
 	var links linkRules
+	all := c.links
 	if host := fixedHost.FindStringSubmatch(common); trackable && host != nil && (!personal || host[1] != "") {
-		links = c.links
+		links = all
 	}
 	if links.note != nil {
 		links.note(name)
@@ -33,6 +34,10 @@ func (c *cutter) url(address string, trackable bool, escape escaper) {
 			destination := string(parts.appendPlain(dst, r)[len(dst):])
 			if runsCode(destination) {
 				return escape(dst, liquid.Value{Text: "#"})
+			}
+			links, name := links, name
+			if trackable && slices.Contains(all.trusted, destination) {
+				links, name = all, destination
 			}
 			destination, tracked := links.rewrite(destination, name)
 			if tracked {

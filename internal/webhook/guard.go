@@ -1,13 +1,17 @@
 package webhook
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"net"
+	"net/http"
 	"net/netip"
 	"net/url"
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"postlane/internal/problem"
 )
@@ -35,7 +39,7 @@ var reservedRanges = []netip.Prefix{
 // nat64 is how a host with IPv6 alone reaches IPv4 addresses (RFC 6052).
 var nat64 = netip.MustParsePrefix("64:ff9b::/96")
 
-// Guard keeps webhooks from reaching into the network that Postlane runs in.
+// Guard keeps webhooks and feeds from reaching into the network that Postlane runs in.
 type Guard struct {
 	AllowPrivate bool
 }
@@ -50,6 +54,24 @@ func (g Guard) allows(address netip.Addr) bool {
 	}
 	return address.IsGlobalUnicast() && !address.IsPrivate() &&
 		!slices.ContainsFunc(reservedRanges, func(r netip.Prefix) bool { return r.Contains(address) })
+}
+
+// Transport makes the connections that the guard allows. It uses no proxy, which would hide the target.
+func (g Guard) Transport() *http.Transport {
+	return &http.Transport{
+		DialContext:            (&net.Dialer{Control: g.checkDial}).DialContext,
+		MaxIdleConnsPerHost:    postsAtOnce,
+		IdleConnTimeout:        time.Minute,
+		MaxResponseHeaderBytes: maxAnswerBytes,
+	}
+}
+
+// NewGet returns a request for a URL that a person has typed, or a problem in the field "url".
+func (g Guard) NewGet(ctx context.Context, raw string) (*http.Request, error) {
+	if err := g.checkURL(raw); err != nil {
+		return nil, err
+	}
+	return http.NewRequestWithContext(ctx, http.MethodGet, raw, nil)
 }
 
 // checkDial runs after the name is resolved and before connecting, so a name

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"net"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -40,18 +39,12 @@ type Answer struct {
 // Accepted reports whether the endpoint took the event.
 func (a Answer) Accepted() bool { return a.Status >= 200 && a.Status < 300 }
 
-// newClient uses no proxy and follows no redirect: a proxy would hide the
-// target from the guard, and the specification counts a redirect as a failure.
+// newClient follows no redirect, which the specification counts as a failure.
 func newClient(guard Guard) *http.Client {
 	return &http.Client{
 		Timeout:       postTimeout,
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-		Transport: &http.Transport{
-			DialContext:            (&net.Dialer{Control: guard.checkDial}).DialContext,
-			MaxIdleConnsPerHost:    postsAtOnce,
-			IdleConnTimeout:        time.Minute,
-			MaxResponseHeaderBytes: maxAnswerBytes,
-		},
+		Transport:     guard.Transport(),
 	}
 }
 

@@ -27,7 +27,8 @@ var levels = []struct {
 	{"records", []string{"contact", "delivery", "presence"}},
 	{"features", []string{"bounce", "confirmation", "importer", "tracking", "transactional"}},
 	{"campaigns", []string{"campaign"}},
-	{"flows", []string{"account", "dispatch", "inbox", "newsletter", "notice", "outbox", "privacy", "readiness", "signup", "startup", "status"}},
+	{"flows", []string{"account", "dispatch", "feed", "inbox", "newsletter", "notice", "outbox", "privacy", "readiness", "signup", "startup", "status"}},
+	{"usage", []string{"usage"}},
 	{"site", []string{"page"}},
 	{"entrances", []string{"api", "public", "submission", "ui"}},
 }
@@ -103,6 +104,7 @@ func TestOnlyItsAdapterImportsALibrary(t *testing.T) {
 	adapters := map[string]string{
 		"github.com/rabbitmq/amqp091-go": "queue",
 		"github.com/osteele/liquid":      "render",
+		"github.com/mmcdole/gofeed":      "feed",
 		"github.com/pressly/goose":       "db",
 		"github.com/xuri/excelize":       "table",
 	}

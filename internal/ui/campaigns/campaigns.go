@@ -10,6 +10,7 @@ import (
 	"postlane/internal/config"
 	"postlane/internal/content"
 	"postlane/internal/db"
+	"postlane/internal/feed"
 	"postlane/internal/newsletter"
 	"postlane/internal/page"
 	"postlane/internal/staff"
@@ -24,11 +25,12 @@ type handlers struct {
 	launcher campaign.Launcher
 	press    *newsletter.Press
 	library  *content.Library
+	feeds    *feed.Service
 }
 
 // Mount adds the pages to the admin.
 func Mount(admin *ui.Admin, q db.Querier, cfg config.Config, press *newsletter.Press, library *content.Library) {
-	h := handlers{db: q, config: cfg, launcher: campaign.Launcher{Config: cfg}, press: press, library: library}
+	h := handlers{db: q, config: cfg, launcher: campaign.Launcher{Config: cfg}, press: press, library: library, feeds: feed.NewService(q, cfg)}
 	const one = listPath + "/{id}"
 	// The form holds the attachments, and a body for each language.
 	wholeForm := page.MaxBody(campaign.MaxAttachmentBytes + 10<<20)
@@ -57,6 +59,8 @@ func Mount(admin *ui.Admin, q db.Querier, cfg config.Config, press *newsletter.P
 	admin.Post(staff.Editor, one+"/ahead", page.Form(h.sendAhead, h.review), page.Heavy)
 	admin.Post(staff.Editor, one+"/send", page.Form(h.send, h.review), page.Heavy)
 	admin.Post(staff.Editor, one+"/schedule", page.Form(h.schedule, h.review), page.Heavy)
+
+	h.mountFeeds(admin)
 
 	admin.Get(staff.Viewer, one, h.report)
 	admin.Post(staff.Editor, one+"/unschedule", page.Form(h.unschedule, h.report))

@@ -7,6 +7,7 @@ import (
 	"postlane/internal/campaign"
 	"postlane/internal/config"
 	"postlane/internal/contact"
+	"postlane/internal/feed"
 	"postlane/internal/page"
 	"postlane/internal/staff"
 )
@@ -21,6 +22,7 @@ type dashboardView struct {
 	Growth       chart
 	Sent         int64 // The number of campaigns, not of mails.
 	Queue        []campaign.Place
+	Feeds        []feed.Feed
 	Recent       table
 }
 
@@ -52,6 +54,9 @@ func (h handlers) dashboard(r *page.Request) error {
 		return err
 	}
 	view.Queue = queue.Places
+	if view.Feeds, err = feed.Running(r.Context(), h.db); err != nil {
+		return err
+	}
 	view.Recent, err = h.table(r, campaign.Filter{Statuses: []campaign.Status{campaign.Drafting, campaign.Cancelled, campaign.Finished}, Limit: 5})
 	if err != nil {
 		return err

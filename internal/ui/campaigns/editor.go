@@ -75,7 +75,7 @@ func (h handlers) showEditor(r *page.Request, c campaign.Campaign, shown int, co
 	if err != nil {
 		return err
 	}
-	fields, err := campaign.MergeFields(r.Context(), h.db)
+	fields, err := c.MergeFields(r.Context(), h.db)
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"postlane/internal/campaign"
+	"postlane/internal/feed"
 	"postlane/internal/page"
 )
 
@@ -11,6 +12,7 @@ const pageSize = 25
 
 type listView struct {
 	Queue []campaign.Place
+	Feeds []feed.Feed
 	Tabs  []tab
 	Table table
 	Pager page.Pager
@@ -69,10 +71,10 @@ func (h handlers) list(r *page.Request) error {
 	}
 	view := listView{Queue: queue.Places, Any: len(counts) > 0, Tabs: []tab{
 		{Label: "campaign.tab_all", statuses: []campaign.Status{
-			campaign.Drafting, campaign.Scheduled, campaign.Sending, campaign.Paused, campaign.Cancelled, campaign.Finished,
+			campaign.Drafting, campaign.Recurring, campaign.Scheduled, campaign.Sending, campaign.Paused, campaign.Cancelled, campaign.Finished,
 		}},
 		{Name: "drafts", Label: "campaign.tab_drafts", statuses: []campaign.Status{campaign.Drafting}},
-		{Name: "under-way", Label: "campaign.under_way", statuses: []campaign.Status{campaign.Scheduled, campaign.Sending, campaign.Paused}},
+		{Name: "under-way", Label: "campaign.under_way", statuses: []campaign.Status{campaign.Recurring, campaign.Scheduled, campaign.Sending, campaign.Paused}},
 		{Name: "ended", Label: "campaign.tab_ended", statuses: []campaign.Status{campaign.Cancelled, campaign.Finished}},
 	}}
 	filter := campaign.Filter{Search: r.Field("q"), Before: r.Int("after"), Limit: pageSize + 1}
@@ -85,6 +87,9 @@ func (h handlers) list(r *page.Request) error {
 		}
 	}
 	if view.Table, err = h.table(r, filter); err != nil {
+		return err
+	}
+	if view.Feeds, err = feed.Running(r.Context(), h.db); err != nil {
 		return err
 	}
 	view.Table, view.Pager = page.Keyset(r, view.Table, pageSize, func(c campaign.Summary) int64 { return c.ID })

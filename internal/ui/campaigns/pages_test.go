@@ -27,9 +27,9 @@ import (
 	"postlane/internal/ui/design"
 )
 
-func setUp(t *testing.T) (*site.Site, campaigntest.Fixture) {
+func setUp(t *testing.T, settings ...string) (*site.Site, campaigntest.Fixture) {
 	t.Helper()
-	s := site.New(t)
+	s := site.New(t, settings...)
 	campaigns.Mount(s.Admin, s.DB, s.Config, newsletter.NewPress(s.DB, s.Config, s.Links, testenv.Signer()), content.NewLibrary(s.Links))
 	design.Mount(s.Admin, s.DB, content.NewLibrary(s.Links), s.Links, s.Config.From)
 	mailed.Mount(s.Public, s.DB, tracking.NewLinks(s.Links, testenv.Signer()), tracking.NewRecorder(s.DB))

@@ -88,7 +88,7 @@ func (h handlers) previewUnsaved(r *page.Request) error {
 	if err != nil {
 		return err
 	}
-	known, err := campaign.MergeFields(r.Context(), h.db)
+	known, err := c.MergeFields(r.Context(), h.db)
 	if err != nil {
 		return err
 	}

@@ -48,6 +48,9 @@ func (h handlers) report(r *page.Request) error {
 	if err != nil {
 		return err
 	}
+	if c.IsTemplate() {
+		return h.showFeed(r, c)
+	}
 	if c.Status != campaign.Drafting {
 		return h.reportOn(r, c)
 	}

@@ -161,7 +161,7 @@ func TestBrowserShowsTheRelaysFaultOnTheReport(t *testing.T) {
 
 	report(presence.Relay{Since: time.Now().Add(-time.Minute), Fault: "421 4.3.2 Shutting down"})
 	b.WaitText("#banner", "421 4.3.2 Shutting down")
-	b.WaitText("#outlook", "stopped")
+	b.WaitText("#outlook", "Stopped")
 	if outlook := b.Text("#outlook"); strings.Contains(outlook, "to go") || strings.Contains(outlook, "Expected end") {
 		t.Errorf("while sending is stopped, the report says %q", outlook)
 	}

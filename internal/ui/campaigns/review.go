@@ -10,6 +10,7 @@ import (
 	"postlane/internal/campaign"
 	"postlane/internal/contact"
 	"postlane/internal/document"
+	"postlane/internal/feed"
 	"postlane/internal/page"
 	"postlane/internal/problem"
 	"postlane/internal/ui/editor"
@@ -30,7 +31,8 @@ type reviewView struct {
 	NoAddress        bool // The brand has no postal address.
 	Addressees       addressees
 	Attachments      []campaign.Attachment
-	Reach            *reach // Nil until it is counted.
+	Reach            *reach    // Nil until it is counted.
+	Feed             feed.Feed // Of a template.
 	Quota            string
 	At, Zone         string // What the schedule's form starts with.
 }
@@ -74,10 +76,15 @@ func (h handlers) review(r *page.Request) error {
 	if err != nil {
 		return err
 	}
-	if c.Started() || c.Status == campaign.Cancelled {
-		return h.reportOn(r, c)
+	if c.Started() || c.Status == campaign.Cancelled || c.Status == campaign.Recurring {
+		return h.report(r)
 	}
 	view := reviewView{Campaign: c, Quota: h.config.Rate.String(), Zone: r.Member.TimeZone}
+	if c.IsTemplate() {
+		if view.Feed, err = feed.Get(r.Context(), h.db, c.ID); err != nil {
+			return err
+		}
+	}
 	if c.ScheduleZone != "" {
 		view.Zone = c.ScheduleZone
 	}
@@ -178,7 +185,7 @@ func (h handlers) reach(r *page.Request, c campaign.Campaign, fields []string) (
 			counted.ByLanguage = append(counted.ByLanguage, share{r.LanguageName(v.Language), readers[v.Language]})
 		}
 	}
-	known, err := campaign.MergeFields(r.Context(), h.db)
+	known, err := c.MergeFields(r.Context(), h.db)
 	for _, field := range fields {
 		if tally.Empty[field] > 0 && slices.Contains(known, field) {
 			counted.EmptyFields = append(counted.EmptyFields, share{field, tally.Empty[field]})

@@ -49,6 +49,9 @@ SELECT campaign_id, url, count(*), sum(times) FROM activity GROUP BY 1, 2
 UNION ALL
 SELECT campaign_id, '*', count(*), sum(times) FROM activity WHERE url <> '' GROUP BY 1;
 
+INSERT INTO activity_minutes
+SELECT campaign_id, date_trunc('minute', first_at), count(*) FILTER (WHERE url = ''), count(*) FILTER (WHERE url <> '') FROM activity GROUP BY 1, 2;
+
 CREATE TEMP TABLE rules (id int GENERATED ALWAYS AS IDENTITY, name text, conditions jsonb);
 INSERT INTO rules (name, conditions) VALUES
     ('Tag and language', '[{"subject": "tag", "operator": "is", "value": "vip"}, {"subject": "language", "operator": "is", "value": "fr"}]'),

@@ -12,6 +12,12 @@ SELECT CASE WHEN at IS NULL THEN 'draft' ELSE 'finished' END, 'Issue ' || id, ''
     CASE id WHEN 31 THEN '{3}' ELSE '{}' END::bigint[], '{}', true, false, true, at, at + interval '1 hour', at IS NOT NULL
 FROM generate_series(1, 31) id LEFT JOIN sendings USING (id) ORDER BY id;
 
+-- Campaign 27 tested two subjects on three contacts in ten.
+INSERT INTO ab_readers SELECT 27, n, n / 10 % 2 FROM generate_series(1, pg_temp.size()) n WHERE n % 10 < 3;
+UPDATE campaigns SET tested = (SELECT count(*) FROM ab_readers), decided_at = ended_at, winner = 1,
+    ab_test = '{"varies": "subject", "share": 30, "metric": "clicked", "wait": 0, "others": [{"variants": [{"language": "en", "subject": "Other"}]}]}'
+WHERE id = 27;
+
 -- Of a hundred mails one failed and one was skipped. Receipts follow each campaign.
 DO $$
 DECLARE sending record;

@@ -38,10 +38,11 @@ function picture({ image, width = 100 }) {
 /**
  * @param {Block} block
  * @param {string} paper The colour behind it.
+ * @param {string} [hint] What it shows while it has no label.
  */
-function button(block, paper) {
+function button(block, paper, hint = "label") {
   const fill = standOut(resolve(block.color, settings.brand.color), paper);
-  const label = editable(block, "label", block.wide ? "action wide-action" : "action", "label");
+  const label = editable(block, "label", block.wide ? "action wide-action" : "action", hint);
   const outline = legible(fill, paper);
   Object.assign(label.style, block.style === "outline" ? { color: outline, borderColor: outline } : { color: inkOn(fill), borderColor: fill, background: fill });
   return label;
@@ -84,6 +85,10 @@ const views = {
   ],
   video: (block) => [picture(block), make("div", { class: "player" }, "►", editable(block, "label", "", "video"))],
   social: ({ links = [] }) => (links.length > 0 ? links.map((link) => make("span", { class: "pill" }, settings.networks[link.network])) : [hint("hint_social")]),
+  posts: (block, paper) =>
+    block.show === "titles"
+      ? [make("div", { class: "title level-3" }, t("post_title"))]
+      : [make("div", { class: "title level-2" }, t("post_title")), hint(`post_${block.show ?? "summary"}`), button(block, paper, "read_more")],
   divider: () => [make("hr")],
   spacer: (block) => [make("div", { style: `height:${Number(block.height ?? 24)}px` })],
   html: (block, paper) => [block.html?.trim() ? rawHTML(block.html, paper) : hint("hint_html")],

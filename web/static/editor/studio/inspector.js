@@ -72,6 +72,10 @@ const ownSettings = {
   button: (block) => [link(block), ...buttonLook(block)],
   card: (block) => [link(block), ...picture(block), ...buttonLook(block)],
   video: (block) => [link(block, "video_link"), ...picture(block)],
+  posts: (block) => [
+    choice(t("show_posts"), setting(block, "show", "summary"), ["titles", "summary", "full"].map((show) => [show, t(`posts_${show}`)])),
+    ...(block.show === "titles" ? [] : buttonLook(block)),
+  ],
   social: socialLinks,
   spacer: (block) => [slider(t("height"), setting(block, "height", 24), { min: 4, max: 160, step: 4, unit: " px" })],
   html: (block) => [code(t("block_html"), setting(block, "html", ""))],

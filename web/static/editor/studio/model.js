@@ -27,6 +27,7 @@
  * @property {{network: string, url: string}[]} [links]
  * @property {number} [height]
  * @property {string} [html]
+ * @property {string} [show]
  */
 
 /** @typedef {{blocks: Block[]}} Column */

@@ -12,7 +12,7 @@ import { blockTypes, copyOf, layouts, newBlock, newSection, parse } from "./mode
 const palette = find("#studio .palette", HTMLElement);
 
 /** @type {Record<string, string | undefined>} Where a block's icon is not named after it. */
-const icons = { card: "tag", social: "share", logo: "home", html: "code" };
+const icons = { card: "tag", social: "share", logo: "home", html: "code", posts: "rss" };
 
 /**
  * @param {string} name
@@ -29,6 +29,9 @@ function tile(name, create, attributes, ...children) {
   });
   return button;
 }
+
+// Only the mail of a feed has posts to show.
+const offered = settings.fields.some((field) => field.name === "feed_title") ? ["posts", ...blockTypes] : blockTypes;
 
 const savedList = make("div", { class: "saved" });
 
@@ -54,7 +57,7 @@ export const focusPalette = () => find("button", HTMLElement, palette).focus();
 
 palette.append(
   make("h2", {}, t("blocks")),
-  make("div", { class: "tiles" }, ...blockTypes.map((type) => tile(type, () => newBlock(type), {}, icon(icons[type] ?? type), t(`block_${type}`)))),
+  make("div", { class: "tiles" }, ...offered.map((type) => tile(type, () => newBlock(type), {}, icon(icons[type] ?? type), t(`block_${type}`)))),
   make("h2", {}, t("sections")),
   make("div", { class: "tiles layouts" }, ...layouts.map((layout) => tile(layout, () => newSection(layout), { title: t(`layout_${layout}`) }, columnsPicture(layout)))),
   make("h2", {}, t("saved_sections")),

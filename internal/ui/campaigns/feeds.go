@@ -1,0 +1,114 @@
+package campaigns
+
+import (
+	"cmp"
+	"strconv"
+	"time"
+
+	"postlane/internal/campaign"
+	"postlane/internal/contact"
+	"postlane/internal/feed"
+	"postlane/internal/page"
+	"postlane/internal/staff"
+	"postlane/internal/ui"
+)
+
+func (h handlers) mountFeeds(admin *ui.Admin) {
+	const one = listPath + "/{id}/feed"
+	admin.Get(staff.Editor, listPath+"/new/feed", h.feedForm)
+	admin.Post(staff.Editor, listPath+"/new/feed", page.Form(h.createFeed, h.feedForm))
+	admin.Get(staff.Editor, one, h.feedForm)
+	admin.Post(staff.Editor, one, page.Form(h.changeFeed, h.feedForm))
+	admin.Post(staff.Editor, one+"/start", page.Form(h.startFeed, h.review), page.Heavy)
+	admin.Post(staff.Editor, one+"/stop", page.Form(h.stopFeed, h.report))
+	admin.Post(staff.Editor, one+"/check", page.Form(h.checkFeed, h.report))
+}
+
+type feedFormView struct {
+	feed.Feed // Without an ID if it is new.
+	Periods   []page.Choice
+	Weekdays  []page.Choice
+}
+
+// Weekday is the one to offer, also while the rhythm is monthly.
+func (v feedFormView) Weekday() int { return min(v.Day, 7) }
+
+func (h handlers) feedForm(r *page.Request) (err error) {
+	view := feedFormView{}
+	if view.Rhythm = feed.NewRhythm(cmp.Or(r.Member.TimeZone, "UTC")); r.PathValue("id") != "" {
+		if view.Feed, err = feed.Get(r.Context(), h.db, r.ID("id")); err != nil {
+			return err
+		}
+	}
+	for _, period := range feed.Periods() {
+		view.Periods = append(view.Periods, page.Choice{Value: string(period), Label: r.T("feed.every_" + string(period))})
+	}
+	for day := 1; day <= 7; day++ {
+		view.Weekdays = append(view.Weekdays, page.Choice{Value: strconv.Itoa(day), Label: r.T("feed.weekday_" + strconv.Itoa(day))})
+	}
+	return r.Render("campaigns/feed-form", view)
+}
+
+func readFeed(r *page.Request) feed.Settings {
+	rhythm := feed.Rhythm{Every: feed.Period(r.Field("every")), Day: int(r.Int("day")), Clock: r.Field("time"), Zone: r.Field("zone")}
+	if rhythm.Every != feed.Monthly {
+		rhythm.Day = int(r.Int("weekday"))
+	}
+	return feed.Settings{URL: r.Field("url"), Rhythm: rhythm, AsDraft: r.Checked("as_draft")}
+}
+
+func (h handlers) createFeed(r *page.Request) error {
+	var audience contact.Audience
+	lists, err := contact.Lists(r.Context(), h.db)
+	if err != nil {
+		return err
+	}
+	if len(lists) == 1 {
+		audience.ListIDs = []int64{lists[0].ID}
+	}
+	f, err := h.feeds.Create(r.Context(), readFeed(r), audience, r.Lang)
+	if err != nil {
+		return err
+	}
+	return r.Done(pathOf(f.ID, "/edit"), "feed.created")
+}
+
+func (h handlers) changeFeed(r *page.Request) error {
+	return goOn(r, "", h.feeds.Change(r.Context(), r.Member.Actor(), r.ID("id"), readFeed(r), time.Now()))
+}
+
+func (h handlers) startFeed(r *page.Request) error {
+	return goOn(r, "", h.feeds.Start(r.Context(), r.Member.Actor(), r.ID("id"), int(r.Int("revision")), time.Now()))
+}
+
+func (h handlers) stopFeed(r *page.Request) error {
+	return goOn(r, "", h.feeds.Stop(r.Context(), r.Member.Actor(), r.ID("id")))
+}
+
+func (h handlers) checkFeed(r *page.Request) error {
+	return goOn(r, "", h.feeds.Check(r.Context(), r.ID("id"), time.Now()))
+}
+
+type feedView struct {
+	campaign.Campaign
+	Feed       feed.Feed
+	Addressees addressees
+	Issues     table
+	Pager      page.Pager
+}
+
+// showFeed takes the place of a template's report.
+func (h handlers) showFeed(r *page.Request, c campaign.Campaign) (err error) {
+	view := feedView{Campaign: c}
+	if view.Feed, err = feed.Get(r.Context(), h.db, c.ID); err != nil {
+		return err
+	}
+	if view.Addressees, err = h.addressees(r, c.Audience); err != nil {
+		return err
+	}
+	if view.Issues, err = h.table(r, campaign.Filter{FeedID: c.ID, Before: r.Int("after"), Limit: pageSize + 1}); err != nil {
+		return err
+	}
+	view.Issues, view.Pager = page.Keyset(r, view.Issues, pageSize, func(c campaign.Summary) int64 { return c.ID })
+	return r.Render("campaigns/feed", view)
+}
