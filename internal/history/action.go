@@ -153,11 +153,10 @@ func ListEvents(ctx context.Context, q db.Querier, contactIDs []int64) (map[int6
 	var e ListEvent
 	rows, _ := q.Query(ctx, `
 		SELECT contact_id, list_id, coalesce(action_id, 0), coalesce(was, 'unlisted'), status,
-		       CASE WHEN action_id IN (SELECT id FROM status_actions WHERE state <> 'standing') THEN 'void'
-		            WHEN action_id IN (SELECT id FROM status_actions WHERE `+isRecent+`) THEN 'provisional'
-		            ELSE 'settled' END,
+		       CASE WHEN state <> 'standing' THEN 'void' WHEN `+isRecent+` THEN 'provisional' ELSE 'settled' END,
 		       list_id NOT IN (SELECT id FROM lists)
-		FROM contact_events WHERE contact_id = ANY ((SELECT $1::bigint[])::bigint[]) AND kind = 'list' ORDER BY id`, contactIDs)
+		FROM contact_events e LEFT JOIN status_actions a ON a.id = action_id
+		WHERE contact_id = ANY ((SELECT $1::bigint[])::bigint[]) AND e.kind = 'list' ORDER BY e.id`, contactIDs)
 	_, err := pgx.ForEachRow(rows, []any{&contactID, &e.ListID, &e.ActionID, &e.Was, &e.Status, (*string)(&e.Force), &e.ListDeleted}, func() error {
 		events[contactID] = append(events[contactID], e)
 		return nil

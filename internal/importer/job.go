@@ -81,6 +81,9 @@ func runImport(ctx context.Context, q db.Querier, id int64) (err error) {
 	if r.Import, err = Get(ctx, q, id); err != nil {
 		return err
 	}
+	if r.Status != Running {
+		return errTakenOver
+	}
 	batches, err := newSpool()
 	if err != nil {
 		return err
@@ -106,6 +109,20 @@ func runImport(ctx context.Context, q db.Querier, id int64) (err error) {
 		nobody = problem.Invalid("file", "import.only_rejected")
 	}
 	return end(ctx, q, id, Running, Done, nobody)
+}
+
+// found records how many rows the survey has found so far, and renews the lease.
+func (r *run) found(ctx context.Context, rows int64) error {
+	tag, err := r.db.Exec(ctx, `
+		UPDATE imports SET total_rows = greatest(total_rows, $4), leased_until = $5 WHERE id = $1 AND status = $2 AND revision = $3`,
+		r.ID, r.Status, r.revision, rows, time.Now().Add(lease))
+	if err != nil {
+		return fmt.Errorf("record progress: %w", err)
+	}
+	if tag.RowsAffected() == 0 {
+		return errTakenOver
+	}
+	return nil
 }
 
 // survive turns a panic into an error: no file is worth the process, which

@@ -145,13 +145,24 @@ func (i *Import) makePlan(ctx context.Context, q db.Querier, file string) (err e
 		if part.Label != "" && i.Status == Previewing {
 			i.Plan[p].Status = unclear
 		}
-		for c, column := range part.Columns {
-			isTaken := slices.ContainsFunc(part.Columns, func(other Column) bool { return other.fillsField() && other.Field == column.Field })
-			part.Columns[c].AlsoField = !isTaken && !part.Own && column.Use != Email && column.Use != Ignore && column.Use != JSONFields &&
-				column.Field == contact.FieldName(column.Header) && slices.Contains(known, column.Field)
-		}
+		part.fillKnownFields(known)
 	}
 	return i.inherit(ctx, q)
+}
+
+// fillKnownFields lets each column that is named like a custom field fill it.
+// In our own export it does nothing else, even if it is called "unsubscribed".
+func (p Part) fillKnownFields(known []string) {
+	for c, column := range p.Columns {
+		isTaken := slices.ContainsFunc(p.Columns, func(other Column) bool { return other.fillsField() && other.Field == column.Field })
+		switch {
+		case isTaken || column.Field != contact.FieldName(column.Header) || !slices.Contains(known, column.Field):
+		case p.Own:
+			p.Columns[c].Use = Field
+		default:
+			p.Columns[c].AlsoField = column.Use != Email && column.Use != Ignore && column.Use != JSONFields
+		}
+	}
 }
 
 // matchColumns makes a plan from the first rows of a file, which its owner calls name.

@@ -126,7 +126,7 @@ func RehearseNext(ctx context.Context, q db.Querier, now time.Time) (found bool,
 func rehearse(ctx context.Context, q db.Querier, id int64) (err error) {
 	defer survive(&err)
 	r := &run{db: q}
-	if r.Import, err = Get(ctx, q, id); err != nil {
+	if r.Import, err = Get(ctx, q, id); err != nil || r.Status != Previewing {
 		return err
 	}
 	var findings *Findings
@@ -162,13 +162,8 @@ func (r *run) findings(ctx context.Context, path string) (*Findings, error) {
 	// No meaning of a value bears on who is mailed, so one pass does.
 	readers, rehearsal := r.Plan.readers(), rehearsal{listID: r.ListID, people: map[addressHash]standing{}}
 	s, err := surveyFile(ctx, path, r.Plan, r.Choices.Charset, func(b batch, rows int64) error {
-		tag, err := r.db.Exec(ctx, `UPDATE imports SET total_rows = $3, leased_until = $4 WHERE id = $1 AND status = 'preview' AND revision = $2`,
-			r.ID, r.revision, rows, time.Now().Add(lease))
-		if err != nil {
-			return fmt.Errorf("record progress: %w", err)
-		}
-		if tag.RowsAffected() == 0 {
-			return errTakenOver
+		if err := r.found(ctx, rows); err != nil {
+			return err
 		}
 		return rehearsal.add(ctx, r.db, readers[b.Part].convertBatch(b, 0))
 	})

@@ -162,3 +162,14 @@ func TestListmonksLeaversLeaveOnlyTheirList(t *testing.T) {
 		t.Errorf("the list that they left has %+v", got)
 	}
 }
+
+func TestAnExportedFieldStaysAFieldWhateverItsName(t *testing.T) {
+	m := newMailing(t)
+	previewed := m.preview("dinner.csv", "email,Abgemeldet\nana@example.org,ja")
+	previewed.Plan[0].Columns[1].Use = importer.Field
+	m.start(previewed)
+
+	m.wantDone(m.export(contact.Filter{}))
+
+	m.wantMailed("", "ana")
+}

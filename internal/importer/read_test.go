@@ -32,7 +32,7 @@ func read(name, content string) (shown []string, err error) {
 		}
 		var batches []batch
 		s, err := surveyFile(context.Background(), path, plan, table.Unstated, func(b batch, _ int64) error {
-			batches = append(batches, batch{b.Part, slices.Clone(b.Rows)})
+			batches = append(batches, b)
 			return nil
 		})
 		if err != nil {

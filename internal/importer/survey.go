@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"postlane/internal/contact"
 	"postlane/internal/field"
 	"postlane/internal/plaintext"
@@ -89,6 +91,7 @@ func surveyFile(ctx context.Context, path string, plan Plan, charset table.Chars
 	return s, nil
 }
 
+// readTable surveys each batch while it reads the next.
 func (s *survey) readTable(t table.Table, index int, keep func(batch, int64) error) error {
 	r := s.readers[index]
 	s.censuses[index] = make([]Census, len(r.Columns))
@@ -97,39 +100,56 @@ func (s *survey) readTable(t table.Table, index int, keep func(batch, int64) err
 			s.field(column.Field, cmp.Or(column.Header, column.Field))
 		}
 	}
-	next, size := batch{Part: index}, 0
+	var surveying errgroup.Group
+	surveying.SetLimit(1)
+	err := r.eachBatch(t, func(rows []table.Row) error {
+		if s.rows += int64(len(rows)); s.rows > MaxRows {
+			return problem.TooLarge("file", "import.too_many_rows", "Max", strconv.Itoa(MaxRows/1_000_000))
+		}
+		surveying.Go(func() (err error) {
+			defer survive(&err)
+			for _, row := range rows {
+				s.add(r, s.censuses[index], row)
+			}
+			return nil
+		})
+		return keep(batch{Part: index, Rows: rows}, s.rows)
+	})
+	return cmp.Or(surveying.Wait(), err)
+}
+
+// eachBatch gives use the rows of a table that are somebody's.
+func (p Part) eachBatch(t table.Table, use func([]table.Row) error) error {
+	var rows []table.Row
+	size := 0
 	for row, err := range t.Rows() {
 		if err != nil {
 			return err
 		}
-		if !r.takes(row) {
+		if !p.takes(row) {
 			continue
 		}
-		if r.startsOptOuts(row) {
-			return problem.Invalid("file", "import.second_table", "File", r.Name, "Line", strconv.Itoa(row.Line))
+		if p.startsOptOuts(row) {
+			return problem.Invalid("file", "import.second_table", "File", p.Name, "Line", strconv.Itoa(row.Line))
 		}
-		if s.rows++; s.rows > MaxRows {
-			return problem.TooLarge("file", "import.too_many_rows", "Max", strconv.Itoa(MaxRows/1_000_000))
-		}
-		// A row of totals, or the column names again, would spoil the types.
-		if strings.Contains(row.Cell(r.column(Email)), "@") && !r.isShifted(row) {
-			s.add(r, s.censuses[index], row)
-		}
-		next.Rows, size = append(next.Rows, row), size+rowBytes(row)
-		if len(next.Rows) == contact.BatchSize || size > batchBytes {
-			if err := keep(next, s.rows); err != nil {
+		if rows, size = append(rows, row), size+rowBytes(row); len(rows) == contact.BatchSize || size > batchBytes {
+			if err := use(rows); err != nil {
 				return err
 			}
-			next.Rows, size = next.Rows[:0], 0
+			rows, size = make([]table.Row, 0, len(rows)), 0
 		}
 	}
-	if len(next.Rows) == 0 {
+	if len(rows) == 0 {
 		return nil
 	}
-	return keep(next, s.rows)
+	return use(rows)
 }
 
 func (s *survey) add(r *reader, censuses []Census, row table.Row) {
+	// A row of totals, or the column names again, would spoil the types.
+	if !strings.Contains(row.Cell(r.column(Email)), "@") || r.isShifted(row) {
+		return
+	}
 	for i, column := range r.Columns {
 		censuses[i].add(r.judges[i], row.Cell(i))
 		value := field.Value{Text: r.text(row, i), Meaning: row.Meaning(i)}

@@ -89,7 +89,7 @@ func audienceForms() []script {
 		},
 		{adminForm("/segments/new", rule), adminForm(newSegment, rule), adminForm(newSegment+"/delete", "")},
 		{adminForm("/suppressions", "addresses=$address&reason=manual"), adminForm("/suppressions/remove", "email=$address")},
-		{adminForm("/imports/new", "list_id=10&pasted=pasted$n@example.org"), adminForm(newImport, "0=subscribed&0.0=email"), adminForm(newImport+"/rejected.csv", "")},
+		{adminForm("/imports/new", "list_id=10&pasted=pasted$n@example.org"), adminForm(newImport, "0=subscribed&0.0=email&start=yes"), adminForm(newImport+"/rejected.csv", "")},
 	}
 }
 

@@ -83,6 +83,8 @@ func groups() []group {
 		{"searches for a name or an address", quick, append(gets("/admin/", `
 			contacts?q=nobody contacts?q=chloe+muller contacts?q=martin contacts?q=$address campaigns/readers.json?q=mar`),
 			gets(apiPrefix, "/contacts?q=nobody")...)},
+		{"undoing an import", scanning, []script{{{route: "POST " + apiPrefix + "/imports/1/undo", before: `
+			UPDATE status_actions SET state = 'standing' WHERE id = (SELECT action_id FROM imports WHERE id = 1)`}}}},
 		{"other searches", scanning, gets("/admin/", `
 			contacts?q=example contacts?tag=vip lists/2?q=martin suppressions?q=nobody deliveries?q=nobody deliveries?q=nobody&state=failed`)},
 		{"counts of the fields' values", counting, append(gets("/admin/", "contacts/fields"), gets(apiPrefix, "/fields")...)},
