@@ -3,7 +3,6 @@ package importer
 import (
 	"context"
 	"fmt"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -21,14 +20,8 @@ func (r *run) check(ctx context.Context, path string, batches *spool) ([]*reader
 		}
 	}
 	s, err := surveyFile(ctx, path, r.Plan, r.Choices.Charset, func(b batch, rows int64) error {
-		tag, err := r.db.Exec(ctx, `
-			UPDATE imports SET total_rows = greatest(total_rows, $2), leased_until = $3 WHERE id = $1 AND status = 'running'`,
-			r.ID, rows, time.Now().Add(lease))
-		if err != nil {
-			return fmt.Errorf("record progress: %w", err)
-		}
-		if tag.RowsAffected() == 0 {
-			return errTakenOver
+		if err := r.found(ctx, rows); err != nil {
+			return err
 		}
 		return batches.add(b)
 	})
