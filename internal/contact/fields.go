@@ -166,3 +166,12 @@ func MisfitsIn(ctx context.Context, q db.Querier, rules ...Rule) ([]FieldCount, 
 	counts, err := CountValues(ctx, q, slices.DeleteFunc(fields, func(f Field) bool { return f.Type == field.Text || !compared[f.Name] })...)
 	return slices.DeleteFunc(counts, func(f FieldCount) bool { return f.Misfits == 0 }), err
 }
+
+// Misfits is MisfitsIn for the audience's segments, those left out included.
+func (a Audience) Misfits(ctx context.Context, q db.Querier) ([]FieldCount, error) {
+	rules, err := rulesAt(ctx, q, slices.Concat(a.SegmentIDs, a.ExcludeSegmentIDs), a.AsOf)
+	if err != nil || len(rules) == 0 {
+		return nil, err
+	}
+	return MisfitsIn(ctx, q, rules...)
+}

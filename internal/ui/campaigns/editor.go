@@ -94,10 +94,25 @@ func (h handlers) showEditor(r *page.Request, c campaign.Campaign, shown int, co
 	if view.audienceChoices, err = h.audienceChoices(r, brand.ID); err != nil {
 		return err
 	}
+	view.ListsToExclude = withDeleted(r, view.ListsToExclude, c.Audience.ExcludeListIDs)
+	view.Segments = withDeleted(r, view.Segments, c.Audience.ExcludeSegmentIDs)
 	for _, layout := range look.Layouts() {
 		view.Layouts = append(view.Layouts, page.Choice{Value: fmt.Sprint(layout.ID), Label: layout.Title(r.Lang)})
 	}
 	return r.Render("campaigns/edit", view)
+}
+
+// withDeleted keeps a choice for each exclusion that no longer exists, as in the
+// copy of an old campaign. Without it the next save would drop the exclusion,
+// and the review would pass.
+func withDeleted(r *page.Request, choices []page.Choice, excluded []int64) []page.Choice {
+	for _, id := range excluded {
+		value := fmt.Sprint(id)
+		if !slices.ContainsFunc(choices, func(choice page.Choice) bool { return choice.Value == value }) {
+			choices = append(choices, page.Choice{Value: value, Label: r.T("usage.was_deleted", "ID", value), Hint: r.T("usage.was_deleted_hint")})
+		}
+	}
+	return choices
 }
 
 // audienceChoices is what a campaign can go to or leave out.
@@ -112,7 +127,7 @@ func (h handlers) audienceChoices(r *page.Request, brandID int64) (all audienceC
 		return all, err
 	}
 	for _, list := range allLists {
-		choice := page.Choice{Value: fmt.Sprint(list.ID), Label: list.Name, Hint: r.N("campaign.subscribers", list.Counts.Subscribed)}
+		choice := page.Choice{Value: fmt.Sprint(list.ID), Label: list.Label(), Hint: r.N("campaign.subscribers", list.Counts.Subscribed)}
 		all.ListsToExclude = append(all.ListsToExclude, choice)
 		if list.BrandID == brandID {
 			all.Lists = append(all.Lists, choice)

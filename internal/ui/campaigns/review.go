@@ -46,6 +46,7 @@ type reach struct {
 	contact.Tally
 	campaign.Forecast
 	ByLanguage, EmptyFields []share
+	Misfits                 []contact.FieldCount // of the fields that its segments compare
 }
 
 type share struct {
@@ -184,6 +185,9 @@ func (h handlers) reach(r *page.Request, c campaign.Campaign, fields []string) (
 		for _, v := range c.Variants {
 			counted.ByLanguage = append(counted.ByLanguage, share{r.LanguageName(v.Language), readers[v.Language]})
 		}
+	}
+	if counted.Misfits, err = c.Audience.Misfits(r.Context(), h.db); err != nil {
+		return nil, err
 	}
 	known, err := c.MergeFields(r.Context(), h.db)
 	for _, field := range fields {

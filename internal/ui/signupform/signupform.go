@@ -77,7 +77,7 @@ func (h handlers) show(r *page.Request) error {
 	ticked, query := r.IDs("list"), url.Values{}
 	for _, list := range public {
 		id := strconv.FormatInt(list.ID, 10)
-		v.Choices = append(v.Choices, page.Choice{Value: id, Label: list.Name})
+		v.Choices = append(v.Choices, page.Choice{Value: id, Label: list.Label()})
 		if len(ticked) == 0 || slices.Contains(ticked, list.ID) {
 			v.Lists, v.Chosen = append(v.Lists, list), append(v.Chosen, list.ID)
 			query.Add("list", id)

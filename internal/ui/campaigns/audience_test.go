@@ -1,0 +1,37 @@
+package campaigns_test
+
+import (
+	"net/http"
+	"testing"
+
+	"postlane/internal/contact"
+	"postlane/internal/field"
+	"postlane/internal/staff"
+	"postlane/internal/testenv"
+	"postlane/internal/testenv/campaigntest"
+)
+
+func TestAnExclusionThatWasDeletedStaysUntilItIsUnticked(t *testing.T) {
+	t.Parallel()
+	s, f := setUp(t)
+	draft := campaigntest.Draft("Reminder", f.List("News", 2))
+	draft.Audience.ExcludeListIDs = []int64{7}
+	id, editor := f.Create(draft), s.As(staff.Editor)
+
+	editor.Get(path(id, "/edit")).Want(http.StatusOK, `name="exclude_list_ids" value="7" checked`, "Deleted (#7)")
+	editor.Get(path(id, "/review")).Want(http.StatusOK, "List 7 does not exist")
+}
+
+func TestTheReviewCountsValuesThatItsSegmentsCannotCompare(t *testing.T) {
+	t.Parallel()
+	s, f := setUp(t)
+	draft := campaigntest.Draft("Reminder", f.List("News", 2))
+	testenv.Must(t, contact.CreateField(t.Context(), s.DB, "total", field.Number))
+	f.Exec(`UPDATE contacts SET fields = '{"total": "n/a"}', meanings = '{"total": ""}' WHERE id = 1`)
+	segment, err := contact.CreateSegment(t.Context(), s.DB, "Paid", contact.Rule{Match: contact.All,
+		Conditions: []contact.Condition{{Subject: contact.OnField, Field: "total", Operator: contact.Greater, Value: "0"}}})
+	testenv.Must(t, err)
+	draft.Audience.ExcludeSegmentIDs = []int64{segment.ID}
+
+	s.As(staff.Editor).Get(path(f.Create(draft), "/review")).Want(http.StatusOK, "1 value of “total” does not fit its type")
+}
