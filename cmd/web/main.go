@@ -68,6 +68,7 @@ func newApp(p *startup.Program) (*app, error) {
 	a.wireAudience()
 	a.wireDesign()
 	a.wireCampaigns()
+	a.wireAutomations()
 	if err := a.wireApplications(); err != nil {
 		return nil, err
 	}

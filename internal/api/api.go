@@ -13,6 +13,7 @@ import (
 	"github.com/go-chi/chi/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"postlane/internal/automation"
 	"postlane/internal/config"
 	"postlane/internal/confirmation"
 	"postlane/internal/content"
@@ -42,13 +43,14 @@ type Services struct {
 
 type server struct {
 	Services
+	events     *automation.Events
 	router     *chi.Mux
 	huma       huma.API
 	operations []*huma.Operation // In the order of the reference page.
 }
 
 func newServer(services Services) *server {
-	s := &server{Services: services, router: chi.NewRouter()}
+	s := &server{Services: services, events: automation.NewEvents(services.Pool), router: chi.NewRouter()}
 	s.router.NotFound(func(w http.ResponseWriter, r *http.Request) { refuse(w, r, http.StatusNotFound, "api.no_such_call") })
 	s.router.MethodNotAllowed(s.refuseMethod)
 	s.huma = alwaysJSON{humachi.New(s.router, huma.Config{
@@ -73,6 +75,7 @@ func newServer(services Services) *server {
 	s.addSegments()
 	s.addSuppressions()
 	s.addCampaigns()
+	s.addAutomations()
 	s.addBrands()
 	s.addImages()
 	s.addDeliveries()

@@ -12,7 +12,7 @@ import (
 type contactEvent struct {
 	ID          int64                     `json:"id"`
 	At          time.Time                 `json:"at"`
-	Kind        history.Kind              `json:"kind" doc:"Such as created, list, address, edited, tagged, untagged, suppressed or unsuppressed."`
+	Kind        history.Kind              `json:"kind" doc:"Such as created, list, address, edited, tagged, untagged, suppressed, unsuppressed or event."`
 	Source      history.Source            `json:"source" doc:"Such as form, confirmation, link, staff, api or import."`
 	Detail      string                    `json:"detail,omitempty"`
 	ListID      int64                     `json:"list_id,omitempty"`
@@ -20,6 +20,8 @@ type contactEvent struct {
 	Changes     map[string]history.Change `json:"changes,omitempty" doc:"By the name of the detail or custom field."`
 	Tags        []string                  `json:"tags,omitempty"`
 	Suppression string                    `json:"suppression,omitempty"`
+	Name        string                    `json:"name,omitempty" doc:"Of an application's event."`
+	Data        object                    `json:"data,omitzero"`
 }
 
 type historyInput struct {
@@ -41,6 +43,6 @@ func (s *server) contactHistory(ctx context.Context, in *historyInput) (*reply[p
 	events, next := cut(events, in.Limit, func(e history.Event) int64 { return e.ID })
 	return newPage(events, next, func(e history.Event) contactEvent {
 		return contactEvent{ID: e.ID, At: e.At, Kind: e.Kind, Source: e.Source, Detail: e.Detail,
-			ListID: e.ListID, Status: e.Status, Changes: e.Changes, Tags: e.Tags, Suppression: e.Reason}
+			ListID: e.ListID, Status: e.Status, Changes: e.Changes, Tags: e.Tags, Suppression: e.Reason, Name: e.Name, Data: objectOf(e.Data)}
 	}), err
 }

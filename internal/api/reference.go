@@ -129,7 +129,9 @@ func (d describer) fields(prefix string, schema *huma.Schema) (fields []referenc
 		name, _, _ := strings.Cut(goField.Tag.Get("json"), ",")
 		if property := object.Properties[name]; property != nil {
 			fields = append(fields, d.field(prefix+name, property, slices.Contains(object.Required, name)))
-			fields = append(fields, d.fields(prefix+name+".", property)...)
+			if property.Items == nil || property.Items.Ref != schema.Ref { // A list of its own kind, as a branch's steps are, would never end.
+				fields = append(fields, d.fields(prefix+name+".", property)...)
+			}
 		}
 	}
 	return fields

@@ -22,6 +22,9 @@ func audited(ctx context.Context, q db.Querier, by staff.Actor, action staff.Act
 		if err != nil {
 			return err
 		}
+		if c.AutomationID != 0 {
+			return errAutomated()
+		}
 		if changed, err = change(tx); err != nil || !changed {
 			return err
 		}

@@ -50,7 +50,9 @@ const (
 type Campaign struct {
 	ID int64
 	Draft
-	Status Status
+	// AutomationID is set for the mail of a step: see automated.go.
+	AutomationID int64
+	Status       Status
 	// Revision grows with each change of the Draft or of the attachments.
 	Revision int
 	// Look is the layout and the brand that it was scheduled or sent with. A draft has none.
@@ -154,7 +156,7 @@ func States(ctx context.Context, q db.Querier, ids []int64) (map[int64]State, er
 }
 
 const (
-	plainColumns = `id, status, revision, name, sender, reply_to, layout_id, brand_id,
+	plainColumns = `id, coalesce(automation_id, 0), status, revision, name, sender, reply_to, layout_id, brand_id,
 		list_ids, segment_ids, exclude_list_ids, exclude_segment_ids, track, send_ahead, in_archive, utm, utm_campaign,
 		created_at, updated_at, scheduled_at, schedule_zone, started_at, ended_at,
 		pause_reason, pause_detail, fanned_out, variants,
@@ -168,7 +170,7 @@ const (
 func scan(row pgx.CollectableRow) (Campaign, error) {
 	var c Campaign
 	var bodies []string
-	err := row.Scan(&c.ID, &c.Status, &c.Revision, &c.Name, &c.From, &c.ReplyTo, &c.LayoutID, &c.Audience.BrandID,
+	err := row.Scan(&c.ID, &c.AutomationID, &c.Status, &c.Revision, &c.Name, &c.From, &c.ReplyTo, &c.LayoutID, &c.Audience.BrandID,
 		&c.Audience.ListIDs, &c.Audience.SegmentIDs, &c.Audience.ExcludeListIDs, &c.Audience.ExcludeSegmentIDs,
 		&c.Track, &c.SendAhead, &c.InArchive, &c.UTM, &c.UTMCampaign,
 		&c.CreatedAt, &c.UpdatedAt, (*zeronull.Timestamptz)(&c.ScheduledAt), &c.ScheduleZone,

@@ -158,7 +158,7 @@ func (d Draft) MergeFields(ctx context.Context, q db.Querier) ([]string, error) 
 	if d.Posts != nil {
 		return slices.Concat(render.NewsletterFields(), render.FeedFields(), custom), err
 	}
-	return slices.Concat(render.NewsletterFields(), custom), err
+	return slices.Concat(render.NewsletterFields(), d.DataFields, custom), err
 }
 
 // Source is the i-th variant as render takes it, still without design and attachments.

@@ -31,6 +31,9 @@ type Draft struct {
 
 	AB    *ABTest      // Nil for a campaign with one version.
 	Posts *blocks.Feed // Nil unless it comes from a feed.
+
+	// DataFields are merge fields that its owner fills, as a step does "event". They are not stored.
+	DataFields []string
 }
 
 // Title is the name, or the subject of a campaign that has none.

@@ -102,7 +102,7 @@ func update(ctx context.Context, q db.Querier, id int64, expected State, d Draft
 	rows, _ := q.Query(ctx, `
 		UPDATE campaigns SET (`+draftColumns+`, look) = (`+draftValues+`, @look::jsonb), updated_at = now(),
 			revision = revision + ((`+draftColumns+`, look) IS DISTINCT FROM (`+draftValues+`, @look::jsonb))::int
-		WHERE id = @id AND status = @status AND revision = @revision::bigint
+		WHERE id = @id AND `+standsAlone+` AND status = @status AND revision = @revision::bigint
 		RETURNING `+wholeColumns, args)
 	c, err := pgx.CollectOneRow(rows, scan)
 	if errors.Is(err, pgx.ErrNoRows) {
@@ -118,12 +118,14 @@ func update(ctx context.Context, q db.Querier, id int64, expected State, d Draft
 }
 
 func whyNotSaved(ctx context.Context, q db.Querier, id int64, expected Status) error {
-	status, err := statusOf(ctx, q, id)
+	c, err := getListed(ctx, q, id)
 	switch {
 	case err != nil:
 		return err
-	case status != expected:
-		return refusal(status)
+	case c.AutomationID != 0:
+		return errAutomated()
+	case c.Status != expected:
+		return refusal(c.Status)
 	}
 	return document.ChangedMeanwhile()
 }

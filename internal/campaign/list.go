@@ -26,7 +26,7 @@ func List(ctx context.Context, q db.Querier, f Filter) ([]Campaign, error) {
 		return nil, nil
 	}
 	return collect(ctx, q, `
-		WHERE (coalesce(cardinality($1::text[]), 0) = 0 OR status = ANY($1))
+		WHERE `+standsAlone+` AND (coalesce(cardinality($1::text[]), 0) = 0 OR status = ANY($1))
 		  AND ($2 = '' OR strpos(lower(name), lower($2)) > 0 OR EXISTS (
 		      SELECT FROM jsonb_array_elements(variants) v WHERE strpos(lower(v->>'subject'), lower($2)) > 0))
 		  AND ($3::bigint = 0 OR id < $3)
@@ -39,7 +39,7 @@ func List(ctx context.Context, q db.Querier, f Filter) ([]Campaign, error) {
 // then the paused and the scheduled ones. They come without their bodies.
 func UnderWay(ctx context.Context, q db.Querier) ([]Campaign, error) {
 	return collect(ctx, q, `
-		WHERE status IN ('scheduled', 'sending', 'paused')
+		WHERE status IN ('scheduled', 'sending', 'paused') AND (`+standsAlone+` OR status = 'sending')
 		ORDER BY status <> 'sending', status <> 'paused', CASE WHEN status = 'scheduled' THEN scheduled_at END, `+sendingOrder)
 }
 
@@ -68,7 +68,7 @@ func CountByStatus(ctx context.Context, q db.Querier) (map[Status]int64, error) 
 	counts := map[Status]int64{}
 	var status Status
 	var count int64
-	rows, _ := q.Query(ctx, `SELECT status, count(*) FROM campaigns GROUP BY status`)
+	rows, _ := q.Query(ctx, `SELECT status, count(*) FROM campaigns WHERE `+standsAlone+` GROUP BY status`)
 	_, err := pgx.ForEachRow(rows, []any{&status, &count}, func() error {
 		counts[status] = count
 		return nil
@@ -81,7 +81,7 @@ func CountByStatus(ctx context.Context, q db.Querier) (map[Status]int64, error) 
 
 // CountSent counts the campaigns that have started and were not cancelled.
 func CountSent(ctx context.Context, q db.Querier) (count int64, err error) {
-	if err := q.QueryRow(ctx, `SELECT count(*) FROM campaigns WHERE started_at IS NOT NULL AND status <> 'cancelled'`).Scan(&count); err != nil {
+	if err := q.QueryRow(ctx, `SELECT count(*) FROM campaigns WHERE `+standsAlone+` AND started_at IS NOT NULL AND status <> 'cancelled'`).Scan(&count); err != nil {
 		return 0, fmt.Errorf("count the campaigns sent: %w", err)
 	}
 	return count, nil

@@ -59,6 +59,8 @@ func GiveUp(ctx context.Context, q db.Querier, by staff.Actor, id int64) (count 
 	switch {
 	case err != nil:
 		return 0, err
+	case c.AutomationID != 0:
+		return 0, errAutomated()
 	case c.Status != Sending && c.Status != Paused:
 		return 0, refusal(c.Status)
 	case !c.FannedOut:

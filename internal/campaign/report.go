@@ -88,7 +88,7 @@ func LoadReport(ctx context.Context, q db.Querier, c Campaign) (r Report, err er
 func (c Campaign) earlier(ctx context.Context, q db.Querier) ([]Campaign, error) {
 	const count = 5
 	return collect(ctx, q, `
-		WHERE status = 'finished' AND started_at < $1 AND (list_ids && $2 OR segment_ids && $3)
+		WHERE status = 'finished' AND `+standsAlone+` AND started_at < $1 AND (list_ids && $2 OR segment_ids && $3)
 			AND (track OR NOT $4) AND (resend_of <> 0) = $5
 		ORDER BY started_at DESC LIMIT $6`, c.StartedAt, c.Audience.ListIDs, c.Audience.SegmentIDs, c.Track, c.IsResend(), count)
 }

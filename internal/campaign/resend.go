@@ -18,7 +18,7 @@ func (d Draft) IsResend() bool { return d.Audience.Unopened != 0 }
 // CanResend reports whether it is known who did not open the campaign. A resend
 // is not resent, so nobody gets the same mail three times.
 func (c Campaign) CanResend() bool {
-	return c.Track && c.Started() && !c.IsResend() && (c.Status == Finished || c.Status == Cancelled)
+	return c.Track && c.AutomationID == 0 && c.Started() && !c.IsResend() && (c.Status == Finished || c.Status == Cancelled)
 }
 
 // Resend drafts a campaign again, with a new subject in its main language, for

@@ -71,7 +71,7 @@ func (w Worker) Finish(ctx context.Context, _ time.Time) (more bool, err error) 
 	counts, err := delivery.Tallies(ctx, w.DB, ids...)
 	for _, id := range ids {
 		if err == nil && counts[id].Open() == 0 {
-			err = settle(ctx, w.DB, id, `status = 'finished', ended_at = now(), notice_due = true WHERE id = $1 AND status = 'sending'`)
+			err = settle(ctx, w.DB, id, `status = 'finished', ended_at = now(), notice_due = `+standsAlone+` WHERE id = $1 AND status = 'sending'`)
 		}
 	}
 	return false, err

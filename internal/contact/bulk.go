@@ -19,6 +19,7 @@ import (
 // turn; after a failure, doing it again finishes the work.
 type Bulk struct {
 	Filter  Filter
+	Enrols  bool // A change of lists starts automations.
 	Consent Consent
 }
 
@@ -34,7 +35,7 @@ func (b Bulk) ChangeLists(ctx context.Context, q db.Querier, kind history.Action
 	if err != nil {
 		return 0, 0, err
 	}
-	if b.Consent.ActionID, err = history.BeginAction(ctx, q, kind, list.Name, b.Consent.Detail); err != nil {
+	if b.Consent.ActionID, err = history.BeginAction(ctx, q, kind, list.Name, b.Consent.Detail, b.Enrols); err != nil {
 		return 0, 0, err
 	}
 	changed, err = b.each(ctx, q, func(tx pgx.Tx, contacts []Contact) (int, error) {

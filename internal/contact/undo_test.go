@@ -18,7 +18,7 @@ func (f fixture) bulk(filter contact.Filter, kind history.ActionKind, listID int
 }
 
 func (f fixture) importAction(listID int64, rows ...contact.Row) (actionID int64) {
-	actionID = must(history.BeginAction(f.ctx, f.db, history.Import, "List", "people.csv"))
+	actionID = must(history.BeginAction(f.ctx, f.db, history.Import, "List", "people.csv", false))
 	must(contact.Import(f.ctx, f.db, listID, history.Cause{Source: history.ByImport, ActionID: actionID}, rows))
 	return actionID
 }

@@ -68,12 +68,16 @@ func Add(ctx context.Context, q db.Querier, entries ...Entry) ([]int64, error) {
 
 // AddNewsletters writes one batch of a campaign's fan-out. Without sourceIDs, each mail's is 0.
 func AddNewsletters(ctx context.Context, q db.Querier, streamID int64, priority Priority, contactIDs []int64, addresses []string, sourceIDs ...int64) error {
+	return addToStream(ctx, q, Newsletter, Stream{streamID, priority}, contactIDs, addresses, sourceIDs)
+}
+
+func addToStream(ctx context.Context, q db.Querier, kind Kind, stream Stream, contactIDs []int64, addresses []string, sourceIDs []int64) error {
 	_, err := q.Exec(ctx, `
 		INSERT INTO deliveries (kind, stream_id, priority, contact_id, address, source_id)
 		SELECT $1, $2, $3, contact_id, address, coalesce(source_id, 0) FROM unnest($4::bigint[], $5::text[], $6::bigint[]) given (contact_id, address, source_id)`,
-		Newsletter, streamID, priority, contactIDs, addresses, sourceIDs)
+		kind, stream.ID, stream.Priority, contactIDs, addresses, sourceIDs)
 	if err != nil {
-		return fmt.Errorf("add newsletters of stream %d: %w", streamID, err)
+		return fmt.Errorf("add mails to stream %d: %w", stream.ID, err)
 	}
 	return db.Notify(ctx, q, BulkTopic)
 }

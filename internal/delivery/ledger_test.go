@@ -66,7 +66,7 @@ func (l ledger) counts(streamID int64) delivery.Counts {
 
 // queue publishes campaign 1.
 func (l ledger) queue() []delivery.Ticket {
-	return must(delivery.QueueStream(l.t.Context(), l.pool, 1, 0, 100))
+	return must(delivery.QueueStream(l.t.Context(), l.pool, delivery.Stream{ID: 1}, 0, 100))
 }
 
 func (l ledger) pass(length time.Duration) {

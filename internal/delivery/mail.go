@@ -23,6 +23,7 @@ type Kind string
 // The kinds of mail.
 const (
 	Newsletter   Kind = "newsletter"
+	Automated    Kind = "automation" // A step's. Its SourceID is the round of its run.
 	Message      Kind = "message"
 	Reset        Kind = "reset"
 	Invitation   Kind = "invitation"
@@ -30,7 +31,7 @@ const (
 )
 
 // Kinds lists every kind.
-func Kinds() []Kind { return []Kind{Newsletter, Message, Reset, Invitation, Confirmation} }
+func Kinds() []Kind { return []Kind{Newsletter, Automated, Message, Reset, Invitation, Confirmation} }
 
 // Priority orders mail in the queue, the highest first.
 type Priority int16
@@ -77,6 +78,7 @@ const (
 	Unsubscribed Reason = "unsubscribed"
 	Suppressed   Reason = "suppressed"
 	Cancelled    Reason = "cancelled"
+	Exited       Reason = "exited" // From its automation.
 	Expired      Reason = "expired"
 	Erased       Reason = "erased"
 	Staging      Reason = "staging" // Its recipient is not in POSTLANE_ONLY_TO.

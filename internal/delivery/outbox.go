@@ -30,10 +30,11 @@ func QueueDirect(ctx context.Context, q db.Querier, limit int) ([]Ticket, error)
 	return collectTickets(rows)
 }
 
-// QueueStream is QueueDirect for a stream's mails after an id.
-func QueueStream(ctx context.Context, q db.Querier, streamID, afterID int64, limit int) ([]Ticket, error) {
-	rows, _ := q.Query(ctx, markQueued(`stream_id = $2 AND id > $3 AND finished_at IS NULL`, `stream_id, id`),
-		limit, streamID, afterID)
+// QueueStream is QueueDirect for a stream's mails of its priority, after an id.
+func QueueStream(ctx context.Context, q db.Querier, stream Stream, afterID int64, limit int) ([]Ticket, error) {
+	// The priority is written out, since mail that goes ahead has an index of its own.
+	condition := fmt.Sprintf(`stream_id = $2 AND id > $3 AND finished_at IS NULL AND priority = %d`, stream.Priority)
+	rows, _ := q.Query(ctx, markQueued(condition, `stream_id, id`), limit, stream.ID, afterID)
 	return collectTickets(rows)
 }
 

@@ -3,6 +3,7 @@ package delivery
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 
@@ -28,6 +29,29 @@ func SendingStreams(ctx context.Context, q db.Querier) ([]Stream, error) {
 		return nil, fmt.Errorf("list the streams that are sending: %w", err)
 	}
 	return streams, nil
+}
+
+// ByPriority returns each stream once for every priority that its mail can have,
+// in the order of sending. That of newsletters can also have mail that goes
+// ahead, as when one person triggers a step that a mass is waiting for.
+func ByPriority(streams []Stream) []Stream {
+	ahead := make([]Stream, len(streams))
+	for i, stream := range streams {
+		ahead[i] = Stream{ID: stream.ID, Priority: PrioritySendAhead}
+	}
+	return append(ahead, slices.DeleteFunc(slices.Clone(streams), func(s Stream) bool { return s.Priority != PriorityNewsletter })...)
+}
+
+// AddAutomated writes a batch of a step's mails. Unless a mass of them is waiting
+// already, the stream takes its turn behind all others, as a campaign sent now would.
+func AddAutomated(ctx context.Context, q db.Querier, stream Stream, contactIDs []int64, addresses []string, rounds []int64) error {
+	_, err := q.Exec(ctx, `
+		UPDATE streams SET started_at = now() WHERE id = $1
+			AND (SELECT coalesce(sum(waiting), 0) FROM delivery_tallies WHERE stream_id = $1 AND priority = $2) = 0`, stream.ID, PriorityNewsletter)
+	if err != nil {
+		return fmt.Errorf("give stream %d its turn: %w", stream.ID, err)
+	}
+	return addToStream(ctx, q, Automated, stream, contactIDs, addresses, rounds)
 }
 
 // StreamIDs returns the ids of streams.

@@ -29,22 +29,28 @@ const summedCounts = `sum(waiting)::bigint, sum(retrying)::bigint, sum(sent)::bi
 // Tallies returns the counts of these streams, without reading the ledger.
 // NoStream stands for all mail that belongs to none.
 func Tallies(ctx context.Context, q db.Querier, streamIDs ...int64) (map[int64]Counts, error) {
-	return countsBy[int64](ctx, q, "stream_id", streamIDs)
+	return countsBy(ctx, q, streamIDs, func(s Stream) int64 { return s.ID })
 }
 
 // TalliesByPriority is Tallies, added up by priority.
 func TalliesByPriority(ctx context.Context, q db.Querier, streamIDs ...int64) (map[Priority]Counts, error) {
-	return countsBy[Priority](ctx, q, "priority", streamIDs)
+	return countsBy(ctx, q, streamIDs, func(s Stream) Priority { return s.Priority })
 }
 
-func countsBy[K comparable](ctx context.Context, q db.Querier, column string, streamIDs []int64) (map[K]Counts, error) {
-	rows, _ := q.Query(ctx, `SELECT `+column+`, `+summedCounts+`
-		FROM delivery_tallies WHERE stream_id = ANY($1) GROUP BY 1`, streamIDs)
-	var key K
+// TalliesApart is Tallies for each priority of each stream.
+func TalliesApart(ctx context.Context, q db.Querier, streamIDs ...int64) (map[Stream]Counts, error) {
+	return countsBy(ctx, q, streamIDs, func(s Stream) Stream { return s })
+}
+
+func countsBy[K comparable](ctx context.Context, q db.Querier, streamIDs []int64, key func(Stream) K) (map[K]Counts, error) {
+	rows, _ := q.Query(ctx, `SELECT stream_id, priority, `+summedCounts+`
+		FROM delivery_tallies WHERE stream_id = ANY($1) GROUP BY 1, 2`, streamIDs)
+	var s Stream
 	var c Counts
 	all := map[K]Counts{}
-	_, err := pgx.ForEachRow(rows, []any{&key, &c.Waiting, &c.Retrying, &c.Sent, &c.Failed, &c.Skipped, &c.Queued}, func() error {
-		all[key] = c
+	_, err := pgx.ForEachRow(rows, []any{&s.ID, &s.Priority, &c.Waiting, &c.Retrying, &c.Sent, &c.Failed, &c.Skipped, &c.Queued}, func() error {
+		sum := all[key(s)]
+		all[key(s)] = Counts{sum.Waiting + c.Waiting, sum.Retrying + c.Retrying, sum.Sent + c.Sent, sum.Failed + c.Failed, sum.Skipped + c.Skipped, sum.Queued + c.Queued}
 		return nil
 	})
 	if err != nil {

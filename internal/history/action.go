@@ -51,8 +51,10 @@ type Action struct {
 }
 
 // BeginAction returns the id to put in the Cause of a new action's events.
-func BeginAction(ctx context.Context, q db.Querier, kind ActionKind, listName, detail string) (id int64, err error) {
-	err = q.QueryRow(ctx, `INSERT INTO status_actions (kind, list_name, detail) VALUES ($1, $2, $3) RETURNING id`, kind, listName, detail).Scan(&id)
+// They start automations only if it enrols.
+func BeginAction(ctx context.Context, q db.Querier, kind ActionKind, listName, detail string, enrols bool) (id int64, err error) {
+	err = q.QueryRow(ctx, `
+		INSERT INTO status_actions (kind, list_name, detail, enrols) VALUES ($1, $2, $3, $4) RETURNING id`, kind, listName, detail, enrols).Scan(&id)
 	if err != nil {
 		return 0, fmt.Errorf("begin an action: %w", err)
 	}

@@ -2,8 +2,7 @@
 //
 // Each change is written once, as an event, in the transaction that makes it.
 // A contact's page, their download and the webhooks about contacts all come
-// from these events. Writers hold the lock of suppression.Exclusively, so ids
-// grow in the order of commits.
+// from these events, and a trigger in the database starts and ends automations by them.
 package history
 
 import (
@@ -33,6 +32,7 @@ const (
 	ByImport       Source = "import"
 	ByReport       Source = "report" // a bounce or a complaint, from a relay or a provider
 	ByUndo         Source = "undo"   // of a bulk action
+	ByAutomation   Source = "automation"
 	ByImportUndo   Source = "import_undo"
 )
 
@@ -58,6 +58,7 @@ const (
 	Untagged     Kind = "untagged"     // Tags
 	Suppressed   Kind = "suppressed"   // Reason
 	Unsuppressed Kind = "unsuppressed" // Reason
+	Reported     Kind = "event"        // Name and Data, from an application
 )
 
 // Change is the old and the new value of a detail. Either may be empty.
@@ -80,6 +81,7 @@ type Event struct {
 	Reason      string
 	Tags        []string
 	Changes     map[string]Change // by the name of a merge field
+	Name, Data  string
 
 	// Email is the contact's address, for webhooks. It is not stored.
 	Email string
@@ -118,7 +120,8 @@ type Filter struct {
 func Of(ctx context.Context, q db.Querier, contactID int64, filter Filter) ([]Event, error) {
 	rows, _ := q.Query(ctx, `
 		SELECT e.id, contact_id, at, kind, source, detail, ip, campaign_id, coalesce(action_id, 0),
-		       list_id, coalesce(was, ''), status, coalesce(reason, ''), tags, changes, '', coalesce(lists.name, '')
+		       list_id, coalesce(was, ''), status, coalesce(reason, ''), tags, changes,
+		       coalesce(e.name, ''), coalesce(data, ''), '', coalesce(lists.name, '')
 		FROM contact_events e LEFT JOIN lists ON lists.id = list_id
 		WHERE contact_id = $1 AND ($2 = '' OR kind = $2) AND ($3::bigint = 0 OR e.id < $3)
 		  AND (was = status AND action_id IS NOT NULL) IS NOT TRUE

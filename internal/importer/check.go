@@ -83,7 +83,7 @@ func (r *run) begin(ctx context.Context, readings []Reading, typing typing) erro
 		if err := contact.AddFields(ctx, tx, fields...); err != nil {
 			return err
 		}
-		if r.ActionID, err = history.BeginAction(ctx, tx, history.Import, r.ListName, r.Name); err != nil {
+		if r.ActionID, err = history.BeginAction(ctx, tx, history.Import, r.ListName, r.Name, r.Choices.Enrol); err != nil {
 			return err
 		}
 		tag, err := tx.Exec(ctx, `

@@ -25,6 +25,8 @@ type Choices struct {
 	Formats map[string]field.Format `json:"formats,omitempty"`
 	// Spellings settle any column that has two readings and no answer above.
 	Spellings []field.Spelling `json:"spellings,omitempty"`
+	// Enrol lets the import start automations.
+	Enrol bool `json:"enrol,omitempty"`
 }
 
 // Reading is how the values of one field are read.

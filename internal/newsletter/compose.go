@@ -2,6 +2,7 @@ package newsletter
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -75,7 +76,12 @@ func (p *Press) drafter(ctx context.Context, id int64, states map[int64]campaign
 	if err != nil {
 		return nil, err
 	}
+	clearances, err := p.clearances(ctx, editions[0].campaign, mails)
+	if err != nil {
+		return nil, err
+	}
 	return func(mail *delivery.Mail) delivery.Draft {
+		cleared := clearances[mail.ID]
 		reader, exists := readers[mail.ContactID]
 		switch {
 		// An address that the contact has given up must not get the contact's links.
@@ -85,6 +91,10 @@ func (p *Press) drafter(ctx context.Context, id int64, states map[int64]campaign
 			return delivery.Draft{Skip: delivery.Unsubscribed}
 		case !reader.Allowed:
 			return delivery.Draft{Skip: delivery.Suppressed}
+		case cleared.Exited:
+			return delivery.Draft{Skip: delivery.Exited}
+		case cleared.Hold:
+			return delivery.Draft{Hold: true}
 		}
 		e := editions[0]
 		if state.Versions > 1 {
@@ -92,7 +102,7 @@ func (p *Press) drafter(ctx context.Context, id int64, states map[int64]campaign
 		}
 		recipient, reference := link.Recipient{CampaignID: id, ContactID: mail.ContactID}, mail.Reference
 		return delivery.Draft{From: e.envelopeFrom, Write: func(dst []byte) ([]byte, error) {
-			return p.write(dst, e, reader, recipient, reference)
+			return p.write(dst, e, reader, cleared.Fields, recipient, reference)
 		}}
 	}, nil
 }
@@ -103,7 +113,7 @@ func sameMailbox(a, b string) bool {
 	return err == nil && first.Key() == second.Key()
 }
 
-func (p *Press) write(dst []byte, e *edition, reader contact.Reader, recipient link.Recipient, reference string) ([]byte, error) {
+func (p *Press) write(dst []byte, e *edition, reader contact.Reader, data render.Fields, recipient link.Recipient, reference string) ([]byte, error) {
 	if e.senderProblem != nil {
 		return dst, e.senderProblem
 	}
@@ -120,6 +130,7 @@ func (p *Press) write(dst []byte, e *edition, reader contact.Reader, recipient l
 		Reference: reference, Date: time.Now(), UnsubscribeURL: e.links.Unsubscribe(recipient),
 	}
 	shown := render.Reader{Fields: e.fields(template, reader, recipient, header.UnsubscribeURL)}
+	maps.Copy(shown.Fields, data)
 	if e.campaign.Track && !reader.TrackingRefused {
 		shown.Tracking = p.tracking.For(recipient)
 	}

@@ -31,8 +31,13 @@ func (p *Press) preview(ctx context.Context, c campaign.Campaign, lang locale.La
 	if err != nil {
 		return nil, render.Preview{}, err
 	}
+	data, err := p.eventFields(ctx, c, 0)
+	if err != nil {
+		return nil, render.Preview{}, err
+	}
+	maps.Copy(data, instead)
 	e := p.newEdition(c, look, onScreen, render.Files{})
-	preview, err := p.show(e, lang, reader, link.Recipient{CampaignID: c.ID}, instead)
+	preview, err := p.show(e, lang, reader, link.Recipient{CampaignID: c.ID}, data)
 	return e, preview, err
 }
 
@@ -63,7 +68,11 @@ func (p *Press) View(ctx context.Context, recipient link.Recipient) (render.Prev
 	if err != nil {
 		return render.Preview{}, err
 	}
-	return p.show(e, reader.Language, reader, recipient, nil)
+	data, err := p.eventFields(ctx, e.campaign, recipient.ContactID)
+	if err != nil {
+		return render.Preview{}, err
+	}
+	return p.show(e, reader.Language, reader, recipient, data)
 }
 
 // show renders an edition for a reader. The fields in instead replace theirs.

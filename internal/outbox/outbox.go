@@ -35,7 +35,7 @@ type Outbox struct {
 func New(pool *pgxpool.Pool, broker queue.Broker, log *slog.Logger) *Outbox {
 	return &Outbox{
 		direct: direct{sender: sender{pool, broker.Publisher("direct outbox")}},
-		bulk:   bulk{sender: sender{pool, broker.Publisher("bulk outbox")}, restUntil: map[int64]time.Time{}},
+		bulk:   bulk{sender: sender{pool, broker.Publisher("bulk outbox")}, restUntil: map[delivery.Stream]time.Time{}},
 		sweep:  sweep{sender: sender{pool, broker.Publisher("sweep")}, log: log},
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"postlane/internal/automation"
 	"postlane/internal/bounce"
 	"postlane/internal/campaign"
 	"postlane/internal/confirmation"
@@ -39,6 +40,7 @@ type dossier struct {
 	Lists    []membership `json:"lists,omitempty"`
 	Consents []consent    `json:"consents,omitempty"`
 	Changes  []change     `json:"changes,omitempty"`
+	Runs     []run        `json:"automations,omitempty"`
 	Requests []request    `json:"requests,omitempty"`
 	Mails    []mail       `json:"mails,omitempty"`
 	Bounces  []bounced    `json:"bounces,omitempty"`
@@ -67,7 +69,16 @@ type change struct {
 	Details     map[string]history.Change `json:"details,omitempty"`
 	Tags        []string                  `json:"tags,omitempty"`
 	Suppression string                    `json:"suppression,omitempty"`
+	Name        string                    `json:"name,omitempty"`
+	Data        json.RawMessage           `json:"data,omitempty"`
 	cause
+}
+
+type run struct {
+	Automation string           `json:"automation"`
+	State      automation.State `json:"state"`
+	StartedAt  time.Time        `json:"started_at"`
+	Data       json.RawMessage  `json:"data,omitempty"`
 }
 
 type cause struct {
@@ -155,6 +166,9 @@ func export(ctx context.Context, q db.Querier, contactID int64, s scope, w io.Wr
 	if err := d.addHistory(ctx, q, person); err != nil {
 		return err
 	}
+	if err := d.addRuns(ctx, q, person.ID); err != nil {
+		return err
+	}
 	if err := d.addMail(ctx, q, person, addresses); err != nil {
 		return err
 	}
@@ -190,7 +204,17 @@ func (d *dossier) addHistory(ctx context.Context, q db.Querier, person contact.C
 			if d.scope.brandID != 0 {
 				by.Detail = "" // A file or a key may be named after another brand.
 			}
-			d.Changes = append(d.Changes, change{e.At, e.Kind, e.Changes, e.Tags, e.Reason, by})
+			d.Changes = append(d.Changes, change{e.At, e.Kind, e.Changes, e.Tags, e.Reason, e.Name, json.RawMessage(e.Data), by})
+		}
+	}
+	return err
+}
+
+func (d *dossier) addRuns(ctx context.Context, q db.Querier, contactID int64) error {
+	runs, err := automation.RunsOf(ctx, q, contactID)
+	for _, r := range runs {
+		if hasList(d.scope.lists, r.Automation.ListID) {
+			d.Runs = append(d.Runs, run{r.Automation.Name, r.State, r.StartedAt, r.Data})
 		}
 	}
 	return err

@@ -6,6 +6,7 @@ package problem
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"postlane/internal/locale"
 )
@@ -30,6 +31,7 @@ type Problem struct { //nolint:errname // problem.Problem is what the API and pa
 	ID    string   `json:"id"`
 	Args  []string `json:"args,omitempty"` // Pairs of a name and its value.
 	// Place is a text that says where in the field, such as on which line. It takes the same Args.
+	// Several, with spaces between them, go from the widest to the narrowest.
 	Place string `json:"place,omitempty"`
 }
 
@@ -65,11 +67,11 @@ func TooMany(id string, args ...string) error {
 
 // Text says what is wrong in the given language.
 func (p *Problem) Text(lang locale.Lang) string {
-	text := locale.T(lang, p.ID, p.Args...)
-	if p.Place != "" {
-		return locale.T(lang, p.Place, p.Args...) + " " + text
+	var parts []string
+	for _, id := range append(strings.Fields(p.Place), p.ID) {
+		parts = append(parts, locale.T(lang, id, p.Args...))
 	}
-	return text
+	return strings.Join(parts, " ")
 }
 
 // Arg returns the value of an argument, or "".
@@ -102,6 +104,14 @@ func At(err error, place string, args ...string) error {
 	placed := *p
 	placed.Place, placed.Args = place, slices.Concat(p.Args, args)
 	return &placed
+}
+
+// Inside is At for a place around the one that the Problem may have already.
+func Inside(err error, place string, args ...string) error {
+	if p, ok := As(err); ok {
+		place += " " + p.Place
+	}
+	return At(err, place, args...)
 }
 
 // InField puts a Problem beside another field. Other errors pass unchanged.

@@ -32,6 +32,7 @@ type Action string
 const (
 	Sent      Action = "sent"
 	Scheduled Action = "scheduled"
+	Started   Action = "started"
 	Paused    Action = "paused"
 	Resumed   Action = "resumed"
 	Cancelled Action = "cancelled"
@@ -58,7 +59,7 @@ const (
 // Actions lists every Action.
 func Actions() []Action {
 	return []Action{
-		Sent, Scheduled, Paused, Resumed, Cancelled, Exported, Imported,
+		Sent, Scheduled, Started, Paused, Resumed, Cancelled, Exported, Imported,
 		Deleted, Erased, Created, Changed, Revoked, Invited, Accepted, Recovered, Used,
 		Added, Moved, Removed, Unsubscribed, Undid,
 	}

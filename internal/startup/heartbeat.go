@@ -6,6 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"postlane/internal/automation"
 	"postlane/internal/campaign"
 	"postlane/internal/db"
 	"postlane/internal/ops"
@@ -41,6 +42,9 @@ func beat(ctx context.Context, q db.Querier, self presence.Process) error {
 	return pgx.BeginFunc(ctx, q, func(tx pgx.Tx) error {
 		silence, err := presence.Beat(ctx, tx, self)
 		if err != nil || silence < longDowntime {
+			return err
+		}
+		if err := automation.PauseAll(ctx, tx); err != nil {
 			return err
 		}
 		return campaign.PauseAll(ctx, tx)

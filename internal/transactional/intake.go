@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -15,7 +14,6 @@ import (
 )
 
 const (
-	maxGroup = 256
 	// A larger message gets a commit of its own, so that it delays no other.
 	largeMessage = 256 << 10
 	// largeAtOnce leaves most of the pool's connections to small messages.
@@ -23,16 +21,11 @@ const (
 	commitTimeout = 20 * time.Second
 )
 
-// Intake stores the messages of many callers in few commits. Nothing waits for
-// company: a lone message is committed at once, and those that arrive
-// meanwhile share the next commit.
+// Intake stores the messages of many callers in few commits.
 type Intake struct {
-	pool  *pgxpool.Pool
-	large chan struct{}
-
-	mu         sync.Mutex
-	waiting    []*job
-	committing bool
+	pool   *pgxpool.Pool
+	large  chan struct{}
+	groups db.GroupCommit[*job]
 }
 
 // job is one caller's message. Its results are set before done is closed.
@@ -48,7 +41,9 @@ type job struct {
 
 // NewIntake returns an Intake, which needs no starting or stopping.
 func NewIntake(pool *pgxpool.Pool) *Intake {
-	return &Intake{pool: pool, large: make(chan struct{}, largeAtOnce)}
+	in := &Intake{pool: pool, large: make(chan struct{}, largeAtOnce)}
+	in.groups.Commit = in.commit
+	return in
 }
 
 // Accept returns the ledger ids of a message once it is committed. For the
@@ -65,7 +60,7 @@ func (in *Intake) Accept(ctx context.Context, m Message, once *Once) ([]int64, e
 		in.commit([]*job{j})
 		<-in.large
 	} else {
-		in.enqueue(j)
+		in.groups.Add(j)
 	}
 	select {
 	case <-j.done:
@@ -87,29 +82,6 @@ func (in *Intake) Refuse(ctx context.Context, once *Once, cause error) ([]int64,
 		return j.mailIDs, j.err
 	}
 	return nil, cause
-}
-
-func (in *Intake) enqueue(j *job) {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	in.waiting = append(in.waiting, j)
-	if !in.committing {
-		in.committing = true
-		go func() {
-			for group := in.nextGroup(); len(group) > 0; group = in.nextGroup() {
-				in.commit(group)
-			}
-		}()
-	}
-}
-
-func (in *Intake) nextGroup() []*job {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	n := min(len(in.waiting), maxGroup)
-	group := in.waiting[:n]
-	in.waiting, in.committing = slices.Clone(in.waiting[n:]), n > 0
-	return group
 }
 
 // commit settles every job of a group whose caller still waits.

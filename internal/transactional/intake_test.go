@@ -24,9 +24,8 @@ func (f fixture) together(n int, call func(i int)) {
 	testenv.Must(f, err)
 	queued := func(want int) {
 		testenv.Eventually(f, "the calls have queued up", func() bool {
-			f.intake.mu.Lock()
-			defer f.intake.mu.Unlock()
-			return f.intake.committing && len(f.intake.waiting) == want
+			waiting, committing := f.intake.groups.Backlog()
+			return committing && waiting == want
 		})
 	}
 	var calls sync.WaitGroup

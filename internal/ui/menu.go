@@ -19,6 +19,7 @@ func mainMenu() []page.MenuSection {
 		{Links: []page.MenuLink{
 			{Path: homePath, Icon: "home", Label: "nav.dashboard"},
 			{Path: "/admin/campaigns", Icon: "send", Label: "nav.campaigns"},
+			{Path: "/admin/automations", Icon: "branch", Label: "nav.automations"},
 			{Path: "/admin/templates", Icon: "file", Label: "nav.templates"},
 		}},
 		{Title: "nav.audience", Links: []page.MenuLink{

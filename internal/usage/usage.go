@@ -24,6 +24,7 @@ const (
 	Layout      Kind = "layout"
 	Image       Kind = "image"
 	Campaign    Kind = "campaign"
+	Automation  Kind = "automation"
 	Template    Kind = "template"
 	SystemMail  Kind = "system_mail"
 	SavedDesign Kind = "saved_design"
@@ -49,7 +50,7 @@ type User struct {
 }
 
 var finders = []func(context.Context, db.Querier, Thing) ([]User, error){
-	campaignsUsing, segmentsUsing, importsUsing, templatesUsing, systemMailsUsing, layoutsUsing, brandsUsing, savedDesignsUsing,
+	campaignsUsing, automationsUsing, segmentsUsing, importsUsing, templatesUsing, systemMailsUsing, layoutsUsing, brandsUsing, savedDesignsUsing,
 }
 
 // Users returns all that uses the thing.

@@ -27,6 +27,7 @@ var levels = []struct {
 	{"records", []string{"contact", "delivery", "presence"}},
 	{"features", []string{"bounce", "confirmation", "importer", "tracking", "transactional"}},
 	{"campaigns", []string{"campaign"}},
+	{"automations", []string{"automation"}},
 	{"flows", []string{"account", "dispatch", "feed", "inbox", "newsletter", "notice", "outbox", "privacy", "readiness", "signup", "startup", "status"}},
 	{"usage", []string{"usage"}},
 	{"site", []string{"page"}},

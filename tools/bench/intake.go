@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"sync/atomic"
 	"time"
 
@@ -27,11 +28,10 @@ func (b *bench) messages(ctx context.Context) error {
 			return err
 		}
 		b.profile(ctx, p, "messages")
-		start := time.Now()
-		if err := postMessages(ctx, p, count); err != nil {
+		answered, err := postEach(ctx, count, p.messageRequest)
+		if accepted = append(accepted, answered); err != nil {
 			return err
 		}
-		accepted = append(accepted, float64(count)/time.Since(start).Seconds())
 		if err := s.await(ctx, count); err != nil {
 			return err
 		}
@@ -51,13 +51,15 @@ func (b *bench) messages(ctx context.Context) error {
 	return nil
 }
 
-func postMessages(ctx context.Context, p product, count int) error {
+// postEach makes one request for each reader, and returns how many were answered a second.
+func postEach(ctx context.Context, count int, requestFor func(context.Context, int) (*http.Request, error)) (float64, error) {
 	var next atomic.Int64
+	start := time.Now()
 	clients, ctx := errgroup.WithContext(ctx)
 	for range apiClients {
 		clients.Go(func() error {
 			for reader := int(next.Add(1)) - 1; reader < count; reader = int(next.Add(1)) - 1 {
-				request, err := p.messageRequest(ctx, reader)
+				request, err := requestFor(ctx, reader)
 				if err == nil {
 					_, err = exchange(request)
 				}
@@ -68,7 +70,8 @@ func postMessages(ctx context.Context, p product, count int) error {
 			return nil
 		})
 	}
-	return clients.Wait()
+	err := clients.Wait()
+	return float64(count) / time.Since(start).Seconds(), err
 }
 
 func (b *bench) imports(ctx context.Context) error {

@@ -104,6 +104,7 @@ func groups() []group {
 		{"changes to a field or the time zone, which look at each contact", target{}, fieldChanges()},
 		{"A/B tests, resends and feeds", quick, testsAndFeeds()},
 		{"forms of campaigns and templates", quick, writingForms()},
+		{"automations, by API and by form", quick, []script{automationCalls(), automationForms()}},
 		{"forms of the settings", quick, settingsForms()},
 		{"forms that make a DKIM key", target{}, keyForms()},
 		{"uploads of 1 MB", quick, uploads()},

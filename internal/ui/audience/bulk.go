@@ -11,6 +11,7 @@ import (
 	"postlane/internal/page"
 	"postlane/internal/problem"
 	"postlane/internal/staff"
+	"postlane/internal/ui"
 )
 
 // listChanges are the bulk actions that change statuses, as the audit log names them.
@@ -20,7 +21,7 @@ var listChanges = map[history.ActionKind]staff.Action{
 
 // changeMany acts on the ticked contacts, or on all that the table's filter takes.
 func (h handlers) changeMany(r *page.Request) error {
-	bulk := contact.Bulk{Filter: filterOf(r), Consent: byMember(r)}
+	bulk := contact.Bulk{Filter: filterOf(r), Consent: byMember(r), Enrols: r.Checked("enrol")}
 	if !r.Checked("everyone") {
 		if bulk.Filter.IDs = r.IDs("ids"); len(bulk.Filter.IDs) == 0 {
 			return problem.Invalid("", "audience.nobody_ticked")
@@ -62,12 +63,13 @@ func (h handlers) act(r *page.Request, bulk contact.Bulk) (int64, error) {
 	return 0, problem.Invalid("change", "audience.choose_change")
 }
 
-// bulkQuestion is the page that asks before a change stops people's mail.
+// bulkQuestion is the page that asks before a change stops people's mail, or could start an automation.
 type bulkQuestion struct {
-	Kind     history.ActionKind
-	People   int64
-	From, To contact.List
-	Form     url.Values // what was posted, to post again
+	Kind      history.ActionKind
+	People    int64
+	From, To  contact.List
+	Enrolment ui.Enrolment
+	Form      url.Values // what was posted, to post again
 }
 
 func (h handlers) changeLists(r *page.Request, bulk contact.Bulk, kind history.ActionKind) error {
@@ -75,11 +77,18 @@ func (h handlers) changeLists(r *page.Request, bulk contact.Bulk, kind history.A
 	if err != nil {
 		return problem.Invalid("list_id", "contact.unknown_list", "ID", r.Field("list_id"))
 	}
-	if kind != history.Add && !r.Checked("confirmed") {
+	var enrolment ui.Enrolment
+	if kind == history.Add || kind == history.Move {
+		if enrolment, err = ui.AskToEnrol(r, h.db, list.ID, 1); err != nil {
+			return err
+		}
+	}
+	if (kind != history.Add || enrolment.Names != "") && !r.Checked("confirmed") {
 		question := bulkQuestion{Kind: kind, To: list, Form: r.PostForm}
 		if question.People, err = bulk.CountListChanges(r.Context(), h.db, kind, list.ID); err != nil {
 			return err
 		}
+		question.Enrolment = ui.Enrolment{Names: enrolment.Names, People: question.People}
 		if kind == history.Move {
 			if question.From, err = contact.GetList(r.Context(), h.db, bulk.Filter.ListID); err != nil {
 				return err

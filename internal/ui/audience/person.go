@@ -1,6 +1,7 @@
 package audience
 
 import (
+	"postlane/internal/automation"
 	"postlane/internal/contact"
 	"postlane/internal/page"
 	"postlane/internal/staff"
@@ -10,6 +11,7 @@ type personView struct {
 	Form        profileForm
 	Memberships []membership
 	OtherLists  []page.Choice
+	Runs        []automation.Run
 	past
 }
 
@@ -28,6 +30,9 @@ func (h handlers) contact(r *page.Request) error {
 		return err
 	}
 	if view.past, err = h.past(r, c); err != nil {
+		return err
+	}
+	if view.Runs, err = automation.RunsOf(r.Context(), h.db, c.ID); err != nil {
 		return err
 	}
 	lists, err := contact.Lists(r.Context(), h.db)

@@ -3,6 +3,7 @@ package campaigns
 import (
 	"cmp"
 	"net/http"
+	"strconv"
 	"time"
 
 	"postlane/internal/campaign"
@@ -53,6 +54,9 @@ func (h handlers) report(r *page.Request) error {
 	}
 	if c.Status != campaign.Drafting {
 		return h.reportOn(r, c)
+	}
+	if c.AutomationID != 0 {
+		return r.Redirect("/admin/automations/" + strconv.FormatInt(c.AutomationID, 10))
 	}
 	if r.Member.Role.Includes(staff.Editor) && r.Method != http.MethodPost {
 		return r.Redirect(pathOf(c.ID, "/edit"))

@@ -2,6 +2,7 @@ package editor
 
 import (
 	"crypto/rand"
+	"maps"
 	"net/http"
 	"slices"
 
@@ -99,4 +100,21 @@ func (v View) MergeFields() []MergeField {
 		fields = append(fields, field)
 	}
 	return fields
+}
+
+// DataFields lists the values in an application's data, such as "order.number",
+// each after a prefix. A repeated section reads a list's entries as "item".
+func DataFields(prefix string, data render.Fields) (names []string) {
+	for _, key := range slices.Sorted(maps.Keys(data)) {
+		value, name := data[key], prefix+key
+		if list, isList := value.([]any); isList && len(list) > 0 {
+			value, name = list[0], "item"
+		}
+		found := []string{name}
+		if inner, isObject := value.(render.Fields); isObject {
+			found = DataFields(name+".", inner)
+		}
+		names = append(names, slices.DeleteFunc(found, func(name string) bool { return slices.Contains(names, name) })...)
+	}
+	return names
 }

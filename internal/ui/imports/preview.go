@@ -89,7 +89,7 @@ func readForm(r *page.Request, found importer.Import) (importer.Import, error) {
 			formats[reading.Name] = format
 		}
 	}
-	found.Choices.Formats = formats
+	found.Choices.Formats, found.Choices.Enrol = formats, r.Checked("enrol")
 	return found, nil
 }
 

@@ -15,6 +15,7 @@ import (
 	"postlane/internal/locale"
 	"postlane/internal/page"
 	"postlane/internal/table"
+	"postlane/internal/ui"
 )
 
 type previewView struct {
@@ -28,6 +29,7 @@ type previewView struct {
 	Parts      []partView
 	Uses       []page.Choice
 	Statuses   []page.Choice
+	Enrolment  ui.Enrolment
 }
 
 // question is a group of radio buttons, above the columns.
@@ -75,6 +77,13 @@ func (h handlers) preview(r *page.Request, found importer.Import) error {
 			view.Questions = append(view.Questions, spellingQuestion(r, reading))
 		}
 	}
+	if view.Outcome != nil {
+		var err error
+		if view.Enrolment, err = ui.AskToEnrol(r, h.db, found.ListID, view.Outcome.Mailed()); err != nil {
+			return err
+		}
+	}
+	view.Enrolment.Chosen = found.Choices.Enrol
 	return r.Render("import/preview", view)
 }
 

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -163,27 +162,11 @@ func (h handlers) save(r *page.Request) error {
 }
 
 // fieldsOf lists what a template can print: the recipient's fields, and the
-// values in its sample data, such as "order.number". A repeated section reads a
-// list's entries as "item".
+// values in its sample data, such as "order.number".
 func fieldsOf(t transactional.Template) []string {
 	names := []string{render.FieldFirstName, render.FieldLastName, render.FieldEmail}
-	var walk func(prefix string, data render.Fields)
-	walk = func(prefix string, data render.Fields) {
-		for _, key := range slices.Sorted(maps.Keys(data)) {
-			value, name := data[key], prefix+key
-			if list, isList := value.([]any); isList && len(list) > 0 {
-				value, name = list[0], "item"
-			}
-			if inner, isObject := value.(render.Fields); isObject {
-				walk(name+".", inner)
-			} else if !slices.Contains(names, name) {
-				names = append(names, name)
-			}
-		}
-	}
 	data, _ := transactional.ParseData([]byte(t.Sample)) // The preview reports a broken sample.
-	walk("", data)
-	return names
+	return append(names, slices.DeleteFunc(editor.DataFields("", data), func(name string) bool { return slices.Contains(names, name) })...)
 }
 
 func (h handlers) example(t transactional.Template) string {

@@ -1,0 +1,168 @@
+package automation
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"postlane/internal/campaign"
+	"postlane/internal/contact"
+	"postlane/internal/db"
+	"postlane/internal/field"
+	"postlane/internal/problem"
+	"postlane/internal/render"
+)
+
+// check returns the first of the Faults.
+func (e Editor) check(ctx context.Context, q db.Querier, a Automation) error {
+	faults, err := e.Faults(ctx, q, a)
+	if err == nil && len(faults) > 0 {
+		return faults[0]
+	}
+	return err
+}
+
+// Faults returns every reason for which an automation cannot work. One that is
+// about a step has the step's key as its argument "StepKey".
+func (e Editor) Faults(ctx context.Context, q db.Querier, a Automation) (faults []*problem.Problem, err error) {
+	verdicts := slices.Concat([]error{checkList(ctx, q, "list_id", a.ListID), a.checkTrigger(ctx, q)}, a.checkSettings(ctx, q))
+	for _, n := range a.Steps.Nodes() {
+		for _, verdict := range e.checkStep(ctx, q, a, n) {
+			verdicts = append(verdicts, n.blame(verdict))
+		}
+	}
+	for _, verdict := range append(verdicts, a.checkLoops(ctx, q)) {
+		if fault, ok := problem.As(verdict); ok {
+			faults = append(faults, fault)
+		} else if verdict != nil {
+			return nil, verdict
+		}
+	}
+	return faults, nil
+}
+
+// Testable returns its mails from top to bottom, unless one of them cannot be made.
+func (a Automation) Testable(ctx context.Context, q db.Querier) (mails []campaign.Campaign, err error) {
+	for _, n := range a.Steps.Nodes() {
+		if n.Type != SendMail {
+			continue
+		}
+		c := a.Campaign(*n.Step)
+		if err := campaign.CheckContent(ctx, q, c.Draft); err != nil {
+			return nil, n.blame(err)
+		}
+		mails = append(mails, c)
+	}
+	return mails, nil
+}
+
+func (a Automation) checkSettings(ctx context.Context, q db.Querier) []error {
+	_, from := render.ParseMailbox("from", a.From)
+	_, replyTo := render.ParseMailbox("reply_to", a.ReplyTo)
+	verdicts := []error{from, replyTo,
+		unless(len(a.Steps) > 0, "steps", "automation.no_steps"),
+		unless(a.StopOnEvent == "" || a.StopOnEvent != a.Trigger.Name, "stop_on_event", "automation.stops_at_once"),
+	}
+	if a.ExitSegmentID != 0 {
+		verdicts = append(verdicts, checkSegment(ctx, q, "exit_segment_id", a.ExitSegmentID),
+			unless(a.ExitSegmentID != a.Trigger.SegmentID, "exit_segment_id", "automation.stops_at_once"))
+	}
+	return verdicts
+}
+
+func (a Automation) checkTrigger(ctx context.Context, q db.Querier) error {
+	switch t := a.Trigger; t.Type {
+	case OnTagged:
+		return unless(t.Tag != "", "trigger.tag", "automation.no_tag")
+	case OnSegment:
+		return checkSegment(ctx, q, "trigger.segment_id", t.SegmentID)
+	case OnDate:
+		f, err := knownField(ctx, q, "trigger.field", t.Field)
+		if err != nil {
+			return err
+		}
+		return unless(f.Type == field.Date, "trigger.field", "automation.not_a_date", "Name", t.Field)
+	case OnClicked:
+		return unless(strings.HasPrefix(t.URL, "https://") || strings.HasPrefix(t.URL, "http://"), "trigger.url", "automation.no_url")
+	case OnEvent:
+		return unless(t.Name != "", "trigger.name", "automation.no_event_name")
+	default:
+		return nil
+	}
+}
+
+func (e Editor) checkStep(ctx context.Context, q db.Querier, a Automation, n Node) (verdicts []error) {
+	switch n.Type {
+	case SendMail:
+		review, err := e.Launcher.Review(ctx, q, a.Campaign(*n.Step))
+		for _, fault := range review.Faults {
+			if !slices.Contains([]string{"from", "reply_to", "list_ids"}, fault.Field) { // Those are the settings'.
+				verdicts = append(verdicts, fault)
+			}
+		}
+		return append(verdicts, err)
+	case Branch:
+		return []error{a.checkBranch(ctx, q, n)}
+	case AddTag, RemoveTag:
+		return []error{unless(n.Tag != "", "tag", "automation.no_tag")}
+	case AddToList, RemoveFromList:
+		return []error{checkList(ctx, q, "list_id", n.ListID)}
+	case SetField, ClearField:
+		f, err := knownField(ctx, q, "field", n.Field)
+		if err == nil && n.Type == SetField {
+			fits := n.Value != "" && (f.Type == field.Text || f.ReadPlainFirst(n.Value) != field.Misfit)
+			err = unless(fits, "value", "automation.value_misfits", "Name", n.Field)
+		}
+		return []error{err}
+	default:
+		return nil
+	}
+}
+
+func (a Automation) checkBranch(ctx context.Context, q db.Querier, n Node) error {
+	if n.If == InSegment {
+		return checkSegment(ctx, q, "segment_id", n.SegmentID)
+	}
+	mail := slices.IndexFunc(n.Before, func(s *Step) bool { return s.Type == SendMail && s.Key == n.MailKey })
+	switch {
+	case mail < 0:
+		return problem.Invalid("mail", "automation.no_earlier_mail")
+	case !a.Track:
+		return problem.Invalid("if", "automation.not_tracked")
+	}
+	return unless(slices.ContainsFunc(n.Before[mail:], (*Step).isWait), "mail", "automation.no_time_to_read")
+}
+
+// unless returns a problem unless all is well.
+func unless(well bool, field, id string, args ...string) error {
+	if well {
+		return nil
+	}
+	return problem.Invalid(field, id, args...)
+}
+
+// missing turns "not found" into a problem of the input that named the thing.
+func missing(err error, field, id string, args ...string) error {
+	if problem.Is(err, problem.KindNotFound) {
+		return problem.Invalid(field, id, args...)
+	}
+	return err
+}
+
+func checkList(ctx context.Context, q db.Querier, field string, id int64) error {
+	_, err := contact.GetList(ctx, q, id)
+	return missing(err, field, "automation.no_list")
+}
+
+func checkSegment(ctx context.Context, q db.Querier, field string, id int64) error {
+	_, err := contact.GetSegment(ctx, q, id)
+	return missing(err, field, "automation.no_segment")
+}
+
+func knownField(ctx context.Context, q db.Querier, input, name string) (contact.Field, error) {
+	if name == "" {
+		return contact.Field{}, problem.Invalid(input, "automation.no_field")
+	}
+	f, err := contact.GetField(ctx, q, name)
+	return f, missing(err, input, "automation.unknown_field", "Name", name)
+}

@@ -1,0 +1,119 @@
+package automation
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"postlane/internal/campaign"
+	"postlane/internal/db"
+	"postlane/internal/problem"
+	"postlane/internal/staff"
+)
+
+// Why an automation pauses itself, besides the reasons for which one of its mails does.
+const (
+	Downtime campaign.Reason = "automation.pause_downtime"
+	Broken   campaign.Reason = "automation.pause_broken"
+)
+
+// Start makes a draft live. Nobody enters by that: see Enrol. Like Pause and
+// Resume, it changes nothing when it has been done already.
+func (e Editor) Start(ctx context.Context, q db.Querier, id int64, now time.Time) error {
+	return e.transition(ctx, q, id, Draft, Live, staff.Started, func(tx pgx.Tx, a Automation) error {
+		if err := e.open(ctx, tx, a); err != nil {
+			return err
+		}
+		return a.startWatching(ctx, tx, now)
+	})
+}
+
+// Pause holds every run where it is, and the mail that is still waiting.
+func (e Editor) Pause(ctx context.Context, q db.Querier, id int64) error {
+	return e.transition(ctx, q, id, Live, Paused, staff.Paused, func(tx pgx.Tx, a Automation) error { return pause(ctx, tx, a.ID, "") })
+}
+
+// Resume lets a paused automation go on. Each run then takes its next step, and
+// the waits after that count from there.
+func (e Editor) Resume(ctx context.Context, q db.Querier, id int64) error {
+	return e.transition(ctx, q, id, Paused, Live, staff.Resumed, func(tx pgx.Tx, a Automation) error { return e.open(ctx, tx, a) })
+}
+
+func (e Editor) transition(ctx context.Context, q db.Querier, id int64, from, to Status, action staff.Action, apply func(pgx.Tx, Automation) error) error {
+	return pgx.BeginFunc(ctx, q, func(tx pgx.Tx) error {
+		a, err := lock(ctx, tx, id)
+		switch {
+		case err != nil, a.Status == to:
+			return err
+		case a.Status != from:
+			return problem.Conflict("automation.refused_" + string(a.Status))
+		}
+		if err := apply(tx, a); err != nil {
+			return err
+		}
+		return e.audit(ctx, tx, action, a)
+	})
+}
+
+func (e Editor) open(ctx context.Context, tx pgx.Tx, a Automation) error {
+	if err := a.loadMails(ctx, tx); err != nil {
+		return err
+	}
+	if err := e.check(ctx, tx, a); err != nil {
+		return err
+	}
+	if _, err := tx.Exec(ctx, `UPDATE automations SET status = 'live', pause_reason = '' WHERE id = $1`, a.ID); err != nil {
+		return fmt.Errorf("make automation %d live: %w", a.ID, err)
+	}
+	return campaign.OpenAutomated(ctx, tx, a.ID, campaign.Drafting, campaign.Paused)
+}
+
+// pause does nothing to an automation that is not live. With a reason, the admins are told.
+func pause(ctx context.Context, q db.Querier, id int64, reason campaign.Reason) error {
+	return pgx.BeginFunc(ctx, q, func(tx pgx.Tx) error {
+		tag, err := tx.Exec(ctx, `UPDATE automations SET status = 'paused', pause_reason = $2 WHERE id = $1 AND status = 'live'`, id, reason)
+		if err != nil {
+			return fmt.Errorf("pause automation %d: %w", id, err)
+		}
+		if tag.RowsAffected() == 0 {
+			return nil
+		}
+		return campaign.PauseAutomated(ctx, tx, id, reason)
+	})
+}
+
+// PauseAll makes every live automation wait for an admin. It is for a long
+// downtime, which may be a restored backup whose next steps have long been sent.
+func PauseAll(ctx context.Context, q db.Querier) error {
+	all, err := started(ctx, q)
+	for _, a := range all {
+		if err := pause(ctx, q, a.ID, Downtime); err != nil {
+			return err
+		}
+	}
+	return err
+}
+
+// followMails pauses each automation of which a mail has paused itself, as for its bounces.
+func followMails(ctx context.Context, q db.Querier, live []Automation) error {
+	for _, a := range live {
+		err := pgx.BeginFunc(ctx, q, func(tx pgx.Tx) error {
+			// Under the lock, or a resume that is being committed would be undone.
+			if _, err := lock(ctx, tx, a.ID); err != nil {
+				return err
+			}
+			paused, err := campaign.PausedAutomations(ctx, tx)
+			if err != nil || !slices.Contains(paused, a.ID) {
+				return err
+			}
+			return pause(ctx, tx, a.ID, "")
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,103 @@
+package automation
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"postlane/internal/db"
+)
+
+// identify gives each step the id that it had before an edit, or a new one.
+// Runs know steps by their ids, so this decides who has had what.
+//
+// A step is the old one with its key. One without a key, as in a file that is
+// loaded again, is the next old one that reads the same, or else the one of its
+// type that stood in its place.
+func identify(ctx context.Context, q db.Querier, steps, before *Steps) error {
+	nodes, old := steps.Nodes(), before.Nodes()
+	matches := slices.Repeat([]int{-1}, len(nodes)) // Indexes into old.
+	match := func(same func(i, j int) bool) {
+		for i := range nodes {
+			for j := range old {
+				if matches[i] < 0 && nodes[i].Type == old[j].Type && !slices.Contains(matches, j) && same(i, j) {
+					matches[i] = j
+				}
+			}
+		}
+	}
+	// fits holds between the old places of the nearest matched steps above and below.
+	fits := func(i, j int) bool {
+		below := slices.IndexFunc(matches[i:], func(m int) bool { return m >= 0 })
+		return nodes[i].Key == "" && j > slices.Max(append(matches[:i:i], -1)) && (below < 0 || j < matches[i+below])
+	}
+	match(func(i, j int) bool { return nodes[i].Key == old[j].Key })
+	// Waits look alike, so the other steps are matched first and give them their places.
+	match(func(i, j int) bool {
+		return nodes[i].Key == "" && !old[j].isWait() && readsTheSame(*nodes[i].Step, *old[j].Step)
+	})
+	match(func(i, j int) bool { return fits(i, j) && readsTheSame(*nodes[i].Step, *old[j].Step) })
+	match(fits)
+
+	for i, n := range nodes {
+		if j := matches[i]; j >= 0 {
+			n.ID, n.Key = old[j].ID, old[j].Key
+		} else if err := q.QueryRow(ctx, `SELECT nextval('stream_ids')`).Scan(&n.ID); err != nil {
+			return fmt.Errorf("number a step: %w", err)
+		}
+		if n.Key == "" {
+			n.Key = NewKey()
+		}
+		for _, earlier := range slices.Backward(n.Before) {
+			if n.Type == Branch && n.If != InSegment && n.MailKey == "" && earlier.Type == SendMail {
+				n.MailKey = earlier.Key
+			}
+		}
+	}
+	return nil
+}
+
+// NewKey makes up a key for a step.
+func NewKey() string { return strings.ToLower(rand.Text()[:10]) }
+
+// readsTheSame takes two mails for one if they share their subject or their body.
+func readsTheSame(a, b Step) bool {
+	if a.Type == SendMail {
+		return a.Mail.Subject() == b.Mail.Subject() || a.Mail.Variants[0].Body == b.Mail.Variants[0].Body
+	}
+	a.ID, a.Key, a.MailKey, a.Yes, a.No = b.ID, b.Key, b.MailKey, b.Yes, b.No
+	return reflect.DeepEqual(a, b)
+}
+
+// forward notes where the people at deleted steps go on: at the first step that
+// came after theirs and is still there. It returns the deleted mails.
+func (a *Automation) forward(before *Steps) (mailIDs []int64) {
+	for _, n := range before.Nodes() {
+		if a.Steps.byID(n.ID) == nil {
+			if a.forwards[n.ID] = n.next; n.Type == SendMail {
+				mailIDs = append(mailIDs, n.ID)
+			}
+		}
+	}
+	if a.Status == Draft {
+		clear(a.forwards) // Nobody is anywhere yet.
+	}
+	return mailIDs
+}
+
+// resolve returns the step that stands for a place today, or end.
+func (a Automation) resolve(place int64) int64 {
+	if place == a.entrance {
+		return a.Steps.first(end)
+	}
+	for {
+		next, deleted := a.forwards[place]
+		if !deleted {
+			return place
+		}
+		place = next
+	}
+}

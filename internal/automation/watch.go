@@ -1,0 +1,105 @@
+package automation
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"postlane/internal/contact"
+	"postlane/internal/db"
+	"postlane/internal/problem"
+)
+
+// Watch starts the runs that no event announces: those of a date that has come,
+// and of a segment that people enter as time passes.
+func (w Worker) Watch(ctx context.Context, now time.Time) (more bool, err error) {
+	all, err := started(ctx, w.DB)
+	for _, a := range all {
+		var failure error
+		switch {
+		case a.Trigger.Type == OnDate && a.Status == Live:
+			failure = w.watchDate(ctx, a, now)
+		case a.Trigger.Type == OnSegment:
+			failure = w.watchSegment(ctx, a, now)
+		}
+		if _, broken := problem.As(failure); broken {
+			failure = pause(ctx, w.DB, a.ID, Broken)
+		}
+		err = errors.Join(err, failure)
+	}
+	// The mail of a deleted automation ends after it, and leaves notes that nobody reads.
+	_, failure := w.DB.Exec(ctx, `
+		DELETE FROM automation_mailed WHERE step_id = ANY (ARRAY(
+			SELECT c.id FROM automations a JOIN campaigns c ON c.automation_id = a.id WHERE a.status = 'deleted'))`)
+	return false, errors.Join(err, failure)
+}
+
+// startWatching notes how things stand, so that only what happens from now on starts a run.
+func (a Automation) startWatching(ctx context.Context, tx pgx.Tx, now time.Time) error {
+	day, err := a.lastDueDay(ctx, tx, now)
+	if err != nil {
+		return err
+	}
+	_, err = tx.Exec(ctx, `
+		WITH members AS (DELETE FROM automation_members WHERE automation_id = $1 AND $3),
+			rechecks AS (DELETE FROM automation_rechecks WHERE automation_id = $1)
+		UPDATE automations SET checked_day = $2, swept_at = NULL, rule_since = NULL WHERE id = $1`, a.ID, day, a.sweptAt != nil)
+	if err != nil {
+		return fmt.Errorf("reset the trigger of automation %d: %w", a.ID, err)
+	}
+	if a.ruleSince = nil; a.Trigger.Type != OnSegment {
+		return nil
+	}
+	if err := a.sweep(ctx, tx, now); !problem.Is(err, problem.KindNotFound) { // A paused one may be unfinished.
+		return err
+	}
+	return nil
+}
+
+// lastDueDay is today once the trigger's hour has come, and yesterday until then, as a midnight in UTC.
+func (a Automation) lastDueDay(ctx context.Context, q db.Querier, now time.Time) (time.Time, error) {
+	zone, err := contact.TimeZone(ctx, q)
+	if err != nil {
+		return now, err
+	}
+	now = now.In(zone)
+	day := time.Date(now.Year(), now.Month(), now.Day(), 0, 0, 0, 0, time.UTC)
+	if now.Before(atHour(now, a.Trigger.Hour)) {
+		day = day.AddDate(0, 0, -1)
+	}
+	return day, nil
+}
+
+// lateDays is how many days, missed in a pause or an outage, are made up for.
+// A greeting that came later would be wrong.
+const lateDays = 1
+
+func (w Worker) watchDate(ctx context.Context, seen Automation, now time.Time) error {
+	due, err := seen.lastDueDay(ctx, w.DB, now)
+	if err != nil || !due.After(*seen.checkedDay) {
+		return err
+	}
+	return pgx.BeginFunc(ctx, w.DB, func(tx pgx.Tx) error {
+		a, err := lock(ctx, tx, seen.ID)
+		if err != nil || a.Trigger != seen.Trigger {
+			return err
+		}
+		for day := due; day.After(*a.checkedDay) && !day.Before(due.AddDate(0, 0, -lateDays)); day = day.AddDate(0, 0, -1) {
+			dated := contact.Dated(a.ListID, a.Trigger.Field, day.AddDate(0, 0, -a.Trigger.Days), a.Trigger.Yearly)
+			err := dated.Each(ctx, tx, func(ids []int64) error {
+				_, err := enrol(ctx, tx, a.ID, ids, len(ids) >= crowd, now)
+				return err
+			})
+			if err != nil {
+				return err
+			}
+		}
+		if _, err := tx.Exec(ctx, `UPDATE automations SET checked_day = greatest(checked_day, $2) WHERE id = $1`, a.ID, due); err != nil {
+			return fmt.Errorf("note the day of automation %d: %w", a.ID, err)
+		}
+		return nil
+	})
+}

@@ -1,0 +1,186 @@
+package automations_test
+
+import (
+	"fmt"
+	"net/http"
+	"regexp"
+	"strings"
+	"testing"
+
+	"postlane/internal/automation"
+	"postlane/internal/content"
+	"postlane/internal/importer"
+	"postlane/internal/newsletter"
+	"postlane/internal/staff"
+	"postlane/internal/testenv"
+	"postlane/internal/testenv/browser"
+	"postlane/internal/testenv/campaigntest"
+	"postlane/internal/testenv/site"
+	"postlane/internal/ui/audience"
+	"postlane/internal/ui/automations"
+	"postlane/internal/ui/campaigns"
+	"postlane/internal/ui/imports"
+)
+
+const flow = "/admin/automations/1"
+
+// fixture has the list 1 of three subscribers, and an automation made from a recipe.
+type fixture struct {
+	*site.Site
+	campaigntest.Fixture
+	t      *testing.T
+	editor *site.Client
+}
+
+func newFixture(t *testing.T, recipe string, settings ...string) fixture {
+	t.Parallel()
+	s := site.New(t)
+	press, library := newsletter.NewPress(s.DB, s.Config, s.Links, testenv.Signer()), content.NewLibrary(s.Links)
+	automations.Mount(s.Admin, s.DB, s.Config, press, library)
+	campaigns.Mount(s.Admin, s.DB, s.Config, press, library)
+	audience.Mount(s.Admin, s.DB)
+	imports.Mount(s.Admin, s.DB)
+	f := fixture{s, campaigntest.New(t, s.DB, s.Config), t, s.As(staff.Editor)}
+	f.List("News", 3)
+	f.editor.Post("/admin/automations/new", append(settings, "recipe", recipe, "name", "Series", "list_id", "1", "trigger.type", "subscribed", "track", "on")...).Want(http.StatusOK)
+	return f
+}
+
+func (f fixture) automation() automation.Automation {
+	a, err := automation.Get(f.t.Context(), f.Site.DB, 1)
+	testenv.Must(f.t, err)
+	return a
+}
+
+func (f fixture) wantSteps(want string) {
+	f.t.Helper()
+	var got []string
+	steps := f.automation().Steps
+	for _, n := range steps.Nodes() {
+		got = append(got, string(n.Type))
+	}
+	if strings.Join(got, " ") != want {
+		f.t.Fatalf("the steps are %v, want %s", got, want)
+	}
+}
+
+func (f fixture) wantUnderWay(want int64) {
+	f.t.Helper()
+	counts, err := f.automation().Counts(f.t.Context(), f.Site.DB)
+	if testenv.Must(f.t, err); counts.UnderWay != want {
+		f.t.Fatalf("%d people are under way, want %d", counts.UnderWay, want)
+	}
+}
+
+func TestFormsSentTwiceOrFromAStaleTab(t *testing.T) {
+	f := newFixture(t, "welcome")
+	steps := f.automation().Steps
+	first, pause := steps[0].Key, steps[1].Key
+	mail := []string{"type", "mail", "below", first, "format", "markdown", "subject", "More", "body", "Text"}
+
+	for range 2 {
+		f.editor.Post(flow+"/steps/tagging", "type", "add_tag", "tag", "new").Want(http.StatusOK)
+		f.editor.Post(flow+"/steps/"+pause+"/move", "past", steps[2].Key).Want(http.StatusOK)
+	}
+	f.editor.Post(flow+"/mails/more", mail...).Want(http.StatusOK, "More")
+	f.editor.Post(flow+"/mails/more", mail...).Want(http.StatusConflict)
+	f.wantSteps("add_tag mail mail mail wait")
+	for range 2 {
+		f.editor.Post(flow + "/steps/" + first + "/delete").Want(http.StatusOK)
+	}
+
+	f.editor.Post(flow+"/mails/"+first, "revision", "1", "subject", "Late", "body", "Typed for an hour").Want(http.StatusNotFound, "Typed for an hour", "has been deleted")
+	f.editor.Post(flow+"/settings", "shown", "stale", "name", "Mine", "list_id", "1", "trigger.type", "subscribed").Want(http.StatusConflict, "Mine")
+	f.wantSteps("add_tag mail mail wait")
+}
+
+func TestLiveAutomationRefusesAnEmptyMailAndKeepsWhatWasTyped(t *testing.T) {
+	f := newFixture(t, "welcome")
+	f.editor.Post(flow+"/start").Want(http.StatusOK, "is live")
+
+	f.editor.Post(flow+"/mails/more", "type", "mail", "format", "markdown", "subject", "Half done").Want(http.StatusUnprocessableEntity, "Half done", "Step 1:")
+	f.editor.Post(flow+"/steps/pause", "type", "wait", "seconds", "99999999999999", "unit", "days").Want(http.StatusUnprocessableEntity, "ten years")
+
+	f.wantSteps("mail wait mail")
+	f.As(staff.Viewer).Get(flow).Want(http.StatusOK, "Welcome aboard").Without("Add a step", "Delete")
+	f.editor.Get(fmt.Sprint("/admin/campaigns/", f.automation().Steps[0].ID)).Want(http.StatusOK, "Back to the automation").Without("/pause", "/cancel")
+}
+
+func TestStartShowsTheCountAndRefusesOneThatHasGrown(t *testing.T) {
+	f := newFixture(t, "welcome")
+
+	f.editor.Get(flow+"/start").Want(http.StatusOK, "Also the 3 subscribers")
+	f.editor.Post(flow+"/start", "backlog", "2").Want(http.StatusConflict, "Also the 3 subscribers")
+	if status := f.automation().Status; status != automation.Draft {
+		t.Fatalf("after the refusal it is %s", status)
+	}
+	f.editor.Post(flow+"/start", "backlog", "3").Want(http.StatusOK, "3 people have entered")
+
+	f.wantUnderWay(3)
+}
+
+func TestImportPreviewAsksAndByDefaultStartsNothing(t *testing.T) {
+	f := newFixture(t, "welcome")
+	f.editor.Post(flow + "/start").Want(http.StatusOK)
+	importing := func(pasted string, answers ...string) {
+		preview := f.editor.Post("/admin/imports/new", "list_id", "1", "pasted", pasted).Want(http.StatusOK, "Start automations for these people: Series", "Up to 2 people")
+		if regexp.MustCompile(`name="enrol"[^>]*checked`).MatchString(preview.Body) {
+			t.Error("the question is ticked from the start")
+		}
+		f.editor.Post(preview.Path, append(answers, "0", "subscribed", "0.0", "email", "start", "yes")...).Want(http.StatusOK)
+		f.Drain(importer.Job(f.Site.DB, nil).Step)
+	}
+
+	importing("ana@example.org\nbo@example.org")
+	f.wantUnderWay(0)
+	importing("cy@example.org\ndi@example.org", "enrol", "on")
+
+	f.wantUnderWay(2)
+}
+
+func TestAddingManyToTheListAsksToo(t *testing.T) {
+	f := newFixture(t, "welcome")
+	f.editor.Post(flow + "/start").Want(http.StatusOK)
+	f.List("Other", 3)
+	adding := func(id string, answers ...string) site.Response {
+		return f.editor.Post("/admin/lists/2", append(answers, "ids", id, "change", "add", "list_id", "1")...)
+	}
+
+	adding("4").Want(http.StatusOK, "Add 1 person", "Start automations for these people: Series")
+	adding("4", "confirmed", "yes").Want(http.StatusOK)
+	f.wantUnderWay(0)
+	adding("5", "confirmed", "yes", "enrol", "on").Want(http.StatusOK)
+
+	f.wantUnderWay(1)
+}
+
+func TestBranchesAndFormsInABrowser(t *testing.T) {
+	f := newFixture(t, "winback", "trigger.type", "segment", "trigger.segment_id", "new")
+	b := browser.New(t)
+	b.SetCookie(f.URL, f.editor.Cookie)
+	b.Open(f.URL + flow)
+	b.WaitText("#trigger", "enters “Opened nothing in 90 days”")
+
+	b.Follow(".path[aria-label=Yes] .gap a")
+	b.Follow("#add-wait_until")
+	b.Click("[value=Friday]")
+	b.Screenshot("automation-until")
+	b.Press("Add the step")
+	b.WaitText(".path[aria-label=Yes]", "Monday, Friday at 09:00")
+	b.Screenshot("automation-branches")
+	b.Press("Did they open “We have missed you”?")
+	b.Click("[value=clicked]")
+	b.Screenshot("automation-branch")
+	b.Press("Save")
+	b.WaitText(".flow", "Did they click in “We have missed you”?")
+	b.Follow("#trigger a")
+	b.Click("[value=date]")
+	b.Screenshot("automation-date")
+	b.Press("Save")
+	b.WaitText("#trigger", "Choose a field.")
+	b.Press("Review and start")
+	b.WaitText("main", "This cannot work yet")
+	b.Screenshot("automation-faults")
+	b.Open(f.URL + "/admin/automations")
+	b.Screenshot("automation-list")
+}

@@ -1,0 +1,54 @@
+package usage
+
+import (
+	"context"
+	"slices"
+
+	"postlane/internal/automation"
+	"postlane/internal/contact"
+	"postlane/internal/db"
+	"postlane/internal/problem"
+)
+
+func automationsUsing(ctx context.Context, q db.Querier, t Thing) (users []User, err error) {
+	all, err := automation.List(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	for _, a := range all {
+		if t.isInText() || t.Kind == Layout {
+			if a, err = automation.Get(ctx, q, a.ID); problem.Is(err, problem.KindNotFound) {
+				continue
+			} else if err != nil {
+				return nil, err
+			}
+		}
+		uses, err := t.isInPlan(ctx, q, a.Plan)
+		if err != nil {
+			return nil, err
+		}
+		if uses {
+			users = append(users, User{Automation, a.ID, a.Name, pathOf("/admin/automations", a.ID)})
+		}
+	}
+	return users, nil
+}
+
+func (t Thing) isInPlan(ctx context.Context, q db.Querier, p automation.Plan) (bool, error) {
+	lists, segments, fields, tags := []int64{p.ListID}, []int64{p.Trigger.SegmentID, p.ExitSegmentID}, []string{p.Trigger.Field}, []string{p.Trigger.Tag}
+	for _, n := range p.Steps.Nodes() {
+		lists, segments, fields, tags = append(lists, n.ListID), append(segments, n.SegmentID), append(fields, n.Field), append(tags, n.Tag)
+	}
+	if t.Kind == Tag { // Its spellings are those that a segment would take for the same.
+		var rule contact.Rule
+		for _, tag := range tags {
+			rule.Conditions = append(rule.Conditions, contact.Condition{Subject: contact.OnTag, Operator: contact.Is, Value: tag})
+		}
+		return t.isInRule(ctx, q, rule)
+	}
+	isInMail := func(m automation.Mail) bool {
+		return t.Kind == Layout && m.LayoutID == t.ID || t.isInDocument(m.Document, "")
+	}
+	return t.isInAudience(contact.Audience{ListIDs: lists, SegmentIDs: segments}) ||
+		t.Kind == Field && slices.Contains(fields, t.Name) || slices.ContainsFunc(p.Steps.Mails(), isInMail), nil
+}
