@@ -21,7 +21,7 @@ import (
 // openRoutes need neither a member nor an API key. A new one is added here on purpose.
 var openRoutes = regexp.MustCompile(`^/($|(` + strings.Join([]string{
 	"static", "uploads", "setup", "sign-in", "sign-out", "forgot-password", "reset-password", "invitation",
-	"subscribe", "confirm", "unsubscribe", "preferences", "my-data", "view", "archive", "c", "o",
+	"subscribe", "forms", "confirm", "unsubscribe", "preferences", "my-data", "view", "archive", "c", "o",
 	"api/docs", "api/v1/openapi",
 }, "|") + `)($|[/.]))`)
 

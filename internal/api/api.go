@@ -71,6 +71,7 @@ func newServer(services Services) *server {
 	s.addLists()
 	s.addContacts()
 	s.addFields()
+	s.addForms()
 	s.addImports()
 	s.addSegments()
 	s.addSuppressions()

@@ -15,6 +15,7 @@ type contactEvent struct {
 	Kind        history.Kind              `json:"kind" doc:"Such as created, list, address, edited, tagged, untagged, suppressed, unsuppressed or event."`
 	Source      history.Source            `json:"source" doc:"Such as form, confirmation, link, staff, api or import."`
 	Detail      string                    `json:"detail,omitempty"`
+	Wording     string                    `json:"wording,omitempty" doc:"What the reader agreed to in a form."`
 	ListID      int64                     `json:"list_id,omitempty"`
 	Status      string                    `json:"status,omitempty" doc:"On that list, from then on."`
 	Changes     map[string]history.Change `json:"changes,omitempty" doc:"By the name of the detail or custom field."`
@@ -42,7 +43,7 @@ func (s *server) contactHistory(ctx context.Context, in *historyInput) (*reply[p
 	events, err := history.Of(ctx, s.Pool, in.ID, history.Filter{Before: in.Cursor, Limit: in.Limit + 1})
 	events, next := cut(events, in.Limit, func(e history.Event) int64 { return e.ID })
 	return newPage(events, next, func(e history.Event) contactEvent {
-		return contactEvent{ID: e.ID, At: e.At, Kind: e.Kind, Source: e.Source, Detail: e.Detail,
+		return contactEvent{ID: e.ID, At: e.At, Kind: e.Kind, Source: e.Source, Detail: e.Detail, Wording: e.Wording,
 			ListID: e.ListID, Status: e.Status, Changes: e.Changes, Tags: e.Tags, Suppression: e.Reason, Name: e.Name, Data: objectOf(e.Data)}
 	}), err
 }

@@ -7,8 +7,11 @@ import (
 	"time"
 
 	"postlane/internal/confirmation"
+	"postlane/internal/contact"
+	"postlane/internal/form"
 	"postlane/internal/locale"
 	"postlane/internal/page"
+	"postlane/internal/plaintext"
 	"postlane/internal/signup"
 	"postlane/internal/staff"
 )
@@ -17,8 +20,11 @@ type newSignup struct {
 	Email     string      `json:"email" example:"ana@example.org"`
 	FirstName string      `json:"first_name,omitempty"`
 	LastName  string      `json:"last_name,omitempty"`
-	Language  locale.Lang `json:"language,omitempty"`
+	Language  locale.Lang `json:"language,omitempty" doc:"A contact who has a language keeps it."`
 	ListIDs   []int64     `json:"list_ids,omitempty" maxItems:"1000" doc:"Public lists. It may be left out when there is only one."`
+	Fields    fieldValues `json:"fields,omitempty" doc:"Custom fields. A known contact gets them, and the tags, only on confirming."`
+	Tags      []string    `json:"tags,omitempty" maxItems:"200"`
+	Consent   string      `json:"consent,omitempty" maxLength:"2000" doc:"The words that the visitor agreed to. They are kept in the contact's history."`
 	IP        netip.Addr  `json:"ip" example:"203.0.113.7" doc:"The visitor's address: kept as evidence of consent, and counted by the limits on sign-ups."`
 }
 
@@ -35,8 +41,11 @@ func (s *server) addSignups(contacts section) {
 
 func (s *server) signUp(ctx context.Context, in *withBody[newSignup]) (*reply[signupOutcome], error) {
 	given := in.Body
-	needsConfirmation, err := signup.Submit(ctx, s.Pool, s.Desk, signup.Form{
-		Email: given.Email, FirstName: given.FirstName, LastName: given.LastName, Language: given.Language, ListIDs: given.ListIDs,
+	answers := form.Answers{ListIDs: given.ListIDs, Consent: plaintext.Storable(given.Consent)}
+	answers.Profile = contact.Profile{FirstName: given.FirstName, LastName: given.LastName, Language: given.Language, Tags: given.Tags}
+	given.Fields.putInto(&answers.Profile, func(name string) string { return name })
+	needsConfirmation, err := signup.Submit(ctx, s.Pool, s.Desk, signup.Request{
+		Email: given.Email, Answers: answers,
 		Client: confirmation.Client{IP: given.IP.String(), Network: page.Network(given.IP)},
 	}, time.Now())
 	return &reply[signupOutcome]{signupOutcome{needsConfirmation}}, err

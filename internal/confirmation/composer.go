@@ -39,7 +39,8 @@ type letter struct {
 }
 
 // Compose mints a link for each mail whose request is still stored. No
-// suppression stops these mails: they are how a person comes back.
+// suppression stops these mails: they are how a person comes back. A contact
+// gets it in their own language, and anybody else in that of their request.
 func (c *Composer) Compose(ctx context.Context, mails []delivery.Mail) ([]delivery.Draft, error) {
 	look, err := c.library.Current(ctx, c.db)
 	if err != nil {
@@ -58,7 +59,8 @@ func (c *Composer) Compose(ctx context.Context, mails []delivery.Mail) ([]delive
 		), minted AS (
 			INSERT INTO confirmation_links (hash, confirmation_id) SELECT hash, id FROM wanted
 		)
-		SELECT position - 1, purpose, first_name, last_name, language,
+		SELECT position - 1, purpose, first_name, last_name,
+		       coalesce((SELECT nullif(language, '') FROM contacts WHERE email_key = wanted.email_key), language),
 		       ARRAY(SELECT name FROM lists WHERE lists.id = ANY (list_ids) ORDER BY name)
 		FROM wanted`, ids, hashes)
 	letters, err := pgx.CollectRows(rows, pgx.RowToStructByPos[letter])

@@ -59,7 +59,7 @@ type Request struct {
 	FirstName, LastName string
 	Language            locale.Lang
 	BrandID             int64 // Who writes. Zero is the first brand.
-	ListIDs             []int64
+	Signups             []Signup
 	Client
 }
 
@@ -67,16 +67,17 @@ type Request struct {
 type Pending struct {
 	ID int64
 	Request
+	Revision  int64 // Grows whenever a later request joins it.
 	Used      bool
 	CreatedAt time.Time
 }
 
 const selectPending = `
-	SELECT id, purpose, email, first_name, last_name, language, brand_id, list_ids, ip, used, created_at FROM confirmations `
+	SELECT id, purpose, email, first_name, last_name, language, brand_id, signups, ip, revision, used, created_at FROM confirmations `
 
 func scanPending(row pgx.CollectableRow) (p Pending, err error) {
 	var address string
-	err = row.Scan(&p.ID, &p.Purpose, &address, &p.FirstName, &p.LastName, &p.Language, &p.BrandID, &p.ListIDs, &p.IP, &p.Used, &p.CreatedAt)
+	err = row.Scan(&p.ID, &p.Purpose, &address, &p.FirstName, &p.LastName, &p.Language, &p.BrandID, &p.Signups, &p.IP, &p.Revision, &p.Used, &p.CreatedAt)
 	if err == nil {
 		p.Address, err = email.Parse(address)
 	}
@@ -101,12 +102,19 @@ func Read(ctx context.Context, q db.Querier, purpose Purpose, secret string, now
 }
 
 // Use marks a request as answered, and reports whether this was the first time.
-func Use(ctx context.Context, q db.Querier, id int64) (first bool, err error) {
-	tag, err := q.Exec(ctx, `UPDATE confirmations SET used = true WHERE id = $1 AND NOT used`, id)
-	if err != nil {
+// It refuses one that has changed since the given revision.
+func Use(ctx context.Context, q db.Querier, id, revision int64) (first bool, err error) {
+	var isUnchanged bool
+	err = q.QueryRow(ctx, `UPDATE confirmations SET used = (revision = $2) WHERE id = $1 AND NOT used RETURNING used`, id, revision).Scan(&isUnchanged)
+	switch {
+	case errors.Is(err, pgx.ErrNoRows):
+		return false, nil
+	case err != nil:
 		return false, fmt.Errorf("use confirmation %d: %w", id, err)
+	case !isUnchanged:
+		return false, problem.Conflict("reader.offer_changed")
 	}
-	return tag.RowsAffected() > 0, nil
+	return true, nil
 }
 
 // OfAddress returns the stored requests in a mailbox's name, oldest first.

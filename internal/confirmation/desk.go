@@ -3,6 +3,7 @@ package confirmation
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -60,10 +61,15 @@ func (d *Desk) Ask(ctx context.Context, request Request, now time.Time, wanted f
 		if isWanted, err := wanted(tx); err != nil || !isWanted {
 			return err
 		}
-		if recent, err := joinRecent(ctx, tx, request, now); err != nil || recent {
+		recent, err := Recent(ctx, tx, request, now)
+		if err != nil {
 			return err
 		}
-		return request.mail(ctx, tx, now)
+		if recent.ID == 0 {
+			return request.mail(ctx, tx, now)
+		}
+		recent.takeIn(request)
+		return recent.update(ctx, tx)
 	})
 }
 
@@ -107,19 +113,33 @@ func share(window config.Window, isBusyClient bool) config.Window {
 	return allowed
 }
 
-// joinRecent reports whether the address has had enough mail. The request's
-// lists then go to the latest mail, whose page shows them before the reader confirms.
-func joinRecent(ctx context.Context, tx pgx.Tx, r Request, now time.Time) (bool, error) {
-	tag, err := tx.Exec(ctx, `
-		UPDATE confirmations SET list_ids = ARRAY(SELECT DISTINCT unnest(list_ids || $3::bigint[]))
-		WHERE id = (
-			SELECT max(id) FROM confirmations WHERE email_key = $1 AND purpose = $2 AND brand_id = $8 AND NOT used AND created_at > $4
-			HAVING max(created_at) > $5 OR count(*) >= $6 AND max(expires_at) > $7)`,
-		r.Address.Key(), r.Purpose, r.ListIDs, now.Add(-day), now.Add(-resendAfter), perAddress, now, r.BrandID)
-	if err != nil {
-		return false, fmt.Errorf("count an address's confirmations: %w", err)
+// Recent returns the latest request in a mailbox's name if it has had enough
+// mail, and else the zero Pending. A further request then joins that one, whose
+// page shows it all before the reader confirms.
+func Recent(ctx context.Context, tx pgx.Tx, r Request, now time.Time) (Pending, error) {
+	rows, _ := tx.Query(ctx, selectPending+`
+		WHERE NOT used AND id = (
+			SELECT max(id) FROM confirmations WHERE email_key = $1 AND purpose = $2 AND brand_id = $3 AND NOT used AND created_at > $4
+			HAVING max(created_at) > $5 OR count(*) >= $6 AND max(expires_at) > $7)
+		FOR NO KEY UPDATE`,
+		r.Address.Key(), r.Purpose, r.BrandID, now.Add(-day), now.Add(-resendAfter), perAddress, now)
+	recent, err := pgx.CollectOneRow(rows, scanPending)
+	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
+		return Pending{}, fmt.Errorf("count an address's confirmations: %w", err)
 	}
-	return tag.RowsAffected() > 0, nil
+	return recent, nil
+}
+
+func (p Pending) update(ctx context.Context, tx pgx.Tx) error {
+	_, err := tx.Exec(ctx, `
+		UPDATE confirmations SET (first_name, last_name, language, list_ids, signups) = ($2, $3, $4, coalesce($5::bigint[], '{}'), $6),
+			revision = revision + 1
+		WHERE id = $1 AND (first_name, last_name, language, signups) <> ($2, $3, $4, $6)`,
+		p.ID, p.FirstName, p.LastName, p.Language, p.ListIDs(), p.Signups)
+	if err != nil {
+		return fmt.Errorf("add to confirmation %d: %w", p.ID, err)
+	}
+	return nil
 }
 
 func (r Request) mail(ctx context.Context, tx pgx.Tx, now time.Time) error {
@@ -127,10 +147,10 @@ func (r Request) mail(ctx context.Context, tx pgx.Tx, now time.Time) error {
 		Kind: delivery.Confirmation, Priority: delivery.PriorityTransactional, To: r.Address, BrandID: r.BrandID, ExpiresAt: now.Add(r.Purpose.Lifetime()),
 	}
 	err := tx.QueryRow(ctx, `
-		INSERT INTO confirmations (purpose, email, email_key, first_name, last_name, language, list_ids, ip, network, created_at, expires_at, brand_id)
-		VALUES ($1, $2, $3, $4, $5, $6, coalesce($7::bigint[], '{}'), $8, $9, $10, $11, $12) RETURNING id`,
-		r.Purpose, r.Address.String(), r.Address.Key(), r.FirstName, r.LastName, r.Language, r.ListIDs, r.IP, r.Network,
-		now, entry.ExpiresAt, r.BrandID).Scan(&entry.SourceID)
+		INSERT INTO confirmations (purpose, email, email_key, first_name, last_name, language, list_ids, ip, network, created_at, expires_at, brand_id, signups)
+		VALUES ($1, $2, $3, $4, $5, $6, coalesce($7::bigint[], '{}'), $8, $9, $10, $11, $12, coalesce($13::jsonb, '[]')) RETURNING id`,
+		r.Purpose, r.Address.String(), r.Address.Key(), r.FirstName, r.LastName, r.Language, r.ListIDs(), r.IP, r.Network,
+		now, entry.ExpiresAt, r.BrandID, r.Signups).Scan(&entry.SourceID)
 	if err != nil {
 		return fmt.Errorf("store a confirmation: %w", err)
 	}

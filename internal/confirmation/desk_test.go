@@ -93,7 +93,7 @@ func TestAFloodCannotBurnTheDailyQuota(t *testing.T) {
 
 	pending, err := confirmation.Read(t.Context(), f.site.DB, confirmation.Subscribe, path.Base(confirmtest.Take(t, f.site)[0].Link), f.now)
 	testenv.Must(t, err)
-	_, err = confirmation.Use(t.Context(), f.site.DB, pending.ID)
+	_, err = confirmation.Use(t.Context(), f.site.DB, pending.ID, pending.Revision)
 	testenv.Must(t, err)
 	f.want("once a real reader has confirmed", f.flood(manyClients), 1)
 }

@@ -14,8 +14,11 @@ import (
 
 // recordEvents writes into the history what the edits have changed.
 func recordEvents(ctx context.Context, tx pgx.Tx, cause history.Cause, edits []*edit) error {
-	if err := dropNeedlessRestatements(ctx, tx, cause.ActionID, edits); err != nil {
-		return err
+	// A subscriber who confirms a form's wording gives a new consent, which is kept.
+	if cause.Source != history.ByConfirmation || cause.Wording == "" {
+		if err := dropNeedlessRestatements(ctx, tx, cause.ActionID, edits); err != nil {
+			return err
+		}
 	}
 	events := make([]history.Event, 0, len(edits))
 	now, people := time.Now(), 0

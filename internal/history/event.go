@@ -41,6 +41,7 @@ type Cause struct {
 	Source     Source
 	Detail     string // the file, the member of staff, the API key
 	IP         string // the reader's, when it was their own act
+	Wording    string // what the reader agreed to, in a form with a consent box
 	CampaignID int64  // the campaign whose unsubscribe link was used
 	ActionID   int64  // the Action that it is part of, or that it undoes
 }
@@ -95,12 +96,13 @@ func Record(ctx context.Context, tx pgx.Tx, events []Event) error {
 		return nil
 	}
 	columns := []string{"contact_id", "at", "kind", "source", "detail", "ip", "campaign_id", "action_id",
-		"list_id", "was", "status", "reason", "tags", "changes"}
+		"list_id", "was", "status", "reason", "tags", "changes", "wording"}
 	_, err := tx.CopyFrom(ctx, pgx.Identifier{"contact_events"}, columns, pgx.CopyFromSlice(len(events), func(i int) ([]any, error) {
 		e := &events[i]
 		return []any{e.ContactID, e.At, string(e.Kind), string(e.Source), e.Detail, e.IP, e.CampaignID,
 			pgtype.Int8{Int64: e.ActionID, Valid: e.ActionID != 0}, e.ListID, pgtype.Text{String: e.Was, Valid: e.Was != ""}, e.Status,
-			pgtype.Text{String: e.Reason, Valid: e.Reason != ""}, pgtype.FlatArray[string](e.Tags), e.Changes}, nil
+			pgtype.Text{String: e.Reason, Valid: e.Reason != ""}, pgtype.FlatArray[string](e.Tags), e.Changes,
+			pgtype.Text{String: e.Wording, Valid: e.Wording != "" && e.Kind == OnList}}, nil
 	}))
 	if err != nil {
 		return fmt.Errorf("record events: %w", err)
@@ -119,7 +121,7 @@ type Filter struct {
 // action only said something again, which serve nothing but an undo.
 func Of(ctx context.Context, q db.Querier, contactID int64, filter Filter) ([]Event, error) {
 	rows, _ := q.Query(ctx, `
-		SELECT e.id, contact_id, at, kind, source, detail, ip, campaign_id, coalesce(action_id, 0),
+		SELECT e.id, contact_id, at, kind, source, detail, ip, coalesce(wording, ''), campaign_id, coalesce(action_id, 0),
 		       list_id, coalesce(was, ''), status, coalesce(reason, ''), tags, changes,
 		       coalesce(e.name, ''), coalesce(data, ''), '', coalesce(lists.name, '')
 		FROM contact_events e LEFT JOIN lists ON lists.id = list_id

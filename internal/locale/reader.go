@@ -27,13 +27,14 @@ type Group struct {
 var readerTexts = []Group{
 	{"pages", []string{"reader.", "nav.language"}},
 	{"mail", []string{"render.unsubscribe", "render.preferences", "render.view", "blocks.watch", "feed.read_more", "blocks.network_"}},
-	{"archive", []string{"archive.", "campaign.archive_title", "campaign.archive_empty", "campaign.archive_missing", "campaign.subscribe", "campaign.view_invalid", "page.pages", "page.first", "page.previous", "page.next", "page.date", "page.month_"}},
+	{"archive", []string{"archive.", "campaign.view_invalid", "page.date", "page.month_"}},
 	{"account", []string{
 		"account.email", "account.password", "account.new_password", "account.password_hint", "account.password_length", "account.busy",
 		"account.too_many_attempts", "account.wrong_sign_in", "account.sign_in", "account.signed_out", "account.unsent",
 		"account.back_to_sign_in", "account.forgot", "account.no_password_yet", "account.forgot_lead", "account.send_link",
 		"account.asked_title", "account.asked", "account.asked_help", "account.resets_delayed", "account.dead_link",
-		"account.new_password_title", "account.set_password", "account.password_set", "account.use_setup_link", "nav.mailpit", "nav.mailpit_hint",
+		"account.new_password_title", "account.set_password", "account.password_set", "account.use_setup_link",
+		"nav.mailpit", "nav.mailpit_hint", "sso.button", "sso.or_password", "sso.readers_only", "sso.passwords_off",
 	}},
 	{"errors", []string{
 		"email.empty", "email.no_at", "email.bad_mailbox", "email.bad_domain", "email.too_long",

@@ -5,7 +5,10 @@ import (
 	"html/template"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
+
+	"postlane/internal/contact"
 )
 
 // This file holds the data of the components in web/templates/shared.
@@ -108,6 +111,14 @@ func withOption(value any, label string, f field) field {
 func withOptions(choices []Choice, f field) field {
 	f.Choices = slices.Concat(f.Choices, choices)
 	return f
+}
+
+// listChoices offers lists to a reader.
+func listChoices(lists []contact.List) (choices []Choice) {
+	for _, list := range lists {
+		choices = append(choices, Choice{Value: strconv.FormatInt(list.ID, 10), Label: list.Name, Hint: list.Description})
+	}
+	return choices
 }
 
 type link struct{ URL, Label string }

@@ -51,7 +51,8 @@ func (p *renderer) functions() template.FuncMap {
 		"isGet":  func() bool { return p.r.Method == http.MethodGet },
 
 		"field": p.field, "value": p.value, "refusal": p.refusal,
-		"hint": withHint, "option": withOption, "options": withOptions, "id": withID, "maxBytes": withMaxBytes,
+		"listChoices": listChoices,
+		"hint":        withHint, "option": withOption, "options": withOptions, "id": withID, "maxBytes": withMaxBytes,
 		"link": p.link, "empty": newEmptyState, "action": p.withAction, "stat": newStat, "note": withNote,
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"path"
 	"sync"
 
+	"postlane/internal/locale"
 	"postlane/web"
 )
 
@@ -45,6 +46,12 @@ type frame struct {
 
 // Bare leaves out the brand's header and footer, for a page in another site's frame.
 func (r *Request) Bare() { r.isBare = true }
+
+// Preview makes a member's request a bare page, as readers get it in a language.
+func (r *Request) Preview(lang locale.Lang) {
+	r.Shell, r.isBare, r.speech.forTeam = nil, true, false
+	r.Speak(lang)
+}
 
 // Render answers with the page web/templates/NAME.html in its layout.
 func (r *Request) Render(name string, view any) error { return r.render(r.status(), name, view) }

@@ -13,6 +13,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync/atomic"
 
 	"github.com/go-chi/chi/v5"
 	"github.com/go-chi/chi/v5/middleware"
@@ -36,7 +37,8 @@ type Site struct {
 	assets    assets
 	templates templates
 	look      *db.Shared[*content.Look]
-	branded   map[string]bool // The first segments of the paths that each brand has.
+	resultKey atomic.Pointer[[]byte] // Nil until it is needed.
+	branded   map[string]bool        // The first segments of the paths that each brand has.
 }
 
 // New returns a Site that serves only its assets so far.

@@ -2,7 +2,6 @@ package privacy
 
 import (
 	"context"
-	"slices"
 
 	"github.com/jackc/pgx/v5"
 
@@ -15,7 +14,6 @@ import (
 	"postlane/internal/email"
 	"postlane/internal/history"
 	"postlane/internal/importer"
-	"postlane/internal/problem"
 	"postlane/internal/suppression"
 	"postlane/internal/transactional"
 	"postlane/internal/webhook"
@@ -25,24 +23,45 @@ import (
 // their addresses stays on the suppression list, and the counts of campaigns stay.
 func Erase(ctx context.Context, q db.Querier, contactID int64) error {
 	return suppression.Exclusively(ctx, q, func(tx pgx.Tx) error {
-		_, addresses, err := find(ctx, tx, contactID)
+		p, err := find(ctx, tx, contactID)
 		if err != nil {
 			return err
 		}
+		return p.erase(ctx, tx, "")
+	})
+}
+
+// Erase is the reader's own act. Proof is the secret of their link or session,
+// by which contact.IsErasedBy knows them afterwards.
+func (r Reader) Erase(ctx context.Context, q db.Querier, proof string) error {
+	p, err := r.find(ctx, q) // For a deleted contact this reads the whole ledger, so it takes no lock.
+	if err != nil {
+		return err
+	}
+	return suppression.Exclusively(ctx, q, func(tx pgx.Tx) error { return p.erase(ctx, tx, proof) })
+}
+
+func (p person) erase(ctx context.Context, tx pgx.Tx, proof string) error {
+	if p.ID != 0 {
 		// Their password, sessions, opens and clicks go with the contact's row.
-		if err := contact.Erase(ctx, tx, contactID); err != nil {
+		if err := contact.Erase(ctx, tx, p.ID); err != nil {
 			return err
 		}
-		if _, err := suppression.Add(ctx, tx, suppression.Erased, "", addresses...); err != nil {
-			return err
-		}
-		for _, address := range addresses {
-			if err := forget(ctx, tx, contactID, address); err != nil {
+	}
+	if _, err := suppression.Add(ctx, tx, suppression.Erased, "", p.addresses...); err != nil {
+		return err
+	}
+	for _, id := range p.ids {
+		for _, address := range p.addresses {
+			if err := forget(ctx, tx, id, address); err != nil {
 				return err
 			}
 		}
-		return nil
-	})
+		if err := contact.NoteErasure(ctx, tx, id, p.addresses[0], proof); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func forget(ctx context.Context, tx pgx.Tx, contactID int64, address email.Address) error {
@@ -55,34 +74,4 @@ func forget(ctx context.Context, tx pgx.Tx, contactID int64, address email.Addre
 	}
 	// Last, because stored messages are found through the ledger.
 	return delivery.Forget(ctx, tx, contactID, address)
-}
-
-// find returns a person with all their addresses, the present one first. The
-// ledger may know of one that they gave up before the history kept addresses.
-func find(ctx context.Context, q db.Querier, contactID int64) (person contact.Contact, addresses []email.Address, err error) {
-	if person, err = contact.Get(ctx, q, contactID); err != nil {
-		return person, nil, err
-	}
-	if addresses, err = contact.Addresses(ctx, q, person); err != nil {
-		return person, nil, err
-	}
-	mailed := map[string]email.Address{}
-	err = delivery.Each(ctx, q, delivery.Filter{ContactID: contactID}, func(row delivery.Row) error {
-		address, err := email.Parse(row.To)
-		if !slices.ContainsFunc(addresses, func(known email.Address) bool { return known.Key() == address.Key() }) {
-			mailed[address.Key()] = address
-		}
-		return err
-	})
-	if err != nil {
-		return person, nil, err
-	}
-	for _, address := range mailed {
-		if _, err := contact.ByAddress(ctx, q, address); problem.Is(err, problem.KindNotFound) {
-			addresses = append(addresses, address)
-		} else if err != nil {
-			return person, nil, err
-		}
-	}
-	return person, addresses, nil
 }

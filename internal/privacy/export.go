@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"io"
+	"maps"
 	"slices"
 	"time"
 
@@ -35,7 +36,7 @@ type dossier struct {
 	Tags            []string           `json:"tags,omitempty"`
 	TrackingRefused bool               `json:"tracking_refused"`
 	Suppression     suppression.Reason `json:"suppression,omitempty"`
-	CreatedAt       time.Time          `json:"created_at"`
+	CreatedAt       time.Time          `json:"created_at,omitzero"`
 
 	Lists    []membership `json:"lists,omitempty"`
 	Consents []consent    `json:"consents,omitempty"`
@@ -82,15 +83,20 @@ type run struct {
 }
 
 type cause struct {
-	Source history.Source `json:"source"`
-	Detail string         `json:"detail,omitempty"`
-	IP     string         `json:"ip,omitempty"`
+	Source  history.Source `json:"source"`
+	Detail  string         `json:"detail,omitempty"`
+	IP      string         `json:"ip,omitempty"`
+	Wording string         `json:"wording,omitempty"`
 }
 
 type request struct {
 	At      time.Time            `json:"at"`
 	Purpose confirmation.Purpose `json:"purpose"`
 	IP      string               `json:"ip"`
+	// What was typed, for a sign-up.
+	FirstName string            `json:"first_name,omitempty"`
+	LastName  string            `json:"last_name,omitempty"`
+	Fields    map[string]string `json:"fields,omitempty"`
 }
 
 type mail struct {
@@ -122,7 +128,11 @@ func Export(ctx context.Context, q db.Querier, contactID int64, w io.Writer) err
 	if err != nil {
 		return err
 	}
-	return export(ctx, q, contactID, scope{lists: lists, deletedLists: true}, w)
+	p, err := find(ctx, q, contactID)
+	if err != nil {
+		return err
+	}
+	return export(ctx, q, p, scope{lists: lists, deletedLists: true}, w)
 }
 
 // Export writes the reader's own copy, which names no other brand and no list
@@ -139,7 +149,11 @@ func (r Reader) Export(ctx context.Context, q db.Querier, w io.Writer) error {
 	if s.lists, err = r.knownLists(ctx, q); err != nil {
 		return err
 	}
-	return export(ctx, q, r.ID, s, w)
+	p, err := r.find(ctx, q)
+	if err != nil {
+		return err
+	}
+	return export(ctx, q, p, s, w)
 }
 
 // scope is what a dossier may tell of.
@@ -153,26 +167,22 @@ func (s scope) has(brandID int64) bool {
 	return s.brandID == 0 || s.brandID == cmp.Or(brandID, content.FirstBrand)
 }
 
-func export(ctx context.Context, q db.Querier, contactID int64, s scope, w io.Writer) error {
-	person, addresses, err := find(ctx, q, contactID)
-	if err != nil {
-		return err
-	}
+func export(ctx context.Context, q db.Querier, person person, s scope, w io.Writer) error {
 	d := dossier{
 		Email: person.Email, FirstName: person.FirstName, LastName: person.LastName, Language: person.Language,
 		Fields: person.Fields, Tags: person.Tags, TrackingRefused: person.TrackingRefused,
 		Suppression: person.Suppression, CreatedAt: person.CreatedAt, scope: s,
 	}
-	if err := d.addHistory(ctx, q, person); err != nil {
+	if err := d.addHistory(ctx, q, person.Contact); err != nil {
 		return err
 	}
 	if err := d.addRuns(ctx, q, person.ID); err != nil {
 		return err
 	}
-	if err := d.addMail(ctx, q, person, addresses); err != nil {
+	if err := d.addMail(ctx, q, person); err != nil {
 		return err
 	}
-	for i, address := range addresses {
+	for i, address := range person.addresses {
 		if i > 0 {
 			d.FormerEmails = append(d.FormerEmails, address.String())
 		}
@@ -197,7 +207,7 @@ func (d *dossier) addHistory(ctx context.Context, q db.Querier, person contact.C
 		if e.Source == history.ByStaff || e.Source == history.ByUndo || e.Source == history.ByImportUndo {
 			e.Detail = "" // It names somebody else.
 		}
-		switch by := (cause{e.Source, e.Detail, e.IP}); {
+		switch by := (cause{e.Source, e.Detail, e.IP, e.Wording}); {
 		case e.Kind == history.OnList && (hasList(d.scope.lists, e.ListID) || e.ListName == "" && d.scope.deletedLists):
 			d.Consents = append(d.Consents, consent{e.At, membership{e.ListName, contact.Status(e.Status)}, by})
 		case e.Kind != history.OnList:
@@ -228,7 +238,11 @@ func (d *dossier) addAddress(ctx context.Context, q db.Querier, address email.Ad
 	}
 	for _, r := range requests {
 		if d.scope.has(r.BrandID) {
-			d.Requests = append(d.Requests, request{r.CreatedAt, r.Purpose, r.IP})
+			typed := request{r.CreatedAt, r.Purpose, r.IP, r.FirstName, r.LastName, map[string]string{}}
+			for _, signup := range r.Signups {
+				maps.Copy(typed.Fields, signup.Fields)
+			}
+			d.Requests = append(d.Requests, typed)
 		}
 	}
 	records, err := bounce.OfAddress(ctx, q, address)
@@ -250,11 +264,17 @@ func (d *dossier) addAddress(ctx context.Context, q db.Querier, address email.Ad
 	return err
 }
 
-func (d *dossier) addMail(ctx context.Context, q db.Querier, person contact.Contact, addresses []email.Address) error {
+func (d *dossier) addMail(ctx context.Context, q db.Querier, person person) error {
 	var rows []delivery.Row
 	var campaignIDs []int64
-	for _, address := range addresses {
-		err := delivery.Each(ctx, q, delivery.Filter{ContactID: person.ID, Address: address}, func(row delivery.Row) error {
+	var filters []delivery.Filter
+	for _, id := range person.ids {
+		for _, address := range person.addresses {
+			filters = append(filters, delivery.Filter{ContactID: id, Address: address})
+		}
+	}
+	for _, filter := range filters {
+		err := delivery.Each(ctx, q, filter, func(row delivery.Row) error {
 			rows, campaignIDs = append(rows, row), append(campaignIDs, row.StreamID)
 			return nil
 		})

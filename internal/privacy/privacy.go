@@ -16,17 +16,19 @@ import (
 	"postlane/internal/confirmation"
 	"postlane/internal/contact"
 	"postlane/internal/db"
-	"postlane/internal/problem"
+	"postlane/internal/suppression"
 )
 
-// MailLink sends a contact the link to their data, from the brand that
-// contact.BrandFor chooses. For an unknown address it does nothing, and answers the same.
-func MailLink(ctx context.Context, q db.Querier, desk *confirmation.Desk, request confirmation.Request, now time.Time) error {
-	person, err := contact.ByAddress(ctx, q, request.Address)
-	isKnown := err == nil
-	if !isKnown && !problem.Is(err, problem.KindNotFound) {
+// MailLink sends a person the link to their data, from the brand that
+// contact.BrandFor chooses. For an address that is neither a contact nor
+// suppressed it does nothing, and answers the same. WasMailed says that a
+// newsletter's link has shown it to be in the ledger.
+func MailLink(ctx context.Context, q db.Querier, desk *confirmation.Desk, request confirmation.Request, wasMailed bool, now time.Time) error {
+	person, err := holder(ctx, q, request.Address)
+	if err != nil {
 		return err
 	}
+	isKnown := wasMailed || person.ID != 0 || person.Suppression != "" && person.Suppression != suppression.Erased
 	request.Purpose = confirmation.Access
 	if request.BrandID, err = contact.BrandFor(ctx, q, person.ID, request.BrandID); err != nil {
 		return err
@@ -40,7 +42,7 @@ func OpenLink(ctx context.Context, q db.Querier, secret string, now time.Time) (
 	if err != nil {
 		return Reader{}, err
 	}
-	person, err := contact.ByAddress(ctx, q, pending.Address)
+	person, err := holder(ctx, q, pending.Address)
 	return Reader{Contact: person, Proven: true, BrandID: pending.BrandID}, err
 }
 

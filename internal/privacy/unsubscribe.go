@@ -9,35 +9,36 @@ import (
 	"postlane/internal/db"
 	"postlane/internal/delivery"
 	"postlane/internal/email"
+	"postlane/internal/history"
 	"postlane/internal/link"
 	"postlane/internal/problem"
 	"postlane/internal/suppression"
 )
 
-// addressee returns the contact that a newsletter went to. If they have been
-// deleted since, and perhaps imported again under a new id, the ledger knows
-// their address: a contact with only an Email has no record any more, and the
-// zero contact is unknown altogether.
-func addressee(ctx context.Context, q db.Querier, recipient link.Recipient) (contact.Contact, error) {
-	if recipient.ContactID == 0 {
-		return contact.Contact{}, nil
+// findAddressee gives the reader the contact that a newsletter went to. If they
+// have been deleted since, and perhaps imported again under a new id, the ledger
+// knows their address. If they were erased, they may have come back.
+func (r *Reader) findAddressee(ctx context.Context, q db.Querier, contactID int64) (err error) {
+	if r.Contact, err = contact.Get(ctx, q, contactID); !problem.Is(err, problem.KindNotFound) {
+		return err
 	}
-	person, err := contact.Get(ctx, q, recipient.ContactID)
-	if !problem.Is(err, problem.KindNotFound) {
-		return person, err
-	}
-	mails, err := delivery.Search(ctx, q, delivery.Filter{StreamID: recipient.CampaignID, ContactID: recipient.ContactID, Limit: 1})
-	if err != nil || len(mails.Rows) == 0 {
-		return contact.Contact{}, err
-	}
-	address, err := email.Parse(mails.Rows[0].To)
+	mails, err := delivery.Search(ctx, q, delivery.Filter{ContactID: contactID, Limit: 1})
 	if err != nil {
-		return contact.Contact{}, err
+		return err
 	}
-	if person, err = contact.ByAddress(ctx, q, address); problem.Is(err, problem.KindNotFound) {
-		return contact.Contact{Email: address.String(), Status: contact.Unlisted}, nil
+	if len(mails.Rows) > 0 {
+		address, err := email.Parse(mails.Rows[0].To)
+		if err == nil {
+			r.Contact, err = holder(ctx, q, address)
+		}
+		return err
 	}
-	return person, err
+	successorID, wasErased, err := contact.Successor(ctx, q, contactID)
+	if err == nil && successorID != 0 {
+		return r.findAddressee(ctx, q, successorID) // An erased id never lives again, so this ends.
+	}
+	r.IsErased = wasErased
+	return err
 }
 
 // Addressee returns the holder of a newsletter's link. They see the campaign's brand.
@@ -50,9 +51,9 @@ func Addressee(ctx context.Context, q db.Querier, recipient link.Recipient) (Rea
 // the campaign and the contact, so it outlives the ledger's rows.
 type Departure struct {
 	Reader
-	// Leaving are the lists through which the campaign reached the reader, and
-	// Staying their other subscriptions, as far as the page may name them.
-	Leaving, Staying []contact.List
+	// Leaving are the lists through which the campaign reaches the reader, Left
+	// those that did, and Staying their other subscriptions, as far as the page may name them.
+	Leaving, Left, Staying []contact.List
 	// HasMore reports that the brand has other subscriptions of theirs, named or not.
 	HasMore bool
 
@@ -66,7 +67,10 @@ func openDeparture(ctx context.Context, q db.Querier, recipient link.Recipient) 
 		return d, err
 	}
 	d.BrandID, d.MailedTo = d.campaign.Audience.BrandID, d.campaign.Audience.ListIDs
-	d.Contact, err = addressee(ctx, q, recipient)
+	if recipient.ContactID == 0 {
+		return d, nil
+	}
+	err = d.findAddressee(ctx, q, recipient.ContactID)
 	return d, err
 }
 
@@ -74,7 +78,7 @@ func openDeparture(ctx context.Context, q db.Querier, recipient link.Recipient) 
 func PlanDeparture(ctx context.Context, q db.Querier, recipient link.Recipient) (Departure, error) {
 	d, err := openDeparture(ctx, q, recipient)
 	if err != nil || d.ID == 0 {
-		d.isDone = d.Status != contact.Unlisted
+		d.isDone = d.Email == "" || d.HasOptedOut()
 		return d, err
 	}
 	leaving, err := contact.ListsReaching(ctx, q, d.ID, d.campaign.Audience)
@@ -86,10 +90,13 @@ func PlanDeparture(ctx context.Context, q db.Querier, recipient link.Recipient) 
 		return d, err
 	}
 	for _, list := range known {
-		if slices.Contains(leaving, list.ID) {
+		switch status := d.StatusOn(list.ID); {
+		case slices.Contains(leaving, list.ID):
 			d.Leaving = append(d.Leaving, list)
-		} else if d.StatusOn(list.ID) == contact.Subscribed {
+		case status == contact.Subscribed:
 			d.Staying = append(d.Staying, list)
+		case status != contact.Unlisted && (slices.Contains(d.MailedTo, list.ID) || len(d.campaign.Audience.SegmentIDs) > 0):
+			d.Left = append(d.Left, list)
 		}
 	}
 	own, err := d.ListsIn(ctx, q, d.campaign.Audience)
@@ -107,13 +114,23 @@ func (d Departure) Leave(ctx context.Context, q db.Querier, source contact.Sourc
 	if d.IsDone() {
 		return nil
 	}
-	if d.ID != 0 {
-		_, err := contact.Leave(ctx, q, d.ID, d.campaign.Audience, contact.Consent{Source: source, IP: ip, CampaignID: d.campaign.ID})
-		return err
+	cause := history.Cause{Source: source, IP: ip, CampaignID: d.campaign.ID}
+	if d.ID == 0 {
+		return d.LeaveAll(ctx, q, cause)
 	}
-	address, err := email.Parse(d.Email)
+	_, err := contact.Leave(ctx, q, d.ID, d.campaign.Audience, cause)
+	return err
+}
+
+// LeaveAll makes the reader leave their brand. For one whom staff have deleted,
+// it keeps the next import from bringing them back.
+func (r Reader) LeaveAll(ctx context.Context, q db.Querier, cause history.Cause) error {
+	if r.ID != 0 {
+		return contact.LeaveBrand(ctx, q, r.ID, r.BrandID, cause)
+	}
+	address, err := r.Address()
 	if err == nil {
-		_, err = suppression.AddBy(ctx, q, contact.Consent{Source: source, IP: ip}, suppression.Unsubscribed, "", address)
+		_, err = suppression.AddBy(ctx, q, cause, suppression.Unsubscribed, "", address)
 	}
 	return err
 }

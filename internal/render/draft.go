@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"postlane/internal/locale"
 	"postlane/internal/render/css"
 	"postlane/internal/render/dom"
 	"postlane/internal/render/liquid"
@@ -62,7 +61,7 @@ func (d *draft) compose(source *Source, sheets *css.Cache) (document string, tex
 	}
 	// The text has the links that a reader can see, and no hidden one.
 	if source.Newsletter && !slices.ContainsFunc(text, d.isUnsubscribeLink) {
-		link := d.unsubscribeFooter(source.Language)
+		link := d.unsubscribeFooter(source.Design.Texts.T(source.Language, "render.unsubscribe"))
 		document = insertAt(document, dom.BodyEnd(document), link)
 		text = joinParagraphs(text, htmlToText(link))
 	}
@@ -85,10 +84,10 @@ func insertAt(document string, offset int, fragment string) string {
 }
 
 // unsubscribeFooter brings its own background, to be legible on any design.
-func (d *draft) unsubscribeFooter(language locale.Lang) string {
+func (d *draft) unsubscribeFooter(label string) string {
 	return `<div style="clear:both;margin:24px 0;text-align:center"><a href="` + d.mark(unsubscribeHole) +
 		`" style="padding:6px 12px;border-radius:4px;background:#ffffff;color:#52525b;font:13px/2 Arial,sans-serif">` +
-		html.EscapeString(locale.T(language, "render.unsubscribe")) + "</a></div>"
+		html.EscapeString(label) + "</a></div>"
 }
 
 // hiddenPreheader ends in blanks, which keep an inbox from showing the start

@@ -82,6 +82,7 @@ type Design struct {
 	// Empty means the body alone.
 	Layout string
 	Brand  Brand
+	Texts  locale.Corrections
 	Feed   *blocks.Feed // The posts of a mail that a feed makes.
 }
 
@@ -142,7 +143,8 @@ func (s Source) usesLayout() bool {
 func (s Source) compileBlocks() (*blocks.Mail, error) {
 	brand := s.Design.Brand
 	return blocks.Compile(s.Body, blocks.Setting{
-		Language: s.Language, Color: color.Of(brand.Color), Background: color.Of(brand.Background), LogoWidth: brand.LogoWidth, Feed: s.feed(),
+		Language: s.Language, Texts: s.Design.Texts,
+		Color: color.Of(brand.Color), Background: color.Of(brand.Background), LogoWidth: brand.LogoWidth, Feed: s.feed(),
 	})
 }
 
@@ -194,8 +196,8 @@ func (s Source) constants() Fields {
 		"mail_start":          start,
 		"mail_end":            end,
 		"mail_dark_mode":      !s.ownColors && (s.Format == Text || !color.IsSetIn(s.Body)),
-		"unsubscribe_label":   locale.T(language, "render.unsubscribe"),
-		"preferences_label":   locale.T(language, "render.preferences"),
-		"view_label":          locale.T(language, "render.view"),
+		"unsubscribe_label":   s.Design.Texts.T(language, "render.unsubscribe"),
+		"preferences_label":   s.Design.Texts.T(language, "render.preferences"),
+		"view_label":          s.Design.Texts.T(language, "render.view"),
 	}
 }

@@ -1,8 +1,9 @@
-// Package signup takes readers from the sign-up form to their lists. Nothing
+// Package signup takes readers from a sign-up form to their lists. Nothing
 // that it answers depends on whether an address is known.
 package signup
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -14,17 +15,17 @@ import (
 	"postlane/internal/contact"
 	"postlane/internal/db"
 	"postlane/internal/email"
-	"postlane/internal/locale"
+	"postlane/internal/form"
+	"postlane/internal/history"
 	"postlane/internal/problem"
-	"postlane/internal/suppression"
 )
 
-// Form is a filled sign-up form.
-type Form struct {
-	Email, FirstName, LastName string
-	Language                   locale.Lang
-	// ListIDs may be empty when the brand has only one public list.
-	ListIDs []int64
+// Request is a filled sign-up form.
+type Request struct {
+	Email string
+	// Answers may lack ListIDs when the brand has only one public list.
+	form.Answers
+	FormID  int64 // Zero for the brand's own page and for the API.
 	BrandID int64 // Of the page that was asked. Zero is the first brand.
 	// Trap is the value of a field that people do not see and bots fill.
 	Trap   string
@@ -32,41 +33,37 @@ type Form struct {
 }
 
 // isFromBot also catches links typed as names, which a mail would carry to the victim.
-func (f Form) isFromBot() bool {
-	names := strings.ToLower(f.FirstName + " " + f.LastName)
-	return f.Trap != "" || strings.Contains(names, "://") || strings.Contains(names, "www.")
+func (r Request) isFromBot() bool {
+	names := strings.ToLower(r.Name())
+	return r.Trap != "" || strings.Contains(names, "://") || strings.Contains(names, "www.")
 }
 
 // Submit mails a confirmation link, unless all the chosen lists do without one.
-// Even then a person who had opted out or was erased has to confirm, since
-// anybody can type their address.
-func Submit(ctx context.Context, q db.Querier, desk *confirmation.Desk, form Form, now time.Time) (needsConfirmation bool, err error) {
-	request := confirmation.Request{Purpose: confirmation.Subscribe, Client: form.Client}
-	if request.Address, err = email.Parse(form.Email); err != nil {
-		return false, err
-	}
-	profile, err := contact.Profile{FirstName: form.FirstName, LastName: form.LastName, Language: form.Language}.Clean()
+// Anybody can type any address, so even then a link is mailed to a person who
+// had opted out or was erased, and to a contact whose details would change.
+func Submit(ctx context.Context, q db.Querier, desk *confirmation.Desk, r Request, now time.Time) (needsConfirmation bool, err error) {
+	address, err := email.Parse(r.Email)
 	if err != nil {
 		return false, err
 	}
-	request.FirstName, request.LastName, request.Language = profile.FirstName, profile.LastName, profile.Language
-	lists, err := form.Lists(ctx, q)
+	if r.Profile, err = r.Clean(); err != nil {
+		return false, err
+	}
+	lists, err := r.Lists(ctx, q)
 	if err != nil {
 		return false, err
 	}
 	needsConfirmation = needConfirmation(lists)
-	if form.isFromBot() {
+	if r.isFromBot() {
 		return needsConfirmation, nil
 	}
 	// Each brand asks for its own lists, so that no mail names two.
 	for len(lists) > 0 {
-		request.BrandID = lists[0].BrandID
-		own := contact.OfBrand(lists, request.BrandID)
-		request.ListIDs = idsOf(own)
-		if err := ask(ctx, desk, request, profile, needConfirmation(own), now); err != nil {
+		brandID := lists[0].BrandID
+		if err := r.ask(ctx, desk, address, contact.OfBrand(lists, brandID), now); err != nil {
 			return false, err
 		}
-		lists = slices.DeleteFunc(lists, func(list contact.List) bool { return list.BrandID == request.BrandID })
+		lists = slices.DeleteFunc(lists, func(list contact.List) bool { return list.BrandID == brandID })
 	}
 	return needsConfirmation, nil
 }
@@ -75,29 +72,79 @@ func needConfirmation(lists []contact.List) bool {
 	return slices.ContainsFunc(lists, func(list contact.List) bool { return !list.SingleOptIn })
 }
 
-func ask(ctx context.Context, desk *confirmation.Desk, request confirmation.Request, profile contact.Profile, needsConfirmation bool, now time.Time) error {
-	return desk.Ask(ctx, request, now, func(tx pgx.Tx) (bool, error) {
-		if needsConfirmation {
-			return true, nil
+// ask takes the lists of one brand.
+func (r Request) ask(ctx context.Context, desk *confirmation.Desk, address email.Address, lists []contact.List, now time.Time) error {
+	r.ListIDs = idsOf(lists)
+	request := confirmation.Request{
+		Purpose: confirmation.Subscribe, Address: address, BrandID: lists[0].BrandID, Client: r.Client,
+		FirstName: r.FirstName, LastName: r.LastName, Language: r.Language,
+		Signups: []confirmation.Signup{{FormID: r.FormID, ListIDs: r.ListIDs, Fields: r.Fields, Meanings: r.Meanings, Tags: r.Tags, Consent: r.Consent}},
+	}
+	return desk.Ask(ctx, request, now, func(tx pgx.Tx) (needsMail bool, err error) {
+		if !needConfirmation(lists) {
+			if isDone, err := r.joinAtOnce(ctx, tx, address, now); err != nil || isDone {
+				return false, err
+			}
 		}
-		consent := contact.Consent{Source: contact.ByForm, IP: request.IP}
-		joined, err := contact.Join(ctx, tx, request.Address, profile, request.ListIDs, consent)
-		if problem.Is(err, problem.KindConflict) {
-			return true, nil
+		recent, err := confirmation.Recent(ctx, tx, request, now)
+		if err != nil || slices.ContainsFunc(recent.Signups, func(s confirmation.Signup) bool { return s.FormID == r.FormID }) {
+			return true, err // Sending a form again is no further sign-up.
 		}
-		return slices.ContainsFunc(request.ListIDs, func(id int64) bool { return joined.StatusOn(id) != contact.Subscribed }), err
+		return true, form.Count(ctx, tx, r.FormID, form.Counts{Signups: 1}, now)
 	})
 }
 
-// Lists returns the public lists that the form asks for, of which there is at least one.
-func (f Form) Lists(ctx context.Context, q db.Querier) ([]contact.List, error) {
+// joinAtOnce does what needs no confirmation, and reports whether that was all.
+func (r Request) joinAtOnce(ctx context.Context, tx pgx.Tx, address email.Address, now time.Time) (isDone bool, err error) {
+	before, err := known(ctx, tx, address)
+	if err != nil {
+		return false, err
+	}
+	after, err := contact.Join(ctx, tx, address, r.Profile, r.ListIDs, history.Cause{Source: history.ByForm, IP: r.Client.IP, Wording: r.Consent})
+	switch {
+	case problem.Is(err, problem.KindConflict): // They were erased.
+		return false, nil
+	case err != nil || !r.isStoredIn(after):
+		return false, err
+	case r.isStoredIn(before):
+		return true, nil
+	}
+	return true, form.Count(ctx, tx, r.FormID, form.Counts{Signups: 1, Confirmations: 1}, now)
+}
+
+// isStoredIn reports whether confirming would change nothing about a contact.
+func (r Request) isStoredIn(c contact.Contact) bool {
+	for name, value := range r.Fields {
+		if meaning := r.Meanings[name]; c.Fields[name] != value && (meaning == "" || c.Meanings[name] != meaning) {
+			return false
+		}
+	}
+	lacksTag := func(tag string) bool {
+		return !slices.ContainsFunc(c.Tags, func(own string) bool { return strings.EqualFold(own, tag) })
+	}
+	return cmp.Or(r.FirstName, c.FirstName) == c.FirstName && cmp.Or(r.LastName, c.LastName) == c.LastName &&
+		!slices.ContainsFunc(r.Tags, lacksTag) &&
+		!slices.ContainsFunc(r.ListIDs, func(id int64) bool { return c.StatusOn(id) != contact.Subscribed })
+}
+
+// known returns the zero contact for an address that is none.
+func known(ctx context.Context, q db.Querier, address email.Address) (contact.Contact, error) {
+	c, err := contact.ByAddress(ctx, q, address)
+	if problem.Is(err, problem.KindNotFound) {
+		return contact.Contact{}, nil
+	}
+	return c, err
+}
+
+// Lists returns the public lists that the request asks for, of which there is at least one.
+func (r Request) Lists(ctx context.Context, q db.Querier) ([]contact.List, error) {
 	lists, err := contact.PublicLists(ctx, q)
 	if err != nil {
 		return nil, err
 	}
-	if len(f.ListIDs) > 0 {
-		lists = only(lists, f.ListIDs)
-	} else if lists = contact.OfBrand(lists, f.BrandID); len(lists) > 1 {
+	if len(r.ListIDs) > 0 {
+		lists = only(lists, r.ListIDs)
+	} else if lists = contact.OfBrand(lists, r.BrandID); len(lists) > 1 {
 		return nil, problem.Invalid("list_ids", "reader.choose_a_list")
 	}
 	if len(lists) == 0 {
@@ -107,7 +154,7 @@ func (f Form) Lists(ctx context.Context, q db.Querier) ([]contact.List, error) {
 }
 
 func only(lists []contact.List, ids []int64) []contact.List {
-	return slices.DeleteFunc(lists, func(list contact.List) bool { return !slices.Contains(ids, list.ID) })
+	return slices.DeleteFunc(slices.Clone(lists), func(list contact.List) bool { return !slices.Contains(ids, list.ID) })
 }
 
 func idsOf(lists []contact.List) (ids []int64) {
@@ -115,45 +162,4 @@ func idsOf(lists []contact.List) (ids []int64) {
 		ids = append(ids, list.ID)
 	}
 	return ids
-}
-
-// Offer is what a confirmation link subscribes to.
-type Offer struct {
-	confirmation.Pending
-	Lists []contact.List
-}
-
-// Read returns a link's offer, and changes nothing.
-func Read(ctx context.Context, q db.Querier, secret string, now time.Time) (Offer, error) {
-	pending, err := confirmation.Read(ctx, q, confirmation.Subscribe, secret, now)
-	if err != nil {
-		return Offer{}, err
-	}
-	lists, err := contact.Lists(ctx, q)
-	if err != nil {
-		return Offer{}, err
-	}
-	if lists = only(lists, pending.ListIDs); len(lists) == 0 {
-		return Offer{}, problem.NotFound("reader.list_closed")
-	}
-	return Offer{Pending: pending, Lists: lists}, nil
-}
-
-// Confirm subscribes the owner of a link. A link does so once, so that it
-// cannot undo a later opt-out.
-func Confirm(ctx context.Context, q db.Querier, secret, ip string, now time.Time) error {
-	offer, err := Read(ctx, q, secret, now)
-	if err != nil {
-		return err
-	}
-	return suppression.Exclusively(ctx, q, func(tx pgx.Tx) error {
-		if first, err := confirmation.Use(ctx, tx, offer.ID); err != nil || !first {
-			return err
-		}
-		profile := contact.Profile{FirstName: offer.FirstName, LastName: offer.LastName, Language: offer.Language}
-		// The detail is the other half of the evidence: when and from where the form came.
-		consent := contact.Consent{Source: contact.ByConfirmation, IP: ip, Detail: offer.CreatedAt.UTC().Format(time.RFC3339) + " " + offer.IP}
-		_, err := contact.Join(ctx, tx, offer.Address, profile, idsOf(offer.Lists), consent)
-		return err
-	})
 }

@@ -26,6 +26,7 @@ func mainMenu() []page.MenuSection {
 			{Path: "/admin/contacts", Icon: "users", Label: "nav.contacts"},
 			{Path: "/admin/lists", Icon: "list", Label: "nav.lists"},
 			{Path: "/admin/segments", Icon: "filter", Label: "nav.segments"},
+			{Path: "/admin/forms", Icon: "user-plus", Label: "form.forms"},
 			{Path: "/admin/imports", Icon: "upload", Label: "nav.imports"},
 			{Path: "/admin/suppressions", Icon: "ban", Label: "nav.suppressions"},
 		}},
@@ -44,7 +45,7 @@ func settingsMenu() []page.MenuSection {
 			{Path: "/admin/settings/layouts", Icon: "layout", Label: "nav.layouts"},
 			{Path: "/admin/settings/images", Icon: "image", Label: "nav.images"},
 			{Path: "/admin/settings/system-mails", Icon: "mail", Label: "nav.system_mails"},
-			{Path: "/admin/settings/signup", Icon: "user-plus", Label: "nav.signup"},
+			{Path: "/admin/settings/languages", Icon: "globe", Label: "texts.languages"},
 		}},
 		{Title: "nav.connections", Links: []page.MenuLink{
 			{Path: "/admin/settings/sending", Icon: "server", Label: "nav.sending"},

@@ -17,19 +17,21 @@ type Kind string
 
 // The kinds.
 const (
-	List        Kind = "list"
-	Segment     Kind = "segment"
-	Field       Kind = "field"
-	Tag         Kind = "tag"
-	Layout      Kind = "layout"
-	Image       Kind = "image"
-	Campaign    Kind = "campaign"
-	Automation  Kind = "automation"
-	Template    Kind = "template"
-	SystemMail  Kind = "system_mail"
-	SavedDesign Kind = "saved_design"
-	Brand       Kind = "brand"
-	Import      Kind = "import"
+	List           Kind = "list"
+	Segment        Kind = "segment"
+	Field          Kind = "field"
+	Tag            Kind = "tag"
+	Layout         Kind = "layout"
+	Image          Kind = "image"
+	Campaign       Kind = "campaign"
+	Automation     Kind = "automation"
+	Template       Kind = "template"
+	SystemMail     Kind = "system_mail"
+	SavedDesign    Kind = "saved_design"
+	Brand          Kind = "brand"
+	Import         Kind = "import"
+	Form           Kind = "form"
+	PreferencePage Kind = "preference_page"
 )
 
 // Thing is something that can be in use.
@@ -51,6 +53,7 @@ type User struct {
 
 var finders = []func(context.Context, db.Querier, Thing) ([]User, error){
 	campaignsUsing, automationsUsing, segmentsUsing, importsUsing, templatesUsing, systemMailsUsing, layoutsUsing, brandsUsing, savedDesignsUsing,
+	formsUsing, preferencePagesUsing,
 }
 
 // Users returns all that uses the thing.

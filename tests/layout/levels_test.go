@@ -25,7 +25,7 @@ var levels = []struct {
 	{"history", []string{"history"}},
 	{"policies", []string{"content", "dkim", "pace", "suppression"}},
 	{"records", []string{"contact", "delivery", "presence"}},
-	{"features", []string{"bounce", "confirmation", "importer", "tracking", "transactional"}},
+	{"features", []string{"bounce", "confirmation", "form", "importer", "tracking", "transactional"}},
 	{"campaigns", []string{"campaign"}},
 	{"automations", []string{"automation"}},
 	{"flows", []string{"account", "dispatch", "feed", "inbox", "newsletter", "notice", "outbox", "privacy", "readiness", "signup", "startup", "status"}},

@@ -104,3 +104,36 @@ func TestCodeAndCatalogNameTheSameTexts(t *testing.T) {
 		t.Errorf("nothing uses the text %s", id)
 	}
 }
+
+func TestEveryTextForReadersExistsInEachOfTheirLanguages(t *testing.T) {
+	english := catalog(t, locale.English)
+	maps.DeleteFunc(english, func(id, _ string) bool { return !locale.IsForReaders(id) })
+	for id, shape := range english {
+		if strings.HasPrefix(shape, "plural: true") {
+			t.Errorf("%s has plural forms, which an admin cannot correct", id)
+		}
+	}
+	for _, lang := range locale.ReaderLangs()[len(locale.Langs()):] {
+		translated := catalog(t, lang)
+		ids := maps.Clone(english)
+		maps.Copy(ids, translated)
+		for id := range ids {
+			if english[id] != translated[id] {
+				t.Errorf("%s is %q for readers in English and %q in %s", id, english[id], translated[id], lang)
+			}
+		}
+	}
+}
+
+// The pages in tests check this too, for whatever text they meet.
+func TestReadersPagesUseOnlyTextsForReaders(t *testing.T) {
+	forReaders := regexp.MustCompile(`^(web/templates/(reader|archive)/|web/templates/account/(sign-in|forgot|asked)|` +
+		`internal/(public/(subscribe|preferences|archive|mailed)|signup|confirmation|privacy)/|internal/form/(open|input|embed))`)
+	for file, source := range sources(t) {
+		for _, call := range textCall.FindAllStringSubmatch(source, -1) {
+			if id := call[1]; forReaders.MatchString(file) && !locale.IsForReaders(id) && !strings.HasPrefix(id, "reader.") {
+				t.Errorf("%s shows %s, which package locale does not list for readers", file, id)
+			}
+		}
+	}
+}

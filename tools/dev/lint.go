@@ -20,16 +20,14 @@ type lintJSCommand struct{}
 
 // Run installs the checkers at the versions in the lock file, and runs them.
 func (lintJSCommand) Run(ctx context.Context) error {
+	if err := install.Checkers(ctx, "."); err != nil {
+		return err
+	}
 	npm, err := install.NPM.Get(ctx)
 	if err != nil {
 		return err
 	}
-	for _, args := range [][]string{{"ci", "--ignore-scripts", "--no-audit", "--no-fund", "--prefer-offline"}, {"run", "lint"}} {
-		cmd := npm.Command(ctx, args...)
-		cmd.Dir = "tools/lint"
-		if err := inForeground(cmd); err != nil {
-			return err
-		}
-	}
-	return nil
+	cmd := npm.Command(ctx, "run", "lint")
+	cmd.Dir = install.CheckersFolder
+	return inForeground(cmd)
 }

@@ -39,7 +39,7 @@ async function canArrive(form) {
 }
 
 // data-guard, on a form: ask before leaving what was typed in it unsaved.
-let unsaved = Boolean(document.querySelector("[data-guard] [aria-invalid=true]"));
+let unsaved = Boolean(document.querySelector("[data-guard] :is([aria-invalid=true], [data-unsaved])"));
 document.addEventListener("input", ({ target }) => (unsaved ||= Boolean(target.form?.matches("[data-guard]"))));
 addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
 

@@ -11,6 +11,8 @@ import (
 	"postlane/internal/privacy"
 )
 
+const linkPath = "/preferences/link"
+
 func (h handlers) askForAddress(r *page.Request) error { return r.Render("reader/find", nil) }
 
 func (h handlers) mailLinkToAddress(r *page.Request) error {
@@ -22,9 +24,9 @@ func (h handlers) mailLinkToReader(r *page.Request, v visit) error {
 }
 
 type linkSentView struct {
-	Address  string
-	IsKnown  bool
-	Lifetime time.Duration
+	Address string
+	IsKnown bool
+	Minutes float64
 }
 
 // mailLink takes a masked address for a visitor who did not type it.
@@ -34,11 +36,19 @@ func (h handlers) mailLink(r *page.Request, to, masked string) error {
 		return err
 	}
 	client := confirmation.Client{IP: r.Client(), Network: r.ClientNetwork()}
-	request := confirmation.Request{Address: address, Language: r.Lang, BrandID: r.BrandID(), Client: client}
-	if err := privacy.MailLink(r.Context(), h.db, h.desk, request, time.Now()); err != nil {
+	request := confirmation.Request{Address: address, Language: r.Wanted(), BrandID: r.BrandID(), Client: client}
+	if err := privacy.MailLink(r.Context(), h.db, h.desk, request, masked != "", time.Now()); err != nil {
 		return err
 	}
-	return r.Render("reader/link-sent", linkSentView{Address: cmp.Or(masked, to), IsKnown: masked != "", Lifetime: confirmation.Access.Lifetime()})
+	return page.RedirectToResult(r, linkPath, linkSentView{cmp.Or(masked, to), masked != "", confirmation.Access.Lifetime().Minutes()})
+}
+
+func (h handlers) showLinkSent(r *page.Request) error {
+	view, err := page.ReadResult[linkSentView](r)
+	if err != nil {
+		return r.Redirect("/preferences")
+	}
+	return r.Render("reader/link-sent", view)
 }
 
 func (h handlers) download(r *page.Request, v visit) error {
@@ -61,8 +71,9 @@ func (h handlers) askToErase(r *page.Request, v visit) error {
 }
 
 func (h handlers) erase(r *page.Request, v visit) error {
-	if err := privacy.Erase(r.Context(), h.db, v.ID); err != nil {
+	if err := v.Erase(r.Context(), h.db, v.proof); err != nil {
 		return err
 	}
-	return r.Render("reader/erased", nil)
+	r.Pick(r.Lang) // Their stored language has gone with the rest.
+	return r.Redirect(v.Base + "/erase")
 }

@@ -4,15 +4,17 @@ package preferences
 
 import (
 	"slices"
-	"strconv"
 
+	"postlane/internal/campaign"
 	"postlane/internal/confirmation"
 	"postlane/internal/contact"
 	"postlane/internal/db"
+	"postlane/internal/form"
 	"postlane/internal/link"
 	"postlane/internal/locale"
 	"postlane/internal/page"
 	"postlane/internal/privacy"
+	"postlane/internal/problem"
 )
 
 type handlers struct {
@@ -31,7 +33,8 @@ func Mount(site *page.Site, q db.Querier, links link.Builder, desk *confirmation
 	site.Post("/unsubscribe/{token}", h.unsubscribe, page.CrossOrigin, page.Streamed, page.Light)
 
 	mailLimit := page.PerMinute(30)
-	site.Post("/preferences/link", page.Form(h.mailLinkToAddress, h.askForAddress), mailLimit)
+	site.Get(linkPath, h.showLinkSent)
+	site.Post(linkPath, page.Form(h.mailLinkToAddress, h.askForAddress), mailLimit)
 	site.Post("/preferences/{token}/link", h.enter(h.byNewsletter, h.mailLinkToReader), mailLimit)
 
 	for base, entrance := range map[string]entrance{
@@ -51,41 +54,57 @@ func Mount(site *page.Site, q db.Querier, links link.Builder, desk *confirmation
 
 type preferencesView struct {
 	visit
-	ListChoices   []page.Choice
+	Choices       []contact.List
 	Subscriptions []int64 // Among those choices.
+	Questions     form.Inputs
 	Languages     []page.Choice
 }
 
-func (h handlers) show(r *page.Request, v visit) error {
-	lists, err := v.Lists(r.Context(), h.db)
-	if err != nil {
+func (h handlers) show(r *page.Request, v visit) (err error) {
+	view := preferencesView{visit: v}
+	if view.Choices, err = v.Lists(r.Context(), h.db); err != nil {
 		return err
 	}
-	view := preferencesView{visit: v, Languages: page.NamedLanguages(r.ReaderTexts().Langs())}
-	for _, list := range lists {
-		view.ListChoices = append(view.ListChoices, page.Choice{Value: strconv.FormatInt(list.ID, 10), Label: list.Name, Hint: list.Description})
-	}
-	for _, list := range v.Receives(lists) {
+	for _, list := range v.Receives(view.Choices) {
 		view.Subscriptions = append(view.Subscriptions, list.ID)
 	}
-	// Saving must not change a language that has no pages of its own, or pick one unasked.
-	if v.Language == "" {
-		view.Languages = slices.Insert(view.Languages, 0, page.Choice{Label: r.T("reader.any_language")})
-	} else if !slices.Contains(r.ReaderTexts().Langs(), v.Language) {
-		view.Languages = append(view.Languages, page.Choice{Value: string(v.Language), Label: contact.LanguageName(v.Language, r.Lang)})
+	if view.Questions, err = v.Inputs(r.Context(), h.db); err != nil {
+		return err
+	}
+	if view.Languages, err = h.languages(r, v.Language); err != nil {
+		return err
 	}
 	return r.Render("reader/preferences", view)
 }
 
+// languages offers those of the pages and of the brand's mail. Saving must not
+// change any other that the reader has, or pick one unasked.
+func (h handlers) languages(r *page.Request, own locale.Lang) ([]page.Choice, error) {
+	mailed, err := campaign.RecentLanguages(r.Context(), h.db, r.BrandID())
+	langs := slices.Concat(r.ReaderTexts().Langs(), mailed, []locale.Lang{own})
+	slices.Sort(langs)
+	choices := page.NamedLanguages(slices.Compact(langs))
+	if choices[0].Value == "" {
+		choices[0].Label = r.T("reader.any_language")
+	}
+	return choices, err
+}
+
 func (h handlers) save(r *page.Request, v visit) error {
+	if v.ID == 0 {
+		return problem.Conflict("reader.nothing_changed")
+	}
 	ticked, shownTicked := r.IDs("list_ids"), r.IDs("subscribed")
 	chosen := privacy.Preferences{
 		FirstName: r.Field("first_name"), LastName: r.Field("last_name"), Language: locale.Lang(r.Field("language")),
 		TrackingRefused: r.Checked("tracking_refused"),
-		Join:            without(ticked, shownTicked), Leave: without(shownTicked, ticked),
+		Join:            without(ticked, shownTicked), Leave: without(shownTicked, ticked), Answers: r.PostForm,
 	}
 	if err := v.Save(r.Context(), h.db, chosen, r.Client()); err != nil {
 		return err
+	}
+	if chosen.Language != "" {
+		r.Pick("") // A click in the footer must not outweigh what they have just saved.
 	}
 	r.Prefer(chosen.Language)
 	return r.Done(v.Base, "reader.saved")
@@ -97,7 +116,7 @@ func without(ids, others []int64) []int64 {
 
 func (h handlers) leaveAll(r *page.Request, v visit) error {
 	consent := contact.Consent{Source: contact.ByPreferences, IP: r.Client(), CampaignID: v.campaignID}
-	if err := contact.LeaveBrand(r.Context(), h.db, v.ID, r.BrandID(), consent); err != nil {
+	if err := v.LeaveAll(r.Context(), h.db, consent); err != nil {
 		return err
 	}
 	return r.Done(v.Base, "reader.left_all")

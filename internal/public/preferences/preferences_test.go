@@ -180,7 +180,7 @@ func TestAForwardedLinkNeitherGivesAwayNorErasesTheAccount(t *testing.T) {
 	f.wantLists("2")
 
 	f.visitor.Post(mail.Link+"/erase").Want(http.StatusOK, "Your data is erased")
-	f.visitor.Get(mail.Link).Want(http.StatusNotFound)
+	f.visitor.Post(mail.Link+"/data").Want(http.StatusOK, "Your data is erased").Without(ana)
 	f.visitor.Get(url).Want(http.StatusNotFound, "no longer stored")
 	f.oneClick().Want(http.StatusOK, "no longer stored")
 }

@@ -2,14 +2,15 @@ package preferences
 
 import (
 	"postlane/internal/contact"
+	"postlane/internal/history"
 	"postlane/internal/page"
 	"postlane/internal/privacy"
 )
 
 type unsubscribeView struct {
-	Visit                 visit
-	Leaving, Staying      []contact.List
-	IsTest, Done, HasMore bool
+	Visit                  visit
+	Leaving, Left, Staying []contact.List
+	IsTest, Done, HasMore  bool
 }
 
 func (h handlers) departure(r *page.Request) (privacy.Departure, unsubscribeView, error) {
@@ -23,7 +24,7 @@ func (h handlers) departure(r *page.Request) (privacy.Departure, unsubscribeView
 	}
 	r.Prefer(d.Language)
 	return d, unsubscribeView{
-		Visit: visit{Reader: d.Reader, Base: newsletterBase(r)}, Leaving: d.Leaving, Staying: d.Staying,
+		Visit: visit{Reader: d.Reader, Base: newsletterBase(r)}, Leaving: d.Leaving, Left: d.Left, Staying: d.Staying,
 		IsTest: recipient.ContactID == 0, Done: d.IsDone(), HasMore: d.HasMore,
 	}, err
 }
@@ -37,19 +38,21 @@ func (h handlers) askToUnsubscribe(r *page.Request) error {
 	return r.Render("reader/unsubscribe", view)
 }
 
-// unsubscribe answers without a redirect (RFC 8058, section 3.1).
+// unsubscribe answers a mailbox provider without a redirect (RFC 8058, section 3.1).
 func (h handlers) unsubscribe(r *page.Request) error {
 	d, view, err := h.departure(r)
 	if err != nil {
 		return err
 	}
-	source, ip := contact.ByOneClick, "" // The address would be the provider's.
 	if r.Field("from") == "page" {
-		source, ip = contact.ByLink, r.Client()
+		if err := d.Leave(r.Context(), h.db, history.ByLink, r.Client()); err != nil {
+			return err
+		}
+		return r.Redirect(r.URL.EscapedPath())
 	}
-	if err := d.Leave(r.Context(), h.db, source, ip); err != nil {
+	if err := d.Leave(r.Context(), h.db, history.ByOneClick, ""); err != nil { // The IP address would be the provider's.
 		return err
 	}
-	view.Done = true
+	view.Done, view.Left = true, append(view.Left, view.Leaving...)
 	return r.Render("reader/unsubscribe", view)
 }

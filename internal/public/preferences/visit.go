@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"net/http"
+	"net/url"
 	"strings"
 	"time"
 	"unicode/utf8"
 
 	"postlane/internal/confirmation"
+	"postlane/internal/contact"
 	"postlane/internal/link"
 	"postlane/internal/page"
 	"postlane/internal/privacy"
@@ -20,6 +22,7 @@ type visit struct {
 	privacy.Reader
 	Base       string // the path of their preferences
 	SignedIn   bool
+	proof      string // the secret of their mailed link or their session
 	campaignID int64
 }
 
@@ -36,17 +39,35 @@ func (h handlers) enter(find entrance, act action) page.Handler {
 		if v.BrandID != 0 {
 			err = cmp.Or(r.ShowAs(v.BrandID), err)
 		}
-		if errors.Is(err, errNotSignedIn) {
-			if r.URL.Path != "/preferences" || r.Method == http.MethodPost {
-				return r.Redirect("/preferences")
-			}
-			return h.askForAddress(r)
+		if errors.Is(err, errNotSignedIn) || problem.Is(err, problem.KindNotFound) {
+			return h.turnAway(r, v, err)
 		} else if err != nil {
-			return r.Refuse(err, h.askForAddress) // Whoever has a dead link can ask for another.
+			return err
 		}
 		r.Prefer(v.Language)
 		return act(r, v)
 	}
+}
+
+// turnAway answers a visitor whose link or session opens nothing. They can ask for a new link.
+func (h handlers) turnAway(r *page.Request, v visit, reason error) error {
+	isAtHome := r.URL.Path == "/preferences" && r.Method != http.MethodPost
+	if v.proof != "" && !isAtHome {
+		if isErased, err := contact.IsErasedBy(r.Context(), h.db, v.proof); err != nil {
+			return err
+		} else if isErased {
+			return r.Render("reader/erased", nil)
+		}
+	}
+	switch {
+	case r.Method == http.MethodPost:
+		return r.Redirect(v.Base + "?unsent=1")
+	case isAtHome:
+		return h.askForAddress(r)
+	case errors.Is(reason, errNotSignedIn):
+		return r.Redirect(v.Base)
+	}
+	return r.Refuse(reason, h.askForAddress)
 }
 
 func proven(act action) action {
@@ -58,36 +79,38 @@ func proven(act action) action {
 	}
 }
 
-func (h handlers) bySession(r *page.Request) (visit, error) {
+func (h handlers) bySession(r *page.Request) (v visit, err error) {
+	v = visit{Base: "/preferences", SignedIn: true, proof: r.SessionSecret()}
 	id, err := r.ContactID()
-	if err != nil {
-		return visit{}, err
-	} else if id == 0 {
-		return visit{}, errNotSignedIn
+	if err != nil || id == 0 {
+		return v, cmp.Or(err, errNotSignedIn)
 	}
-	reader, err := privacy.SignedIn(r.Context(), h.db, id, r.BrandID())
-	return visit{Reader: reader, Base: "/preferences", SignedIn: true}, err
+	v.Reader, err = privacy.SignedIn(r.Context(), h.db, id, r.BrandID())
+	return v, err
 }
 
-func (h handlers) byMailedLink(r *page.Request) (visit, error) {
-	secret := r.PathValue("secret")
-	reader, err := privacy.OpenLink(r.Context(), h.db, secret, time.Now())
-	return visit{Reader: reader, Base: confirmation.Access.Path() + secret}, err
+func (h handlers) byMailedLink(r *page.Request) (v visit, err error) {
+	v = visit{Base: confirmation.Access.Path() + url.PathEscape(r.PathValue("secret")), proof: r.PathValue("secret")}
+	v.Reader, err = privacy.OpenLink(r.Context(), h.db, v.proof, time.Now())
+	return v, err
 }
 
 func (h handlers) byNewsletter(r *page.Request) (visit, error) {
 	recipient, err := h.recipient(r)
+	v := visit{Base: newsletterBase(r), campaignID: recipient.CampaignID}
 	if err != nil {
-		return visit{}, err
+		return v, err
 	}
 	if recipient.ContactID == 0 {
-		return visit{}, problem.NotFound("reader.test_link")
+		return v, problem.NotFound("reader.test_link")
 	}
-	reader, err := privacy.Addressee(r.Context(), h.db, recipient)
-	if err == nil && reader.ID == 0 {
-		err = problem.NotFound("reader.gone")
+	switch v.Reader, err = privacy.Addressee(r.Context(), h.db, recipient); {
+	case err != nil || v.Email != "":
+		return v, err
+	case v.IsErased:
+		return v, problem.NotFound("reader.gone")
 	}
-	return visit{Reader: reader, Base: newsletterBase(r), campaignID: recipient.CampaignID}, err
+	return v, problem.NotFound("reader.link_outlived")
 }
 
 func (h handlers) recipient(r *page.Request) (link.Recipient, error) {
@@ -98,7 +121,9 @@ func (h handlers) recipient(r *page.Request) (link.Recipient, error) {
 	return recipient, nil
 }
 
-func newsletterBase(r *page.Request) string { return "/preferences/" + r.PathValue("token") }
+func newsletterBase(r *page.Request) string {
+	return "/preferences/" + url.PathEscape(r.PathValue("token"))
+}
 
 // Address is masked for a visitor who may have been forwarded the link.
 func (v visit) Address() string {

@@ -18,6 +18,8 @@ const evenAnswerTime = 10 * time.Millisecond
 // A person asks for a reset once or twice. A client that asks more often is busy.
 const personalResetsPerHour = 3
 
+const askedPath = "/forgot-password/sent"
+
 type askedView struct {
 	MailpitURL string
 	Lifetime   time.Duration
@@ -34,12 +36,19 @@ func (h handlers) requestReset(r *page.Request) error {
 		return err
 	}
 	busy := !h.recentResets.Allow(r.ClientNetwork(), now)
-	delayed, err := h.resets.Request(r.Context(), account.ResetRequest{Address: address, Lang: r.Lang, BrandID: r.BrandID(), BusyClient: busy}, now)
+	delayed, err := h.resets.Request(r.Context(), account.ResetRequest{Address: address, Lang: r.Wanted(), BrandID: r.BrandID(), BusyClient: busy}, now)
 	if err != nil {
 		return err
 	}
 	time.Sleep(time.Until(now.Add(evenAnswerTime)))
-	return r.Render("account/asked", askedView{MailpitURL: h.mailpitURL, Lifetime: account.ResetLifetime, Delayed: delayed, LateEvery: account.LateEvery})
+	if delayed {
+		return r.Redirect(askedPath + "?delayed=1")
+	}
+	return r.Redirect(askedPath)
+}
+
+func (h handlers) showAsked(r *page.Request) error {
+	return r.Render("account/asked", askedView{MailpitURL: h.mailpitURL, Lifetime: account.ResetLifetime, Delayed: r.Checked("delayed"), LateEvery: account.LateEvery})
 }
 
 type linkView struct {

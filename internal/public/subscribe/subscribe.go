@@ -1,109 +1,113 @@
-// Package subscribe serves the home page, the sign-up form and its confirmation.
+// Package subscribe serves the home page, the sign-up forms and their confirmation.
 package subscribe
 
 import (
-	"slices"
-	"strconv"
+	"net/http"
 	"time"
 
 	"postlane/internal/confirmation"
-	"postlane/internal/contact"
 	"postlane/internal/db"
+	"postlane/internal/form"
 	"postlane/internal/locale"
 	"postlane/internal/page"
 	"postlane/internal/signup"
 )
 
 type handlers struct {
-	db   db.Querier
-	desk *confirmation.Desk
+	db    db.Querier
+	desk  *confirmation.Desk
+	views *form.Views
 }
 
-// Mount adds the pages to the site.
-func Mount(site *page.Site, q db.Querier, desk *confirmation.Desk) {
-	h := handlers{db: q, desk: desk}
-	site.ForEachBrand("/", "/subscribe", confirmation.Subscribe.Path())
-	site.Get("/", h.form)
-	site.Get("/subscribe", h.form)
-	// Other sites embed the form. It takes no authority from a cookie.
-	site.Post("/subscribe", page.Form(h.submit, h.form), page.CrossOrigin, page.PerMinute(60), page.MaxBody(16<<10))
+// Mount adds the pages to the site. They gather the forms' views in what it
+// returns, for the caller to store.
+func Mount(site *page.Site, q db.Querier, desk *confirmation.Desk) *form.Views {
+	h := handlers{db: q, desk: desk, views: &form.Views{}}
+	site.ForEachBrand("/", "/subscribe", "/forms", confirmation.Subscribe.Path())
+	// Other sites embed the forms. They take no authority from a cookie.
+	fromAnySite := []page.Option{page.CrossOrigin, page.Framable, page.PerMinute(60), page.MaxBody(64 << 10)}
+
+	site.Get("/", h.showGeneral, page.Framable)
+	site.Get("/subscribe", h.showGeneral, page.Framable)
+	site.Post("/subscribe", page.Form(h.submitGeneral, h.showGeneral), fromAnySite...)
+	site.Get("/subscribe"+sentPath, h.showSent, page.Framable)
+
+	for _, path := range []string{"/forms/{id}", "/forms/{id}" + form.FramePath} {
+		options := []page.Option{page.Framable, page.Guard(bareInFrame)}
+		site.Get(path, h.showForm, options...)
+		site.Post(path, page.Form(h.submitForm, h.showForm), append(options, fromAnySite...)...)
+		site.Get(path+sentPath, h.showSent, options...)
+	}
+
 	// Whoever has a dead link can sign up again.
-	site.Get(confirmation.Subscribe.Path()+"{secret}", page.Form(h.offer, h.form))
-	site.Post(confirmation.Subscribe.Path()+"{secret}", page.Form(h.confirm, h.form))
+	confirmPath, showOffer := confirmation.Subscribe.Path()+"{secret}", page.Form(h.showOffer, h.showGeneral)
+	site.Get(confirmPath, showOffer, page.Framable)
+	site.Post(confirmPath, page.Form(h.confirm, showOffer))
+	return h.views
 }
 
-type formView struct {
-	Brand  string
-	Lists  []page.Choice
-	Chosen []int64
+func show(r *page.Request, p form.Page) error {
+	p.Brand = r.Brand().Name
+	return r.Render("reader/subscribe", p)
 }
 
-func (h handlers) form(r *page.Request) error {
-	lists, err := contact.PublicLists(r.Context(), h.db)
-	if err != nil {
-		return err
+// given takes the language that the embedding site asks for, if it names one.
+func given(r *page.Request) locale.Lang {
+	langs := locale.Accepted(r.Field("language"))
+	if len(langs) == 0 {
+		return ""
 	}
-	view := formView{Chosen: r.IDs("list")}
-	if chosen := slices.DeleteFunc(slices.Clone(lists), func(list contact.List) bool { return !slices.Contains(view.Chosen, list.ID) }); len(chosen) > 0 {
-		if err := showAsBrandOf(r, chosen); err != nil {
-			return err
-		}
-		lists = chosen
-	}
-	view.Brand = r.Brand().Name
-	for _, list := range contact.OfBrand(lists, r.BrandID()) {
-		view.Lists = append(view.Lists, page.Choice{Value: strconv.FormatInt(list.ID, 10), Label: list.Name, Hint: list.Description})
-	}
-	return r.Render("reader/subscribe", view)
+	r.Prefer(langs[0])
+	return langs[0]
 }
 
-// showAsBrandOf keeps links and embedded forms right after their lists have moved to another brand.
-func showAsBrandOf(r *page.Request, lists []contact.List) error {
-	if len(contact.OfBrand(lists, r.BrandID())) > 0 {
-		return nil
-	}
-	return r.ShowAs(lists[0].BrandID)
-}
+const sentPath = "/sent"
 
-type submittedView struct {
+type sent struct {
 	Email             string
 	NeedsConfirmation bool
 }
 
-func (h handlers) submit(r *page.Request) error {
-	r.Prefer(locale.Lang(r.Field("language")))
-	form := signup.Form{
-		Email: r.Field("email"), FirstName: r.Field("first_name"), LastName: r.Field("last_name"),
-		Language: r.Lang, ListIDs: r.IDs("list_ids"), BrandID: r.BrandID(), Trap: r.Field("remark"),
+type sentView struct {
+	sent
+	Thanks string
+}
+
+// submit takes the answers with what every form has, and leads on to the result.
+func (h handlers) submit(r *page.Request, f form.Form, answers form.Answers) error {
+	answers.Language = r.Wanted()
+	request := signup.Request{
+		Email: r.Field("email"), Answers: answers, FormID: f.ID, BrandID: r.BrandID(), Trap: r.Field("remark"),
 		Client: confirmation.Client{IP: r.Client(), Network: r.ClientNetwork()},
 	}
-	if lists, err := form.Lists(r.Context(), h.db); err == nil { // Submit reports any error.
-		if err := showAsBrandOf(r, lists); err != nil {
+	needsConfirmation, err := signup.Submit(r.Context(), h.db, h.desk, request, time.Now())
+	if err != nil {
+		return err
+	}
+	if f.ThanksURL != "" {
+		return leaveFor(r, f.ThanksURL)
+	}
+	return page.RedirectToResult(r, r.URL.Path+sentPath, sent{request.Email, needsConfirmation})
+}
+
+// leaveFor sends the browser to an address that staff have given.
+func leaveFor(r *page.Request, url string) error {
+	http.Redirect(r.W, r.Request, url, http.StatusSeeOther)
+	return nil
+}
+
+func (h handlers) showSent(r *page.Request) error {
+	result, err := page.ReadResult[sent](r)
+	if err != nil {
+		return err
+	}
+	view := sentView{sent: result}
+	if id := r.ID("id"); id != 0 {
+		f, err := form.Get(r.Context(), h.db, id)
+		if err != nil {
 			return err
 		}
+		view.Thanks = f.Thanks
 	}
-	needsConfirmation, err := signup.Submit(r.Context(), h.db, h.desk, form, time.Now())
-	if err != nil {
-		return err
-	}
-	return r.Render("reader/submitted", submittedView{Email: form.Email, NeedsConfirmation: needsConfirmation})
-}
-
-func (h handlers) offer(r *page.Request) error {
-	offer, err := signup.Read(r.Context(), h.db, r.PathValue("secret"), time.Now())
-	if err != nil {
-		return err
-	}
-	if err := r.ShowAs(offer.BrandID); err != nil {
-		return err
-	}
-	r.Prefer(offer.Language)
-	return r.Render("reader/confirm", offer)
-}
-
-func (h handlers) confirm(r *page.Request) error {
-	if err := signup.Confirm(r.Context(), h.db, r.PathValue("secret"), r.Client(), time.Now()); err != nil {
-		return err
-	}
-	return r.Redirect(r.URL.EscapedPath())
+	return r.Render("reader/submitted", view)
 }

@@ -9,6 +9,7 @@ import (
 	"postlane/internal/confirmation"
 	"postlane/internal/contact"
 	"postlane/internal/email"
+	"postlane/internal/form"
 	"postlane/internal/history"
 	"postlane/internal/problem"
 	"postlane/internal/public/subscribe"
@@ -21,17 +22,18 @@ type fixture struct {
 	*testing.T
 	*site.Site
 	visitor *site.Client
+	views   *form.Views
 }
 
 func newFixture(t *testing.T, lists ...contact.ListSettings) fixture {
 	t.Parallel()
 	s := site.New(t)
-	subscribe.Mount(s.Public, s.DB, confirmation.NewDesk(s.DB, s.Config.Rate))
+	views := subscribe.Mount(s.Public, s.DB, confirmation.NewDesk(s.DB, s.Config.Rate))
 	for _, list := range lists {
 		_, err := contact.CreateList(t.Context(), s.DB, list)
 		testenv.Must(t, err)
 	}
-	return fixture{t, s, s.Visitor()}
+	return fixture{t, s, s.Visitor(), views}
 }
 
 var news = contact.ListSettings{Name: "Tea & <News>", Public: true}
