@@ -147,7 +147,7 @@ func TestAutomationThatCannotWorkDoesNotStartAndSaysWhichStep(t *testing.T) {
 		"is not a date":                       f.plan(automation.Trigger{Type: automation.OnDate, Field: "score"}, mail("A")),
 		"Name the event":                      f.plan(onEvent(""), mail("A")),
 		"What starts a run cannot also end":   with(f.plan(onEvent("cart"), mail("A")), func(p *automation.Plan) { p.StopOnEvent = "cart" }),
-		"Give the link's whole address, from": f.plan(automation.Trigger{Type: automation.OnClicked, URL: "example.org"}, mail("A")),
+		"Give the link’s whole address, from": f.plan(automation.Trigger{Type: automation.OnClicked, URL: "example.org"}, mail("A")),
 	} {
 		id := f.create(plan)
 		f.wantRefusal(f.editor.Start(f.ctx, f.DB, id, f.now), want)

@@ -43,7 +43,7 @@ func Recipes(lang locale.Lang) []Recipe {
 			Steps:   Steps{mail("wishes")},
 		}},
 		{Name: "winback", Segment: &contact.Segment{Name: text("silent_segment"), Rule: silent}, Plan: Plan{
-			Trigger: Trigger{Type: OnSegment},
+			Trigger: Trigger{Type: OnSegment}, Mailing: Mailing{Track: true}, // Its branches ask about opens.
 			Steps: Steps{mail("missed"), wait(7 * day), {Type: Branch, If: Opened, No: Steps{
 				mail("last_call"), wait(7 * day), {Type: Branch, If: Opened, No: Steps{{Type: AddTag, Tag: text("silent_tag")}}},
 			}}},
@@ -55,7 +55,7 @@ func Recipes(lang locale.Lang) []Recipe {
 		}},
 	}
 	for i, recipe := range recipes {
-		recipes[i].Plan.Name, recipes[i].Plan.Track = text(recipe.Name), true
+		recipes[i].Plan.Name = text(recipe.Name)
 	}
 	return recipes
 }

@@ -17,6 +17,7 @@ import (
 	"postlane/internal/privacy"
 	"postlane/internal/staff"
 	"postlane/internal/testenv/brandtest"
+	"postlane/internal/usage"
 )
 
 func recipient(stepID, contactID int64) link.Recipient {
@@ -258,6 +259,26 @@ func TestChainThatAnEventStartsEachTimeIsNoLoop(t *testing.T) {
 	}
 
 	f.wantMail("ana: Thanks Thanks Thanks")
+}
+
+func TestWhatAnAutomationUsesCannotBeDeleted(t *testing.T) {
+	f := newFixture(t)
+	f.join("ana", contact.Profile{Tags: []string{"Élève"}, Fields: map[string]string{"coupon": "X1"}})
+	offers, plan := f.List("Offers", 0), f.plan(onTag("eleve"), mail("{{ coupon }}"))
+	plan.ExitSegmentID = f.segment(tagRule(contact.Is, "bought"))
+	plan.Steps = append(plan.Steps, automation.Step{Type: automation.AddToList, ListID: offers})
+	f.start(plan)
+	f.pass(0)
+
+	for _, thing := range []usage.Thing{
+		{Kind: usage.List, ID: f.list}, {Kind: usage.List, ID: offers}, {Kind: usage.Segment, ID: plan.ExitSegmentID},
+		{Kind: usage.Field, Name: "coupon"}, {Kind: usage.Tag, Name: "Élève"},
+	} {
+		users, err := usage.Users(f.ctx, f.DB, thing)
+		if f.must(err); len(users) != 1 || users[0].Kind != usage.Automation {
+			t.Errorf("%+v is used by %+v", thing, users)
+		}
+	}
 }
 
 func TestFailedMailHoldsNobodyUpAndCanBeRetried(t *testing.T) {

@@ -84,6 +84,7 @@ func (s story) buildWelcomeSeries(b *browser.Browser) {
 	b.Screenshot("welcome-recipes")
 	b.Press("New automation")
 	b.Fill("#name", "Welcome")
+	b.Click("#track")
 	b.Screenshot("welcome-settings")
 	b.Press("Create and see the steps")
 

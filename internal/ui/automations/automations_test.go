@@ -182,5 +182,6 @@ func TestBranchesAndFormsInABrowser(t *testing.T) {
 	b.WaitText("main", "This cannot work yet")
 	b.Screenshot("automation-faults")
 	b.Open(f.URL + "/admin/automations")
+	b.WaitText("table", "Series")
 	b.Screenshot("automation-list")
 }

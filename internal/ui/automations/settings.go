@@ -7,6 +7,7 @@ import (
 
 	"postlane/internal/automation"
 	"postlane/internal/contact"
+	"postlane/internal/content"
 	"postlane/internal/page"
 	"postlane/internal/problem"
 )
@@ -39,12 +40,14 @@ func recipe(r *page.Request) automation.Recipe {
 	if i := slices.IndexFunc(recipes, func(recipe automation.Recipe) bool { return recipe.Name == r.Field("recipe") }); i >= 0 {
 		return recipes[i]
 	}
-	return automation.Recipe{Plan: automation.Plan{Trigger: automation.Trigger{Type: automation.OnSubscribed}, Mailing: automation.Mailing{Track: true}}}
+	return automation.Recipe{Plan: automation.Plan{Trigger: automation.Trigger{Type: automation.OnSubscribed}}}
 }
 
 func (h handlers) newSettings(r *page.Request) error {
 	view := settingsView{Recipe: recipe(r)}
 	view.Plan, view.Status = view.Recipe.Plan, automation.Draft
+	brand := r.BrandOf(content.FirstBrand) // No list is chosen yet.
+	view.Track, view.UTM = view.Track || brand.Track, brand.UTM
 	return h.showSettings(r, view)
 }
 
