@@ -182,7 +182,7 @@ func noisyPicture() []byte {
 func sendingForms() []script {
 	const revision = "revision=${campaigns.revision}"
 	return []script{
-		{adminForm("/deliveries/$failed/retry", "")},
+		{retryable(adminForm("/deliveries/$failed/retry", ""))},
 		{
 			adminForm("/campaigns/30/duplicate", ""), adminForm(newCampaign+"/test", "test_to=tester$n@example.org"),
 			adminForm(newCampaign+"/edit/test", draftForm+"&test_to=tester$n@example.org"),

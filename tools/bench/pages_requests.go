@@ -151,7 +151,12 @@ func sends() []script {
 		{{route: smtpRoute, body: "From: news@example.com\r\nTo: buyer@example.org\r\nSubject: Receipt\r\n\r\nThank you.\r\n"}},
 		{call("POST", "/messages?", `{"to": "buyer$n@example.org", "template": "receipt", "data": {"name": "Ana"}}`)},
 		{call("POST", "/campaigns/30/test", `{"to": ["tester$n@example.org"]}`)},
-		{call("POST", "/deliveries/$failed/retry", "")},
+		{retryable(call("POST", "/deliveries/$failed/retry", ""))},
+		{
+			call("POST", "/campaigns?stuck", `{"name": "Stuck $n", "subject": "News", "list_ids": [1], "body": "Hello"}`),
+			stuck(call("GET", newCampaign+"?stuck", "")),
+			call("POST", "/deliveries/${deliveries.id}/cancel", ""), call("POST", newCampaign+"/give-up", ""),
+		},
 		{
 			call("POST", "/campaigns?", `{"name": "Issue $n", "subject": "News", "list_ids": [1], "format": "markdown", "body": "Hello"}`),
 			call("POST", newCampaign+"/schedule", `{"at": "2099-01-01T00:00:00Z"}`), call("POST", newCampaign+"/unschedule", ""),
@@ -159,6 +164,21 @@ func sends() []script {
 			call("POST", newCampaign+"/resume", ""), call("POST", newCampaign+"/cancel", ""),
 		},
 	}
+}
+
+// retryable makes $failed a mail that may be retried.
+func retryable(r request) request {
+	r.before = `UPDATE deliveries SET reason = 'attempts_used', finished_at = now() WHERE id = $failed`
+	return r
+}
+
+// stuck pauses the newest campaign with 100 mails left.
+func stuck(r request) request {
+	r.before = `
+		UPDATE campaigns SET status = 'paused', started_at = now(), fanned_out = true WHERE id = ${campaigns.id};
+		INSERT INTO deliveries (stream_id, contact_id, kind, priority, address)
+		SELECT ${campaigns.id}, id, 'newsletter', 0, email FROM contacts ORDER BY id DESC LIMIT 100`
+	return r
 }
 
 func exports() group {
