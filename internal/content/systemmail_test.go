@@ -87,6 +87,14 @@ func TestEditCannotLockPeopleOut(t *testing.T) {
 	}
 }
 
+func TestAFieldOfTheFooterIsStillUnknownInTheBody(t *testing.T) {
+	body := `{"version":1,"sections":[{"columns":[{"blocks":[{"type":"html","html":"<a href=\"{{ reset_url }}\">Go</a> {{ preferences_url }}"}]}]}]}`
+	err := saveReset(t, testenv.DB(t), 0, document.Variant{Format: render.Blocks, Subject: "Hi", Body: body})
+	if want := "there is no field “preferences_url”"; err == nil || !strings.Contains(err.Error(), want) {
+		t.Errorf("got %v, want %q", err, want)
+	}
+}
+
 func BenchmarkReset(b *testing.B) {
 	cfg := testenv.Config(b)
 	look, err := content.NewLibrary(testenv.Links(cfg)).Current(b.Context(), testenv.DB(b))

@@ -70,13 +70,13 @@ type Program struct {
 // Reads reports whether the program names a variable.
 func (p *Program) Reads(name string) bool { return slices.Contains(p.reads, name) }
 
-// Field is a variable that the reader supplies, with the place where it first appears.
+// Field is a variable that the reader supplies, with the line where it first appears in a part.
 type Field struct {
 	Name string
 	Part string
 	Line int
 	// Optional holds when the author has provided for an empty value, with a
-	// default or a condition, wherever the field appears.
+	// default or a condition, wherever the part has the field.
 	Optional bool
 }
 
@@ -84,7 +84,7 @@ type Field struct {
 func (p *Program) Fields() []Field {
 	var fields []Field
 	own := map[string]bool{forloop: true, tablerowloop: true}
-	positions := map[string]int{}
+	positions := map[Field]int{} // By name and part.
 	for _, s := range p.steps {
 		isShown := s.kind == objectChunk || s.name == "assign"
 		optional := !isShown || s.guarded || slices.Contains(s.filters, "default")
@@ -92,10 +92,11 @@ func (p *Program) Fields() []Field {
 			if _, isPreset := p.preset[name]; isPreset || own[name] {
 				continue
 			}
-			if i, seen := positions[name]; seen {
+			key := Field{Name: name, Part: s.part}
+			if i, seen := positions[key]; seen {
 				fields[i].Optional = fields[i].Optional && optional
 			} else {
-				positions[name], fields = len(fields), append(fields, Field{name, s.part, s.line, optional})
+				positions[key], fields = len(fields), append(fields, Field{name, s.part, s.line, optional})
 			}
 		}
 		own[s.sets] = true
