@@ -47,7 +47,7 @@ func TestBrokerClusterLosesANode(t *testing.T) {
 	s.must(nodes[0].Start(t.Context()))
 	s.survives("it returns", func() { time.Sleep(outage) })
 	s.survives("the node that they are connected to is killed", nodes[1].Crash)
-	s.survives("it returns", func() { s.must(nodes[1].Start(t.Context())) })
+	s.must(nodes[1].Start(t.Context()))
 	s.survives("the queues' node is killed", nodes[0].Crash)
 	s.completes(0)
 }

@@ -171,7 +171,7 @@ func TestDropAfterTheBodyRepeatsThatMailWithItsMessageID(t *testing.T) {
 
 func TestRelayThatDropsEveryBodyIsNotGivenTheWholeList(t *testing.T) {
 	takeSeat(t)
-	s := midCampaign(t)
+	s := midCampaign(t, "POSTLANE_RETRY_DELAYS=42s,42s") // No mail gets its third and last copy during the fault.
 	before := s.Relay.Count()
 	s.Relay.Set(relay.Faults{DropAfterBody: true})
 	time.Sleep(2 * outage)
