@@ -110,7 +110,7 @@ func (e Editor) checkStep(ctx context.Context, q db.Querier, a Automation, n Nod
 	case SetField, ClearField:
 		f, err := knownField(ctx, q, "field", n.Field)
 		if err == nil && n.Type == SetField {
-			fits := n.Value != "" && (f.Type == field.Text || f.ReadPlainFirst(n.Value) != field.Misfit)
+			fits := n.Value != "" && (f.Type == field.Text || f.Read(n.Value) != field.Misfit)
 			err = unless(fits, "value", "automation.value_misfits", "Name", n.Field)
 		}
 		return []error{err}

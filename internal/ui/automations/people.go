@@ -28,7 +28,7 @@ func (h handlers) people(r *page.Request) error {
 	}
 	view, filter := peopleView{Automation: a}, automation.RunFilter{StepKey: r.Field("step"), After: r.Int("from"), Limit: peopleShown + 1}
 	if n, err := a.Steps.Find(filter.StepKey); err == nil {
-		view.Which = words.step(a.Steps, *n.Step)
+		view.Which = r.T("automation.at_step_of", "Step", text(int64(n.Number)), "Type", words.step(a.Steps, *n.Step))
 	}
 	if state := automation.State(r.Field("state")); slices.Contains(automation.Endings(), state) {
 		filter.State, view.Which = state, r.T("automation.state_"+string(state))
