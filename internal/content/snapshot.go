@@ -56,7 +56,7 @@ func (l *Look) DesignOf(s *Snapshot) render.Design { return s.Design(l.links) }
 
 // Design returns the design, with the addresses of a site.
 func (s *Snapshot) Design(links link.Builder) render.Design {
-	design := render.Design{Layout: s.Layout, Brand: s.Brand.ForMail(links)}
+	design := render.Design{Layout: s.Layout, Brand: s.Brand.ForMail(links), Texts: s.Texts}
 	if s.BuiltInLayout != "" {
 		design.Layout = builtInLayout(s.BuiltInLayout + ".html")
 	}

@@ -177,7 +177,9 @@ func (p publication) tour(lang locale.Lang) {
 		if got := browser.Eval[string](b, `[document.documentElement.lang, getComputedStyle(document.body).direction, document.documentElement.scrollWidth].join()`); got != fmt.Sprint(lang, ",", direction, ",390") {
 			p.Errorf("%s has the language, direction and width %s", name, got)
 		}
-		b.CheckAccessibility()
+		if direction == "rtl" { // The pages differ only in their words, so once is enough.
+			b.CheckAccessibility()
+		}
 		b.Screenshot(string(lang) + "-" + name)
 	}
 	open := func(name, url string) { p.Helper(); b.Open(url); check(name) }

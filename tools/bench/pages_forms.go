@@ -23,8 +23,8 @@ func adminForm(path, body string) request { return form("/admin"+path, body) }
 func withLink(r request, purpose, contactID string) request {
 	r.before = `
 		WITH made AS (
-			INSERT INTO confirmations (purpose, email, email_key, first_name, last_name, language, list_ids, ip, network, created_at, expires_at)
-			SELECT '` + purpose + `', email, email_key, '', '', 'en', '{2}', '', '', now() - interval '2 days', now() + '1 hour' FROM contacts WHERE id = ` + contactID + ` RETURNING id
+			INSERT INTO confirmations (purpose, email, email_key, first_name, last_name, language, list_ids, signups, ip, network, created_at, expires_at)
+			SELECT '` + purpose + `', email, email_key, '', '', 'en', '{2}', '[{"list_ids": [2]}]', '', '', now() - interval '2 days', now() + '1 hour' FROM contacts WHERE id = ` + contactID + ` RETURNING id
 		) INSERT INTO confirmation_links SELECT sha256('$link'), id FROM made`
 	if purpose == "reset" {
 		r.before = `

@@ -2,12 +2,15 @@ package languages_test
 
 import (
 	"net/http"
+	"strings"
 	"testing"
 
 	"postlane/internal/confirmation"
 	"postlane/internal/contact"
+	"postlane/internal/content"
 	"postlane/internal/locale"
 	"postlane/internal/public/subscribe"
+	"postlane/internal/render"
 	"postlane/internal/staff"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/site"
@@ -74,4 +77,35 @@ func TestTheAdminStaysInTheTeamsLanguages(t *testing.T) {
 	_, admin := newSite(t)
 	admin.Header.Set("Accept-Language", "ar,fr;q=0.8")
 	admin.Get(path).Want(http.StatusOK, `<html lang="fr">`, "Langues")
+}
+
+func TestMailTakesCorrectionsUntilItsLookIsFrozen(t *testing.T) {
+	s, admin := newSite(t)
+	library := content.NewLibrary(s.Links)
+	admin.Post(path+"/sv", "render.unsubscribe", "Avsluta <nu>", "blocks.watch", "Se {% filmen <nu>").Want(http.StatusOK)
+	frozen, err := content.TakeSnapshot(t.Context(), s.DB, 0)
+	testenv.Must(t, err)
+	admin.Post(path+"/sv", "revision", "1", "render.unsubscribe", "Avregistrera").Want(http.StatusOK)
+	look, err := library.Current(t.Context(), s.DB)
+	testenv.Must(t, err)
+
+	const video = `{"version":1,"sections":[{"columns":[{"blocks":[{"type":"video","url":"https://example.org","image":{"url":"https://example.org/a.png"}}]}]}]}`
+	for _, c := range []struct {
+		source render.Source
+		want   string
+	}{
+		{render.Source{Format: render.Markdown, Body: "Hej", Design: look.Design(0)}, "Avregistrera"},
+		{render.Source{Format: render.HTML, Body: "<html><body>Hej</body></html>", Design: look.Design(0)}, "Avregistrera"},
+		{render.Source{Format: render.Markdown, Body: "Hej", Design: look.DesignOf(frozen)}, "Avsluta &lt;nu&gt;"},
+		{render.Source{Format: render.Blocks, Body: video, Design: look.DesignOf(frozen)}, "% filmen &lt;nu&gt;"},
+	} {
+		c.source.Language, c.source.Newsletter = "sv-FI", true
+		template, err := render.Compile(c.source)
+		testenv.Must(t, err)
+		preview, err := template.Preview(render.Reader{Fields: render.Fields{render.FieldUnsubscribeURL: "https://example.org/u"}})
+		testenv.Must(t, err)
+		if !strings.Contains(preview.HTML, c.want) {
+			t.Errorf("the %s mail lacks %q:\n%s", c.source.Format, c.want, preview.Text)
+		}
+	}
 }
