@@ -49,21 +49,22 @@ func Start(tb testing.TB, items ...Item) *Blog {
 
 // Publish replaces the feed's items.
 func (b *Blog) Publish(items ...Item) {
-	body := `<?xml version="1.0"?><rss version="2.0"><channel><title>The tea blog</title>`
+	var body strings.Builder
+	body.WriteString(`<?xml version="1.0"?><rss version="2.0"><channel><title>The tea blog</title>`)
 	for _, it := range items {
 		date := ""
 		if !it.Date.IsZero() {
 			date = it.Date.Format(time.RFC1123Z)
 		}
-		body += "<item>"
+		body.WriteString("<item>")
 		for _, part := range [][2]string{{`guid isPermaLink="false"`, it.ID}, {"link", it.Link}, {"title", it.Title}, {"description", it.HTML}, {"pubDate", date}} {
 			if part[1] != "" {
-				body += fmt.Sprintf("<%s><![CDATA[%s]]></%s>", part[0], part[1], strings.Fields(part[0])[0])
+				fmt.Fprintf(&body, "<%s><![CDATA[%s]]></%s>", part[0], part[1], strings.Fields(part[0])[0])
 			}
 		}
-		body += "</item>"
+		body.WriteString("</item>")
 	}
-	b.Answer(http.StatusOK, body+"</channel></rss>")
+	b.Answer(http.StatusOK, body.String()+"</channel></rss>")
 }
 
 // Answer serves anything in the feed's place.

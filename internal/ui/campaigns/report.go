@@ -101,7 +101,7 @@ func (h handlers) place(r *page.Request, c campaign.Campaign) (campaign.Place, e
 	if c.Status == campaign.Sending {
 		queue, err := h.queue(r)
 		if place, found := queue.Find(c.ID); found || err != nil {
-			place.Campaign.Draft = c.Draft // The queue has no versions.
+			place.Draft = c.Draft // The queue has no versions.
 			return place, err
 		}
 	}
