@@ -11,6 +11,7 @@ import (
 	"postlane/internal/link"
 	"postlane/internal/problem"
 	"postlane/internal/staff"
+	"postlane/internal/usage"
 )
 
 const brandNoun = "design.audit_brand"
@@ -145,12 +146,5 @@ func renamed(err error, field, name string) error {
 }
 
 func (s *server) deleteBrand(ctx context.Context, in *byID) (*nothing, error) {
-	b, err := content.GetBrand(ctx, s.Pool, in.ID)
-	if err != nil {
-		return nil, err
-	}
-	return nil, s.audited(ctx, staff.Deleted, brandNoun, b.Name, func(tx pgx.Tx) error {
-		_, err := content.DeleteBrand(ctx, tx, b.ID)
-		return err
-	})
+	return s.deleteUnused(ctx, usage.Thing{Kind: usage.Brand, ID: in.ID})
 }

@@ -26,16 +26,16 @@ type layoutChange struct {
 	HTML *string `json:"html,omitempty" example:"<html><body>{{ content }}</body></html>" doc:"A whole document in Liquid, with {{ content }} once."`
 }
 
-func (s *server) addLayouts(campaigns section) {
+func (s *server) addLayouts(brands section) {
 	const scope = staff.ScopeCampaigns
-	handle(campaigns, call{Route: "GET /layouts", Summary: "List layouts", Scope: scope}, s.listLayouts)
-	handle(campaigns, call{Route: "POST /layouts", Summary: "Create a layout", Scope: scope, Status: http.StatusCreated, Heavy: true}, s.createLayout)
-	handle(campaigns, call{Route: "GET /layouts/{id}", Summary: "Get a layout", Scope: scope}, s.getLayout)
-	handle(campaigns, call{
+	handle(brands, call{Route: "GET /layouts", Summary: "List layouts", Scope: scope}, s.listLayouts)
+	handle(brands, call{Route: "POST /layouts", Summary: "Create a layout", Scope: scope, Status: http.StatusCreated, Heavy: true}, s.createLayout)
+	handle(brands, call{Route: "GET /layouts/{id}", Summary: "Get a layout", Scope: scope}, s.getLayout)
+	handle(brands, call{
 		Route: "PATCH /layouts/{id}", Summary: "Change a layout", Scope: scope, Heavy: true,
 		Details: "Campaigns that are scheduled or sent keep it as it was. If it is a brand's layout, the key needs every scope.",
 	}, s.changeLayout)
-	handle(campaigns, call{Route: "DELETE /layouts/{id}", Summary: "Delete a layout", Scope: scope, Details: refusedInUse}, s.deleteLayout)
+	handle(brands, call{Route: "DELETE /layouts/{id}", Summary: "Delete a layout", Scope: scope, Details: refusedInUse}, s.deleteLayout)
 }
 
 func (s *server) listLayouts(ctx context.Context, in *Paging) (*reply[pageOf[layout]], error) {

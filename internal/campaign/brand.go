@@ -44,7 +44,7 @@ func (d Draft) settle(ctx context.Context, q db.Querier) (_ Draft, err error) {
 }
 
 func (d Draft) takeLook(ctx context.Context, q db.Querier) (*content.Snapshot, error) {
-	return content.SnapshotOf(ctx, q, d.Audience.BrandID, d.LayoutID)
+	return content.TakeSnapshot(ctx, q, d.Audience.BrandID, d.LayoutID)
 }
 
 // Brands returns the brand of each of these campaigns that exists, by id.

@@ -127,21 +127,17 @@ func (b Brand) write(ctx context.Context, tx pgx.Tx) (id int64, err error) {
 	return id, nil
 }
 
-// DeleteBrand deletes a brand that nothing belongs to, and returns its name.
-func DeleteBrand(ctx context.Context, q db.Querier, id int64) (name string, err error) {
-	if id == FirstBrand {
-		return "", problem.Conflict("brand.first_stays")
-	}
-	err = change(ctx, q, func(tx pgx.Tx) error {
-		return tx.QueryRow(ctx, `DELETE FROM brands WHERE id = $1 RETURNING name`, id).Scan(&name)
+// DeleteBrand deletes a brand, but never the first. Package usage tells what belongs to one.
+func DeleteBrand(ctx context.Context, q db.Querier, id int64) error {
+	err := change(ctx, q, func(tx pgx.Tx) error {
+		_, err := tx.Exec(ctx, `DELETE FROM brands WHERE id = $1 AND id <> $2`, id, FirstBrand)
+		return err
 	})
-	switch {
-	case errors.Is(err, pgx.ErrNoRows):
-		return "", problem.NotFound("brand.not_found")
-	case db.IsMissingParent(err):
-		return "", problem.Conflict("brand.in_use")
-	case err != nil:
-		return "", fmt.Errorf("delete brand %d: %w", id, err)
+	if db.IsMissingParent(err) {
+		return problem.Conflict("brand.in_use")
 	}
-	return name, nil
+	if err != nil {
+		return fmt.Errorf("delete brand %d: %w", id, err)
+	}
+	return nil
 }

@@ -20,23 +20,14 @@ type Snapshot struct {
 	BuiltInLayout string `json:"built_in_layout,omitempty"`
 }
 
-// TakeSnapshot returns the brand and a layout as they are now. An id that
-// names none means the default layout.
-func TakeSnapshot(ctx context.Context, q db.Querier, layoutID int64) (*Snapshot, error) {
-	brand, err := GetBrand(ctx, q, FirstBrand)
+// TakeSnapshot returns a brand and a layout as they are now. A layout id that
+// names none means the brand's layout.
+func TakeSnapshot(ctx context.Context, q db.Querier, brandID, layoutID int64) (*Snapshot, error) {
+	look, err := loadLook(ctx, q, &common{})
 	if err != nil {
 		return nil, err
 	}
-	layouts, err := loadLayouts(ctx, q)
-	if err != nil {
-		return nil, err
-	}
-	texts, err := loadCorrections(ctx, q)
-	if err != nil {
-		return nil, err
-	}
-	look := Look{Brand: brand, common: &common{layouts: layouts, Texts: texts}}
-	return look.snapshot(layoutID), nil
+	return look.Of(brandID).snapshot(layoutID), nil
 }
 
 func (l *Look) snapshot(layoutID int64) *Snapshot {

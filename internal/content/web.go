@@ -1,11 +1,6 @@
 package content
 
-import (
-	"context"
-	"slices"
-
-	"postlane/internal/db"
-)
+import "slices"
 
 // ForWeb returns a campaign's look as a web page needs it. A page has its own
 // header and footer, so a built-in layout is left out; the team's own stays.
@@ -20,14 +15,4 @@ func (l *Look) ForWeb(frozen *Snapshot, layoutID int64) *Snapshot {
 		s.Layout, s.BuiltInLayout = "", ""
 	}
 	return &s
-}
-
-// SnapshotOf returns a brand and a layout as they are now. A layout id that
-// names none means the brand's layout.
-func SnapshotOf(ctx context.Context, q db.Querier, brandID, layoutID int64) (*Snapshot, error) {
-	look, err := loadLook(ctx, q, &common{})
-	if err != nil {
-		return nil, err
-	}
-	return look.Of(brandID).snapshot(layoutID), nil
 }

@@ -99,6 +99,16 @@ func (r *Request) Brand() content.Brand {
 	return *r.brand
 }
 
+// BrandOf returns a brand for a page to describe. Like Brand, it does not fail.
+func (r *Request) BrandOf(id int64) content.Brand {
+	look, err := r.Look()
+	if err != nil {
+		r.Report(err)
+		return content.Brand{}
+	}
+	return look.Of(id).Brand
+}
+
 // ShowAs makes this a page of the given brand, whatever the address says. It is
 // for a page about something that belongs to a brand, such as a mail or a list.
 func (r *Request) ShowAs(brandID int64) error {

@@ -37,7 +37,7 @@ func (e *InUseError) Unwrap() error {
 
 var auditNouns = map[Kind]string{
 	List: "audience.audit_list", Segment: "audience.audit_segment", Field: "audience.audit_field", Tag: "audience.audit_tag",
-	Layout: "design.audit_layout", Image: "design.audit_image",
+	Layout: "design.audit_layout", Image: "design.audit_image", Brand: "design.audit_brand",
 }
 
 // Delete removes a thing, audits that, and returns the thing's name. If anything
@@ -81,6 +81,8 @@ func (t Thing) remove(ctx context.Context, q db.Querier, cause history.Cause) er
 		return contact.DeleteField(ctx, q, t.Name, cause)
 	case Tag:
 		return contact.DeleteTag(ctx, q, t.Name, cause)
+	case Brand:
+		return removeBrand(ctx, q, t.ID)
 	case Layout:
 		return content.DeleteLayout(ctx, q, t.ID)
 	default:

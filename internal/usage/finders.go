@@ -13,6 +13,7 @@ import (
 	"postlane/internal/db"
 	"postlane/internal/document"
 	"postlane/internal/importer"
+	"postlane/internal/newsletter/post"
 	"postlane/internal/problem"
 	"postlane/internal/render"
 	"postlane/internal/transactional"
@@ -154,4 +155,15 @@ func savedDesignsUsing(ctx context.Context, q db.Querier, t Thing) ([]User, erro
 		return nil, fmt.Errorf("look for an image in saved designs: %w", err)
 	}
 	return users, nil
+}
+
+func postsUsing(ctx context.Context, q db.Querier, t Thing) (users []User, err error) {
+	if t.Kind != Image {
+		return nil, nil
+	}
+	posts, err := post.Containing(ctx, q, t.file)
+	for _, p := range posts {
+		users = append(users, User{Post, p.CampaignID, p.Summaries[0].Title, pathOf("/admin/campaigns", p.CampaignID) + "/post"})
+	}
+	return users, err
 }

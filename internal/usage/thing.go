@@ -12,6 +12,7 @@ import (
 	"postlane/internal/content"
 	"postlane/internal/db"
 	"postlane/internal/document"
+	"postlane/internal/problem"
 	"postlane/internal/render"
 )
 
@@ -38,6 +39,12 @@ func (t Thing) load(ctx context.Context, q db.Querier) (Thing, error) {
 	case Image:
 		image, err := content.GetImage(ctx, q, t.ID)
 		t.Name, t.file = image.Name, path.Base(image.Path)
+		return t, err
+	case Brand:
+		brand, err := content.GetBrand(ctx, q, t.ID)
+		if t.Name = brand.Name; brand.IsFirst() {
+			return t, problem.Conflict("brand.first_stays")
+		}
 		return t, err
 	default:
 		return t, fmt.Errorf("nothing can use a %s", t.Kind)

@@ -1,5 +1,5 @@
-// Package usage knows what uses each list, segment, field, tag, layout and
-// image, and deletes one only when nothing does.
+// Package usage knows what uses each list, segment, field, tag, layout,
+// image and brand, and deletes one only when nothing does.
 //
 // It keeps no record that could go stale: it asks each kind of user in turn. A
 // new kind of user needs one more function in finders.
@@ -32,12 +32,13 @@ const (
 	Import         Kind = "import"
 	Form           Kind = "form"
 	PreferencePage Kind = "preference_page"
+	Post           Kind = "post"
 )
 
 // Thing is something that can be in use.
 type Thing struct {
 	Kind Kind
-	ID   int64  // of a list, segment, layout or image
+	ID   int64  // of a list, segment, layout, image or brand
 	Name string // of a field or a tag
 
 	file string // of an image
@@ -52,7 +53,7 @@ type User struct {
 }
 
 var finders = []func(context.Context, db.Querier, Thing) ([]User, error){
-	campaignsUsing, automationsUsing, segmentsUsing, importsUsing, templatesUsing, systemMailsUsing, layoutsUsing, brandsUsing, savedDesignsUsing,
+	campaignsUsing, automationsUsing, segmentsUsing, importsUsing, templatesUsing, systemMailsUsing, layoutsUsing, brandsUsing, savedDesignsUsing, postsUsing,
 	formsUsing, preferencePagesUsing,
 }
 
@@ -65,6 +66,9 @@ func Users(ctx context.Context, q db.Querier, thing Thing) (users []User, err er
 }
 
 func (t Thing) users(ctx context.Context, q db.Querier) (users []User, err error) {
+	if t.Kind == Brand {
+		return ofBrand(ctx, q, t.ID)
+	}
 	for _, find := range finders {
 		found, err := find(ctx, q, t)
 		if err != nil {

@@ -80,7 +80,9 @@ func openFixture(t *testing.T, fixture string) {
 	testenv.Must(t, err)
 	firstLine, _, _ := strings.Cut(string(dump), "\n")
 	unsubscribe(t, s, strings.TrimPrefix(firstLine, linkMark))
-	var history struct{ Items []struct{ Status, Source string } }
+	var history struct {
+		Items []struct{ Status, Source string }
+	}
 	testenv.Must(t, s.API.Do(t.Context(), http.MethodGet, "/contacts/1/history", nil, &history))
 	if got := fmt.Sprint(history.Items); got != "[{unsubscribed one_click} {subscribed import}]" {
 		t.Errorf("Ana's history is %s", got)

@@ -105,6 +105,7 @@ func groups() []group {
 		{"A/B tests, resends and feeds", quick, testsAndFeeds()},
 		{"forms of campaigns and templates", quick, writingForms()},
 		{"automations, by API and by form", quick, []script{automationCalls(), automationForms()}},
+		{"pages, forms and calls of brands, layouts and posts", quick, brandPages()},
 		{"forms of the settings", quick, settingsForms()},
 		{"forms that make a DKIM key", target{}, keyForms()},
 		{"uploads of 1 MB", quick, uploads()},

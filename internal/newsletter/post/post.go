@@ -112,6 +112,11 @@ func Find(ctx context.Context, q db.Querier, brandID int64, slugOrID string) (Po
 		brandID, slugOrID, id))
 }
 
+// Containing returns the posts of all brands that have a text, such as an image's name, in their HTML.
+func Containing(ctx context.Context, q db.Querier, text string) ([]Post, error) {
+	return selectShown(ctx, q, `strpos(array_to_string(p.bodies, ' '), $1) > 0 ORDER BY campaign_id`, text)
+}
+
 func of(ctx context.Context, q db.Querier, campaignID int64) (Post, error) {
 	return only(selectShown(ctx, q, `campaign_id = $1`, campaignID))
 }

@@ -32,10 +32,8 @@ type entry struct {
 }
 
 // Direction is that of the post's writing.
-func (e entry) Direction() string { return direction(e.Language) }
-
-func direction(lang locale.Lang) string {
-	direction, _, _ := lang.Direction()
+func (e entry) Direction() string {
+	direction, _, _ := e.Language.Direction()
 	return direction
 }
 
@@ -69,7 +67,6 @@ func (h handlers) latest(r *page.Request, v visit, offset, limit int) (entries [
 type siteView struct {
 	Brand           content.Brand
 	BrandStylesheet string
-	Direction       string
 	HomeLink        string
 	FeedLink        string
 	Lists           []contact.List // To sign up to.
@@ -84,7 +81,7 @@ func (h handlers) site(r *page.Request, v visit) (siteView, error) {
 	brand := r.Brand()
 	view := siteView{
 		Brand: brand, BrandStylesheet: r.BrandStylesheet(),
-		Direction: direction(v.lang), Lists: contact.OfBrand(lists, v.brandID), Reads: v.reads(),
+		Lists: contact.OfBrand(lists, v.brandID), Reads: v.reads(),
 		HomeLink: inLanguage(r.Path(post.ArchivePath), v.asked), FeedLink: inLanguage(r.Path(feedPath), v.reads()),
 		Title: brand.Name, Abstract: brand.Description,
 	}

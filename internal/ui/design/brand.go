@@ -12,6 +12,7 @@ import (
 	"postlane/internal/render"
 	"postlane/internal/staff"
 	"postlane/internal/ui"
+	"postlane/internal/usage"
 )
 
 type brandView struct {
@@ -119,15 +120,7 @@ func (h handlers) storeBrand(r *page.Request, brand content.Brand) (saved conten
 }
 
 func (h handlers) deleteBrand(r *page.Request) error {
-	var name string
-	err := ui.Audited(r, h.db, staff.Deleted, "design.audit_brand", func(tx pgx.Tx) (_ string, err error) {
-		name, err = content.DeleteBrand(r.Context(), tx, r.ID("id"))
-		return name, err
-	})
-	if err != nil {
-		return err
-	}
-	return r.Done(brandPath, "design.deleted", "Name", name)
+	return ui.Delete(r, h.db, usage.Thing{Kind: usage.Brand, ID: r.ID("id")}, brandPath)
 }
 
 func (h handlers) previewBrand(r *page.Request) error {

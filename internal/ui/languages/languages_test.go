@@ -83,7 +83,7 @@ func TestMailTakesCorrectionsUntilItsLookIsFrozen(t *testing.T) {
 	s, admin := newSite(t)
 	library := content.NewLibrary(s.Links)
 	admin.Post(path+"/sv", "render.unsubscribe", "Avsluta <nu>", "blocks.watch", "Se {% filmen <nu>").Want(http.StatusOK)
-	frozen, err := content.TakeSnapshot(t.Context(), s.DB, 0)
+	frozen, err := content.TakeSnapshot(t.Context(), s.DB, content.FirstBrand, 0)
 	testenv.Must(t, err)
 	admin.Post(path+"/sv", "revision", "1", "render.unsubscribe", "Avregistrera").Want(http.StatusOK)
 	look, err := library.Current(t.Context(), s.DB)
