@@ -27,7 +27,7 @@ func (r Reader) knownLists(ctx context.Context, q db.Querier) ([]contact.List, e
 	}
 	return slices.DeleteFunc(contact.OfBrand(lists, r.BrandID), func(list contact.List) bool {
 		mayKnow := r.Proven || slices.Contains(r.MailedTo, list.ID)
-		return !list.Public && !(mayKnow && hasReceived(list.ID))
+		return !list.Public && (!mayKnow || !hasReceived(list.ID))
 	}), err
 }
 

@@ -48,7 +48,7 @@ func (s twoBrands) nextMail(to, other string, wanted ...string) string {
 }
 
 // page opens an address, or posts these names and values to it.
-func (s twoBrands) page(method, address, other string, form url.Values, wanted ...string) string {
+func (s twoBrands) page(method, address, other string, form url.Values, wanted ...string) {
 	s.Helper()
 	request, err := http.NewRequestWithContext(s.Context(), method, address, strings.NewReader(form.Encode()))
 	testenv.Must(s.T, err)
@@ -58,7 +58,7 @@ func (s twoBrands) page(method, address, other string, form url.Values, wanted .
 	defer answer.Body.Close()
 	body, err := io.ReadAll(answer.Body)
 	testenv.Must(s.T, err)
-	return s.check(string(body), other, wanted)
+	s.check(string(body), other, wanted)
 }
 
 func (s twoBrands) check(text, other string, wanted []string) string {
