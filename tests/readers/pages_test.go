@@ -163,6 +163,7 @@ func TestSignUpInAnotherSitesFrameInGermanOnAPhone(t *testing.T) {
 // Every page of a reader's life is free of serious faults of accessibility, fits a
 // phone and has its texts. The site fails the test for a text that a language lacks.
 func TestEveryPublicPageIsAccessibleInArabicAndJapanese(t *testing.T) {
+	t.Parallel()
 	for _, lang := range []locale.Lang{"ar", "ja"} {
 		t.Run(string(lang), func(t *testing.T) { newPublication(t).tour(lang) })
 	}

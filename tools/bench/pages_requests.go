@@ -73,7 +73,7 @@ func groups() []group {
 			imports imports/new imports/${imports.id} templates templates/new templates/new?design=order campaigns/new designs/sale/preview designs/sections.json templates/1 templates/1/preview failures status account account/two-step`)...)},
 		{"settings pages", quick, gets("/admin/settings/", `
 			brand layouts layouts/new layouts/4 layouts/4/sample images images.json system-mails system-mails/reset system-mails/reset/preview
-			signup sending bounces webhooks webhooks/new webhooks/1 webhooks/1/edit api-keys api-keys/new team team/1 audit`)},
+			languages languages/de sending bounces webhooks webhooks/new webhooks/1 webhooks/1/edit api-keys api-keys/new team team/1 audit`)},
 		{"the delivery log and its filters", quick, append(gets("/admin/deliveries", `
 			/1 ?state=sent ?state=failed ?state=waiting ?state=retrying ?state=skipped&reason=suppressed ?state=failed&reason=refused ?kind=message ?kind=invitation
 			?campaign=7 ?campaign=7&state=failed ?q=$address`), gets("", "/admin/deliveries")...)},
@@ -99,6 +99,7 @@ func groups() []group {
 		{"reports of an A/B test, and the count of a resend", scanning, comparisons()},
 		{"counts of the review step", counting, gets("/admin/campaigns/", "30/review?count=1 31/review?count=1")},
 		{"public forms", quick, publicForms()},
+		{"sign-up forms, by API and by page", quick, signupForms()},
 		{"forms that take a password", quick, passwordForms()},
 		{"forms of the audience", quick, audienceForms()},
 		{"changes to a field or the time zone, which look at each contact", target{}, fieldChanges()},
