@@ -22,7 +22,7 @@ import (
 )
 
 func main() {
-	defer memory.Collector{Floor: 16 << 20, Limit: 200 << 20}.Apply()()
+	memory.Collector{Floor: 16 << 20, Limit: 200 << 20}.Apply()
 	if err := runCommand(); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)

@@ -22,7 +22,7 @@ import (
 var openRoutes = regexp.MustCompile(`^/($|(` + strings.Join([]string{
 	"static", "uploads", "setup", "sign-in", "sign-out", "forgot-password", "reset-password", "invitation",
 	"subscribe", "forms", "confirm", "unsubscribe", "preferences", "my-data", "view", "archive", "c", "o",
-	"api/docs", "api/v1/openapi",
+	"robots", "sitemap", "api/docs", "api/v1/openapi",
 }, "|") + `)($|[/.]))`)
 
 var (

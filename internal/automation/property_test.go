@@ -87,17 +87,22 @@ func TestEachStepGoesAtMostOnceThroughEditsPausesAndRepeats(t *testing.T) {
 		}
 
 		for _, name := range names {
-			got := f.subjects(name)
 			had, left := frozen[name]
-			switch {
-			case len(slices.Compact(slices.Sorted(slices.Values(got)))) != len(got):
-				t.Fatalf("%s got a step twice: %v", name, got)
-			case left && had != len(got), !entered[name] && len(got) > 0:
-				t.Fatalf("%s got mail without a run: %v", name, got)
-			case entered[name] && !left && slices.Index(got, "Last") != max(len(got)-1, 0):
-				t.Fatalf("%s did not end with the last step: %v", name, got)
-			}
+			f.checkRun(name, entered[name], left, had)
 		}
 		f.must(f.editor.Delete(f.ctx, f.DB, id))
+	}
+}
+
+// checkRun looks at a person's mail after all runs have ended. One who left had so many by then.
+func (f *fixture) checkRun(name string, entered, left bool, had int) {
+	f.t.Helper()
+	switch got := f.subjects(name); {
+	case len(slices.Compact(slices.Sorted(slices.Values(got)))) != len(got):
+		f.t.Fatalf("%s got a step twice: %v", name, got)
+	case left && had != len(got), !entered && len(got) > 0:
+		f.t.Fatalf("%s got mail without a run: %v", name, got)
+	case entered && !left && slices.Index(got, "Last") != max(len(got)-1, 0):
+		f.t.Fatalf("%s did not end with the last step: %v", name, got)
 	}
 }

@@ -206,10 +206,10 @@ func TestClickStartsARun(t *testing.T) {
 	f.wantMail("ana: A; bo: A")
 }
 
-func (f *fixture) born(name, date string) int64 {
+func (f *fixture) born(name, date string) {
 	f.t.Helper()
 	f.must(contact.AddFields(f.ctx, f.DB, contact.Field{Name: "birthday", Format: field.Format{Type: field.Date}}))
-	return f.join(name, contact.Profile{Fields: map[string]string{"birthday": date}})
+	f.join(name, contact.Profile{Fields: map[string]string{"birthday": date}})
 }
 
 func (f *fixture) inParis(year int, month time.Month, day, hour int) time.Time {
@@ -229,8 +229,8 @@ func TestBirthdayBringsOneMailAYear(t *testing.T) {
 
 	var got []string
 	for _, around := range []time.Time{f.inParis(2027, 2, 28, 0), f.inParis(2027, 3, 28, 0), f.inParis(2028, 2, 29, 0), f.inParis(2028, 3, 28, 0)} {
-		for _, hours := range []time.Duration{-20, 0, 1, 2, 3, 27, 51} {
-			f.now = around.Add(hours * time.Hour)
+		for _, hours := range []int{-20, 0, 1, 2, 3, 27, 51} {
+			f.now = around.Add(time.Duration(hours) * time.Hour)
 			var processes sync.WaitGroup
 			for range 2 {
 				processes.Go(f.work)

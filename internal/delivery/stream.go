@@ -3,7 +3,6 @@ package delivery
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/jackc/pgx/v5"
 
@@ -35,11 +34,14 @@ func SendingStreams(ctx context.Context, q db.Querier) ([]Stream, error) {
 // in the order of sending. That of newsletters can also have mail that goes
 // ahead, as when one person triggers a step that a mass is waiting for.
 func ByPriority(streams []Stream) []Stream {
-	ahead := make([]Stream, len(streams))
-	for i, stream := range streams {
-		ahead[i] = Stream{ID: stream.ID, Priority: PrioritySendAhead}
+	var ahead, rest []Stream
+	for _, stream := range streams {
+		ahead = append(ahead, Stream{ID: stream.ID, Priority: PrioritySendAhead})
+		if stream.Priority == PriorityNewsletter {
+			rest = append(rest, stream)
+		}
 	}
-	return append(ahead, slices.DeleteFunc(slices.Clone(streams), func(s Stream) bool { return s.Priority != PriorityNewsletter })...)
+	return append(ahead, rest...)
 }
 
 // AddAutomated writes a batch of a step's mails. Unless a mass of them is waiting

@@ -17,11 +17,14 @@ type Collector struct {
 	Limit int64
 }
 
-// Apply sets the collector up until the returned function is called.
-func (c Collector) Apply() (end func()) {
+// floor counts as live heap, and its pages are never touched.
+var floor []byte
+
+// Apply sets the collector up for the rest of the process.
+func (c Collector) Apply() {
 	if c.Limit > 0 && os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(c.Limit + int64(c.Floor))
 	}
-	floor := make([]byte, c.Floor)
-	return func() { runtime.KeepAlive(floor) }
+	floor = make([]byte, c.Floor)
+	runtime.KeepAlive(floor)
 }

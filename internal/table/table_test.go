@@ -30,7 +30,7 @@ import (
 	"postlane/internal/testenv/files"
 )
 
-func walk(ctx context.Context, content string, each func(table.Table, table.Row)) error {
+func walk(content string, each func(table.Table, table.Row)) error {
 	return walkIn(table.Unstated, content, each)
 }
 
@@ -51,7 +51,7 @@ func walkIn(charset table.Charset, content string, each func(table.Table, table.
 // read shows each row as name:line:cell/cell.
 func read(content string) (string, error) {
 	var rows []string
-	err := walk(context.Background(), content, func(t table.Table, row table.Row) {
+	err := walk(content, func(t table.Table, row table.Row) {
 		if t.Hidden {
 			t.Name += "(hidden)"
 		}
@@ -96,7 +96,7 @@ func TestPastedAddressesBecomeOneRowEach(t *testing.T) {
 	want(t, "email,backup\nana@example.org,ana@example.com\n", "1:email/backup 2:ana@example.org/ana@example.com")
 
 	count := 0
-	testenv.Must(t, walk(context.Background(), strings.Repeat("ana@example.org, ", 20_000), func(table.Table, table.Row) { count++ }))
+	testenv.Must(t, walk(strings.Repeat("ana@example.org, ", 20_000), func(table.Table, table.Row) { count++ }))
 	if count != 20_000 {
 		t.Errorf("one long line gave %d addresses", count)
 	}
@@ -195,7 +195,7 @@ func TestAWorkbookGivesTheValuesBehindWhatItShows(t *testing.T) {
 	testenv.Must(t, err)
 
 	var got table.Row
-	testenv.Must(t, walk(context.Background(), file.String(), func(_ table.Table, row table.Row) { got = row }))
+	testenv.Must(t, walk(file.String(), func(_ table.Table, row table.Row) { got = row }))
 
 	meanings := []field.Meaning{"", "25000.4", "2026-03-15", "2026-03-15T12:00:00", "15", "", "1234", "0.8", "3", field.No}
 	if !slices.Equal(got.Meanings, meanings) || got.Cell(2) != "Mar-26" || got.Cell(6) != "01234" {
@@ -309,7 +309,7 @@ func TestReadsWhatACSVWriterWrites(t *testing.T) {
 		if err := writer.WriteAll(written); err != nil {
 			t.Fatal(err)
 		}
-		if err := walk(context.Background(), text.String(), func(_ table.Table, row table.Row) { rows = append(rows, row) }); err != nil || len(rows) != len(written) {
+		if err := walk(text.String(), func(_ table.Table, row table.Row) { rows = append(rows, row) }); err != nil || len(rows) != len(written) {
 			t.Fatalf("%q gave %+v, %v", text, rows, err)
 		}
 		for i, cells := range written {
@@ -329,7 +329,7 @@ func FuzzWalk(f *testing.F) {
 	f.Add(files.ZIP(f, "a.csv", "ana@example.org"))
 	f.Fuzz(func(t *testing.T, content string) {
 		isUnclean := func(cell string) bool { return !utf8.ValidString(cell) || strings.ContainsAny(cell, "\x00\r") }
-		err := walk(context.Background(), content, func(in table.Table, row table.Row) {
+		err := walk(content, func(in table.Table, row table.Row) {
 			if len(row.Cells) == 0 || len(row.Cells) > table.MaxColumns || row.Line < 1 || slices.ContainsFunc(row.Cells, isUnclean) || isUnclean(in.Name) {
 				t.Errorf("%q, line %d: %q", in.Name, row.Line, row.Cells)
 			}

@@ -52,13 +52,14 @@ func TestWebAndMailerKilledInTheMiddleOfASeries(t *testing.T) {
 			first, second := a.Parse(t), b.Parse(t)
 			return first.Header.Get("Message-ID") == second.Header.Get("Message-ID")
 		})
-		var subjects string
+		var subjects []string
 		for i, mail := range mails {
-			if subjects += mail.Parse(t).Subject; i > 0 && mail.At.Sub(mails[i-1].At) < gap {
+			subjects = append(subjects, mail.Parse(t).Subject)
+			if i > 0 && mail.At.Sub(mails[i-1].At) < gap {
 				t.Errorf("reader %d got mail %d only %s after the one before", n, i+1, mail.At.Sub(mails[i-1].At))
 			}
 		}
-		if subjects != "123" {
+		if !slices.Equal(subjects, []string{"1", "2", "3"}) {
 			t.Errorf("reader %d got the steps %q", n, subjects)
 		}
 	}

@@ -193,11 +193,11 @@ func (p *postlane) eventRequest(ctx context.Context, reader int) (*http.Request,
 func (b *bench) triggered(ctx context.Context) error {
 	return b.withPostlane(ctx, setup{connections: 3}, nil, func(p *postlane, s *sink) error {
 		const samples = 12
-		file := "email\n"
+		file := []byte("email\n")
 		for number := range samples {
-			file += memberAddress(number) + "\n"
+			file = append(file, memberAddress(number)+"\n"...)
 		}
-		list, err := p.importList(ctx, []byte(file))
+		list, err := p.importList(ctx, file)
 		if err != nil {
 			return err
 		}

@@ -63,9 +63,9 @@ func (f fixture) wantCounts(want form.Counts) {
 	}
 }
 
-// wordings returns those of a contact's consents, oldest first.
-func (f fixture) wordings(address string) (all []string) {
-	events, err := history.Of(f.Context(), f.DB, f.find(address).ID, history.Filter{Kind: history.OnList})
+// wordings returns those of Ana's consents, oldest first.
+func (f fixture) wordings() (all []string) {
+	events, err := history.Of(f.Context(), f.DB, f.find(ana).ID, history.Filter{Kind: history.OnList})
 	testenv.Must(f.T, err)
 	for _, event := range slices.Backward(events) {
 		all = append(all, event.Wording)
@@ -94,7 +94,7 @@ func TestAFormStoresTypedAnswersTagsAndTheWordingOnceConfirmed(t *testing.T) {
 		len(got.Fields) != 5 || got.Fields["city"] != "Lyon" || got.LastName != "" || !slices.Equal(got.Tags, []string{"from-blog"}) {
 		t.Errorf("she is %+v", got)
 	}
-	if kept := f.wordings(ana); !slices.Equal(kept, []string{wording}) {
+	if kept := f.wordings(); !slices.Equal(kept, []string{wording}) {
 		t.Errorf("the history keeps %q", kept)
 	}
 	f.wantCounts(form.Counts{Views: 1, Signups: 1, Confirmations: 1})
@@ -133,7 +133,7 @@ func TestHTMLPastedEarlierKeepsItsWordingAndItsLists(t *testing.T) {
 	f.visitor.Post("/forms/1", "email", ana, "fields.city", "Lyon", "consent", "2").Want(http.StatusOK)
 	f.Visitor().Post(confirmtest.TakeOne(t, f.Site).Link).Want(http.StatusOK, "Offers")
 
-	if got, want := f.wordings(ana), []string{wording, "I agree to anything.", "I agree to anything."}; !slices.Equal(got, want) {
+	if got, want := f.wordings(), []string{wording, "I agree to anything.", "I agree to anything."}; !slices.Equal(got, want) {
 		t.Errorf("the history keeps %q, want %q", got, want)
 	}
 }
@@ -176,7 +176,7 @@ func TestWithoutConfirmationANewContactGetsEverythingAtOnce(t *testing.T) {
 	for range 2 {
 		f.visitor.Post("/forms/1", filled(ana, "fields.weight", "3")...).Want(http.StatusOK, "Thank you")
 	}
-	if got := f.find(ana); got.Status != contact.Subscribed || got.Fields["city"] != "Lyon" || len(got.Tags) != 1 || f.wordings(ana)[0] != wording {
+	if got := f.find(ana); got.Status != contact.Subscribed || got.Fields["city"] != "Lyon" || len(got.Tags) != 1 || f.wordings()[0] != wording {
 		t.Errorf("she is %+v", got)
 	}
 	if mails := confirmtest.Take(t, f.Site); len(mails) > 0 {
@@ -196,8 +196,8 @@ func TestTwoFormsShareOneMailAndKeepEachWording(t *testing.T) {
 	testenv.Must(t, err)
 	f.visitor.Post(confirmtest.TakeOne(t, f.Site).Link).Want(http.StatusOK, news.Name, "Offers")
 
-	if got := f.find(ana); len(got.Tags) != 2 || got.Fields["city"] != "Lyon" || !slices.Equal(f.wordings(ana), []string{wording, "Offers, please."}) {
-		t.Errorf("she is %+v, with %q", got, f.wordings(ana))
+	if got := f.find(ana); len(got.Tags) != 2 || got.Fields["city"] != "Lyon" || !slices.Equal(f.wordings(), []string{wording, "Offers, please."}) {
+		t.Errorf("she is %+v, with %q", got, f.wordings())
 	}
 	f.visitor.Post("/forms/1", filled(ana)...).Want(http.StatusNotFound, "does not exist")
 }

@@ -57,11 +57,10 @@ func (f fixture) wantStatus(address string, want contact.Status) {
 	}
 }
 
-func (f fixture) join(address string, fields ...string) contact.Contact {
+func (f fixture) join(address string, fields ...string) {
 	f.Helper()
 	f.visitor.Post("/subscribe", append(fields, "email", address)...).Want(http.StatusOK)
 	f.visitor.Post(confirmtest.TakeOne(f.T, f.Site).Link).Want(http.StatusOK)
-	return f.find(address)
 }
 
 func TestOnlyTheConfirmationsButtonSubscribes(t *testing.T) {

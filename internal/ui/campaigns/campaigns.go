@@ -69,7 +69,7 @@ func Mount(admin *ui.Admin, q db.Querier, cfg config.Config, press *newsletter.P
 	admin.Post(staff.Editor, one+"/cancel", page.Form(h.cancel, h.report))
 	admin.Post(staff.Editor, one+"/archive", h.archive)
 	admin.Post(staff.Editor, one+"/export", h.exportMails)
-	admin.Get(staff.Viewer, one+"/links.csv", h.exportLinks)
+	admin.Get(staff.Editor, one+"/links.csv", h.exportLinks)
 	admin.Get(staff.Viewer, one+"/readers", h.readers)
 	admin.Post(staff.Editor, one+"/winner", page.Form(h.pickWinner, h.report), page.Heavy)
 	admin.Post(staff.Editor, one+"/resend", page.Form(h.resend, h.report), page.Heavy)

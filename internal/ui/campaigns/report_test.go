@@ -48,7 +48,7 @@ func TestEveryLinkHasItsRowAndEachFigureItsPeople(t *testing.T) {
 	viewer := s.As(staff.Viewer)
 
 	viewer.Get(path(id, "")).Want(200, yesLink, noLink, "https://example.com/map", "3 readers", "No clicks", "/readers?who=bounced")
-	viewer.Get(path(id, "/links.csv")).Want(200, yesLink+",3,3", noLink+",1,1", "https://example.com/map,0,0")
+	s.As(staff.Editor).Get(path(id, "/links.csv")).Want(200, yesLink+",3,3", noLink+",1,1", "https://example.com/map,0,0")
 	s.As(staff.Editor).Post(path(id, "/export")).Want(200, ",1,1,"+yesLink, ",1,1,"+noLink)
 	for query, want := range map[string][]delivery.Mail{
 		"who=opened": mails[:5], "who=clicked": mails[:4], "who=clicked&link=" + url.QueryEscape(noLink): mails[3:4],
