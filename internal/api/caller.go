@@ -11,8 +11,8 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humachi"
 	"github.com/jackc/pgx/v5"
 
-	"postlane/internal/contact"
 	"postlane/internal/db"
+	"postlane/internal/history"
 	"postlane/internal/locale"
 	"postlane/internal/problem"
 	"postlane/internal/staff"
@@ -35,8 +35,8 @@ func callerOf(ctx context.Context) caller {
 
 func (c caller) lang() locale.Lang { return locale.Match(c.acceptLanguage) }
 
-func (c caller) consent() contact.Consent {
-	return contact.Consent{Source: contact.ByAPI, Detail: c.key.Name}
+func (c caller) consent() history.Cause {
+	return history.Cause{Source: history.ByAPI, Detail: c.key.Name}
 }
 
 // admit lets in a key with one of the scopes, before any of the body is read.

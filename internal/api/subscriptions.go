@@ -33,7 +33,7 @@ type consentEvent struct {
 	At         time.Time      `json:"at"`
 	ListID     int64          `json:"list_id,omitempty"`
 	Status     contact.Status `json:"status"`
-	Source     contact.Source `json:"source" doc:"Such as form, confirmation, link, staff, api or import."`
+	Source     history.Source `json:"source" doc:"Such as form, confirmation, link, staff, api or import."`
 	Detail     string         `json:"detail,omitempty"`
 	IP         string         `json:"ip,omitempty"`
 	CampaignID int64          `json:"campaign_id,omitempty"`

@@ -12,6 +12,7 @@ import (
 	"postlane/internal/campaign"
 	"postlane/internal/contact"
 	"postlane/internal/delivery"
+	"postlane/internal/history"
 	"postlane/internal/staff"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/campaigntest"
@@ -204,7 +205,7 @@ func TestResendReachesOnlyThoseWhoWereSentItAndDidNotOpen(t *testing.T) {
 	f.Drain(f.Worker.Finish)
 	f.Visit(mails[:1], "", time.Now())
 	f.Exec(`UPDATE contacts SET tracking_refused = true WHERE id = $1`, mails[1].ContactID)
-	_, err = contact.UnsubscribeAll(ctx, f.DB, mails[2].ContactID, contact.Consent{Source: contact.ByStaff})
+	_, err = contact.UnsubscribeAll(ctx, f.DB, mails[2].ContactID, history.Cause{Source: history.ByStaff})
 	testenv.Must(t, err)
 	f.Exec(`INSERT INTO contacts (email, email_key, subscribed) VALUES ('late@example.org', 'late@example.org', ARRAY[$1::bigint])`, list)
 

@@ -11,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"postlane/internal/db"
+	"postlane/internal/history"
 	"postlane/internal/problem"
 )
 
@@ -220,7 +221,7 @@ func ListsReaching(ctx context.Context, q db.Querier, id int64, audience Audienc
 
 // Leave unsubscribes a contact from every list through which a campaign reached
 // them, and returns those lists. Doing it twice changes nothing.
-func Leave(ctx context.Context, q db.Querier, id int64, audience Audience, consent Consent) ([]int64, error) {
+func Leave(ctx context.Context, q db.Querier, id int64, audience Audience, consent history.Cause) ([]int64, error) {
 	listIDs, err := ListsReaching(ctx, q, id, audience)
 	if err != nil {
 		return nil, err

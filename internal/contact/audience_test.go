@@ -78,12 +78,12 @@ func TestLeavingCoversEveryListThatReachedTheReader(t *testing.T) {
 		"changed-in-a-list": {contact.Profile{}, contact.Audience{SegmentIDs: ids(offersVIP)}, ids(offers)},
 	} {
 		id := f.add(name, c.profile, news, offers, events)
-		consent := contact.Consent{Source: contact.ByOneClick, CampaignID: 7}
+		consent := history.Cause{Source: history.ByOneClick, CampaignID: 7}
 		wantAll(t, name, must(contact.Leave(f.ctx, f.db, id, c.audience, consent)), c.leaves...)
 		wantAll(t, name+" again", must(contact.Leave(f.ctx, f.db, id, c.audience, consent)))
 		want(t, name+" is allowed", must(contact.Readers(f.ctx, f.db, c.audience, ids(id)))[id].Allowed, false)
 	}
-	want(t, "unsubscribes", must(contact.Unsubscribes(f.ctx, f.db, 7, 8))[7], 6)
+	want(t, "unsubscribes", must(history.Unsubscribes(f.ctx, f.db, 7, 8))[7], 6)
 }
 
 func TestLeavingCountsAfterRemovalFromTheList(t *testing.T) {
@@ -92,7 +92,7 @@ func TestLeavingCountsAfterRemovalFromTheList(t *testing.T) {
 	id := f.add("ana", contact.Profile{}, news)
 	_, removal := f.bulk(contact.Filter{}, history.Remove, news)
 	must(f.db.Exec(f.ctx, `UPDATE status_actions SET created_at = '2020-01-01' WHERE id = $1`, removal))
-	must(contact.Leave(f.ctx, f.db, id, contact.Audience{ListIDs: ids(news)}, contact.Consent{Source: contact.ByLink}))
+	must(contact.Leave(f.ctx, f.db, id, contact.Audience{ListIDs: ids(news)}, history.Cause{Source: history.ByLink}))
 	wantAll(t, "outcomes", f.importRows(news, contact.Row{Email: address("ana")}), contact.KeptOut)
 }
 

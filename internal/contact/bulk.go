@@ -20,7 +20,7 @@ import (
 type Bulk struct {
 	Filter  Filter
 	Enrols  bool // A change of lists starts automations.
-	Consent Consent
+	Consent history.Cause
 }
 
 // ChangeLists adds the contacts to a list, moves them there from the filter's
@@ -179,7 +179,7 @@ func (b Bulk) apply(ctx context.Context, q db.Querier, change func(*edit)) (int6
 	return b.each(ctx, q, func(tx pgx.Tx, contacts []Contact) (int, error) { return editAll(ctx, tx, b.Consent, contacts, change) })
 }
 
-func editAll(ctx context.Context, tx pgx.Tx, consent Consent, contacts []Contact, change func(*edit)) (int, error) {
+func editAll(ctx context.Context, tx pgx.Tx, consent history.Cause, contacts []Contact, change func(*edit)) (int, error) {
 	edits := make([]*edit, len(contacts))
 	for i, c := range contacts {
 		edits[i] = editing(c)

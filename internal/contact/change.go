@@ -15,13 +15,13 @@ import (
 
 // Create adds a contact, subscribed to the given lists. It refuses an address
 // that is a contact already, or was erased.
-func Create(ctx context.Context, q db.Querier, address email.Address, profile Profile, listIDs []int64, consent Consent) (created Contact, err error) {
+func Create(ctx context.Context, q db.Querier, address email.Address, profile Profile, listIDs []int64, consent history.Cause) (created Contact, err error) {
 	e := &edit{}
 	if e.Profile, err = profile.Clean(); err != nil {
 		return Contact{}, err
 	}
 	err = suppression.Exclusively(ctx, q, func(tx pgx.Tx) error {
-		if consent.Source != ByConfirmation {
+		if consent.Source != history.ByConfirmation {
 			if err := keepFormerOptOuts(ctx, tx, consent, address); err != nil {
 				return err
 			}
@@ -39,7 +39,7 @@ func Create(ctx context.Context, q db.Querier, address email.Address, profile Pr
 }
 
 // Update lets change edit a contact's profile as it stands at that moment.
-func Update(ctx context.Context, q db.Querier, id int64, consent Consent, change func(*Profile)) (Contact, error) {
+func Update(ctx context.Context, q db.Querier, id int64, consent history.Cause, change func(*Profile)) (Contact, error) {
 	return changeOne(ctx, q, id, consent, func(_ pgx.Tx, e *edit) (err error) {
 		if e.Fields == nil {
 			e.Fields = map[string]string{}
@@ -84,7 +84,7 @@ func Erase(ctx context.Context, q db.Querier, id int64) error {
 		if err := deleteAll(ctx, tx, []Contact{c}); err != nil {
 			return err
 		}
-		_, err = suppression.AddBy(ctx, tx, Consent{Source: ByStaff}, suppression.Erased, "", addresses...)
+		_, err = suppression.AddBy(ctx, tx, history.Cause{Source: history.ByStaff}, suppression.Erased, "", addresses...)
 		return err
 	})
 }
@@ -103,7 +103,7 @@ func deleteAll(ctx context.Context, tx pgx.Tx, contacts []Contact) error {
 	if err := history.Delete(ctx, tx, idsOf(contacts)); err != nil {
 		return err
 	}
-	_, err = suppression.AddBy(ctx, tx, Consent{Source: ByStaff}, suppression.Unsubscribed, "", left...)
+	_, err = suppression.AddBy(ctx, tx, history.Cause{Source: history.ByStaff}, suppression.Unsubscribed, "", left...)
 	return err
 }
 
@@ -114,11 +114,11 @@ func leavers(contacts []Contact) []Contact {
 // keepOptOuts suppresses the addresses of those who have left a list, for when
 // the record of that is about to go.
 func keepOptOuts(ctx context.Context, tx pgx.Tx, contacts []Contact) error {
-	return suppress(ctx, tx, Consent{Source: ByStaff}, suppression.Unsubscribed, leavers(contacts)...)
+	return suppress(ctx, tx, history.Cause{Source: history.ByStaff}, suppression.Unsubscribed, leavers(contacts)...)
 }
 
 // suppress is about the contacts' present addresses.
-func suppress(ctx context.Context, tx pgx.Tx, consent Consent, reason suppression.Reason, contacts ...Contact) (err error) {
+func suppress(ctx context.Context, tx pgx.Tx, consent history.Cause, reason suppression.Reason, contacts ...Contact) (err error) {
 	addresses := make([]email.Address, len(contacts))
 	for i, c := range contacts {
 		if addresses[i], err = c.Address(); err != nil {

@@ -41,7 +41,7 @@ func TestImportKeepsWhatIsKnown(t *testing.T) {
 	wantAll(t, "tags", ana.Tags, "VIP", "new")
 	want(t, "tracking refused", ana.TrackingRefused, true)
 	event := must(history.Of(f.ctx, f.db, ana.ID, history.Filter{Kind: history.OnList}))[0]
-	want(t, "consent", event.Cause, contact.Consent{Source: contact.ByImport, Detail: "people.csv"})
+	want(t, "consent", event.Cause, history.Cause{Source: history.ByImport, Detail: "people.csv"})
 	want(t, "time of consent", event.At.UTC(), consented)
 }
 
@@ -99,37 +99,37 @@ func TestOptOutOutlivesItsList(t *testing.T) {
 	f.importRows(renewed, contact.Row{Email: address("left")}, contact.Row{Email: address("stays")})
 	want(t, "recipients", f.recipients(contact.Audience{ListIDs: ids(renewed, other)}), "stays elsewhere")
 	f.wantProblem(contact.Audience{ExcludeListIDs: ids(old)}.Check(f.ctx, f.db), "contact.unknown_list")
-	_, err := contact.Import(f.ctx, f.db, old, contact.Consent{Source: contact.ByImport}, []contact.Row{{Email: address("late")}})
+	_, err := contact.Import(f.ctx, f.db, old, history.Cause{Source: history.ByImport}, []contact.Row{{Email: address("late")}})
 	f.wantProblem(err, "contact.list_not_found")
 }
 
 func TestOnlyTheReaderEndsTheirSuppression(t *testing.T) {
 	f := newFixture(t)
 	news, offers := f.list("News"), f.list("Offers")
-	join := func(name string, source contact.Source) error {
-		_, err := contact.Join(f.ctx, f.db, address(name), contact.Profile{FirstName: string(source)}, ids(news), contact.Consent{Source: source})
+	join := func(name string, source history.Source) error {
+		_, err := contact.Join(f.ctx, f.db, address(name), contact.Profile{FirstName: string(source)}, ids(news), history.Cause{Source: source})
 		return err
 	}
 	id := f.add("ana", contact.Profile{}, news, offers)
 	f.suppress("ana", suppression.Complained)
-	for _, source := range []contact.Source{contact.ByStaff, contact.ByAPI, contact.ByForm} {
+	for _, source := range []history.Source{history.ByStaff, history.ByAPI, history.ByForm} {
 		testenv.Must(t, join("ana", source))
 		f.wantStatus("ana", news, contact.Unsubscribed)
 	}
 	want(t, "the name after an unconfirmed form", f.get("ana").FirstName, "api")
-	testenv.Must(t, join("ana", contact.ByConfirmation))
+	testenv.Must(t, join("ana", history.ByConfirmation))
 	f.wantStatus("ana", news, contact.Subscribed)
 	f.wantStatus("ana", offers, contact.Unsubscribed)
 	want(t, "events", len(must(history.Of(f.ctx, f.db, id, history.Filter{Kind: history.OnList}))), 4)
 
 	testenv.Must(t, contact.Erase(f.ctx, f.db, id))
-	f.wantProblem(join("ana", contact.ByForm), "contact.erased")
-	f.wantProblem(join("ana", contact.ByAPI), "contact.erased")
-	testenv.Must(t, join("ana", contact.ByConfirmation))
+	f.wantProblem(join("ana", history.ByForm), "contact.erased")
+	f.wantProblem(join("ana", history.ByAPI), "contact.erased")
+	testenv.Must(t, join("ana", history.ByConfirmation))
 	f.wantStatus("ana", news, contact.Subscribed)
 
 	f.suppress("ana", suppression.Manual)
-	testenv.Must(t, join("ana", contact.ByConfirmation))
+	testenv.Must(t, join("ana", history.ByConfirmation))
 	f.wantStatus("ana", news, contact.Unsubscribed)
 }
 

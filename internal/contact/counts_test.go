@@ -31,10 +31,10 @@ func (f fixture) changeSomething(random *rand.Rand, listIDs []int64) error {
 		for i := range rows {
 			rows[i] = contact.Row{Email: address(someone()), Status: pick(random, append(contact.Statuses(), make([]contact.Status, 20)...)...)}
 		}
-		_, err = contact.Import(f.ctx, f.db, listID, contact.Consent{Source: contact.ByImport}, rows)
+		_, err = contact.Import(f.ctx, f.db, listID, history.Cause{Source: history.ByImport}, rows)
 	case 3, 4, 5:
-		source := pick(random, contact.ByConfirmation, contact.ByPreferences, contact.ByForm)
-		_, err = contact.Join(f.ctx, f.db, address(name), contact.Profile{}, ids(listID), contact.Consent{Source: source})
+		source := pick(random, history.ByConfirmation, history.ByPreferences, history.ByForm)
+		_, err = contact.Join(f.ctx, f.db, address(name), contact.Profile{}, ids(listID), history.Cause{Source: source})
 	case 6:
 		_, err = contact.Unsubscribe(f.ctx, f.db, known.ID, ids(listID), byStaff)
 	case 7:

@@ -8,13 +8,14 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"postlane/internal/db"
+	"postlane/internal/history"
 	"postlane/internal/suppression"
 )
 
 // DeleteList removes a list; package usage checks that nothing needs it. Its
 // members stay as contacts. Those whose only opt-out was from this list, and who
 // are subscribed to no other, are suppressed, so that the opt-out lasts.
-func DeleteList(ctx context.Context, q db.Querier, id int64, consent Consent) error {
+func DeleteList(ctx context.Context, q db.Querier, id int64, consent history.Cause) error {
 	brandLists, err := listsBeside(ctx, q, id)
 	if err != nil {
 		return err

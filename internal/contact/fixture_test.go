@@ -10,12 +10,13 @@ import (
 
 	"postlane/internal/contact"
 	"postlane/internal/email"
+	"postlane/internal/history"
 	"postlane/internal/problem"
 	"postlane/internal/suppression"
 	"postlane/internal/testenv"
 )
 
-var byStaff = contact.Consent{Source: contact.ByStaff}
+var byStaff = history.Cause{Source: history.ByStaff}
 
 // fixture is a database of its own. Its people go by the local part of an
 // address at example.org.
@@ -54,7 +55,7 @@ func (f fixture) get(name string) contact.Contact {
 }
 
 func (f fixture) leave(name string, listIDs ...int64) {
-	must(contact.Unsubscribe(f.ctx, f.db, f.get(name).ID, listIDs, contact.Consent{Source: contact.ByLink}))
+	must(contact.Unsubscribe(f.ctx, f.db, f.get(name).ID, listIDs, history.Cause{Source: history.ByLink}))
 }
 
 func (f fixture) suppress(name string, reason suppression.Reason) {
@@ -62,7 +63,7 @@ func (f fixture) suppress(name string, reason suppression.Reason) {
 }
 
 func (f fixture) importRows(listID int64, rows ...contact.Row) (outcomes []contact.Outcome) {
-	for _, result := range must(contact.Import(f.ctx, f.db, listID, contact.Consent{Source: contact.ByImport, Detail: "people.csv"}, rows)) {
+	for _, result := range must(contact.Import(f.ctx, f.db, listID, history.Cause{Source: history.ByImport, Detail: "people.csv"}, rows)) {
 		outcomes = append(outcomes, result.Outcome)
 	}
 	return outcomes

@@ -82,7 +82,7 @@ func TestAFormerAddressDoesNotComeBackSubscribed(t *testing.T) {
 	}
 
 	wantAll(t, "an old file", f.importRows(offers, contact.Row{Email: address("old-ana")}), contact.Former)
-	must(contact.Join(f.ctx, f.db, address("old-ana"), contact.Profile{}, ids(offers), contact.Consent{Source: contact.ByAPI}))
+	must(contact.Join(f.ctx, f.db, address("old-ana"), contact.Profile{}, ids(offers), history.Cause{Source: history.ByAPI}))
 	testenv.Must(t, contact.Delete(f.ctx, f.db, f.get("bo").ID))
 	f.importRows(offers, contact.Row{Email: address("old-bo")}, contact.Row{Email: address("bo")})
 	f.importRows(news, contact.Row{Email: address("old-cy"), Status: contact.Unsubscribed})

@@ -8,11 +8,12 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"postlane/internal/field"
+	"postlane/internal/history"
 )
 
 // understand makes the edits' new fields known, and completes their Meanings,
 // which until then hold only those that came with the new values.
-func understand(ctx context.Context, tx pgx.Tx, source Source, edits []*edit) error {
+func understand(ctx context.Context, tx pgx.Tx, source history.Source, edits []*edit) error {
 	var written []*edit
 	for _, e := range edits {
 		if len(e.Meanings) == 0 && maps.Equal(e.Fields, e.before.Fields) {
@@ -44,14 +45,14 @@ func understand(ctx context.Context, tx pgx.Tx, source Source, edits []*edit) er
 }
 
 // meaning understands a value once: one that stays as it was keeps its meaning.
-func (e *edit) meaning(name string, format field.Format, source Source) field.Meaning {
+func (e *edit) meaning(name string, format field.Format, source history.Source) field.Meaning {
 	text, had := e.Fields[name], e.before.Meanings[name]
 	switch {
 	case e.Meanings[name].Type() == format.Type:
 		return e.Meanings[name]
 	case text == e.before.Fields[name] && had != field.Misfit:
 		return had
-	case source == ByAPI && format.Spelling == "":
+	case source == history.ByAPI && format.Spelling == "":
 		return format.ReadPlainFirst(text)
 	}
 	return format.Read(text)

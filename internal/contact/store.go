@@ -12,6 +12,7 @@ import (
 
 	"postlane/internal/db"
 	"postlane/internal/field"
+	"postlane/internal/history"
 	"postlane/internal/locale"
 	"postlane/internal/suppression"
 )
@@ -53,7 +54,7 @@ func (e *edit) changed() bool {
 }
 
 // changeOne lets change edit one contact, and returns the contact as stored.
-func changeOne(ctx context.Context, q db.Querier, id int64, consent Consent, change func(pgx.Tx, *edit) error) (stored Contact, err error) {
+func changeOne(ctx context.Context, q db.Querier, id int64, consent history.Cause, change func(pgx.Tx, *edit) error) (stored Contact, err error) {
 	err = suppression.Exclusively(ctx, q, func(tx pgx.Tx) error {
 		c, err := Get(ctx, tx, id)
 		if err != nil {
@@ -69,7 +70,7 @@ func changeOne(ctx context.Context, q db.Querier, id int64, consent Consent, cha
 	return stored, err
 }
 
-func storeOne(ctx context.Context, tx pgx.Tx, consent Consent, e *edit) (Contact, error) {
+func storeOne(ctx context.Context, tx pgx.Tx, consent history.Cause, e *edit) (Contact, error) {
 	if _, err := store(ctx, tx, consent, []*edit{e}); err != nil {
 		return Contact{}, err
 	}
@@ -78,7 +79,7 @@ func storeOne(ctx context.Context, tx pgx.Tx, consent Consent, e *edit) (Contact
 
 // store writes the edits that change something, with all that follows from
 // them, and returns their number. New contacts get their ID.
-func store(ctx context.Context, tx pgx.Tx, consent Consent, edits []*edit) (int, error) {
+func store(ctx context.Context, tx pgx.Tx, consent history.Cause, edits []*edit) (int, error) {
 	if err := understand(ctx, tx, consent.Source, edits); err != nil {
 		return 0, err
 	}

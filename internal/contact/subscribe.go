@@ -17,7 +17,7 @@ import (
 // for a request about this one person. A suppression gives way only to the
 // reader's own act: ByConfirmation or ByPreferences. ByForm proves nothing
 // about who typed the address, and so undoes no opt-out.
-func Subscribe(ctx context.Context, q db.Querier, id int64, listIDs []int64, consent Consent) (Contact, error) {
+func Subscribe(ctx context.Context, q db.Querier, id int64, listIDs []int64, consent history.Cause) (Contact, error) {
 	return changeOne(ctx, q, id, consent, func(tx pgx.Tx, e *edit) error {
 		if err := e.subscribe(ctx, tx, listIDs, consent); err != nil || len(listIDs) == 0 {
 			return err
@@ -29,14 +29,14 @@ func Subscribe(ctx context.Context, q db.Querier, id int64, listIDs []int64, con
 // Join is Subscribe by address. It makes the contact if there is none, and adds
 // what the profile says to what is known; ByForm changes nothing that is known.
 // An erased address comes back only ByConfirmation.
-func Join(ctx context.Context, q db.Querier, address email.Address, profile Profile, listIDs []int64, consent Consent) (joined Contact, err error) {
+func Join(ctx context.Context, q db.Querier, address email.Address, profile Profile, listIDs []int64, consent history.Cause) (joined Contact, err error) {
 	if profile, err = profile.Clean(); err != nil {
 		return Contact{}, err
 	}
 	err = suppression.Exclusively(ctx, q, func(tx pgx.Tx) error {
 		known, err := ByAddress(ctx, tx, address)
 		if problem.Is(err, problem.KindNotFound) {
-			if consent.Source == ByConfirmation {
+			if consent.Source == history.ByConfirmation {
 				if err := suppression.Lift(ctx, tx, consent, address, lifts(consent.Source)...); err != nil {
 					return err
 				}
@@ -47,7 +47,7 @@ func Join(ctx context.Context, q db.Querier, address email.Address, profile Prof
 		if err != nil {
 			return err
 		}
-		if consent.Source != ByForm {
+		if consent.Source != history.ByForm {
 			if _, err := Update(ctx, tx, known.ID, consent, func(p *Profile) { p.merge(profile) }); err != nil {
 				return err
 			}
@@ -58,12 +58,12 @@ func Join(ctx context.Context, q db.Querier, address email.Address, profile Prof
 	return joined, err
 }
 
-func (e *edit) subscribe(ctx context.Context, tx pgx.Tx, listIDs []int64, consent Consent) error {
+func (e *edit) subscribe(ctx context.Context, tx pgx.Tx, listIDs []int64, consent history.Cause) error {
 	if err := checkLists(ctx, tx, "list_ids", listIDs); err != nil {
 		return err
 	}
 	for _, listID := range listIDs {
-		if consent.Source == ByForm {
+		if consent.Source == history.ByForm {
 			var err error
 			if e.brandLists, err = listsBeside(ctx, tx, listID); err != nil {
 				return err
@@ -99,11 +99,11 @@ func (c Contact) statusUnasked(listID int64) Status {
 }
 
 // lifts returns the suppressions that subscribing in this way ends.
-func lifts(s Source) []suppression.Reason {
+func lifts(s history.Source) []suppression.Reason {
 	switch s {
-	case ByConfirmation: // It also proves that the mailbox takes mail.
+	case history.ByConfirmation: // It also proves that the mailbox takes mail.
 		return []suppression.Reason{suppression.Bounced, suppression.Erased, suppression.Complained, suppression.Unsubscribed}
-	case ByPreferences:
+	case history.ByPreferences:
 		return []suppression.Reason{suppression.Complained, suppression.Unsubscribed}
 	default:
 		return nil
@@ -112,7 +112,7 @@ func lifts(s Source) []suppression.Reason {
 
 // comeBack ends the suppressions that the source may end. Someone who had
 // opted out of everything comes back to the chosen lists only.
-func (e *edit) comeBack(ctx context.Context, tx pgx.Tx, chosen []int64, consent Consent) error {
+func (e *edit) comeBack(ctx context.Context, tx pgx.Tx, chosen []int64, consent history.Cause) error {
 	ended := lifts(consent.Source)
 	if e.Suppression == "" || ended == nil {
 		return nil
@@ -146,7 +146,7 @@ func (e *edit) comeBack(ctx context.Context, tx pgx.Tx, chosen []int64, consent 
 
 // Unsubscribe makes a contact leave those of the lists that they are on, or
 // that an undo could put them back on. Doing it twice changes nothing.
-func Unsubscribe(ctx context.Context, q db.Querier, id int64, listIDs []int64, consent Consent) (Contact, error) {
+func Unsubscribe(ctx context.Context, q db.Querier, id int64, listIDs []int64, consent history.Cause) (Contact, error) {
 	return changeOne(ctx, q, id, consent, func(tx pgx.Tx, e *edit) error {
 		return e.leave(ctx, tx, func(listID int64) bool { return slices.Contains(listIDs, listID) })
 	})
@@ -154,7 +154,7 @@ func Unsubscribe(ctx context.Context, q db.Querier, id int64, listIDs []int64, c
 
 // UnsubscribeAll makes a contact leave every list, and suppresses the address,
 // so that lists made later do not reach them either.
-func UnsubscribeAll(ctx context.Context, q db.Querier, id int64, consent Consent) (Contact, error) {
+func UnsubscribeAll(ctx context.Context, q db.Querier, id int64, consent history.Cause) (Contact, error) {
 	return changeOne(ctx, q, id, consent, func(tx pgx.Tx, e *edit) error { return e.leaveAll(ctx, tx, consent) })
 }
 

@@ -42,10 +42,10 @@ func TestUndoingABulkActionSparesWhatReadersDid(t *testing.T) {
 			}
 			f.leave("before", news)
 			_, action := f.bulk(contact.Filter{}, kind, news)
-			byLink := contact.Consent{Source: contact.ByLink}
+			byLink := history.Cause{Source: history.ByLink}
 			wantAll(t, "lists left", must(contact.Leave(f.ctx, f.db, f.get("link").ID, contact.Audience{ListIDs: ids(news)}, byLink)), news)
 			must(contact.UnsubscribeAll(f.ctx, f.db, f.get("everything").ID, byLink))
-			must(contact.Subscribe(f.ctx, f.db, f.get("everything").ID, ids(offers), contact.Consent{Source: contact.ByPreferences}))
+			must(contact.Subscribe(f.ctx, f.db, f.get("everything").ID, ids(offers), history.Cause{Source: history.ByPreferences}))
 			testenv.Must(t, contact.Delete(f.ctx, f.db, f.get("other-list").ID))
 
 			testenv.Must(t, f.undo(action))
@@ -68,8 +68,8 @@ func TestUndoingAnImport(t *testing.T) {
 	}
 	wrong := f.importAction(news, rows...)
 	want(t, "offers after the import", f.subscribers(offers), "")
-	must(contact.Join(f.ctx, f.db, address("confirms"), contact.Profile{}, ids(news), contact.Consent{Source: contact.ByConfirmation}))
-	must(contact.UnsubscribeAll(f.ctx, f.db, f.get("agrees").ID, contact.Consent{Source: contact.ByPreferences}))
+	must(contact.Join(f.ctx, f.db, address("confirms"), contact.Profile{}, ids(news), history.Cause{Source: history.ByConfirmation}))
+	must(contact.UnsubscribeAll(f.ctx, f.db, f.get("agrees").ID, history.Cause{Source: history.ByPreferences}))
 	later := f.importAction(news, rows[2], rows[6])
 
 	testenv.Must(t, f.undo(wrong))

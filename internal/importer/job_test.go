@@ -14,6 +14,7 @@ import (
 
 	"postlane/internal/contact"
 	"postlane/internal/email"
+	"postlane/internal/history"
 	"postlane/internal/importer"
 	"postlane/internal/locale"
 	"postlane/internal/problem"
@@ -140,7 +141,7 @@ func TestImportingAgainUndoesNoOptOutAndLosesNothing(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
 	f.run("email,first_name,town\nbo@example.org,Bo,Oslo\ncy@example.org,Cy,Rome", importer.Counts{Rows: 2, Added: 2})
-	_, err := contact.Unsubscribe(f.Context(), f.db, f.contact("bo@example.org").ID, []int64{f.list}, contact.Consent{Source: contact.ByLink})
+	_, err := contact.Unsubscribe(f.Context(), f.db, f.contact("bo@example.org").ID, []int64{f.list}, history.Cause{Source: history.ByLink})
 	testenv.Must(t, err)
 	f.run("email,first_name,town,status\nbo@example.org,Bob,,subscribed\ncy@example.org,,,\ndi@example.org,Di,,bounced",
 		importer.Counts{Rows: 3, Added: 1, Updated: 2, KeptOut: 1, MarkedOut: 1})

@@ -64,7 +64,7 @@ func (in *Inbox) unsubscribe(ctx context.Context, source bounce.Source, mail del
 	person, err := contact.ByAddress(ctx, in.db, cmp.Or(sentTo, named))
 	switch {
 	case err == nil:
-		_, err = contact.UnsubscribeAll(ctx, in.db, person.ID, contact.Consent{Source: history.ByReport, Detail: string(source), CampaignID: mail.StreamID})
+		_, err = contact.UnsubscribeAll(ctx, in.db, person.ID, history.Cause{Source: history.ByReport, Detail: string(source), CampaignID: mail.StreamID})
 	case problem.Is(err, problem.KindNotFound) && sentTo.IsZero():
 		return nil // The provider's account also serves others.
 	case problem.Is(err, problem.KindNotFound):

@@ -16,6 +16,7 @@ import (
 	"postlane/internal/delivery"
 	"postlane/internal/document"
 	"postlane/internal/email"
+	"postlane/internal/history"
 	"postlane/internal/link"
 	"postlane/internal/locale"
 	"postlane/internal/newsletter"
@@ -30,7 +31,7 @@ import (
 
 const base = "https://example.com/mail"
 
-var byStaff = contact.Consent{Source: contact.ByStaff}
+var byStaff = history.Cause{Source: history.ByStaff}
 
 // fixture is a list, and a Press on the pool that the mailer uses.
 type fixture struct {

@@ -12,6 +12,7 @@ import (
 	"postlane/internal/content"
 	"postlane/internal/db"
 	"postlane/internal/form"
+	"postlane/internal/history"
 	"postlane/internal/locale"
 	"postlane/internal/problem"
 	"postlane/internal/suppression"
@@ -73,7 +74,7 @@ func (r Reader) Save(ctx context.Context, q db.Querier, chosen Preferences, ip s
 			return problem.Invalid("", "reader.list_closed")
 		}
 	}
-	consent := contact.Consent{Source: contact.ByPreferences, IP: ip}
+	consent := history.Cause{Source: history.ByPreferences, IP: ip}
 	inputs, err := r.Inputs(ctx, q)
 	if err != nil {
 		return err

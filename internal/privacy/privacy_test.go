@@ -15,6 +15,7 @@ import (
 	"postlane/internal/contact"
 	"postlane/internal/delivery"
 	"postlane/internal/email"
+	"postlane/internal/history"
 	"postlane/internal/importer"
 	"postlane/internal/link"
 	"postlane/internal/privacy"
@@ -65,7 +66,7 @@ func leaveTraces(t *testing.T) (pool *pgxpool.Pool, contactID, campaignID int64)
 	testenv.Must(t, privacy.MailLink(ctx, s.DB, confirmation.NewDesk(s.DB, nil), confirmation.Request{Address: address, Language: "en", Client: confirmation.Client{IP: "192.0.2.7"}}, false, time.Now()))
 	campaigns.Exec(`UPDATE campaigns SET pause_detail = '550 <quill@example.org> refused' WHERE id = $1`, campaignID)
 	campaigns.Exec(`UPDATE streams SET refusal = '550 <quill@example.org> refused' WHERE id = $1`, campaignID)
-	must(contact.ChangeAddress(ctx, s.DB, contactID, contact.Consent{Source: contact.ByStaff}, must(email.Parse("quill@example.net"))))
+	must(contact.ChangeAddress(ctx, s.DB, contactID, history.Cause{Source: history.ByStaff}, must(email.Parse("quill@example.net"))))
 	return s.DB, contactID, campaignID
 }
 
@@ -96,7 +97,7 @@ func TestErasureLeavesNoTraceInAnyTable(t *testing.T) {
 	if left := tablesWithTraces(t.Context(), pool); len(left) > 0 {
 		t.Errorf("traces are left in %v", left)
 	}
-	if _, err := contact.Create(t.Context(), pool, must(email.Parse("quill@example.org")), contact.Profile{}, nil, contact.Consent{}); err == nil {
+	if _, err := contact.Create(t.Context(), pool, must(email.Parse("quill@example.org")), contact.Profile{}, nil, history.Cause{}); err == nil {
 		t.Error("her former address can be added again")
 	}
 	if activity := must(tracking.History(t.Context(), pool, contactID)); len(activity) > 0 {

@@ -110,7 +110,7 @@ func PlanDeparture(ctx context.Context, q db.Querier, recipient link.Recipient) 
 func (d Departure) IsDone() bool { return d.isDone }
 
 // Leave records the opt-out. Doing it twice changes nothing.
-func (d Departure) Leave(ctx context.Context, q db.Querier, source contact.Source, ip string) error {
+func (d Departure) Leave(ctx context.Context, q db.Querier, source history.Source, ip string) error {
 	if d.IsDone() {
 		return nil
 	}

@@ -16,6 +16,7 @@ import (
 	"postlane/internal/contact"
 	"postlane/internal/db"
 	"postlane/internal/email"
+	"postlane/internal/history"
 	"postlane/internal/link"
 	"postlane/internal/testenv"
 	"postlane/internal/token"
@@ -89,7 +90,7 @@ func readers(t *testing.T, q db.Querier, count int) []link.Recipient {
 	for i := range count {
 		address, err := email.Parse(fmt.Sprintf("reader%d@example.org", i))
 		testenv.Must(t, err)
-		created, err := contact.Create(t.Context(), q, address, contact.Profile{}, nil, contact.Consent{Source: contact.ByStaff})
+		created, err := contact.Create(t.Context(), q, address, contact.Profile{}, nil, history.Cause{Source: history.ByStaff})
 		testenv.Must(t, err)
 		all = append(all, link.Recipient{CampaignID: c.ID, ContactID: created.ID})
 	}
@@ -116,7 +117,7 @@ func TestReportCountsReadersOnceAndEveryVisit(t *testing.T) {
 	ctx, pool := t.Context(), testenv.DB(t)
 	all := readers(t, pool, 4)
 	ana, bo, cy, refuser := all[0], all[1], all[2], all[3]
-	_, err := contact.Update(ctx, pool, refuser.ContactID, contact.Consent{Source: contact.ByStaff}, func(p *contact.Profile) { p.TrackingRefused = true })
+	_, err := contact.Update(ctx, pool, refuser.ContactID, history.Cause{Source: history.ByStaff}, func(p *contact.Profile) { p.TrackingRefused = true })
 	testenv.Must(t, err)
 	gone := link.Recipient{CampaignID: ana.CampaignID, ContactID: 9999}
 

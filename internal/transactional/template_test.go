@@ -6,6 +6,7 @@ import (
 
 	"postlane/internal/contact"
 	"postlane/internal/document"
+	"postlane/internal/history"
 	"postlane/internal/locale"
 	"postlane/internal/problem"
 	"postlane/internal/testenv"
@@ -50,7 +51,7 @@ func TestTemplateSpeaksTheRecipientsLanguage(t *testing.T) {
 	_, err := CreateTemplate(t.Context(), f.pool, receipt())
 	testenv.Must(t, err)
 	profile := contact.Profile{FirstName: "Zoé", Language: locale.French, Fields: map[string]string{"city": "Lyon"}}
-	_, err = contact.Create(t.Context(), f.pool, address("zoe@example.org"), profile, nil, contact.Consent{Source: contact.ByAPI})
+	_, err = contact.Create(t.Context(), f.pool, address("zoe@example.org"), profile, nil, history.Cause{Source: history.ByAPI})
 	testenv.Must(t, err)
 	for _, c := range []struct{ to, lang, data, want string }{
 		{"ZOE@example.org", "", ``, "Bonjour Zoé de Lyon"},

@@ -15,6 +15,7 @@ import (
 	"postlane/internal/contact"
 	"postlane/internal/content"
 	"postlane/internal/email"
+	"postlane/internal/history"
 	"postlane/internal/link"
 	"postlane/internal/public/mailed"
 	"postlane/internal/render"
@@ -79,7 +80,7 @@ func TestPeopleAreCountedAndScannersAreNot(t *testing.T) {
 	testenv.Must(t, err)
 	address, err := email.Parse("ana+news@example.com")
 	testenv.Must(t, err)
-	ana, err := contact.Create(ctx, s.DB, address, contact.Profile{}, nil, contact.Consent{Source: contact.ByStaff})
+	ana, err := contact.Create(ctx, s.DB, address, contact.Profile{}, nil, history.Cause{Source: history.ByStaff})
 	testenv.Must(t, err)
 	reader := link.Recipient{CampaignID: c.ID, ContactID: ana.ID}
 	click := trackedLink(t, links, reader, "https://example.org/p?e={{ email }}")

@@ -10,6 +10,7 @@ import (
 	"postlane/internal/contact"
 	"postlane/internal/db"
 	"postlane/internal/form"
+	"postlane/internal/history"
 	"postlane/internal/link"
 	"postlane/internal/locale"
 	"postlane/internal/page"
@@ -115,7 +116,7 @@ func without(ids, others []int64) []int64 {
 }
 
 func (h handlers) leaveAll(r *page.Request, v visit) error {
-	consent := contact.Consent{Source: contact.ByPreferences, IP: r.Client(), CampaignID: v.campaignID}
+	consent := history.Cause{Source: history.ByPreferences, IP: r.Client(), CampaignID: v.campaignID}
 	if err := v.LeaveAll(r.Context(), h.db, consent); err != nil {
 		return err
 	}

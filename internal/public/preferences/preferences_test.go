@@ -56,7 +56,7 @@ func (f fixture) address() email.Address {
 func (f fixture) add(listIDs ...int64) (id int64) {
 	row := contact.Row{Email: f.address(), Profile: contact.Profile{FirstName: "Ana", Fields: map[string]string{"town": "Narvik"}}}
 	for _, listID := range listIDs {
-		results, err := contact.Import(f.Context(), f.DB, listID, contact.Consent{Source: contact.ByImport, Detail: "list.csv"}, []contact.Row{row})
+		results, err := contact.Import(f.Context(), f.DB, listID, history.Cause{Source: history.ByImport, Detail: "list.csv"}, []contact.Row{row})
 		testenv.Must(f.T, err)
 		id = results[0].ContactID
 	}
@@ -107,7 +107,7 @@ func TestOnlyThePostUnsubscribesFromEveryListOfTheCampaign(t *testing.T) {
 	}
 	events, err := history.Of(t.Context(), f.DB, f.recipient.ContactID, history.Filter{Kind: history.OnList})
 	testenv.Must(t, err)
-	if last := events[0]; len(events) != 5 || last.Source != contact.ByOneClick || last.CampaignID != f.recipient.CampaignID {
+	if last := events[0]; len(events) != 5 || last.Source != history.ByOneClick || last.CampaignID != f.recipient.CampaignID {
 		t.Errorf("the history is %+v", events)
 	}
 }

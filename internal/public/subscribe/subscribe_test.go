@@ -82,11 +82,11 @@ func TestOnlyTheConfirmationsButtonSubscribes(t *testing.T) {
 	events, err := history.Of(t.Context(), f.DB, joined.ID, history.Filter{Kind: history.OnList})
 	testenv.Must(t, err)
 	if joined.Email != address || joined.Status != contact.Subscribed || joined.FirstName != "Zoë" || joined.Language != "fr" ||
-		len(events) != 1 || events[0].Source != contact.ByConfirmation || events[0].IP != "127.0.0.1" {
+		len(events) != 1 || events[0].Source != history.ByConfirmation || events[0].IP != "127.0.0.1" {
 		t.Errorf("the contact is %+v, with the history %+v", joined, events)
 	}
 
-	_, err = contact.UnsubscribeAll(t.Context(), f.DB, joined.ID, contact.Consent{Source: contact.ByLink})
+	_, err = contact.UnsubscribeAll(t.Context(), f.DB, joined.ID, history.Cause{Source: history.ByLink})
 	testenv.Must(t, err)
 	f.visitor.Post(mail.Link).Want(http.StatusOK)
 	f.wantStatus(address, contact.Unsubscribed)
@@ -142,7 +142,7 @@ func TestWithoutDoubleOptInThoseWhoLeftStillConfirm(t *testing.T) {
 	f := newFixture(t, contact.ListSettings{Name: "Quick", Public: true, SingleOptIn: true})
 	for address, leave := range map[string]func(id int64) error{
 		"left@example.org": func(id int64) error {
-			_, err := contact.Unsubscribe(t.Context(), f.DB, id, []int64{1}, contact.Consent{Source: contact.ByLink})
+			_, err := contact.Unsubscribe(t.Context(), f.DB, id, []int64{1}, history.Cause{Source: history.ByLink})
 			return err
 		},
 		"erased@example.org": func(id int64) error { return contact.Erase(t.Context(), f.DB, id) },

@@ -10,7 +10,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"postlane/internal/contact"
+	"postlane/internal/history"
 	"postlane/internal/page"
 	"postlane/internal/staff"
 	"postlane/internal/ui"
@@ -85,8 +85,8 @@ func text(id int64) string { return strconv.FormatInt(id, 10) }
 
 func pathOf(parent string, id int64) string { return parent + "/" + text(id) }
 
-func byMember(r *page.Request) contact.Consent {
-	return contact.Consent{Source: contact.ByStaff, Detail: r.Member.Email}
+func byMember(r *page.Request) history.Cause {
+	return history.Cause{Source: history.ByStaff, Detail: r.Member.Email}
 }
 
 // toTheEnd is the context for work on many contacts, which must not stop

@@ -14,6 +14,7 @@ import (
 	"postlane/internal/delivery"
 	"postlane/internal/document"
 	"postlane/internal/email"
+	"postlane/internal/history"
 	"postlane/internal/link"
 	"postlane/internal/locale"
 	"postlane/internal/suppression"
@@ -42,7 +43,7 @@ func populate(t *testing.T, s *site.Site) {
 			Tags: [][]string{{"customer", "fair 2026"}, nil, {"customer"}, nil, nil, nil, nil}[i%7],
 		}, Status: map[int]contact.Status{9: contact.Unsubscribed, 19: contact.Bounced}[i%20]}
 	}
-	_, err := contact.Import(ctx, s.DB, 1, contact.Consent{Source: contact.ByImport, Detail: "customers.xlsx"}, rows)
+	_, err := contact.Import(ctx, s.DB, 1, history.Cause{Source: history.ByImport, Detail: "customers.xlsx"}, rows)
 	testenv.Must(t, err)
 	_, err = suppression.Add(ctx, s.DB, suppression.Complained, "", rows[57].Email)
 	testenv.Must(t, err)

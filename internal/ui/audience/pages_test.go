@@ -10,6 +10,7 @@ import (
 
 	"postlane/internal/contact"
 	"postlane/internal/email"
+	"postlane/internal/history"
 	"postlane/internal/staff"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/site"
@@ -34,7 +35,7 @@ func fill(t *testing.T, s *site.Site, readers int) {
 		rows[i].Email, err = email.Parse(fmt.Sprintf("reader%d@example.org", i+1))
 		testenv.Must(t, err)
 	}
-	_, err = contact.Import(t.Context(), s.DB, list.ID, contact.Consent{Source: contact.ByImport, Detail: "readers.csv"}, rows)
+	_, err = contact.Import(t.Context(), s.DB, list.ID, history.Cause{Source: history.ByImport, Detail: "readers.csv"}, rows)
 	testenv.Must(t, err)
 }
 

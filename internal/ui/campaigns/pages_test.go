@@ -14,6 +14,7 @@ import (
 	"postlane/internal/content"
 	"postlane/internal/delivery"
 	"postlane/internal/document"
+	"postlane/internal/history"
 	"postlane/internal/link"
 	"postlane/internal/newsletter"
 	"postlane/internal/public/mailed"
@@ -191,7 +192,7 @@ func readBack(t *testing.T, f campaigntest.Fixture, id int64, readers int) {
 	}
 	testenv.Must(t, tracking.Store(t.Context(), f.DB, visits))
 	f.Exec(`INSERT INTO bounces (mail_id, campaign_id, sent_at, kind, blocked, source, address_key, reason) VALUES ($1, $2, now(), 'hard', false, '', '', '')`, sent[0].ID, id)
-	_, err := contact.Leave(t.Context(), f.DB, sent[0].ContactID, f.Get(id).Audience, contact.Consent{Source: contact.ByLink, CampaignID: id})
+	_, err := contact.Leave(t.Context(), f.DB, sent[0].ContactID, f.Get(id).Audience, history.Cause{Source: history.ByLink, CampaignID: id})
 	testenv.Must(t, err)
 	f.Drain(f.Worker.Finish)
 }
