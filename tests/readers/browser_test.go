@@ -109,7 +109,7 @@ func (s story) signUpOnAnotherSite() {
 	s.b.Open(s.stack.URL + "/admin/forms/new")
 	s.b.Fill("#name", "Shop")
 	s.b.Click(`[name=list_ids][value="1"]`)
-	s.b.Press("Save")
+	s.b.Follow("footer button.primary")
 	form := s.b.Text("#html code")
 	shop := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		_, _ = fmt.Fprint(w, "<!doctype html><title>Shop</title>", form)
