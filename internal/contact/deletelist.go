@@ -9,6 +9,7 @@ import (
 
 	"postlane/internal/db"
 	"postlane/internal/history"
+	"postlane/internal/problem"
 	"postlane/internal/suppression"
 )
 
@@ -21,6 +22,11 @@ func DeleteList(ctx context.Context, q db.Querier, id int64, consent history.Cau
 		return err
 	}
 	remaining := slices.DeleteFunc(slices.Clone(brandLists), func(listID int64) bool { return listID == id })
+	if len(brandLists) == 1 {
+		if err := checkNoBrandOptOuts(ctx, q, id); err != nil {
+			return err
+		}
+	}
 	members := Bulk{Filter: Filter{ListID: id}}
 	removeMembers := func(q db.Querier) error {
 		_, err := members.each(ctx, q, func(tx pgx.Tx, contacts []Contact) (int, error) {
@@ -52,4 +58,18 @@ func DeleteList(ctx context.Context, q db.Querier, id int64, consent history.Cau
 		}
 		return nil
 	})
+}
+
+// checkNoBrandOptOuts keeps a brand's last list while it is all that says that
+// some readers of other brands have left this one.
+func checkNoBrandOptOuts(ctx context.Context, q db.Querier, listID int64) error {
+	var some bool
+	err := q.QueryRow(ctx, `SELECT EXISTS (SELECT FROM contacts WHERE unsubscribed @> ARRAY[$1::bigint] AND subscribed <> '{}')`, listID).Scan(&some)
+	switch {
+	case err != nil:
+		return fmt.Errorf("look for those who left list %d: %w", listID, err)
+	case some:
+		return problem.Conflict("brand.last_list")
+	}
+	return nil
 }
