@@ -3,8 +3,6 @@
 VERSION   ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 DIST      ?= dist
 PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
-# The fault tests take longest, and mostly wait, so they start first.
-PACKAGES  ?= ./tests/... ./...
 
 # Postlane needs no C compiler.
 export CGO_ENABLED ?= 0
@@ -24,15 +22,18 @@ run: $(DEV)
 	@exec $(DEV) run
 
 # Go cannot tell when the programs under test have changed, hence -count=1.
+# The fault tests take longest, and mostly wait, so they start first. The crowd
+# takes every core, so it comes last and alone.
 test: $(DEV)
-	$(DEV) with go test -count=1 -timeout=20m -p=3 $(TESTFLAGS) $(PACKAGES)
+	$(DEV) with go test -count=1 -timeout=20m -p=3 $(TESTFLAGS) $(or $(PACKAGES),./tests/... ./...)
+	$(if $(PACKAGES),,$(DEV) with go test -count=1 -tags=crowd $(TESTFLAGS) ./tests/crowd)
 
 lint-js: $(DEV)
 	$(DEV) lint-js
 
 lint: $(DEV) lint-js
 	$(DEV) lint
-	go vet -tags=soak ./...
+	go vet -tags=soak,crowd ./...
 
 check: lint test
 

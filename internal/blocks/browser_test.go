@@ -153,7 +153,7 @@ func TestWholeMailMirrorsForARightToLeftLanguage(t *testing.T) {
 		boxes := map[locale.Lang][]box{}
 		for _, s.Language = range []locale.Lang{"en", "he", "ar-EG"} {
 			in.show(preview(t, s, render.Reader{Fields: render.Fields{"unsubscribe_url": unsubscribeURL}}).HTML)
-			for _, text := range []string{"Start", "Item", "Quote", "One", "Two", "Unsubscribe", "View in browser"} {
+			for _, text := range []string{"Start", "Item", "Quote", "One", "Two", s.Language.T("render.unsubscribe"), s.Language.T("render.view")} {
 				boxes[s.Language] = append(boxes[s.Language], in.box(text))
 			}
 		}

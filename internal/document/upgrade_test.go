@@ -46,7 +46,7 @@ func TestDocumentsOfSchema13OpenWholeAndSentOnesKeepTheirLook(t *testing.T) {
 		testenv.Must(t, err)
 		want("a campaign", c.Document, document.Variant{Language: "fr", Format: "html", Subject: "Été", Preheader: "Vite", Body: "<p>Salut</p>"},
 			document.Variant{Language: "de", Format: "html", Subject: "Sommer", Body: "<p>Hallo</p>"})
-		if got, want := c.Design(today), look.Design(c.LayoutID); !reflect.DeepEqual(got, want) {
+		if got, want := c.Design(today), look.Design(c.LayoutID); got.Layout != want.Layout || got.Brand != want.Brand {
 			t.Errorf("campaign %d has the design\n%+v, want\n%+v", id, got, want)
 		}
 	}

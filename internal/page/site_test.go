@@ -200,7 +200,7 @@ func TestLanguageFollowsChoiceThenReaderThenBrowser(t *testing.T) {
 	})
 	visitor := s.Visitor()
 	visitor.Get("/form").Want(200, `<html lang="en">`)
-	visitor.Header.Set("Accept-Language", "de, fr-CH;q=0.8, en;q=0.5")
+	visitor.Header.Set("Accept-Language", "fi, fr-CH;q=0.8, en;q=0.5")
 	visitor.Get("/form").Want(200, `<html lang="fr">`)
 	visitor.Get("/english-reader").Want(200, `<html lang="en">`)
 	visitor.Get("/form?lang=fr")

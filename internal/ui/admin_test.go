@@ -11,7 +11,12 @@ import (
 	"postlane/internal/testenv/site"
 )
 
-func anyPage(r *page.Request) error { return r.Render("profile/account", r.Member) }
+func anyPage(r *page.Request) error {
+	return r.Render("profile/account", struct {
+		staff.Member
+		UsesPassword bool
+	}{r.Member, true})
+}
 
 func TestMenuOffersOnlyWhatTheRoleMayOpen(t *testing.T) {
 	s := site.New(t, "POSTLANE_MAILPIT_URL=http://127.0.0.1:8025")

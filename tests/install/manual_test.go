@@ -11,7 +11,7 @@ import (
 // They are only read: nothing connects to these relays.
 func TestDocumentedRelaySettingsAreValid(t *testing.T) {
 	page := string(read(t, "docs/relays.md"))
-	urls := regexp.MustCompile("smtps?://[^`]+").FindAllString(page, -1)
+	urls := regexp.MustCompile("smtps?://[^`\n]+").FindAllString(page, -1)
 	rates := regexp.MustCompile("`(\\d+/[^`]+)`").FindAllStringSubmatch(page, -1)
 	if len(urls) < 10 || len(rates) < 5 {
 		t.Fatalf("found only %q and %q", urls, rates)

@@ -30,7 +30,7 @@ func TestABulkUnsubscribeAsksIsAuditedAndCanBeUndone(t *testing.T) {
 		t.Errorf("the undo left %d recipients", got)
 	}
 	editor.Get("/admin/contacts/1").Want(http.StatusOK, "Unsubscribed from News", "Undo of a bulk action")
-	wantAudit(t, s, "unsubscribed × 60, News; undid News")
+	wantAudit(t, s, "sent Issue; unsubscribed × 60, News; undid News; sent Issue")
 }
 
 func TestAContactsPageShowsEditsAndLiftsOneSuppression(t *testing.T) {

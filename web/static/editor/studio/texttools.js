@@ -97,6 +97,7 @@ function editField(chip) {
 
 /** @param {string | undefined} tool */
 function use(tool) {
+  followCursor(); // The browser reports a change of the selection a little late.
   if (!tool || !canUse(tool)) return;
   if (tool === "field") return editField();
   if (!cursor) return;
@@ -123,7 +124,6 @@ canvas.addEventListener("keydown", (event) => {
   const tool = event.shiftKey ? ({ Digit7: "numbers", Digit8: "bullets" }[event.code] ?? { f: "field" }[key]) : { b: "bold", i: "italic", k: "link" }[key];
   if (!tool) return;
   event.preventDefault();
-  followCursor(); // The browser reports a change of the selection a little late.
   use(tool);
 });
 

@@ -1,4 +1,6 @@
-package applications
+//go:build crowd
+
+package crowd
 
 import (
 	"bytes"
