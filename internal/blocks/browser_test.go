@@ -151,14 +151,14 @@ func TestWholeMailMirrorsForARightToLeftLanguage(t *testing.T) {
 	}
 	for name, s := range designs {
 		boxes := map[locale.Lang][]box{}
-		for _, s.Language = range []locale.Lang{"en", "he", "ar-EG"} {
+		for _, s.Language = range []locale.Lang{"en", "he", "fa-IR"} {
 			in.show(preview(t, s, render.Reader{Fields: render.Fields{"unsubscribe_url": unsubscribeURL}}).HTML)
-			for _, text := range []string{"Start", "Item", "Quote", "One", "Two", s.Language.T("render.unsubscribe"), s.Language.T("render.view")} {
+			for _, text := range []string{"Start", "Item", "Quote", "One", "Two", "Unsubscribe", "View in browser"} {
 				boxes[s.Language] = append(boxes[s.Language], in.box(text))
 			}
 		}
 		for i, plain := range boxes["en"] {
-			for _, lang := range []locale.Lang{"he", "ar-EG"} {
+			for _, lang := range []locale.Lang{"he", "fa-IR"} {
 				if gap := plain.Left + boxes[lang][i].Right - 900; gap < -2 || gap > 2 {
 					t.Errorf("%s in %s: text %d is at %+v, which does not mirror %+v", name, lang, i, boxes[lang][i], plain)
 				}

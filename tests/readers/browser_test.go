@@ -159,7 +159,7 @@ func (s story) erase() {
 }
 
 func (s story) importErasedAddress() {
-	s.b.Open(s.stack.URL + "/admin/imports/new?list=1")
+	s.b.Open(s.stack.URL + "/admin/imports/new?list=1&lang=en")
 	s.b.Fill("#pasted", "Zoë <"+zoe+">; sam@example.org")
 	s.b.Press("Continue")
 	s.b.Press("Start the import")
