@@ -155,8 +155,8 @@ func sends() []script {
 		{call("POST", "/campaigns/30/test", `{"to": ["tester$n@example.org"]}`)},
 		{retryable(call("POST", "/deliveries/$failed/retry", ""))},
 		{
-			call("POST", "/campaigns?stuck", `{"name": "Stuck $n", "subject": "News", "list_ids": [1], "body": "Hello"}`),
-			stuck(call("GET", newCampaign+"?stuck", "")),
+			call("POST", "/campaigns?&", `{"name": "Stuck $n", "subject": "News", "list_ids": [1], "body": "Hello"}`),
+			stuck(call("GET", newCampaign+"?", "")),
 			call("POST", "/deliveries/${deliveries.id}/cancel", ""), call("POST", newCampaign+"/give-up", ""),
 		},
 		{
