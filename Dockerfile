@@ -4,7 +4,7 @@ COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
 ARG VERSION=dev
-RUN CGO_ENABLED=0 go build -trimpath -ldflags="-s -w -X postlane/internal/ops.release=$VERSION" -o /out/ ./cmd/web ./cmd/mailer
+RUN CGO_ENABLED=0 go build -trimpath -ldflags="-s -w -X postlane/internal/platform/ops.release=$VERSION" -o /out/ ./cmd/web ./cmd/mailer
 
 # Alpine brings the root certificates, and wget for the health checks.
 FROM alpine:3.22

@@ -51,7 +51,7 @@ dist:
 	set -e; for platform in $(PLATFORMS); do \
 		name=postlane-$(VERSION)-$$platform; \
 		GOOS=$${platform%-*} GOARCH=$${platform#*-} go build \
-			-ldflags='-s -w -X postlane/internal/ops.release=$(VERSION)' -o $(DIST)/$$name/ ./cmd/web ./cmd/mailer; \
+			-ldflags='-s -w -X postlane/internal/platform/ops.release=$(VERSION)' -o $(DIST)/$$name/ ./cmd/web ./cmd/mailer; \
 		cp -R LICENSE *.md deploy docs $(DIST)/$$name/; \
 		tar -C $(DIST) -czf $(DIST)/$$name.tar.gz $$name; \
 		rm -r $(DIST)/$$name; \

@@ -10,18 +10,18 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"postlane/internal/account"
-	"postlane/internal/confirmation"
-	"postlane/internal/content"
-	"postlane/internal/delivery"
-	"postlane/internal/dispatch"
-	"postlane/internal/memory"
-	"postlane/internal/newsletter"
-	"postlane/internal/ops"
-	"postlane/internal/presence"
-	"postlane/internal/startup"
-	"postlane/internal/status"
+	"postlane/internal/access/account"
+	"postlane/internal/audience/confirmation"
+	"postlane/internal/campaign/newsletter"
+	"postlane/internal/platform/memory"
+	"postlane/internal/platform/ops"
+	"postlane/internal/platform/startup"
+	"postlane/internal/sending/delivery"
+	"postlane/internal/sending/dispatch"
+	"postlane/internal/sending/presence"
+	"postlane/internal/sending/status"
 	"postlane/internal/transactional"
+	"postlane/internal/writing/content"
 )
 
 type commandLine struct {

@@ -4,11 +4,11 @@ import (
 	"context"
 	"fmt"
 
-	"postlane/internal/account"
-	"postlane/internal/email"
-	"postlane/internal/problem"
+	"postlane/internal/access/account"
+	"postlane/internal/access/staff"
+	"postlane/internal/platform/email"
+	"postlane/internal/platform/problem"
 	"postlane/internal/public/signin"
-	"postlane/internal/staff"
 	"postlane/internal/ui/profile"
 	"postlane/internal/ui/team"
 )

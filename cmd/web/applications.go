@@ -4,9 +4,9 @@ import (
 	"context"
 	"time"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/api"
-	"postlane/internal/ops"
-	"postlane/internal/staff"
+	"postlane/internal/platform/ops"
 	"postlane/internal/submission"
 	"postlane/internal/transactional"
 	"postlane/internal/ui/templates"
@@ -18,7 +18,7 @@ import (
 // and webhooks, with their admin pages.
 func (a *app) wireApplications() error {
 	keys := staff.NewKeys(a.Sending)
-	intake := transactional.NewIntake(a.Sending)
+	messages := transactional.NewIntake(a.Sending)
 	filler := transactional.NewFiller(a.Sending, a.library)
 	guard := webhook.Guard{AllowPrivate: a.Config.WebhooksAllowPrivateTargets}
 	sender := webhook.NewSender(a.DB, guard)
@@ -38,7 +38,7 @@ func (a *app) wireApplications() error {
 		if a.Config.SubmissionListen == "" {
 			return nil
 		}
-		server, err := submission.Listen(ctx, a.Config, keys, intake, a.budget, a.Log)
+		server, err := submission.Listen(ctx, a.Config, keys, messages, a.budget, a.Log)
 		if err == nil {
 			a.Go(func() error { return server.Serve(ctx) })
 		}
@@ -49,7 +49,7 @@ func (a *app) wireApplications() error {
 	webhooks.Mount(a.admin, a.DB, guard, sender)
 	return api.Mount(a.site, api.Services{
 		Pool: a.DB, Config: a.Config, Log: a.Log,
-		Keys: keys, Intake: intake, Filler: filler, Library: a.library, Inbox: a.inbox,
+		Keys: keys, Intake: messages, Filler: filler, Library: a.library, Inbox: a.inbox,
 		Press: a.press, Desk: a.desk,
 	})
 }

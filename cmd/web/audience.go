@@ -5,9 +5,9 @@ import (
 	"errors"
 	"time"
 
-	"postlane/internal/confirmation"
-	"postlane/internal/importer"
-	"postlane/internal/ops"
+	"postlane/internal/audience/confirmation"
+	"postlane/internal/audience/importer"
+	"postlane/internal/platform/ops"
 	"postlane/internal/public/preferences"
 	"postlane/internal/public/subscribe"
 	"postlane/internal/ui/audience"

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"postlane/internal/automation"
-	"postlane/internal/ops"
+	"postlane/internal/platform/ops"
 	"postlane/internal/ui/automations"
 )
 

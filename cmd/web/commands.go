@@ -8,11 +8,11 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"postlane/internal/account"
-	"postlane/internal/email"
-	"postlane/internal/ops"
-	"postlane/internal/staff"
-	"postlane/internal/startup"
+	"postlane/internal/access/account"
+	"postlane/internal/access/staff"
+	"postlane/internal/platform/email"
+	"postlane/internal/platform/ops"
+	"postlane/internal/platform/startup"
 )
 
 type commandLine struct {

@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"postlane/internal/account"
-	"postlane/internal/staff"
+	"postlane/internal/access/account"
+	"postlane/internal/access/staff"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/programs"
 )

@@ -6,10 +6,10 @@ import (
 	"time"
 
 	"postlane/internal/bounce"
-	"postlane/internal/inbox"
-	"postlane/internal/ops"
+	"postlane/internal/bounce/intake"
+	"postlane/internal/platform/ops"
 	"postlane/internal/public/notifications"
-	"postlane/internal/readiness"
+	"postlane/internal/sending/deliverability"
 	"postlane/internal/ui/bounces"
 	"postlane/internal/ui/sending"
 )
@@ -17,15 +17,15 @@ import (
 func (a *app) wireDeliverability() {
 	notifications.Mount(a.site, a.DB, a.inbox.Notifications(http.DefaultTransport))
 	bounces.Mount(a.admin, a.DB, a.Config)
-	sending.Mount(a.admin, a.DB, readiness.New(a.DB, a.Config, http.DefaultTransport))
+	sending.Mount(a.admin, a.DB, deliverability.New(a.DB, a.Config, http.DefaultTransport))
 
 	a.jobs = append(a.jobs, ops.Job{
 		Name: "pause for bounces", Every: time.Second,
-		Step: func(ctx context.Context, _ time.Time) (bool, error) { return false, inbox.PauseEndangering(ctx, a.DB) },
+		Step: func(ctx context.Context, _ time.Time) (bool, error) { return false, intake.PauseEndangering(ctx, a.DB) },
 	})
 	if a.Config.Mailbox.IsSet() {
 		a.jobs = append(a.jobs, ops.Job{
-			Name: "read the mailbox", Every: 30 * time.Second, Timeout: inbox.VisitTimeout + time.Minute,
+			Name: "read the mailbox", Every: 30 * time.Second, Timeout: intake.VisitTimeout + time.Minute,
 			Step: a.inbox.Mailbox(a.Config.Mailbox, a.Config.OAuth).Visit,
 		})
 	}

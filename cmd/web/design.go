@@ -3,8 +3,8 @@ package main
 import (
 	"context"
 
+	"postlane/internal/campaign/tracking"
 	"postlane/internal/public/mailed"
-	"postlane/internal/tracking"
 	"postlane/internal/ui/design"
 	"postlane/internal/ui/languages"
 )

@@ -9,16 +9,16 @@ import (
 	"time"
 	_ "time/tzdata" // Schedules name time zones, and the container image has none.
 
-	"postlane/internal/confirmation"
-	"postlane/internal/content"
-	"postlane/internal/inbox"
-	"postlane/internal/memory"
-	"postlane/internal/newsletter"
-	"postlane/internal/ops"
+	"postlane/internal/audience/confirmation"
+	"postlane/internal/bounce/intake"
+	"postlane/internal/campaign/newsletter"
 	"postlane/internal/page"
-	"postlane/internal/startup"
-	"postlane/internal/status"
+	"postlane/internal/platform/memory"
+	"postlane/internal/platform/ops"
+	"postlane/internal/platform/startup"
+	"postlane/internal/sending/status"
 	"postlane/internal/ui"
+	"postlane/internal/writing/content"
 )
 
 func main() {
@@ -40,7 +40,7 @@ type app struct {
 	library *content.Library
 	press   *newsletter.Press
 	desk    *confirmation.Desk
-	inbox   *inbox.Inbox
+	inbox   *intake.Inbox
 	monitor *status.Monitor
 
 	jobs []ops.Job
@@ -61,7 +61,7 @@ func newApp(p *startup.Program) (*app, error) {
 		library: content.NewLibrary(p.Links),
 		press:   newsletter.NewPress(p.DB, p.Config, p.Links, p.Signer),
 		desk:    confirmation.NewDesk(p.DB, p.Config.Rate),
-		inbox:   inbox.New(p.DB, p.Signer),
+		inbox:   intake.New(p.DB, p.Signer),
 		monitor: status.NewMonitor(p.DB, p.Config),
 	}
 	a.wireAccounts()

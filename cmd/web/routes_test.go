@@ -10,10 +10,10 @@ import (
 	"github.com/go-chi/chi/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"postlane/internal/db"
-	"postlane/internal/ops"
-	"postlane/internal/staff"
-	"postlane/internal/startup"
+	"postlane/internal/access/staff"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/ops"
+	"postlane/internal/platform/startup"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/site"
 )

@@ -3,10 +3,10 @@ package main
 import (
 	"context"
 
-	"postlane/internal/outbox"
-	"postlane/internal/presence"
 	"postlane/internal/queue"
-	"postlane/internal/status"
+	"postlane/internal/sending/outbox"
+	"postlane/internal/sending/presence"
+	"postlane/internal/sending/status"
 	"postlane/internal/ui/operations"
 )
 

@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"postlane/internal/campaign"
-	"postlane/internal/document"
-	"postlane/internal/locale"
-	"postlane/internal/render"
+	"postlane/internal/platform/locale"
+	"postlane/internal/writing/document"
+	"postlane/internal/writing/render"
 )
 
 // abTest is part of a Writing, so a missing field keeps its value.

@@ -13,16 +13,16 @@ import (
 	"github.com/go-chi/chi/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"postlane/internal/access/staff"
+	"postlane/internal/audience/confirmation"
 	"postlane/internal/automation"
-	"postlane/internal/config"
-	"postlane/internal/confirmation"
-	"postlane/internal/content"
-	"postlane/internal/inbox"
-	"postlane/internal/locale"
-	"postlane/internal/newsletter"
+	"postlane/internal/bounce/intake"
+	"postlane/internal/campaign/newsletter"
 	"postlane/internal/page"
-	"postlane/internal/staff"
+	"postlane/internal/platform/config"
+	"postlane/internal/platform/locale"
 	"postlane/internal/transactional"
+	"postlane/internal/writing/content"
 )
 
 const prefix = "/api/v1"
@@ -35,7 +35,7 @@ type Services struct {
 	Keys    *staff.Keys
 	Intake  *transactional.Intake
 	Filler  *transactional.Filler
-	Inbox   *inbox.Inbox
+	Inbox   *intake.Inbox
 	Press   *newsletter.Press
 	Desk    *confirmation.Desk
 	Library *content.Library

@@ -4,8 +4,8 @@ import (
 	"context"
 	"net/http"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/campaign"
-	"postlane/internal/staff"
 )
 
 type campaignFile struct {

@@ -5,9 +5,9 @@ import (
 	"net/http"
 	"time"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/automation"
 	"postlane/internal/campaign"
-	"postlane/internal/staff"
 )
 
 type automationState struct {

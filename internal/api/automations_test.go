@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"postlane/internal/staff"
+	"postlane/internal/access/staff"
 )
 
 const cartSeries = `{"name": "Cart", "list_id": 1, "trigger": {"type": "event", "name": "cart"}, "stop_on_event": "checkout", "track": true, "steps": [

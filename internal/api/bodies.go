@@ -12,8 +12,8 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humachi"
 
-	"postlane/internal/memory"
-	"postlane/internal/problem"
+	"postlane/internal/platform/memory"
+	"postlane/internal/platform/problem"
 )
 
 // receive takes a request's whole body, and then waits for the memory to work on it.

@@ -4,8 +4,8 @@ import (
 	"context"
 	"io"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/bounce"
-	"postlane/internal/staff"
 )
 
 type bounceOutcome struct {

@@ -7,11 +7,11 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"postlane/internal/content"
-	"postlane/internal/link"
-	"postlane/internal/problem"
-	"postlane/internal/staff"
+	"postlane/internal/access/staff"
+	"postlane/internal/platform/link"
+	"postlane/internal/platform/problem"
 	"postlane/internal/usage"
+	"postlane/internal/writing/content"
 )
 
 const brandNoun = "design.audit_brand"

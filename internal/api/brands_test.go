@@ -3,7 +3,7 @@ package api
 import (
 	"testing"
 
-	"postlane/internal/staff"
+	"postlane/internal/access/staff"
 )
 
 func TestBrandIsMadeChangedAndDeletedOnceNothingBelongsToIt(t *testing.T) {

@@ -6,11 +6,11 @@ import (
 	"strings"
 	"time"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/campaign"
-	"postlane/internal/db"
-	"postlane/internal/delivery"
-	"postlane/internal/locale"
-	"postlane/internal/staff"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/locale"
+	"postlane/internal/sending/delivery"
 )
 
 type campaignState struct {

@@ -6,10 +6,10 @@ import (
 	"time"
 
 	"postlane/internal/campaign"
-	"postlane/internal/link"
+	"postlane/internal/campaign/tracking"
+	"postlane/internal/platform/link"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/relay"
-	"postlane/internal/tracking"
 )
 
 func (c client) draft() {

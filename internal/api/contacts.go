@@ -9,12 +9,12 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"postlane/internal/contact"
-	"postlane/internal/email"
-	"postlane/internal/locale"
-	"postlane/internal/problem"
-	"postlane/internal/staff"
-	"postlane/internal/suppression"
+	"postlane/internal/access/staff"
+	"postlane/internal/audience/contact"
+	"postlane/internal/audience/suppression"
+	"postlane/internal/platform/email"
+	"postlane/internal/platform/locale"
+	"postlane/internal/platform/problem"
 )
 
 // Profile is embedded in the bodies that describe a person.

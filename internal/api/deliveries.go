@@ -5,11 +5,11 @@ import (
 	"strings"
 	"time"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/bounce"
 	"postlane/internal/campaign"
-	"postlane/internal/delivery"
-	"postlane/internal/locale"
-	"postlane/internal/staff"
+	"postlane/internal/platform/locale"
+	"postlane/internal/sending/delivery"
 )
 
 // Mail is a row of the delivery log. Like every embedded type it is exported,

@@ -5,15 +5,15 @@ import (
 	"context"
 	"net/http"
 
+	"postlane/internal/access/staff"
+	"postlane/internal/audience/contact"
 	"postlane/internal/campaign"
-	"postlane/internal/contact"
-	"postlane/internal/db"
-	"postlane/internal/delivery"
-	"postlane/internal/document"
-	"postlane/internal/locale"
-	"postlane/internal/problem"
-	"postlane/internal/render"
-	"postlane/internal/staff"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/locale"
+	"postlane/internal/platform/problem"
+	"postlane/internal/sending/delivery"
+	"postlane/internal/writing/document"
+	"postlane/internal/writing/render"
 )
 
 // maxDraftBytes has room for a large body in several languages.

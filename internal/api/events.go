@@ -3,9 +3,9 @@ package api
 import (
 	"context"
 
-	"postlane/internal/email"
-	"postlane/internal/history"
-	"postlane/internal/problem"
+	"postlane/internal/audience/history"
+	"postlane/internal/platform/email"
+	"postlane/internal/platform/problem"
 )
 
 type eventInput struct {

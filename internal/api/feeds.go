@@ -5,11 +5,11 @@ import (
 	"net/http"
 	"time"
 
+	"postlane/internal/access/staff"
+	"postlane/internal/audience/contact"
 	"postlane/internal/campaign"
-	"postlane/internal/contact"
-	"postlane/internal/feed"
-	"postlane/internal/locale"
-	"postlane/internal/staff"
+	"postlane/internal/campaign/feed"
+	"postlane/internal/platform/locale"
 )
 
 // FeedSettings is embedded in the bodies that hold them. In a request, a missing field keeps its value.

@@ -3,9 +3,9 @@ package api
 import (
 	"context"
 
-	"postlane/internal/contact"
-	"postlane/internal/field"
-	"postlane/internal/staff"
+	"postlane/internal/access/staff"
+	"postlane/internal/audience/contact"
+	"postlane/internal/audience/field"
 	"postlane/internal/usage"
 )
 

@@ -4,8 +4,8 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"postlane/internal/contact"
-	"postlane/internal/field"
+	"postlane/internal/audience/contact"
+	"postlane/internal/audience/field"
 )
 
 // fieldValues are a contact's custom fields as a request gives them.

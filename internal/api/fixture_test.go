@@ -13,15 +13,15 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/go-chi/chi/v5"
 
-	"postlane/internal/confirmation"
-	"postlane/internal/content"
-	"postlane/internal/delivery"
-	"postlane/internal/inbox"
-	"postlane/internal/newsletter"
-	"postlane/internal/staff"
+	"postlane/internal/access/staff"
+	"postlane/internal/audience/confirmation"
+	"postlane/internal/bounce/intake"
+	"postlane/internal/campaign/newsletter"
+	"postlane/internal/sending/delivery"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/site"
 	"postlane/internal/transactional"
+	"postlane/internal/writing/content"
 )
 
 // client calls the API as curl does by default: every body is called a form.
@@ -47,7 +47,7 @@ func newSerialClient(tb testing.TB, settings ...string) client {
 	library := content.NewLibrary(s.Links)
 	services := Services{
 		Pool: s.DB, Config: s.Config, Log: s.Log, Keys: staff.NewKeys(s.DB),
-		Intake: transactional.NewIntake(s.DB), Filler: transactional.NewFiller(s.DB, library), Inbox: inbox.New(s.DB, testenv.Signer()),
+		Intake: transactional.NewIntake(s.DB), Filler: transactional.NewFiller(s.DB, library), Inbox: intake.New(s.DB, testenv.Signer()),
 		Press: newsletter.NewPress(s.DB, s.Config, s.Links, testenv.Signer()), Desk: confirmation.NewDesk(s.DB, s.Config.Rate),
 		Library: library,
 	}

@@ -5,11 +5,11 @@ import (
 	"net/http"
 	"time"
 
-	"postlane/internal/content"
-	"postlane/internal/form"
-	"postlane/internal/link"
-	"postlane/internal/locale"
-	"postlane/internal/staff"
+	"postlane/internal/access/staff"
+	"postlane/internal/audience/form"
+	"postlane/internal/platform/link"
+	"postlane/internal/platform/locale"
+	"postlane/internal/writing/content"
 )
 
 // FormSettings is embedded in the bodies about a form. In a request, a missing field keeps its value.

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"postlane/internal/signup"
+	"postlane/internal/audience/signup"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/confirmtest"
 )

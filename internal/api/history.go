@@ -4,9 +4,9 @@ import (
 	"context"
 	"time"
 
-	"postlane/internal/contact"
-	"postlane/internal/history"
-	"postlane/internal/staff"
+	"postlane/internal/access/staff"
+	"postlane/internal/audience/contact"
+	"postlane/internal/audience/history"
 )
 
 type contactEvent struct {

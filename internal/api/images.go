@@ -6,9 +6,9 @@ import (
 	"io"
 	"net/http"
 
-	"postlane/internal/content"
-	"postlane/internal/picture"
-	"postlane/internal/staff"
+	"postlane/internal/access/staff"
+	"postlane/internal/writing/content"
+	"postlane/internal/writing/picture"
 )
 
 type storedImage struct {

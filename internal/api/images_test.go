@@ -7,7 +7,7 @@ import (
 	"image/jpeg"
 	"testing"
 
-	"postlane/internal/staff"
+	"postlane/internal/access/staff"
 	"postlane/internal/testenv"
 )
 

@@ -11,14 +11,14 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"postlane/internal/contact"
-	"postlane/internal/field"
-	"postlane/internal/history"
-	"postlane/internal/importer"
-	"postlane/internal/locale"
-	"postlane/internal/problem"
-	"postlane/internal/staff"
-	"postlane/internal/table"
+	"postlane/internal/access/staff"
+	"postlane/internal/audience/contact"
+	"postlane/internal/audience/field"
+	"postlane/internal/audience/history"
+	"postlane/internal/audience/importer"
+	"postlane/internal/platform/locale"
+	"postlane/internal/platform/problem"
+	"postlane/internal/platform/spreadsheet"
 )
 
 // uploadTimeout lets the largest file come over a slow line.
@@ -79,7 +79,7 @@ func (s *server) addImports() {
 
 func (s *server) submitImport(ctx context.Context, in *importInput) (*reply[importState], error) {
 	_, parameters, _ := mime.ParseMediaType(in.r.Header.Get("Content-Type")) // Any type will do, and so will none.
-	charset, err := table.ParseCharset(parameters["charset"])
+	charset, err := spreadsheet.ParseCharset(parameters["charset"])
 	if err != nil {
 		return nil, err
 	}

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"postlane/internal/importer"
+	"postlane/internal/audience/importer"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/site"
 )

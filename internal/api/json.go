@@ -17,7 +17,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	jsonv1 "github.com/go-json-experiment/json/v1"
 
-	"postlane/internal/problem"
+	"postlane/internal/platform/problem"
 )
 
 // Base64 tools break their lines, which the looser rule allows.

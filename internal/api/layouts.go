@@ -6,10 +6,10 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"postlane/internal/content"
-	"postlane/internal/problem"
-	"postlane/internal/staff"
+	"postlane/internal/access/staff"
+	"postlane/internal/platform/problem"
 	"postlane/internal/usage"
+	"postlane/internal/writing/content"
 )
 
 const layoutNoun = "design.audit_layout"

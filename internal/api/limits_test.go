@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"postlane/internal/problem"
+	"postlane/internal/platform/problem"
 	"postlane/internal/testenv/budget"
 )
 

@@ -9,15 +9,15 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"postlane/internal/contact"
-	"postlane/internal/delivery"
-	"postlane/internal/email"
-	"postlane/internal/plaintext"
-	"postlane/internal/problem"
-	"postlane/internal/render"
+	"postlane/internal/access/staff"
+	"postlane/internal/audience/contact"
+	"postlane/internal/platform/email"
+	"postlane/internal/platform/problem"
+	"postlane/internal/sending/delivery"
 	"postlane/internal/smtp"
-	"postlane/internal/staff"
 	"postlane/internal/transactional"
+	"postlane/internal/writing/plaintext"
+	"postlane/internal/writing/render"
 )
 
 // maxMessageBytes has room for the largest content in base64.

@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
-	"postlane/internal/delivery"
-	"postlane/internal/staff"
+	"postlane/internal/access/staff"
+	"postlane/internal/sending/delivery"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/relay"
 )

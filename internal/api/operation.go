@@ -8,8 +8,8 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"postlane/internal/memory"
-	"postlane/internal/staff"
+	"postlane/internal/access/staff"
+	"postlane/internal/platform/memory"
 )
 
 const (

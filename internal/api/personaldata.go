@@ -7,8 +7,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"postlane/internal/privacy"
-	"postlane/internal/staff"
+	"postlane/internal/access/staff"
+	"postlane/internal/audience/privacy"
 )
 
 func (s *server) addPersonalData(contacts section) {

@@ -6,10 +6,10 @@ import (
 	"time"
 
 	"postlane/internal/automation"
-	"postlane/internal/document"
-	"postlane/internal/locale"
-	"postlane/internal/problem"
-	"postlane/internal/render"
+	"postlane/internal/platform/locale"
+	"postlane/internal/platform/problem"
+	"postlane/internal/writing/document"
+	"postlane/internal/writing/render"
 )
 
 // AutomationPlan is what is saved of an automation, and embedded in what is shown.

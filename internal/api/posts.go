@@ -5,12 +5,12 @@ import (
 	"context"
 	"time"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/campaign"
-	"postlane/internal/content"
-	"postlane/internal/link"
-	"postlane/internal/locale"
-	"postlane/internal/newsletter/post"
-	"postlane/internal/staff"
+	"postlane/internal/campaign/newsletter/post"
+	"postlane/internal/platform/link"
+	"postlane/internal/platform/locale"
+	"postlane/internal/writing/content"
 )
 
 type publication struct {

@@ -11,12 +11,12 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"postlane/internal/db"
-	"postlane/internal/locale"
-	"postlane/internal/memory"
+	"postlane/internal/access/staff"
 	"postlane/internal/page"
-	"postlane/internal/problem"
-	"postlane/internal/staff"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/locale"
+	"postlane/internal/platform/memory"
+	"postlane/internal/platform/problem"
 )
 
 // explain turns any error into an RFC 9457 problem in the caller's language.

@@ -12,10 +12,10 @@ import (
 	"testing"
 	"time"
 
-	"postlane/internal/link"
+	"postlane/internal/campaign/tracking"
+	"postlane/internal/platform/link"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/campaigntest"
-	"postlane/internal/tracking"
 )
 
 // These tests follow data from where it comes in to the mail that leaves.

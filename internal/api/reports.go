@@ -6,9 +6,9 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/campaign"
-	"postlane/internal/staff"
-	"postlane/internal/tracking"
+	"postlane/internal/campaign/tracking"
 )
 
 // Figures is embedded wherever mails are compared.

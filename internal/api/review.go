@@ -4,12 +4,12 @@ import (
 	"context"
 	"net/http"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/campaign"
-	"postlane/internal/email"
-	"postlane/internal/locale"
-	"postlane/internal/problem"
-	"postlane/internal/staff"
-	"postlane/internal/status"
+	"postlane/internal/platform/email"
+	"postlane/internal/platform/locale"
+	"postlane/internal/platform/problem"
+	"postlane/internal/sending/status"
 )
 
 type previewInput struct {

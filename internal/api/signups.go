@@ -6,14 +6,14 @@ import (
 	"net/netip"
 	"time"
 
-	"postlane/internal/confirmation"
-	"postlane/internal/contact"
-	"postlane/internal/form"
-	"postlane/internal/locale"
+	"postlane/internal/access/staff"
+	"postlane/internal/audience/confirmation"
+	"postlane/internal/audience/contact"
+	"postlane/internal/audience/form"
+	"postlane/internal/audience/signup"
 	"postlane/internal/page"
-	"postlane/internal/plaintext"
-	"postlane/internal/signup"
-	"postlane/internal/staff"
+	"postlane/internal/platform/locale"
+	"postlane/internal/writing/plaintext"
 )
 
 type newSignup struct {

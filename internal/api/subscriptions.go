@@ -6,12 +6,12 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"postlane/internal/contact"
-	"postlane/internal/email"
-	"postlane/internal/history"
-	"postlane/internal/problem"
-	"postlane/internal/staff"
-	"postlane/internal/suppression"
+	"postlane/internal/access/staff"
+	"postlane/internal/audience/contact"
+	"postlane/internal/audience/history"
+	"postlane/internal/audience/suppression"
+	"postlane/internal/platform/email"
+	"postlane/internal/platform/problem"
 )
 
 type newMember struct {

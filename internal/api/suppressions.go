@@ -6,9 +6,9 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"postlane/internal/email"
-	"postlane/internal/staff"
-	"postlane/internal/suppression"
+	"postlane/internal/access/staff"
+	"postlane/internal/audience/suppression"
+	"postlane/internal/platform/email"
 )
 
 type suppressed struct {

@@ -9,13 +9,13 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"postlane/internal/contact"
-	"postlane/internal/document"
-	"postlane/internal/locale"
-	"postlane/internal/problem"
-	"postlane/internal/render"
-	"postlane/internal/staff"
+	"postlane/internal/access/staff"
+	"postlane/internal/audience/contact"
+	"postlane/internal/platform/locale"
+	"postlane/internal/platform/problem"
 	"postlane/internal/transactional"
+	"postlane/internal/writing/document"
+	"postlane/internal/writing/render"
 )
 
 type templateVariant struct {

@@ -20,8 +20,8 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"postlane/internal/campaign"
-	"postlane/internal/db"
-	"postlane/internal/problem"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/problem"
 )
 
 // Status is where an automation stands.

@@ -8,11 +8,11 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"postlane/internal/audience/contact"
+	"postlane/internal/audience/history"
 	"postlane/internal/campaign"
-	"postlane/internal/contact"
-	"postlane/internal/delivery"
-	"postlane/internal/history"
-	"postlane/internal/tracking"
+	"postlane/internal/campaign/tracking"
+	"postlane/internal/sending/delivery"
 )
 
 const (

@@ -5,12 +5,12 @@ import (
 	"slices"
 	"strings"
 
+	"postlane/internal/audience/contact"
+	"postlane/internal/audience/field"
 	"postlane/internal/campaign"
-	"postlane/internal/contact"
-	"postlane/internal/db"
-	"postlane/internal/field"
-	"postlane/internal/problem"
-	"postlane/internal/render"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/problem"
+	"postlane/internal/writing/render"
 )
 
 // check returns the first of the Faults.

@@ -6,12 +6,12 @@ import (
 	"testing"
 	"time"
 
+	"postlane/internal/access/staff"
+	"postlane/internal/audience/contact"
+	"postlane/internal/audience/field"
 	"postlane/internal/automation"
 	"postlane/internal/campaign"
-	"postlane/internal/contact"
-	"postlane/internal/field"
-	"postlane/internal/locale"
-	"postlane/internal/staff"
+	"postlane/internal/platform/locale"
 )
 
 // threeStages starts a series of A, B and C, a day apart. Then "done" has had

@@ -7,10 +7,10 @@ import (
 	"strconv"
 	"time"
 
-	"postlane/internal/contact"
-	"postlane/internal/db"
-	"postlane/internal/problem"
-	"postlane/internal/staff"
+	"postlane/internal/access/staff"
+	"postlane/internal/audience/contact"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/problem"
 )
 
 func enrol(ctx context.Context, q db.Querier, id int64, contactIDs []int64, mass bool, now time.Time) (entered int64, err error) {

@@ -8,13 +8,13 @@ import (
 	"strings"
 	"time"
 
-	"postlane/internal/db"
-	"postlane/internal/document"
-	"postlane/internal/history"
-	"postlane/internal/plaintext"
-	"postlane/internal/problem"
-	"postlane/internal/render"
+	"postlane/internal/audience/history"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/problem"
 	"postlane/internal/transactional"
+	"postlane/internal/writing/document"
+	"postlane/internal/writing/plaintext"
+	"postlane/internal/writing/render"
 )
 
 // EventField is the name by which a mail reads the data of the event that started its run.

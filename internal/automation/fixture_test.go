@@ -11,20 +11,20 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"postlane/internal/access/staff"
+	"postlane/internal/audience/contact"
+	"postlane/internal/audience/history"
 	"postlane/internal/automation"
-	"postlane/internal/contact"
-	"postlane/internal/delivery"
-	"postlane/internal/document"
-	"postlane/internal/email"
-	"postlane/internal/history"
-	"postlane/internal/link"
-	"postlane/internal/newsletter"
-	"postlane/internal/problem"
-	"postlane/internal/staff"
+	"postlane/internal/campaign/newsletter"
+	"postlane/internal/campaign/tracking"
+	"postlane/internal/platform/email"
+	"postlane/internal/platform/link"
+	"postlane/internal/platform/problem"
+	"postlane/internal/sending/delivery"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/campaigntest"
 	"postlane/internal/testenv/relay"
-	"postlane/internal/tracking"
+	"postlane/internal/writing/document"
 )
 
 const day = 24 * time.Hour

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"postlane/internal/db"
+	"postlane/internal/platform/db"
 )
 
 // identify gives each step the id that it had before an edit, or a new one.

@@ -6,10 +6,10 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"postlane/internal/db"
-	"postlane/internal/delivery"
-	"postlane/internal/problem"
-	"postlane/internal/render"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/problem"
+	"postlane/internal/sending/delivery"
+	"postlane/internal/writing/render"
 )
 
 // Clearance is the last word on one mail of a step.

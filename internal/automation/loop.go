@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"postlane/internal/db"
-	"postlane/internal/problem"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/problem"
 )
 
 // checkLoops refuses a step that starts its own automation again, by itself or

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"postlane/internal/document"
-	"postlane/internal/problem"
+	"postlane/internal/platform/problem"
+	"postlane/internal/writing/document"
 )
 
 // Limits of a Plan.

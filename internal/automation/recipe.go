@@ -3,9 +3,9 @@ package automation
 import (
 	"time"
 
-	"postlane/internal/contact"
-	"postlane/internal/document"
-	"postlane/internal/locale"
+	"postlane/internal/audience/contact"
+	"postlane/internal/platform/locale"
+	"postlane/internal/writing/document"
 )
 
 // Recipe is a ready plan, which lacks only its list.

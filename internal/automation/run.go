@@ -9,11 +9,11 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"postlane/internal/contact"
-	"postlane/internal/db"
-	"postlane/internal/delivery"
-	"postlane/internal/staff"
-	"postlane/internal/tracking"
+	"postlane/internal/access/staff"
+	"postlane/internal/audience/contact"
+	"postlane/internal/campaign/tracking"
+	"postlane/internal/platform/db"
+	"postlane/internal/sending/delivery"
 )
 
 // State is where a run stands.

@@ -10,8 +10,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"postlane/internal/contact"
-	"postlane/internal/db"
+	"postlane/internal/audience/contact"
+	"postlane/internal/platform/db"
 )
 
 // To enter a segment is to match it and not be among its noted members. Each

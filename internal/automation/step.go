@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"postlane/internal/contact"
-	"postlane/internal/document"
-	"postlane/internal/problem"
+	"postlane/internal/audience/contact"
+	"postlane/internal/platform/problem"
+	"postlane/internal/writing/document"
 )
 
 // StepType is what a step does.

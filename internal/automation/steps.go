@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strconv"
 
-	"postlane/internal/problem"
+	"postlane/internal/platform/problem"
 )
 
 // Steps are done in order. They form a tree, so no run can go round in it.

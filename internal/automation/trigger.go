@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"strings"
 
-	"postlane/internal/contact"
-	"postlane/internal/document"
-	"postlane/internal/problem"
+	"postlane/internal/audience/contact"
+	"postlane/internal/platform/problem"
+	"postlane/internal/writing/document"
 )
 
 // TriggerType is what makes a subscriber of an automation's list enter it.

@@ -7,10 +7,10 @@ import (
 	"testing"
 	"time"
 
+	"postlane/internal/audience/contact"
+	"postlane/internal/audience/field"
+	"postlane/internal/audience/history"
 	"postlane/internal/automation"
-	"postlane/internal/contact"
-	"postlane/internal/field"
-	"postlane/internal/history"
 )
 
 func TestRepeatedTriggerMakesOneRunAndOneMailAStep(t *testing.T) {

@@ -9,12 +9,12 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"postlane/internal/audience/contact"
+	"postlane/internal/audience/suppression"
 	"postlane/internal/campaign"
-	"postlane/internal/contact"
-	"postlane/internal/db"
-	"postlane/internal/ops"
-	"postlane/internal/problem"
-	"postlane/internal/suppression"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/ops"
+	"postlane/internal/platform/problem"
 )
 
 // Worker is the background work on automations. All that it knows is in the

@@ -8,7 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"postlane/internal/db"
+	"postlane/internal/platform/db"
 )
 
 // Amazon SES reviews an account at 5% of bounces, and Gmail and Yahoo filter a

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"postlane/internal/problem"
+	"postlane/internal/platform/problem"
 	"postlane/internal/smtp"
 )
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"postlane/internal/problem"
+	"postlane/internal/platform/problem"
 )
 
 type reader func([]byte) ([]Report, error)

@@ -5,8 +5,8 @@ import (
 	"regexp"
 	"strings"
 
-	"postlane/internal/plaintext"
 	"postlane/internal/smtp"
+	"postlane/internal/writing/plaintext"
 )
 
 // qmail, Yahoo, older Exim and others report in sentences, and then quote the mail.

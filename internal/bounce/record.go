@@ -9,8 +9,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"postlane/internal/db"
-	"postlane/internal/email"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/email"
 )
 
 // Source is the way by which a report came.

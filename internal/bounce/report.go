@@ -9,8 +9,8 @@ package bounce
 import (
 	"strings"
 
-	"postlane/internal/email"
-	"postlane/internal/plaintext"
+	"postlane/internal/platform/email"
+	"postlane/internal/writing/plaintext"
 )
 
 // Kind is what a report says happened.

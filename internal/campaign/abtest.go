@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"postlane/internal/document"
-	"postlane/internal/problem"
+	"postlane/internal/platform/problem"
+	"postlane/internal/writing/document"
 )
 
 // letters name the versions. The campaign's own mail is version 0, or A.

@@ -9,9 +9,9 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"postlane/internal/db"
-	"postlane/internal/problem"
-	"postlane/internal/staff"
+	"postlane/internal/access/staff"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/problem"
 )
 
 // AsPost returns what the archive shows: the winner of an A/B test, under the

@@ -5,9 +5,9 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"postlane/internal/db"
-	"postlane/internal/locale"
-	"postlane/internal/staff"
+	"postlane/internal/access/staff"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/locale"
 )
 
 func (c Campaign) audit(ctx context.Context, q db.Querier, by staff.Actor, action staff.Action) error {

@@ -4,11 +4,11 @@ import (
 	"context"
 	"fmt"
 
-	"postlane/internal/contact"
-	"postlane/internal/content"
-	"postlane/internal/db"
-	"postlane/internal/document"
-	"postlane/internal/problem"
+	"postlane/internal/audience/contact"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/problem"
+	"postlane/internal/writing/content"
+	"postlane/internal/writing/document"
 )
 
 // NewDraft returns an empty draft for an audience, with the defaults of that audience's brand.

@@ -26,10 +26,10 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype/zeronull"
 
-	"postlane/internal/content"
-	"postlane/internal/db"
-	"postlane/internal/problem"
-	"postlane/internal/render"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/problem"
+	"postlane/internal/writing/content"
+	"postlane/internal/writing/render"
 )
 
 // Status is where a campaign stands.

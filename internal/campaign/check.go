@@ -5,14 +5,14 @@ import (
 	"context"
 	"slices"
 
-	"postlane/internal/contact"
-	"postlane/internal/content"
-	"postlane/internal/db"
-	"postlane/internal/document"
-	"postlane/internal/link"
-	"postlane/internal/locale"
-	"postlane/internal/problem"
-	"postlane/internal/render"
+	"postlane/internal/audience/contact"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/link"
+	"postlane/internal/platform/locale"
+	"postlane/internal/platform/problem"
+	"postlane/internal/writing/content"
+	"postlane/internal/writing/document"
+	"postlane/internal/writing/render"
 )
 
 // Check returns the first reason for which a campaign must not be sent.

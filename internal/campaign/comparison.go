@@ -8,7 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"postlane/internal/db"
+	"postlane/internal/platform/db"
 )
 
 // Comparison is how the versions of a test did, among the tested readers alone.

@@ -8,12 +8,12 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"postlane/internal/db"
-	"postlane/internal/delivery"
-	"postlane/internal/locale"
-	"postlane/internal/plaintext"
-	"postlane/internal/problem"
-	"postlane/internal/staff"
+	"postlane/internal/access/staff"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/locale"
+	"postlane/internal/platform/problem"
+	"postlane/internal/sending/delivery"
+	"postlane/internal/writing/plaintext"
 )
 
 // Topic is notified whenever a campaign's status changes.

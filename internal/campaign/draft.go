@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"strings"
 
-	"postlane/internal/blocks"
-	"postlane/internal/contact"
-	"postlane/internal/document"
-	"postlane/internal/locale"
+	"postlane/internal/audience/contact"
+	"postlane/internal/platform/locale"
+	"postlane/internal/writing/blocks"
+	"postlane/internal/writing/document"
 )
 
 // MaxName is the length of a name, in characters.

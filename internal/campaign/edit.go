@@ -8,12 +8,12 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"postlane/internal/contact"
-	"postlane/internal/content"
-	"postlane/internal/db"
-	"postlane/internal/document"
-	"postlane/internal/problem"
-	"postlane/internal/staff"
+	"postlane/internal/access/staff"
+	"postlane/internal/audience/contact"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/problem"
+	"postlane/internal/writing/content"
+	"postlane/internal/writing/document"
 )
 
 const (

@@ -6,13 +6,13 @@ import (
 	"strings"
 	"testing"
 
+	"postlane/internal/access/staff"
+	"postlane/internal/audience/contact"
 	"postlane/internal/campaign"
-	"postlane/internal/contact"
-	"postlane/internal/document"
-	"postlane/internal/render"
-	"postlane/internal/staff"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/campaigntest"
+	"postlane/internal/writing/document"
+	"postlane/internal/writing/render"
 )
 
 func TestDraftReadsBackAsWritten(t *testing.T) {

@@ -12,11 +12,11 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"postlane/internal/db"
-	"postlane/internal/delivery"
-	"postlane/internal/sheet"
-	"postlane/internal/staff"
-	"postlane/internal/tracking"
+	"postlane/internal/access/staff"
+	"postlane/internal/campaign/tracking"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/spreadsheet"
+	"postlane/internal/sending/delivery"
 )
 
 // File is a CSV file that is ready to be written.
@@ -32,7 +32,7 @@ func ExportLinks(ctx context.Context, q db.Querier, id int64) (File, error) {
 	}
 	links, err := tracking.LinkCounts(ctx, q, id)
 	return File{Name: fmt.Sprintf("campaign-%d-links.csv", id), Write: func(w io.Writer) error {
-		out := sheet.NewWriter(w)
+		out := spreadsheet.NewWriter(w)
 		err := out.Write("url", "readers", "clicks")
 		for _, link := range links {
 			err = cmp.Or(err, out.Write(link.URL, strconv.FormatInt(link.Readers, 10), strconv.FormatInt(link.Clicks, 10)))
@@ -48,11 +48,11 @@ func ExportMails(ctx context.Context, q db.Querier, by staff.Actor, id int64) (F
 	if err != nil {
 		return File{}, err
 	}
-	write := func(w io.Writer) error { return c.writeMails(ctx, q, sheet.NewWriter(w)) }
+	write := func(w io.Writer) error { return c.writeMails(ctx, q, spreadsheet.NewWriter(w)) }
 	return File{Name: fmt.Sprintf("campaign-%d.csv", id), Write: write}, c.audit(ctx, q, by, staff.Exported)
 }
 
-func (c Campaign) writeMails(ctx context.Context, q db.Querier, out *sheet.Writer) error {
+func (c Campaign) writeMails(ctx context.Context, q db.Querier, out *spreadsheet.Writer) error {
 	header := []string{"email", "status", "reason", "attempts", "relay_reply", "finished_at", "bounce", "unsubscribed"}
 	if c.Track {
 		header = append(header, "opens", "clicks", "links")

@@ -10,9 +10,9 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"postlane/internal/contact"
-	"postlane/internal/db"
-	"postlane/internal/delivery"
+	"postlane/internal/audience/contact"
+	"postlane/internal/platform/db"
+	"postlane/internal/sending/delivery"
 )
 
 // The first batch is small, so that the first mail leaves at once. The others

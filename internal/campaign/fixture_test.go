@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"postlane/internal/campaign"
-	"postlane/internal/problem"
+	"postlane/internal/platform/problem"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/campaigntest"
 )

@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
-	"postlane/internal/db"
-	"postlane/internal/email"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/email"
 )
 
 // Forget takes an address out of the relay's words that paused campaigns keep.

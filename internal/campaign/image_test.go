@@ -7,11 +7,11 @@ import (
 	"testing"
 	"time"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/campaign"
-	"postlane/internal/content"
-	"postlane/internal/staff"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/campaigntest"
+	"postlane/internal/writing/content"
 )
 
 func TestNoMailLeavesWithADeletedImage(t *testing.T) {

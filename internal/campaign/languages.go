@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
-	"postlane/internal/db"
-	"postlane/internal/locale"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/locale"
 )
 
 // RecentLanguages returns those that a brand's latest mail was written in.

@@ -9,12 +9,12 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"postlane/internal/config"
-	"postlane/internal/db"
-	"postlane/internal/problem"
-	"postlane/internal/render"
-	"postlane/internal/staff"
-	"postlane/internal/tracking"
+	"postlane/internal/access/staff"
+	"postlane/internal/campaign/tracking"
+	"postlane/internal/platform/config"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/problem"
+	"postlane/internal/writing/render"
 )
 
 // AnyRevision stands for the revision that is stored at the time.

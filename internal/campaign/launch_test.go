@@ -7,12 +7,12 @@ import (
 	"testing"
 	"time"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/campaign"
-	"postlane/internal/document"
-	"postlane/internal/problem"
-	"postlane/internal/staff"
+	"postlane/internal/platform/problem"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/campaigntest"
+	"postlane/internal/writing/document"
 )
 
 func TestUnfitCampaignIsRefusedAndStaysADraft(t *testing.T) {

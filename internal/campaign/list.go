@@ -7,8 +7,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"postlane/internal/db"
-	"postlane/internal/plaintext"
+	"postlane/internal/platform/db"
+	"postlane/internal/writing/plaintext"
 )
 
 // Filter chooses campaigns. Its zero value lists them all.

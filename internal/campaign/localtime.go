@@ -4,7 +4,7 @@ import (
 	"time"
 	_ "time/tzdata" // Small images have no zone database.
 
-	"postlane/internal/problem"
+	"postlane/internal/platform/problem"
 )
 
 // WallClock is the layout of a date and time without a zone, as browsers send it.

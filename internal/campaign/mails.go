@@ -8,10 +8,10 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"postlane/internal/db"
-	"postlane/internal/delivery"
-	"postlane/internal/problem"
-	"postlane/internal/staff"
+	"postlane/internal/access/staff"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/problem"
+	"postlane/internal/sending/delivery"
 )
 
 // RetryFailed makes failed mails wait again, whether or not they belong to a

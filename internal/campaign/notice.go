@@ -7,7 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"postlane/internal/db"
+	"postlane/internal/platform/db"
 )
 
 // TakeNotice returns, without its bodies, a campaign that has finished or

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"time"
 
-	"postlane/internal/config"
-	"postlane/internal/db"
-	"postlane/internal/delivery"
-	"postlane/internal/pace"
-	"postlane/internal/presence"
+	"postlane/internal/platform/config"
+	"postlane/internal/platform/db"
+	"postlane/internal/sending/delivery"
+	"postlane/internal/sending/presence"
+	"postlane/internal/sending/quota"
 )
 
 // Queue is the campaigns that are under way, and how soon their mail can leave.
@@ -67,7 +67,7 @@ func LoadQueue(ctx context.Context, q db.Querier, relays []config.Relay, now tim
 		return Queue{}, err
 	}
 	queue := Queue{now: now, after: func(mails int64) time.Time {
-		if end, known := pace.Forecast(outlets, now, mails, speed); known {
+		if end, known := quota.Forecast(outlets, now, mails, speed); known {
 			return end
 		}
 		return time.Time{}
@@ -87,7 +87,7 @@ func LoadQueue(ctx context.Context, q db.Querier, relays []config.Relay, now tim
 }
 
 // workingRelays returns the relays that take newsletters, with what they have sent.
-func workingRelays(ctx context.Context, q db.Querier, relays []config.Relay) (outlets []pace.Outlet, err error) {
+func workingRelays(ctx context.Context, q db.Querier, relays []config.Relay) (outlets []quota.Outlet, err error) {
 	mailers, err := presence.Live(ctx, q, presence.Mailer)
 	if err != nil {
 		return nil, err
@@ -96,11 +96,11 @@ func workingRelays(ctx context.Context, q db.Querier, relays []config.Relay) (ou
 		if _, down := presence.RelayAsSeen(mailers, relay.BulkName()); down {
 			continue
 		}
-		used, err := pace.Load(ctx, q, relay.Name)
+		used, err := quota.Load(ctx, q, relay.Name)
 		if err != nil {
 			return nil, err
 		}
-		outlets = append(outlets, pace.Outlet{Relay: relay, Record: used.Record})
+		outlets = append(outlets, quota.Outlet{Relay: relay, Record: used.Record})
 	}
 	return outlets, nil
 }

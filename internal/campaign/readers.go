@@ -7,9 +7,9 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"postlane/internal/db"
-	"postlane/internal/plaintext"
-	"postlane/internal/problem"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/problem"
+	"postlane/internal/writing/plaintext"
 )
 
 // Reaction is something that followed a mail, and that a report counts.

@@ -6,11 +6,11 @@ import (
 	"regexp"
 	"time"
 
-	"postlane/internal/blocks"
-	"postlane/internal/db"
-	"postlane/internal/document"
-	"postlane/internal/problem"
-	"postlane/internal/staff"
+	"postlane/internal/access/staff"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/problem"
+	"postlane/internal/writing/blocks"
+	"postlane/internal/writing/document"
 )
 
 // IsTemplate reports whether the campaign is the template of a feed. It is

@@ -3,11 +3,11 @@ package campaign
 import (
 	"context"
 
+	"postlane/internal/audience/history"
 	"postlane/internal/bounce"
-	"postlane/internal/db"
-	"postlane/internal/delivery"
-	"postlane/internal/history"
-	"postlane/internal/tracking"
+	"postlane/internal/campaign/tracking"
+	"postlane/internal/platform/db"
+	"postlane/internal/sending/delivery"
 )
 
 // Results are what mails are compared by. Each but Sent counts readers.

@@ -7,9 +7,9 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"postlane/internal/db"
-	"postlane/internal/locale"
-	"postlane/internal/problem"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/locale"
+	"postlane/internal/platform/problem"
 )
 
 // IsResend reports whether the campaign goes only to those who did not open another.

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"time"
 
-	"postlane/internal/db"
-	"postlane/internal/delivery"
-	"postlane/internal/problem"
-	"postlane/internal/staff"
+	"postlane/internal/access/staff"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/problem"
+	"postlane/internal/sending/delivery"
 )
 
 // Trial is how far a campaign's A/B test has come.

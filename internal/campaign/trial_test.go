@@ -9,11 +9,11 @@ import (
 
 	"pgregory.net/rapid"
 
+	"postlane/internal/access/staff"
+	"postlane/internal/audience/contact"
+	"postlane/internal/audience/history"
 	"postlane/internal/campaign"
-	"postlane/internal/contact"
-	"postlane/internal/delivery"
-	"postlane/internal/history"
-	"postlane/internal/staff"
+	"postlane/internal/sending/delivery"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/campaigntest"
 )

@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"postlane/internal/db"
+	"postlane/internal/platform/db"
 )
 
 // Unended returns the ids of the campaigns that may still send mail, drafts included.

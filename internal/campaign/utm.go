@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"postlane/internal/plaintext"
-	"postlane/internal/render"
+	"postlane/internal/writing/plaintext"
+	"postlane/internal/writing/render"
 )
 
 // maxUTMCampaign is the length of the tag utm_campaign, in characters.

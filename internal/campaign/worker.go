@@ -8,10 +8,10 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"postlane/internal/db"
-	"postlane/internal/delivery"
-	"postlane/internal/ops"
-	"postlane/internal/problem"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/ops"
+	"postlane/internal/platform/problem"
+	"postlane/internal/sending/delivery"
 )
 
 // Worker is the background work on campaigns. All that it knows is in the

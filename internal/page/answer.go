@@ -10,8 +10,8 @@ import (
 
 	"github.com/go-chi/chi/v5/middleware"
 
-	"postlane/internal/memory"
-	"postlane/internal/sheet"
+	"postlane/internal/platform/memory"
+	"postlane/internal/platform/spreadsheet"
 )
 
 const htmlType = "text/html; charset=utf-8"
@@ -78,7 +78,7 @@ func (r *Request) Download(name, contentType string, write func(io.Writer) error
 // DownloadCSV is Download for a file that a spreadsheet will open.
 func (r *Request) DownloadCSV(name string, write func(io.Writer) error) error {
 	return r.Download(name, "text/csv; charset=utf-8", func(w io.Writer) error {
-		if _, err := io.WriteString(w, sheet.ByteOrderMark); err != nil {
+		if _, err := io.WriteString(w, spreadsheet.ByteOrderMark); err != nil {
 			return err
 		}
 		return write(w)

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"postlane/internal/content"
-	"postlane/internal/problem"
+	"postlane/internal/platform/problem"
+	"postlane/internal/writing/content"
 )
 
 // Each brand has its own public pages: "/b/tea/subscribe" is "/subscribe" in

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"postlane/internal/contact"
+	"postlane/internal/audience/contact"
 )
 
 // This file holds the data of the components in web/templates/shared.

@@ -7,8 +7,8 @@ import (
 	"net/url"
 	"time"
 
-	"postlane/internal/account"
-	"postlane/internal/plaintext"
+	"postlane/internal/access/account"
+	"postlane/internal/writing/plaintext"
 )
 
 const (

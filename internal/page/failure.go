@@ -5,9 +5,9 @@ import (
 	"net/http"
 	"strings"
 
-	"postlane/internal/db"
-	"postlane/internal/memory"
-	"postlane/internal/problem"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/memory"
+	"postlane/internal/platform/problem"
 )
 
 type failureView struct {

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"time"
 
-	"postlane/internal/memory"
-	"postlane/internal/plaintext"
-	"postlane/internal/problem"
+	"postlane/internal/platform/memory"
+	"postlane/internal/platform/problem"
+	"postlane/internal/writing/plaintext"
 )
 
 // Form returns the handler of a form. When submit returns a problem, show

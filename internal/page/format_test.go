@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
-	"postlane/internal/locale"
-	"postlane/internal/staff"
+	"postlane/internal/access/staff"
+	"postlane/internal/platform/locale"
 )
 
 func TestFormatsFollowLanguageAndTimeZone(t *testing.T) {

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"postlane/internal/locale"
-	"postlane/internal/staff"
+	"postlane/internal/access/staff"
+	"postlane/internal/platform/locale"
 )
 
 // functions are what templates may call.

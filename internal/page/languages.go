@@ -8,8 +8,8 @@ import (
 	"golang.org/x/text/collate"
 	"golang.org/x/text/language"
 
-	"postlane/internal/contact"
-	"postlane/internal/locale"
+	"postlane/internal/audience/contact"
+	"postlane/internal/platform/locale"
 )
 
 // commonLanguages are offered in forms. Files and the API can give any other.

@@ -9,7 +9,7 @@ import (
 	"path"
 	"sync"
 
-	"postlane/internal/locale"
+	"postlane/internal/platform/locale"
 	"postlane/web"
 )
 

@@ -8,10 +8,10 @@ import (
 
 	"github.com/go-chi/chi/v5/middleware"
 
-	"postlane/internal/content"
-	"postlane/internal/locale"
-	"postlane/internal/problem"
-	"postlane/internal/staff"
+	"postlane/internal/access/staff"
+	"postlane/internal/platform/locale"
+	"postlane/internal/platform/problem"
+	"postlane/internal/writing/content"
 )
 
 // Request is one request for a page, and the means to answer it.

@@ -7,9 +7,9 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"postlane/internal/db"
-	"postlane/internal/locale"
-	"postlane/internal/problem"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/locale"
+	"postlane/internal/platform/problem"
 )
 
 // A form's answer is a redirect to its result, so that Back and a reload show

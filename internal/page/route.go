@@ -7,8 +7,8 @@ import (
 	"runtime/debug"
 	"time"
 
-	"postlane/internal/memory"
-	"postlane/internal/problem"
+	"postlane/internal/platform/memory"
+	"postlane/internal/platform/problem"
 )
 
 // Handler answers a request, or returns why it cannot.

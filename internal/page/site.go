@@ -18,11 +18,11 @@ import (
 	"github.com/go-chi/chi/v5"
 	"github.com/go-chi/chi/v5/middleware"
 
-	"postlane/internal/config"
-	"postlane/internal/content"
-	"postlane/internal/db"
-	links "postlane/internal/link"
-	"postlane/internal/problem"
+	"postlane/internal/platform/config"
+	"postlane/internal/platform/db"
+	links "postlane/internal/platform/link"
+	"postlane/internal/platform/problem"
+	"postlane/internal/writing/content"
 )
 
 // Site is everything that the web program serves over HTTP.

@@ -11,11 +11,11 @@ import (
 	"strings"
 	"testing"
 
-	"postlane/internal/content"
 	"postlane/internal/page"
-	"postlane/internal/problem"
+	"postlane/internal/platform/problem"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/site"
+	"postlane/internal/writing/content"
 )
 
 func form(r *page.Request) error { return r.Render("account/forgot", nil) }

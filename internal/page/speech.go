@@ -4,8 +4,8 @@ import (
 	"slices"
 	"time"
 
-	"postlane/internal/locale"
-	"postlane/internal/problem"
+	"postlane/internal/platform/locale"
+	"postlane/internal/platform/problem"
 )
 
 const languageCookie = "postlane_language"

@@ -1,6 +1,6 @@
 package page
 
-import "postlane/internal/problem"
+import "postlane/internal/platform/problem"
 
 // StatusOf is the HTTP status of a kind of problem, on pages and in the API alike.
 func StatusOf(kind problem.Kind) int {

@@ -21,7 +21,7 @@ import (
 
 	amqp "github.com/rabbitmq/amqp091-go"
 
-	"postlane/internal/config"
+	"postlane/internal/platform/config"
 )
 
 const (

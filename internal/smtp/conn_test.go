@@ -11,7 +11,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"postlane/internal/config"
+	"postlane/internal/platform/config"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/relay"
 )

@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"strings"
 
-	"postlane/internal/plaintext"
+	"postlane/internal/writing/plaintext"
 )
 
 // PostmarkMetadataKey is the key under which Postmark's notifications return a

@@ -26,7 +26,7 @@ import (
 
 	gomail "github.com/wneessen/go-mail/smtp"
 
-	"postlane/internal/config"
+	"postlane/internal/platform/config"
 	"postlane/internal/smtp/oauth"
 )
 

@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"strings"
 
-	"postlane/internal/plaintext"
+	"postlane/internal/writing/plaintext"
 )
 
 // Status is how a Send ended.

@@ -7,7 +7,7 @@ import (
 	"github.com/emersion/go-sasl"
 	"github.com/emersion/go-smtp"
 
-	"postlane/internal/staff"
+	"postlane/internal/access/staff"
 )
 
 // The replies of RFC 4954, section 6.

@@ -14,9 +14,9 @@ import (
 	_ "github.com/emersion/go-message/charset" // Subjects come in any character set.
 	"github.com/emersion/go-message/textproto"
 
-	"postlane/internal/delivery"
-	"postlane/internal/email"
-	"postlane/internal/problem"
+	"postlane/internal/platform/email"
+	"postlane/internal/platform/problem"
+	"postlane/internal/sending/delivery"
 	"postlane/internal/transactional"
 )
 

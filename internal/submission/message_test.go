@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"postlane/internal/email"
-	"postlane/internal/problem"
+	"postlane/internal/platform/email"
+	"postlane/internal/platform/problem"
 )
 
 // FuzzReadMessage checks what holds for every mail that is taken.

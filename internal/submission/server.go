@@ -14,9 +14,9 @@ import (
 	"github.com/emersion/go-smtp"
 	"golang.org/x/net/netutil"
 
-	"postlane/internal/config"
-	"postlane/internal/memory"
-	"postlane/internal/staff"
+	"postlane/internal/access/staff"
+	"postlane/internal/platform/config"
+	"postlane/internal/platform/memory"
 	"postlane/internal/transactional"
 )
 

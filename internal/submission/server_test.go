@@ -15,16 +15,16 @@ import (
 	"github.com/emersion/go-smtp"
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"postlane/internal/config"
-	"postlane/internal/content"
-	"postlane/internal/delivery"
-	"postlane/internal/email"
-	"postlane/internal/memory"
-	"postlane/internal/staff"
+	"postlane/internal/access/staff"
+	"postlane/internal/platform/config"
+	"postlane/internal/platform/email"
+	"postlane/internal/platform/memory"
+	"postlane/internal/sending/delivery"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/budget"
 	"postlane/internal/testenv/relay"
 	"postlane/internal/transactional"
+	"postlane/internal/writing/content"
 )
 
 const hello = "From: shop@example.com\r\nSubject: Hello\r\n\r\nHi\r\n"

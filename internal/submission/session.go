@@ -12,10 +12,10 @@ import (
 
 	"github.com/emersion/go-smtp"
 
-	"postlane/internal/email"
-	"postlane/internal/memory"
-	"postlane/internal/problem"
-	"postlane/internal/staff"
+	"postlane/internal/access/staff"
+	"postlane/internal/platform/email"
+	"postlane/internal/platform/memory"
+	"postlane/internal/platform/problem"
 	"postlane/internal/transactional"
 )
 

@@ -18,10 +18,10 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"postlane/internal/config"
-	"postlane/internal/db"
-	"postlane/internal/link"
-	"postlane/internal/token"
+	"postlane/internal/platform/config"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/link"
+	"postlane/internal/platform/token"
 	"postlane/migrations"
 )
 

@@ -7,7 +7,7 @@ import (
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
 
-	"postlane/internal/db"
+	"postlane/internal/platform/db"
 	"postlane/migrations"
 )
 

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"time"
 
-	"postlane/internal/db"
-	"postlane/internal/delivery"
-	"postlane/internal/email"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/email"
+	"postlane/internal/sending/delivery"
 )
 
 // Cleanup deletes the content that no mail needs any more: as soon as it is sent

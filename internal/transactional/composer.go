@@ -8,13 +8,13 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"postlane/internal/config"
-	"postlane/internal/content"
-	"postlane/internal/db"
-	"postlane/internal/delivery"
-	"postlane/internal/email"
-	"postlane/internal/render"
-	"postlane/internal/suppression"
+	"postlane/internal/audience/suppression"
+	"postlane/internal/platform/config"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/email"
+	"postlane/internal/sending/delivery"
+	"postlane/internal/writing/content"
+	"postlane/internal/writing/render"
 )
 
 // largeBytesAtOnce bounds the memory that one batch of large messages takes.

@@ -6,10 +6,10 @@ import (
 	"testing"
 	"time"
 
-	"postlane/internal/delivery"
-	"postlane/internal/render"
-	"postlane/internal/suppression"
+	"postlane/internal/audience/suppression"
+	"postlane/internal/sending/delivery"
 	"postlane/internal/testenv"
+	"postlane/internal/writing/render"
 )
 
 func TestMessageArrivesAsGiven(t *testing.T) {

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strconv"
 
-	"postlane/internal/problem"
-	"postlane/internal/render"
+	"postlane/internal/platform/problem"
+	"postlane/internal/writing/render"
 )
 
 // Limits of the data that fills a template.

@@ -5,12 +5,12 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"postlane/internal/content"
-	"postlane/internal/db"
-	"postlane/internal/delivery"
-	"postlane/internal/email"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/email"
+	"postlane/internal/sending/delivery"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/relay"
+	"postlane/internal/writing/content"
 )
 
 // fixture plays the mailer's part on a database of its own.

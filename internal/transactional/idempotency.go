@@ -10,8 +10,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"postlane/internal/db"
-	"postlane/internal/problem"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/problem"
 )
 
 // KeysKept is how long an idempotency key is remembered.

@@ -10,7 +10,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"postlane/internal/db"
+	"postlane/internal/platform/db"
 )
 
 const (

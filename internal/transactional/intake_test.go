@@ -9,10 +9,10 @@ import (
 	"testing"
 	"time"
 
-	"postlane/internal/delivery"
-	"postlane/internal/problem"
-	"postlane/internal/render"
+	"postlane/internal/platform/problem"
+	"postlane/internal/sending/delivery"
 	"postlane/internal/testenv"
+	"postlane/internal/writing/render"
 )
 
 // together makes n calls share a commit: they queue up behind one that waits for a lock.

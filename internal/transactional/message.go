@@ -13,12 +13,12 @@ import (
 	"time"
 	"unicode"
 
-	"postlane/internal/delivery"
-	"postlane/internal/email"
-	"postlane/internal/locale"
-	"postlane/internal/plaintext"
-	"postlane/internal/problem"
-	"postlane/internal/render"
+	"postlane/internal/platform/email"
+	"postlane/internal/platform/locale"
+	"postlane/internal/platform/problem"
+	"postlane/internal/sending/delivery"
+	"postlane/internal/writing/plaintext"
+	"postlane/internal/writing/render"
 )
 
 // Limits of one message.

@@ -9,11 +9,11 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"postlane/internal/db"
-	"postlane/internal/delivery"
-	"postlane/internal/email"
-	"postlane/internal/locale"
-	"postlane/internal/render"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/email"
+	"postlane/internal/platform/locale"
+	"postlane/internal/sending/delivery"
+	"postlane/internal/writing/render"
 )
 
 // Store writes a message and a ledger row for each recipient, and returns the

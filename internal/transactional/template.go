@@ -11,10 +11,10 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype/zeronull"
 
-	"postlane/internal/content"
-	"postlane/internal/db"
-	"postlane/internal/document"
-	"postlane/internal/problem"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/problem"
+	"postlane/internal/writing/content"
+	"postlane/internal/writing/document"
 )
 
 // A name goes into URLs and into applications' code.

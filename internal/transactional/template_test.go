@@ -4,12 +4,12 @@ import (
 	"strings"
 	"testing"
 
-	"postlane/internal/contact"
-	"postlane/internal/document"
-	"postlane/internal/history"
-	"postlane/internal/locale"
-	"postlane/internal/problem"
+	"postlane/internal/audience/contact"
+	"postlane/internal/audience/history"
+	"postlane/internal/platform/locale"
+	"postlane/internal/platform/problem"
 	"postlane/internal/testenv"
+	"postlane/internal/writing/document"
 )
 
 func receipt() Template {

@@ -7,11 +7,11 @@ import (
 	"net/http"
 	"net/url"
 
-	"postlane/internal/db"
-	"postlane/internal/locale"
+	"postlane/internal/access/staff"
 	"postlane/internal/page"
-	"postlane/internal/problem"
-	"postlane/internal/staff"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/locale"
+	"postlane/internal/platform/problem"
 )
 
 // Admin registers the routes under /admin. None can be added without a role.

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"testing"
 
-	"postlane/internal/locale"
+	"postlane/internal/access/staff"
 	"postlane/internal/page"
-	"postlane/internal/staff"
+	"postlane/internal/platform/locale"
 	"postlane/internal/testenv/site"
 )
 

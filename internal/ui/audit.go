@@ -3,9 +3,9 @@ package ui
 import (
 	"github.com/jackc/pgx/v5"
 
-	"postlane/internal/db"
+	"postlane/internal/access/staff"
 	"postlane/internal/page"
-	"postlane/internal/staff"
+	"postlane/internal/platform/db"
 )
 
 // Audited commits a member's change together with its entry in the audit log.

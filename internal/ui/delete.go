@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"errors"
 
-	"postlane/internal/db"
-	"postlane/internal/history"
+	"postlane/internal/audience/history"
 	"postlane/internal/page"
+	"postlane/internal/platform/db"
 	"postlane/internal/usage"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"postlane/internal/staff"
+	"postlane/internal/access/staff"
 	"postlane/internal/testenv/browser"
 	"postlane/internal/testenv/site"
 )

@@ -4,8 +4,8 @@ import (
 	"strings"
 
 	"postlane/internal/automation"
-	"postlane/internal/db"
 	"postlane/internal/page"
+	"postlane/internal/platform/db"
 )
 
 // Enrolment is the question whether an import or a bulk change starts

@@ -4,10 +4,10 @@ import (
 	"context"
 	"slices"
 
+	"postlane/internal/audience/contact"
 	"postlane/internal/automation"
-	"postlane/internal/contact"
-	"postlane/internal/db"
-	"postlane/internal/problem"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/problem"
 )
 
 func automationsUsing(ctx context.Context, q db.Querier, t Thing) (users []User, err error) {

@@ -3,14 +3,14 @@ package usage
 import (
 	"context"
 
+	"postlane/internal/audience/contact"
 	"postlane/internal/campaign"
-	"postlane/internal/contact"
-	"postlane/internal/content"
-	"postlane/internal/db"
-	"postlane/internal/delivery"
-	"postlane/internal/locale"
-	"postlane/internal/problem"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/locale"
+	"postlane/internal/platform/problem"
+	"postlane/internal/sending/delivery"
 	"postlane/internal/transactional"
+	"postlane/internal/writing/content"
 )
 
 // ofBrand returns what belongs to a brand. A campaign does for good, since the

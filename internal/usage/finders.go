@@ -7,16 +7,16 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"postlane/internal/audience/contact"
+	"postlane/internal/audience/importer"
 	"postlane/internal/campaign"
-	"postlane/internal/contact"
-	"postlane/internal/content"
-	"postlane/internal/db"
-	"postlane/internal/document"
-	"postlane/internal/importer"
-	"postlane/internal/newsletter/post"
-	"postlane/internal/problem"
-	"postlane/internal/render"
+	"postlane/internal/campaign/newsletter/post"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/problem"
 	"postlane/internal/transactional"
+	"postlane/internal/writing/content"
+	"postlane/internal/writing/document"
+	"postlane/internal/writing/render"
 )
 
 func campaignsUsing(ctx context.Context, q db.Querier, t Thing) (users []User, err error) {

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"postlane/internal/content"
-	"postlane/internal/db"
-	"postlane/internal/form"
+	"postlane/internal/audience/form"
+	"postlane/internal/platform/db"
+	"postlane/internal/writing/content"
 )
 
 func formsUsing(ctx context.Context, q db.Querier, t Thing) (users []User, err error) {

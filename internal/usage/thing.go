@@ -8,12 +8,12 @@ import (
 	"strconv"
 	"strings"
 
-	"postlane/internal/contact"
-	"postlane/internal/content"
-	"postlane/internal/db"
-	"postlane/internal/document"
-	"postlane/internal/problem"
-	"postlane/internal/render"
+	"postlane/internal/audience/contact"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/problem"
+	"postlane/internal/writing/content"
+	"postlane/internal/writing/document"
+	"postlane/internal/writing/render"
 )
 
 // load gives the thing its name, and refuses one that does not exist.

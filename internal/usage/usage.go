@@ -9,7 +9,7 @@ import (
 	"context"
 	"slices"
 
-	"postlane/internal/db"
+	"postlane/internal/platform/db"
 )
 
 // Kind is what a Thing or a User is.

@@ -8,17 +8,17 @@ import (
 	"slices"
 	"testing"
 
+	"postlane/internal/access/staff"
+	"postlane/internal/audience/contact"
+	"postlane/internal/audience/history"
 	"postlane/internal/campaign"
-	"postlane/internal/contact"
-	"postlane/internal/content"
-	"postlane/internal/document"
-	"postlane/internal/history"
-	"postlane/internal/problem"
-	"postlane/internal/staff"
+	"postlane/internal/platform/problem"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/campaigntest"
 	"postlane/internal/transactional"
 	"postlane/internal/usage"
+	"postlane/internal/writing/content"
+	"postlane/internal/writing/document"
 )
 
 type fixture struct {

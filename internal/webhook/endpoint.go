@@ -15,9 +15,9 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"postlane/internal/db"
-	"postlane/internal/problem"
-	"postlane/internal/staff"
+	"postlane/internal/access/staff"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/problem"
 )
 
 // MaxEndpoints bounds the rows that one event can become.

@@ -11,8 +11,8 @@ import (
 	"slices"
 	"time"
 
-	"postlane/internal/db"
-	"postlane/internal/email"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/email"
 )
 
 // Type is the kind of an event, as receivers see it.

@@ -13,7 +13,7 @@ import (
 	"syscall"
 	"time"
 
-	"postlane/internal/problem"
+	"postlane/internal/platform/problem"
 )
 
 const maxURLLength = 2000

@@ -8,7 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"postlane/internal/problem"
+	"postlane/internal/platform/problem"
 )
 
 // These tests call the checks alone: nothing is resolved or connected to.

@@ -12,7 +12,7 @@ import (
 
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
-	"postlane/internal/plaintext"
+	"postlane/internal/writing/plaintext"
 )
 
 const (

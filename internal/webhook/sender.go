@@ -14,8 +14,8 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"golang.org/x/sync/errgroup"
 
-	"postlane/internal/ops"
-	"postlane/internal/problem"
+	"postlane/internal/platform/ops"
+	"postlane/internal/platform/problem"
 )
 
 const (

@@ -15,8 +15,8 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
-	"postlane/internal/email"
-	"postlane/internal/staff"
+	"postlane/internal/access/staff"
+	"postlane/internal/platform/email"
 	"postlane/internal/testenv"
 )
 

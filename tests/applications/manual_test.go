@@ -15,7 +15,7 @@ import (
 	"strings"
 	"testing"
 
-	"postlane/internal/staff"
+	"postlane/internal/access/staff"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/install"
 	"postlane/internal/testenv/process"

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"postlane/internal/config"
+	"postlane/internal/platform/config"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/programs"
 	"postlane/internal/testenv/relay"

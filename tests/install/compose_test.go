@@ -13,7 +13,7 @@ import (
 	"github.com/caarlos0/env/v11"
 	"gopkg.in/yaml.v2"
 
-	"postlane/internal/config"
+	"postlane/internal/platform/config"
 	"postlane/internal/testenv"
 	tools "postlane/internal/testenv/install"
 	"postlane/internal/testenv/process"

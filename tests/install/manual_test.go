@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"postlane/internal/config"
+	"postlane/internal/platform/config"
 )
 
 // They are only read: nothing connects to these relays.

@@ -11,37 +11,46 @@ import (
 	"postlane/internal/testenv/process"
 )
 
-// levels lists the packages under internal/, lowest first. A package imports
+// levels lists the packages under internal/ by name, lowest first. A package imports
 // lower levels and its own family, and values also import each other.
 var levels = []struct {
 	name     string
 	packages []string
 }{
 	{"values", []string{"blocks", "color", "config", "email", "field", "link", "locale", "memory", "plaintext", "problem", "token"}},
-	{"adapters", []string{"db", "ops", "picture", "queue", "render", "sheet", "smtp", "table"}},
+	{"adapters", []string{"db", "ops", "picture", "queue", "render", "smtp", "spreadsheet"}},
 	{"team", []string{"staff"}},
 	{"documents", []string{"document"}},
 	{"announcements", []string{"webhook"}},
 	{"history", []string{"history"}},
-	{"policies", []string{"content", "dkim", "pace", "suppression"}},
+	{"policies", []string{"content", "dkim", "quota", "suppression"}},
 	{"records", []string{"contact", "delivery", "presence"}},
 	{"features", []string{"bounce", "confirmation", "form", "importer", "tracking", "transactional"}},
 	{"campaigns", []string{"campaign"}},
 	{"automations", []string{"automation"}},
-	{"flows", []string{"account", "dispatch", "feed", "inbox", "newsletter", "notice", "outbox", "privacy", "readiness", "signup", "startup", "status"}},
+	{"flows", []string{"account", "deliverability", "dispatch", "feed", "intake", "newsletter", "notice", "outbox", "privacy", "signup", "startup", "status"}},
 	{"usage", []string{"usage"}},
 	{"site", []string{"page"}},
 	{"entrances", []string{"api", "public", "submission", "ui"}},
 }
 
-// family returns the folder under internal/ that a package belongs to, if any.
+// family returns the listed package that one under internal/ is, or lies in. Each
+// folder of an entrance is a part of it, whatever its name.
 func family(path string) string {
 	below, internal := strings.CutPrefix(path, "postlane/internal/")
 	if !internal {
 		return ""
 	}
-	name, _, _ := strings.Cut(below, "/")
-	return name
+	folders := strings.Split(below, "/")
+	if folders[0] == "testenv" || levelOf(folders[0]) == len(levels)-1 {
+		return folders[0]
+	}
+	for _, name := range slices.Backward(folders) {
+		if levelOf(name) >= 0 {
+			return name
+		}
+	}
+	return below
 }
 
 func levelOf(family string) int {
@@ -65,7 +74,7 @@ func imports(t *testing.T) map[string][]string {
 			all[paths[0]] = paths[1:]
 		}
 	}
-	if len(all["postlane/internal/db"]) == 0 {
+	if len(all["postlane/internal/platform/db"]) == 0 {
 		t.Fatalf("go list did not list the product:\n%s", listing)
 	}
 	return all
@@ -107,7 +116,7 @@ func TestOnlyItsAdapterImportsALibrary(t *testing.T) {
 		"github.com/osteele/liquid":      "render",
 		"github.com/mmcdole/gofeed":      "feed",
 		"github.com/pressly/goose":       "db",
-		"github.com/xuri/excelize":       "table",
+		"github.com/xuri/excelize":       "spreadsheet",
 	}
 	for importer, imported := range imports(t) {
 		for _, path := range imported {

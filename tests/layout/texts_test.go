@@ -13,7 +13,7 @@ import (
 
 	"github.com/BurntSushi/toml"
 
-	"postlane/internal/locale"
+	"postlane/internal/platform/locale"
 	"postlane/internal/testenv"
 )
 
@@ -128,7 +128,7 @@ func TestEveryTextForReadersExistsInEachOfTheirLanguages(t *testing.T) {
 // The pages in tests check this too, for whatever text they meet.
 func TestReadersPagesUseOnlyTextsForReaders(t *testing.T) {
 	forReaders := regexp.MustCompile(`^(web/templates/(reader|archive)/|web/templates/account/(sign-in|forgot|asked)|` +
-		`internal/(public/(subscribe|preferences|archive|mailed)|signup|confirmation|privacy)/|internal/form/(open|input|embed))`)
+		`internal/(public/(subscribe|preferences|archive|mailed)|audience/(signup|confirmation|privacy))/|internal/audience/form/(open|input|embed))`)
 	for file, source := range sources(t) {
 		for _, call := range textCall.FindAllStringSubmatch(source, -1) {
 			if id := call[1]; forReaders.MatchString(file) && !locale.IsForReaders(id) && !strings.HasPrefix(id, "reader.") {

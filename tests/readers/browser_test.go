@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"postlane/internal/contact"
+	"postlane/internal/audience/contact"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/browser"
 	"postlane/internal/testenv/files"

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"time"
 
-	"postlane/internal/db"
-	"postlane/internal/dkim"
+	"postlane/internal/platform/db"
+	"postlane/internal/sending/dkim"
 )
 
 // sending is a campaign that has been sent.

@@ -11,10 +11,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"postlane/internal/db"
-	"postlane/internal/link"
-	"postlane/internal/token"
-	"postlane/internal/tracking"
+	"postlane/internal/campaign/tracking"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/link"
+	"postlane/internal/platform/token"
 )
 
 //go:embed seed/*.sql

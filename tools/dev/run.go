@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"postlane/internal/config"
+	"postlane/internal/platform/config"
 	"postlane/internal/testenv/process"
 	"postlane/internal/testenv/programs"
 	"postlane/internal/testenv/services"

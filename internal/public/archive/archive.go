@@ -5,13 +5,13 @@ package archive
 import (
 	"cmp"
 
-	"postlane/internal/contact"
-	"postlane/internal/db"
-	"postlane/internal/link"
-	"postlane/internal/locale"
-	"postlane/internal/newsletter"
-	"postlane/internal/newsletter/post"
+	"postlane/internal/audience/contact"
+	"postlane/internal/campaign/newsletter"
+	"postlane/internal/campaign/newsletter/post"
 	"postlane/internal/page"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/link"
+	"postlane/internal/platform/locale"
 )
 
 const (

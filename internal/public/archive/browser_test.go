@@ -4,20 +4,20 @@ import (
 	"strings"
 	"testing"
 
-	"postlane/internal/blocks"
+	"postlane/internal/access/staff"
+	"postlane/internal/audience/contact"
 	"postlane/internal/campaign"
-	"postlane/internal/contact"
-	"postlane/internal/content"
-	"postlane/internal/document"
+	"postlane/internal/campaign/tracking"
 	"postlane/internal/public/mailed"
-	"postlane/internal/render"
-	"postlane/internal/staff"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/brandtest"
 	"postlane/internal/testenv/browser"
 	"postlane/internal/testenv/confirmtest"
 	"postlane/internal/testenv/site"
-	"postlane/internal/tracking"
+	"postlane/internal/writing/blocks"
+	"postlane/internal/writing/content"
+	"postlane/internal/writing/document"
+	"postlane/internal/writing/render"
 )
 
 const essay = `Hello {{ first_name }},

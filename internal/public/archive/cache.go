@@ -12,10 +12,10 @@ import (
 	"sync"
 	"time"
 
-	"postlane/internal/db"
-	"postlane/internal/memory"
-	"postlane/internal/newsletter/post"
+	"postlane/internal/campaign/newsletter/post"
 	"postlane/internal/page"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/memory"
 )
 
 // maxCached bounds the bytes of all pages that one process keeps.

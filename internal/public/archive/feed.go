@@ -7,9 +7,9 @@ import (
 	"html"
 	"time"
 
-	"postlane/internal/locale"
-	"postlane/internal/newsletter/post"
+	"postlane/internal/campaign/newsletter/post"
 	"postlane/internal/page"
+	"postlane/internal/platform/locale"
 )
 
 const (

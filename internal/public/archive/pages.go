@@ -11,12 +11,12 @@ import (
 	"golang.org/x/text/language"
 	"golang.org/x/text/language/display"
 
-	"postlane/internal/contact"
-	"postlane/internal/content"
-	"postlane/internal/locale"
-	"postlane/internal/newsletter/post"
+	"postlane/internal/audience/contact"
+	"postlane/internal/campaign/newsletter/post"
 	"postlane/internal/page"
-	"postlane/internal/problem"
+	"postlane/internal/platform/locale"
+	"postlane/internal/platform/problem"
+	"postlane/internal/writing/content"
 )
 
 const (

@@ -10,16 +10,16 @@ import (
 	"testing"
 	"time"
 
+	"postlane/internal/access/staff"
+	"postlane/internal/audience/contact"
 	"postlane/internal/campaign"
-	"postlane/internal/contact"
-	"postlane/internal/content"
-	"postlane/internal/document"
-	"postlane/internal/render"
-	"postlane/internal/staff"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/brandtest"
 	"postlane/internal/testenv/campaigntest"
 	"postlane/internal/testenv/site"
+	"postlane/internal/writing/content"
+	"postlane/internal/writing/document"
+	"postlane/internal/writing/render"
 )
 
 func written(listID int64, subject, body string) campaign.Draft {

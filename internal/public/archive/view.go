@@ -2,7 +2,7 @@ package archive
 
 import (
 	"postlane/internal/page"
-	"postlane/internal/problem"
+	"postlane/internal/platform/problem"
 )
 
 // view shows a reader their own copy of a mail.

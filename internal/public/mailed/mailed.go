@@ -7,11 +7,11 @@ import (
 	"net/http"
 	"time"
 
-	"postlane/internal/content"
-	"postlane/internal/db"
+	"postlane/internal/campaign/tracking"
 	"postlane/internal/page"
-	"postlane/internal/problem"
-	"postlane/internal/tracking"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/problem"
+	"postlane/internal/writing/content"
 )
 
 // pixel is a transparent GIF of one by one.

@@ -5,9 +5,9 @@ import (
 	"regexp"
 	"testing"
 
+	"postlane/internal/campaign/tracking"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/programs"
-	"postlane/internal/tracking"
 )
 
 func TestClickInASentMailIsCountedThoughTheWebAppStops(t *testing.T) {

@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"postlane/internal/bounce"
-	"postlane/internal/db"
-	"postlane/internal/inbox"
-	"postlane/internal/memory"
+	"postlane/internal/bounce/intake"
 	"postlane/internal/page"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/memory"
 )
 
 // maxBody leaves room for a Postmark bounce with its content, and for a batch from Brevo.
@@ -19,13 +19,13 @@ const maxBody = 4 << 20
 
 type handlers struct {
 	db            db.Querier
-	notifications *inbox.Notifications
+	notifications *intake.Notifications
 }
 
 // Mount adds the providers' addresses to the site.
-func Mount(site *page.Site, q db.Querier, notifications *inbox.Notifications) {
+func Mount(site *page.Site, q db.Querier, notifications *intake.Notifications) {
 	h := handlers{db: q, notifications: notifications}
-	site.Post(inbox.NotificationsPath+"/{provider}", h.receive, page.CrossOrigin, page.Streamed, page.MaxBody(maxBody), page.Memory(memory.Ordinary))
+	site.Post(intake.NotificationsPath+"/{provider}", h.receive, page.CrossOrigin, page.Streamed, page.MaxBody(maxBody), page.Memory(memory.Ordinary))
 }
 
 func (h handlers) receive(r *page.Request) error {

@@ -5,10 +5,10 @@ import (
 	"io"
 	"time"
 
-	"postlane/internal/confirmation"
-	"postlane/internal/email"
+	"postlane/internal/audience/confirmation"
+	"postlane/internal/audience/privacy"
 	"postlane/internal/page"
-	"postlane/internal/privacy"
+	"postlane/internal/platform/email"
 )
 
 const linkPath = "/preferences/link"

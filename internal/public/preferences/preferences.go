@@ -5,17 +5,17 @@ package preferences
 import (
 	"slices"
 
+	"postlane/internal/audience/confirmation"
+	"postlane/internal/audience/contact"
+	"postlane/internal/audience/form"
+	"postlane/internal/audience/history"
+	"postlane/internal/audience/privacy"
 	"postlane/internal/campaign"
-	"postlane/internal/confirmation"
-	"postlane/internal/contact"
-	"postlane/internal/db"
-	"postlane/internal/form"
-	"postlane/internal/history"
-	"postlane/internal/link"
-	"postlane/internal/locale"
 	"postlane/internal/page"
-	"postlane/internal/privacy"
-	"postlane/internal/problem"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/link"
+	"postlane/internal/platform/locale"
+	"postlane/internal/platform/problem"
 )
 
 type handlers struct {

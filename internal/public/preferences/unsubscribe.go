@@ -1,10 +1,10 @@
 package preferences
 
 import (
-	"postlane/internal/contact"
-	"postlane/internal/history"
+	"postlane/internal/audience/contact"
+	"postlane/internal/audience/history"
+	"postlane/internal/audience/privacy"
 	"postlane/internal/page"
-	"postlane/internal/privacy"
 )
 
 type unsubscribeView struct {

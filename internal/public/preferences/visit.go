@@ -9,12 +9,12 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"postlane/internal/confirmation"
-	"postlane/internal/contact"
-	"postlane/internal/link"
+	"postlane/internal/audience/confirmation"
+	"postlane/internal/audience/contact"
+	"postlane/internal/audience/privacy"
 	"postlane/internal/page"
-	"postlane/internal/privacy"
-	"postlane/internal/problem"
+	"postlane/internal/platform/link"
+	"postlane/internal/platform/problem"
 )
 
 // visit is a reader, and the way by which they came.

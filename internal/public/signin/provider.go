@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"postlane/internal/page"
-	"postlane/internal/problem"
+	"postlane/internal/platform/problem"
 )
 
 // goToProvider answers with a page that leads on by itself. Browsers hold a

@@ -4,11 +4,11 @@ import (
 	"strings"
 	"time"
 
-	"postlane/internal/account"
-	"postlane/internal/email"
+	"postlane/internal/access/account"
+	"postlane/internal/access/staff"
 	"postlane/internal/page"
-	"postlane/internal/problem"
-	"postlane/internal/staff"
+	"postlane/internal/platform/email"
+	"postlane/internal/platform/problem"
 )
 
 // A known address costs a commit more than an unknown one. The answer waits

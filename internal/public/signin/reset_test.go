@@ -9,9 +9,9 @@ import (
 	"testing"
 	"time"
 
-	"postlane/internal/delivery"
-	"postlane/internal/staff"
-	"postlane/internal/suppression"
+	"postlane/internal/access/staff"
+	"postlane/internal/audience/suppression"
+	"postlane/internal/sending/delivery"
 	"postlane/internal/testenv"
 )
 

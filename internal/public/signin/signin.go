@@ -8,13 +8,13 @@ import (
 	"strings"
 	"time"
 
-	"postlane/internal/account"
-	"postlane/internal/contact"
-	"postlane/internal/db"
-	"postlane/internal/email"
+	"postlane/internal/access/account"
+	"postlane/internal/access/staff"
+	"postlane/internal/audience/contact"
 	"postlane/internal/page"
-	"postlane/internal/problem"
-	"postlane/internal/staff"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/email"
+	"postlane/internal/platform/problem"
 )
 
 const (

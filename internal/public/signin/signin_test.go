@@ -9,18 +9,18 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"postlane/internal/account"
-	"postlane/internal/content"
-	"postlane/internal/delivery"
-	"postlane/internal/email"
+	"postlane/internal/access/account"
+	"postlane/internal/access/staff"
 	"postlane/internal/page"
+	"postlane/internal/platform/email"
 	"postlane/internal/public/signin"
-	"postlane/internal/staff"
+	"postlane/internal/sending/delivery"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/relay"
 	"postlane/internal/testenv/site"
 	"postlane/internal/ui/profile"
 	"postlane/internal/ui/team"
+	"postlane/internal/writing/content"
 )
 
 const (

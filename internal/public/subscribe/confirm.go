@@ -3,8 +3,8 @@ package subscribe
 import (
 	"time"
 
+	"postlane/internal/audience/signup"
 	"postlane/internal/page"
-	"postlane/internal/signup"
 )
 
 func (h handlers) showOffer(r *page.Request) error {

@@ -4,9 +4,9 @@ import (
 	"net/http"
 	"strings"
 
-	"postlane/internal/email"
-	"postlane/internal/form"
+	"postlane/internal/audience/form"
 	"postlane/internal/page"
+	"postlane/internal/platform/email"
 )
 
 func isInFrame(r *page.Request) bool { return strings.Contains(r.URL.Path, form.FramePath) }

@@ -3,8 +3,8 @@ package subscribe
 import (
 	"slices"
 
-	"postlane/internal/contact"
-	"postlane/internal/form"
+	"postlane/internal/audience/contact"
+	"postlane/internal/audience/form"
 	"postlane/internal/page"
 )
 

@@ -5,12 +5,12 @@ import (
 	"net/http"
 	"time"
 
-	"postlane/internal/confirmation"
-	"postlane/internal/db"
-	"postlane/internal/form"
-	"postlane/internal/locale"
+	"postlane/internal/audience/confirmation"
+	"postlane/internal/audience/form"
+	"postlane/internal/audience/signup"
 	"postlane/internal/page"
-	"postlane/internal/signup"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/locale"
 )
 
 type handlers struct {

@@ -5,11 +5,11 @@ import (
 	"strings"
 	"testing"
 
-	"postlane/internal/contact"
-	"postlane/internal/email"
-	"postlane/internal/history"
-	"postlane/internal/locale"
-	"postlane/internal/suppression"
+	"postlane/internal/audience/contact"
+	"postlane/internal/audience/history"
+	"postlane/internal/audience/suppression"
+	"postlane/internal/platform/email"
+	"postlane/internal/platform/locale"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/confirmtest"
 )

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/oauth2/clientcredentials"
 	"golang.org/x/sync/semaphore"
 
-	"postlane/internal/config"
+	"postlane/internal/platform/config"
 )
 
 // Source keeps a token until it is about to expire. It is safe for concurrent use.

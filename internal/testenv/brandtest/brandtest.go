@@ -4,9 +4,9 @@ package brandtest
 import (
 	"testing"
 
-	"postlane/internal/content"
-	"postlane/internal/db"
+	"postlane/internal/platform/db"
 	"postlane/internal/testenv"
+	"postlane/internal/writing/content"
 )
 
 // Tea adds the brand "Tea Club", whose pages are under /b/tea-club.

@@ -10,13 +10,13 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"postlane/internal/access/staff"
+	"postlane/internal/audience/contact"
 	"postlane/internal/campaign"
-	"postlane/internal/config"
-	"postlane/internal/contact"
-	"postlane/internal/delivery"
-	"postlane/internal/document"
-	"postlane/internal/staff"
+	"postlane/internal/platform/config"
+	"postlane/internal/sending/delivery"
 	"postlane/internal/testenv"
+	"postlane/internal/writing/document"
 )
 
 // Fixture ends the test on any error.

@@ -4,12 +4,12 @@ import (
 	"time"
 
 	"postlane/internal/campaign"
-	"postlane/internal/delivery"
-	"postlane/internal/document"
-	"postlane/internal/link"
-	"postlane/internal/locale"
+	"postlane/internal/campaign/tracking"
+	"postlane/internal/platform/link"
+	"postlane/internal/platform/locale"
+	"postlane/internal/sending/delivery"
 	"postlane/internal/testenv"
-	"postlane/internal/tracking"
+	"postlane/internal/writing/document"
 )
 
 // SubjectTest returns a tracked draft that tries these subjects beside its own on a share of a list.

@@ -8,12 +8,12 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"postlane/internal/confirmation"
-	"postlane/internal/content"
-	"postlane/internal/delivery"
+	"postlane/internal/audience/confirmation"
+	"postlane/internal/sending/delivery"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/relay"
 	"postlane/internal/testenv/site"
+	"postlane/internal/writing/content"
 )
 
 // Mail is a composed confirmation mail.

@@ -10,10 +10,10 @@ import (
 	"strings"
 	"time"
 
-	"postlane/internal/account"
-	"postlane/internal/email"
-	"postlane/internal/problem"
-	"postlane/internal/staff"
+	"postlane/internal/access/account"
+	"postlane/internal/access/staff"
+	"postlane/internal/platform/email"
+	"postlane/internal/platform/problem"
 	"postlane/internal/testenv"
 )
 

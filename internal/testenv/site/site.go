@@ -13,10 +13,10 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"postlane/internal/config"
-	"postlane/internal/link"
-	"postlane/internal/memory"
 	"postlane/internal/page"
+	"postlane/internal/platform/config"
+	"postlane/internal/platform/link"
+	"postlane/internal/platform/memory"
 	"postlane/internal/testenv"
 	"postlane/internal/ui"
 )

@@ -10,7 +10,7 @@ import (
 	"sync"
 	"testing"
 
-	"postlane/internal/config"
+	"postlane/internal/platform/config"
 )
 
 // Server gives its one client the access tokens "access-1", "access-2" and so on.

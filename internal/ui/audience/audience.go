@@ -10,9 +10,9 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"postlane/internal/history"
+	"postlane/internal/access/staff"
+	"postlane/internal/audience/history"
 	"postlane/internal/page"
-	"postlane/internal/staff"
 	"postlane/internal/ui"
 )
 

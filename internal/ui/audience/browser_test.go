@@ -9,19 +9,19 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
+	"postlane/internal/audience/contact"
+	"postlane/internal/audience/history"
+	"postlane/internal/audience/suppression"
 	"postlane/internal/campaign"
-	"postlane/internal/contact"
-	"postlane/internal/delivery"
-	"postlane/internal/document"
-	"postlane/internal/email"
-	"postlane/internal/history"
-	"postlane/internal/link"
-	"postlane/internal/locale"
-	"postlane/internal/suppression"
+	"postlane/internal/campaign/tracking"
+	"postlane/internal/platform/email"
+	"postlane/internal/platform/link"
+	"postlane/internal/platform/locale"
+	"postlane/internal/sending/delivery"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/browser"
 	"postlane/internal/testenv/site"
-	"postlane/internal/tracking"
+	"postlane/internal/writing/document"
 )
 
 // populate makes list 1 with 60 readers, of whom every third lives in Lyon and

@@ -5,12 +5,12 @@ import (
 	"net/http"
 	"net/url"
 
-	"postlane/internal/contact"
-	"postlane/internal/history"
-	"postlane/internal/locale"
+	"postlane/internal/access/staff"
+	"postlane/internal/audience/contact"
+	"postlane/internal/audience/history"
 	"postlane/internal/page"
-	"postlane/internal/problem"
-	"postlane/internal/staff"
+	"postlane/internal/platform/locale"
+	"postlane/internal/platform/problem"
 	"postlane/internal/ui"
 )
 

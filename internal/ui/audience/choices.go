@@ -1,7 +1,7 @@
 package audience
 
 import (
-	"postlane/internal/contact"
+	"postlane/internal/audience/contact"
 	"postlane/internal/page"
 )
 

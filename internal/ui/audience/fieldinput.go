@@ -4,10 +4,10 @@ import (
 	"strings"
 	"time"
 
-	"postlane/internal/contact"
-	"postlane/internal/field"
+	"postlane/internal/audience/contact"
+	"postlane/internal/audience/field"
 	"postlane/internal/page"
-	"postlane/internal/problem"
+	"postlane/internal/platform/problem"
 )
 
 const fieldPrefix = "fields."

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"net/url"
 
-	"postlane/internal/contact"
-	"postlane/internal/field"
+	"postlane/internal/access/staff"
+	"postlane/internal/audience/contact"
+	"postlane/internal/audience/field"
 	"postlane/internal/page"
-	"postlane/internal/staff"
 	"postlane/internal/ui"
 	"postlane/internal/usage"
 )

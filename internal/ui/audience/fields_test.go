@@ -8,10 +8,10 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"postlane/internal/contact"
-	"postlane/internal/email"
-	"postlane/internal/history"
-	"postlane/internal/staff"
+	"postlane/internal/access/staff"
+	"postlane/internal/audience/contact"
+	"postlane/internal/audience/history"
+	"postlane/internal/platform/email"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/browser"
 	"postlane/internal/testenv/site"

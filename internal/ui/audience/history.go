@@ -1,14 +1,14 @@
 package audience
 
 import (
+	"postlane/internal/audience/contact"
+	"postlane/internal/audience/history"
+	"postlane/internal/audience/suppression"
 	"postlane/internal/campaign"
-	"postlane/internal/contact"
-	"postlane/internal/delivery"
-	"postlane/internal/email"
-	"postlane/internal/history"
+	"postlane/internal/campaign/tracking"
 	"postlane/internal/page"
-	"postlane/internal/suppression"
-	"postlane/internal/tracking"
+	"postlane/internal/platform/email"
+	"postlane/internal/sending/delivery"
 )
 
 const (

@@ -1,10 +1,10 @@
 package audience
 
 import (
+	"postlane/internal/access/staff"
+	"postlane/internal/audience/contact"
 	"postlane/internal/automation"
-	"postlane/internal/contact"
 	"postlane/internal/page"
-	"postlane/internal/staff"
 )
 
 type personView struct {

@@ -3,10 +3,10 @@ package audience
 import (
 	"io"
 
-	"postlane/internal/contact"
+	"postlane/internal/access/staff"
+	"postlane/internal/audience/contact"
+	"postlane/internal/audience/privacy"
 	"postlane/internal/page"
-	"postlane/internal/privacy"
-	"postlane/internal/staff"
 )
 
 func (h handlers) eraseContact(r *page.Request) error {

@@ -6,11 +6,11 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"postlane/internal/contact"
-	"postlane/internal/email"
-	"postlane/internal/locale"
+	"postlane/internal/audience/contact"
 	"postlane/internal/page"
-	"postlane/internal/problem"
+	"postlane/internal/platform/email"
+	"postlane/internal/platform/locale"
+	"postlane/internal/platform/problem"
 )
 
 // With more custom fields than this, the form leaves out the empty ones.

@@ -4,12 +4,12 @@ import (
 	"slices"
 	"time"
 
+	"postlane/internal/audience/contact"
+	"postlane/internal/audience/field"
 	"postlane/internal/campaign"
-	"postlane/internal/contact"
-	"postlane/internal/field"
-	"postlane/internal/locale"
+	"postlane/internal/campaign/tracking"
 	"postlane/internal/page"
-	"postlane/internal/tracking"
+	"postlane/internal/platform/locale"
 )
 
 const (

@@ -6,10 +6,10 @@ import (
 	"strconv"
 	"strings"
 
-	"postlane/internal/contact"
-	"postlane/internal/field"
+	"postlane/internal/audience/contact"
+	"postlane/internal/audience/field"
 	"postlane/internal/page"
-	"postlane/internal/problem"
+	"postlane/internal/platform/problem"
 )
 
 // The form treats a rule as a row of groups, of which the first holds the

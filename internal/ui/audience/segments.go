@@ -3,9 +3,9 @@ package audience
 import (
 	"cmp"
 
-	"postlane/internal/contact"
+	"postlane/internal/audience/contact"
 	"postlane/internal/page"
-	"postlane/internal/problem"
+	"postlane/internal/platform/problem"
 	"postlane/internal/ui"
 	"postlane/internal/usage"
 )

@@ -5,11 +5,11 @@ import (
 	"strconv"
 	"strings"
 
-	"postlane/internal/email"
+	"postlane/internal/access/staff"
+	"postlane/internal/audience/suppression"
 	"postlane/internal/page"
-	"postlane/internal/problem"
-	"postlane/internal/staff"
-	"postlane/internal/suppression"
+	"postlane/internal/platform/email"
+	"postlane/internal/platform/problem"
 )
 
 // maxPasted keeps the audience's lock short. A longer file goes through an import.

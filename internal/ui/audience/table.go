@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"postlane/internal/contact"
-	"postlane/internal/history"
+	"postlane/internal/access/staff"
+	"postlane/internal/audience/contact"
+	"postlane/internal/audience/history"
 	"postlane/internal/page"
-	"postlane/internal/staff"
 )
 
 // tableView is the table of contacts: of them all, or of one list.

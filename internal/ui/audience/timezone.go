@@ -1,9 +1,9 @@
 package audience
 
 import (
-	"postlane/internal/contact"
+	"postlane/internal/access/staff"
+	"postlane/internal/audience/contact"
 	"postlane/internal/page"
-	"postlane/internal/staff"
 )
 
 func (h handlers) timeZone(r *page.Request) error {

@@ -1,11 +1,11 @@
 package audience
 
 import (
-	"postlane/internal/contact"
-	"postlane/internal/history"
+	"postlane/internal/access/staff"
+	"postlane/internal/audience/contact"
+	"postlane/internal/audience/history"
 	"postlane/internal/page"
-	"postlane/internal/problem"
-	"postlane/internal/staff"
+	"postlane/internal/platform/problem"
 )
 
 const changesPath = contactsPath + "/changes"

@@ -4,7 +4,7 @@ import (
 	"net/http"
 	"testing"
 
-	"postlane/internal/staff"
+	"postlane/internal/access/staff"
 	"postlane/internal/testenv/browser"
 	"postlane/internal/testenv/campaigntest"
 )

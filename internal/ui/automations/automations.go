@@ -4,16 +4,16 @@ package automations
 import (
 	"strconv"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/automation"
 	"postlane/internal/campaign"
-	"postlane/internal/config"
-	"postlane/internal/content"
-	"postlane/internal/db"
-	"postlane/internal/newsletter"
+	"postlane/internal/campaign/newsletter"
 	"postlane/internal/page"
-	"postlane/internal/staff"
+	"postlane/internal/platform/config"
+	"postlane/internal/platform/db"
 	"postlane/internal/ui"
 	"postlane/internal/ui/editor"
+	"postlane/internal/writing/content"
 )
 
 const root = "/admin/automations"

@@ -7,11 +7,10 @@ import (
 	"strings"
 	"testing"
 
+	"postlane/internal/access/staff"
+	"postlane/internal/audience/importer"
 	"postlane/internal/automation"
-	"postlane/internal/content"
-	"postlane/internal/importer"
-	"postlane/internal/newsletter"
-	"postlane/internal/staff"
+	"postlane/internal/campaign/newsletter"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/browser"
 	"postlane/internal/testenv/campaigntest"
@@ -20,6 +19,7 @@ import (
 	"postlane/internal/ui/automations"
 	"postlane/internal/ui/campaigns"
 	"postlane/internal/ui/imports"
+	"postlane/internal/writing/content"
 )
 
 const flow = "/admin/automations/1"

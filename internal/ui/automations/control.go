@@ -6,7 +6,7 @@ import (
 
 	"postlane/internal/automation"
 	"postlane/internal/page"
-	"postlane/internal/problem"
+	"postlane/internal/platform/problem"
 )
 
 type startView struct {

@@ -10,12 +10,12 @@ import (
 
 	"postlane/internal/automation"
 	"postlane/internal/campaign"
-	"postlane/internal/document"
-	"postlane/internal/email"
 	"postlane/internal/page"
-	"postlane/internal/problem"
+	"postlane/internal/platform/email"
+	"postlane/internal/platform/problem"
 	"postlane/internal/transactional"
 	"postlane/internal/ui/editor"
+	"postlane/internal/writing/document"
 )
 
 // mailView is a step's mail as a request has it: stored, new, or as typed.

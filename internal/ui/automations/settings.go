@@ -5,11 +5,11 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"postlane/internal/audience/contact"
 	"postlane/internal/automation"
-	"postlane/internal/contact"
-	"postlane/internal/content"
 	"postlane/internal/page"
-	"postlane/internal/problem"
+	"postlane/internal/platform/problem"
+	"postlane/internal/writing/content"
 )
 
 // recipesSegment is the choice of the segment that a recipe offers to make.

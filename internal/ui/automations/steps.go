@@ -8,7 +8,7 @@ import (
 
 	"postlane/internal/automation"
 	"postlane/internal/page"
-	"postlane/internal/problem"
+	"postlane/internal/platform/problem"
 	"postlane/internal/ui/editor"
 )
 

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
+	"postlane/internal/audience/contact"
+	"postlane/internal/audience/field"
 	"postlane/internal/automation"
-	"postlane/internal/contact"
-	"postlane/internal/field"
 	"postlane/internal/page"
 )
 

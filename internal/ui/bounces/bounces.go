@@ -7,12 +7,12 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/bounce"
-	"postlane/internal/config"
-	"postlane/internal/db"
-	"postlane/internal/inbox"
+	"postlane/internal/bounce/intake"
 	"postlane/internal/page"
-	"postlane/internal/staff"
+	"postlane/internal/platform/config"
+	"postlane/internal/platform/db"
 	"postlane/internal/ui"
 )
 
@@ -37,7 +37,7 @@ func Mount(admin *ui.Admin, q db.Querier, cfg config.Config) {
 
 type view struct {
 	Fresh     freshAddress
-	Mailbox   *inbox.MailboxState // nil when none is configured
+	Mailbox   *intake.MailboxState // nil when none is configured
 	Providers []bounce.Provider
 	Records   []bounce.Record
 	Pager     page.Pager
@@ -55,7 +55,7 @@ func (h handlers) index(r *page.Request) error { return h.show(r, freshAddress{}
 func (h handlers) show(r *page.Request, fresh freshAddress) (err error) {
 	v := view{Fresh: fresh}
 	if h.cfg.Mailbox.IsSet() {
-		state, err := inbox.StateOf(r.Context(), h.db, h.cfg.Mailbox)
+		state, err := intake.StateOf(r.Context(), h.db, h.cfg.Mailbox)
 		if err != nil {
 			return err
 		}
@@ -87,7 +87,7 @@ func (h handlers) turnOn(r *page.Request) error {
 	if err != nil {
 		return err
 	}
-	address := h.cfg.BaseURL.JoinPath(inbox.NotificationsPath, string(name))
+	address := h.cfg.BaseURL.JoinPath(intake.NotificationsPath, string(name))
 	address.User = url.UserPassword("postlane", password)
 	return h.show(r, freshAddress{Provider: name, URL: address.String()})
 }

@@ -6,9 +6,9 @@ import (
 	"testing"
 	"time"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/bounce"
-	"postlane/internal/inbox"
-	"postlane/internal/staff"
+	"postlane/internal/bounce/intake"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/browser"
 	"postlane/internal/testenv/relay"
@@ -50,7 +50,7 @@ func TestPageListsReportsAndSaysWhyTheMailboxFails(t *testing.T) {
 	notIMAP := relay.Start(t, relay.Options{})
 	s := site.New(t, "POSTLANE_IMAP_URL=imap://news:mailbox-password@"+notIMAP.Addr())
 	bounces.Mount(s.Admin, s.DB, s.Config)
-	if _, err := inbox.New(s.DB, testenv.Signer()).Mailbox(s.Config.Mailbox, s.Config.OAuth).Visit(t.Context(), time.Now()); err == nil {
+	if _, err := intake.New(s.DB, testenv.Signer()).Mailbox(s.Config.Mailbox, s.Config.OAuth).Visit(t.Context(), time.Now()); err == nil {
 		t.Fatal("an SMTP server passed for a mailbox")
 	}
 	samples := []bounce.Record{

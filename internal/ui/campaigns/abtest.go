@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"postlane/internal/campaign"
-	"postlane/internal/document"
 	"postlane/internal/page"
-	"postlane/internal/problem"
+	"postlane/internal/platform/problem"
+	"postlane/internal/writing/document"
 )
 
 type abTestView struct {

@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/campaign"
-	"postlane/internal/staff"
 	"postlane/internal/testenv/campaigntest"
 )
 

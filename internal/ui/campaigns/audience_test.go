@@ -4,9 +4,9 @@ import (
 	"net/http"
 	"testing"
 
-	"postlane/internal/contact"
-	"postlane/internal/field"
-	"postlane/internal/staff"
+	"postlane/internal/access/staff"
+	"postlane/internal/audience/contact"
+	"postlane/internal/audience/field"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/campaigntest"
 )

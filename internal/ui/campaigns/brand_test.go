@@ -3,12 +3,12 @@ package campaigns_test
 import (
 	"testing"
 
-	"postlane/internal/contact"
-	"postlane/internal/content"
-	"postlane/internal/staff"
+	"postlane/internal/access/staff"
+	"postlane/internal/audience/contact"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/brandtest"
 	"postlane/internal/testenv/campaigntest"
+	"postlane/internal/writing/content"
 )
 
 func TestBrowserAddsABrandAndMovesADraftToIt(t *testing.T) {

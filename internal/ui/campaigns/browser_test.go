@@ -10,14 +10,14 @@ import (
 	"strings"
 	"testing"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/campaign"
-	"postlane/internal/content"
-	"postlane/internal/staff"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/brandtest"
 	"postlane/internal/testenv/browser"
 	"postlane/internal/testenv/campaigntest"
 	"postlane/internal/testenv/site"
+	"postlane/internal/writing/content"
 )
 
 const letter = `# The spring issue

@@ -6,15 +6,15 @@ import (
 	"net/url"
 	"strconv"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/campaign"
-	"postlane/internal/config"
-	"postlane/internal/content"
-	"postlane/internal/db"
-	"postlane/internal/feed"
-	"postlane/internal/newsletter"
+	"postlane/internal/campaign/feed"
+	"postlane/internal/campaign/newsletter"
 	"postlane/internal/page"
-	"postlane/internal/staff"
+	"postlane/internal/platform/config"
+	"postlane/internal/platform/db"
 	"postlane/internal/ui"
+	"postlane/internal/writing/content"
 )
 
 const listPath = "/admin/campaigns"

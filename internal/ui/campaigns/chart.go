@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"postlane/internal/delivery"
 	"postlane/internal/page"
+	"postlane/internal/sending/delivery"
 )
 
 // chart is a count over time, in a drawing of 100 by 100 that the page stretches.

@@ -4,8 +4,8 @@ import (
 	"time"
 
 	"postlane/internal/campaign"
-	"postlane/internal/db"
 	"postlane/internal/page"
+	"postlane/internal/platform/db"
 )
 
 func (h handlers) send(r *page.Request) error {

@@ -5,11 +5,11 @@ import (
 	"strings"
 	"testing"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/campaign"
-	"postlane/internal/content"
-	"postlane/internal/staff"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/campaigntest"
+	"postlane/internal/writing/content"
 )
 
 func paused(t *testing.T, f campaigntest.Fixture, draft campaign.Draft) int64 {

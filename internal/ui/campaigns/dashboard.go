@@ -4,12 +4,12 @@ import (
 	"slices"
 	"time"
 
+	"postlane/internal/access/staff"
+	"postlane/internal/audience/contact"
 	"postlane/internal/campaign"
-	"postlane/internal/config"
-	"postlane/internal/contact"
-	"postlane/internal/feed"
+	"postlane/internal/campaign/feed"
 	"postlane/internal/page"
-	"postlane/internal/staff"
+	"postlane/internal/platform/config"
 )
 
 const growthDays = 30

@@ -3,11 +3,11 @@ package campaigns
 import (
 	"net/url"
 
+	"postlane/internal/audience/contact"
 	"postlane/internal/campaign"
-	"postlane/internal/contact"
-	"postlane/internal/document"
 	"postlane/internal/page"
 	"postlane/internal/ui/editor"
+	"postlane/internal/writing/document"
 )
 
 func (h handlers) gallery() editor.Gallery { return editor.Gallery{DB: h.db, Library: h.library} }

@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"slices"
 
+	"postlane/internal/audience/contact"
 	"postlane/internal/campaign"
-	"postlane/internal/contact"
-	"postlane/internal/document"
 	"postlane/internal/page"
-	"postlane/internal/render"
 	"postlane/internal/ui/editor"
+	"postlane/internal/writing/document"
+	"postlane/internal/writing/render"
 )
 
 type editorView struct {

@@ -5,11 +5,11 @@ import (
 	"strconv"
 	"time"
 
+	"postlane/internal/access/staff"
+	"postlane/internal/audience/contact"
 	"postlane/internal/campaign"
-	"postlane/internal/contact"
-	"postlane/internal/feed"
+	"postlane/internal/campaign/feed"
 	"postlane/internal/page"
-	"postlane/internal/staff"
 	"postlane/internal/ui"
 )
 

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"postlane/internal/staff"
+	"postlane/internal/access/staff"
 	"postlane/internal/testenv/feedtest"
 )
 

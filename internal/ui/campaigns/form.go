@@ -5,10 +5,10 @@ import (
 	"io"
 	"mime/multipart"
 
+	"postlane/internal/audience/contact"
 	"postlane/internal/campaign"
-	"postlane/internal/contact"
-	"postlane/internal/db"
 	"postlane/internal/page"
+	"postlane/internal/platform/db"
 )
 
 // readSettings changes a draft by what the editor's form holds beside the document.

@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"postlane/internal/campaign"
-	"postlane/internal/feed"
+	"postlane/internal/campaign/feed"
 	"postlane/internal/page"
 )
 

@@ -9,23 +9,23 @@ import (
 	"testing"
 	"time"
 
+	"postlane/internal/access/staff"
+	"postlane/internal/audience/contact"
+	"postlane/internal/audience/history"
 	"postlane/internal/campaign"
-	"postlane/internal/contact"
-	"postlane/internal/content"
-	"postlane/internal/delivery"
-	"postlane/internal/document"
-	"postlane/internal/history"
-	"postlane/internal/link"
-	"postlane/internal/newsletter"
+	"postlane/internal/campaign/newsletter"
+	"postlane/internal/campaign/tracking"
+	"postlane/internal/platform/link"
+	"postlane/internal/platform/spreadsheet"
 	"postlane/internal/public/mailed"
-	"postlane/internal/sheet"
-	"postlane/internal/staff"
+	"postlane/internal/sending/delivery"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/campaigntest"
 	"postlane/internal/testenv/site"
-	"postlane/internal/tracking"
 	"postlane/internal/ui/campaigns"
 	"postlane/internal/ui/design"
+	"postlane/internal/writing/content"
+	"postlane/internal/writing/document"
 )
 
 func setUp(t *testing.T, settings ...string) (*site.Site, campaigntest.Fixture) {
@@ -209,7 +209,7 @@ func TestReportAndItsExport(t *testing.T) {
 	editor.Get("/admin/campaigns?q=SPRING&show=ended").Want(200, "Spring", "50%", "2 failed")
 	editor.Get("/admin/campaigns?show=drafts").Want(200, "No campaign matches")
 
-	rows, err := csv.NewReader(strings.NewReader(strings.TrimPrefix(editor.Post(path(id, "/export")).Want(200).Body, sheet.ByteOrderMark))).ReadAll()
+	rows, err := csv.NewReader(strings.NewReader(strings.TrimPrefix(editor.Post(path(id, "/export")).Want(200).Body, spreadsheet.ByteOrderMark))).ReadAll()
 	testenv.Must(t, err)
 	lines := make([]string, len(rows))
 	for i, row := range rows {

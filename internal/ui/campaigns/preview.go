@@ -3,13 +3,13 @@ package campaigns
 import (
 	"cmp"
 
+	"postlane/internal/audience/contact"
 	"postlane/internal/campaign"
-	"postlane/internal/contact"
-	"postlane/internal/email"
 	"postlane/internal/page"
-	"postlane/internal/problem"
-	"postlane/internal/render"
+	"postlane/internal/platform/email"
+	"postlane/internal/platform/problem"
 	"postlane/internal/ui/editor"
+	"postlane/internal/writing/render"
 )
 
 const readersPath = listPath + "/readers.json"

@@ -6,11 +6,11 @@ import (
 	"strconv"
 	"time"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/campaign"
-	"postlane/internal/delivery"
-	"postlane/internal/newsletter/post"
+	"postlane/internal/campaign/newsletter/post"
 	"postlane/internal/page"
-	"postlane/internal/staff"
+	"postlane/internal/sending/delivery"
 )
 
 type reportView struct {

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"postlane/internal/campaign"
+	"postlane/internal/campaign/tracking"
 	"postlane/internal/page"
-	"postlane/internal/tracking"
 )
 
 // results are the figures that take a scan of the campaign's mails or readers.

@@ -7,13 +7,13 @@ import (
 	"strconv"
 	"strings"
 
+	"postlane/internal/audience/contact"
 	"postlane/internal/campaign"
-	"postlane/internal/contact"
-	"postlane/internal/document"
-	"postlane/internal/feed"
+	"postlane/internal/campaign/feed"
 	"postlane/internal/page"
-	"postlane/internal/problem"
+	"postlane/internal/platform/problem"
 	"postlane/internal/ui/editor"
+	"postlane/internal/writing/document"
 )
 
 const (

@@ -3,12 +3,12 @@ package campaigns_test
 import (
 	"testing"
 
-	"postlane/internal/blocks"
-	"postlane/internal/content"
-	"postlane/internal/render"
-	"postlane/internal/staff"
+	"postlane/internal/access/staff"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/campaigntest"
+	"postlane/internal/writing/blocks"
+	"postlane/internal/writing/content"
+	"postlane/internal/writing/render"
 )
 
 func TestLinkThatCannotWorkStopsTheSending(t *testing.T) {

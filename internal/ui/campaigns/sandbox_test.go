@@ -5,11 +5,11 @@ import (
 	"strings"
 	"testing"
 
-	"postlane/internal/render"
-	"postlane/internal/staff"
+	"postlane/internal/access/staff"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/browser"
 	"postlane/internal/testenv/campaigntest"
+	"postlane/internal/writing/render"
 )
 
 // expectsBlocking passes on every fault of the browser but its reports of

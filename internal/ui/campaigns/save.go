@@ -6,10 +6,10 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"postlane/internal/campaign"
-	"postlane/internal/db"
-	"postlane/internal/document"
 	"postlane/internal/page"
+	"postlane/internal/platform/db"
 	"postlane/internal/ui/editor"
+	"postlane/internal/writing/document"
 )
 
 // save stores the editor's form. The field "then" names the button that was

@@ -7,12 +7,12 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"postlane/internal/content"
+	"postlane/internal/access/staff"
 	"postlane/internal/page"
-	"postlane/internal/render"
-	"postlane/internal/staff"
 	"postlane/internal/ui"
 	"postlane/internal/usage"
+	"postlane/internal/writing/content"
+	"postlane/internal/writing/render"
 )
 
 type brandView struct {

@@ -7,10 +7,10 @@ import (
 	"strings"
 	"testing"
 
-	"postlane/internal/content"
-	"postlane/internal/staff"
+	"postlane/internal/access/staff"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/browser"
+	"postlane/internal/writing/content"
 )
 
 func TestPreviewFollowsTheTypingAndRunsNoScript(t *testing.T) {

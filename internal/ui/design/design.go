@@ -9,15 +9,15 @@ import (
 	"fmt"
 	"io"
 
-	"postlane/internal/config"
-	"postlane/internal/content"
-	"postlane/internal/db"
-	"postlane/internal/link"
+	"postlane/internal/access/staff"
 	"postlane/internal/page"
-	"postlane/internal/problem"
-	"postlane/internal/staff"
+	"postlane/internal/platform/config"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/link"
+	"postlane/internal/platform/problem"
 	"postlane/internal/ui"
 	"postlane/internal/ui/editor"
+	"postlane/internal/writing/content"
 )
 
 const (

@@ -12,14 +12,14 @@ import (
 	"strings"
 	"testing"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/campaign"
-	"postlane/internal/content"
+	"postlane/internal/campaign/tracking"
 	"postlane/internal/public/mailed"
-	"postlane/internal/staff"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/site"
-	"postlane/internal/tracking"
 	"postlane/internal/ui/design"
+	"postlane/internal/writing/content"
 )
 
 const (

@@ -1,11 +1,11 @@
 package design
 
 import (
-	"postlane/internal/content"
 	"postlane/internal/page"
-	"postlane/internal/problem"
+	"postlane/internal/platform/problem"
 	"postlane/internal/ui"
 	"postlane/internal/usage"
+	"postlane/internal/writing/content"
 )
 
 const (

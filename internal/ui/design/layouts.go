@@ -7,12 +7,12 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"postlane/internal/content"
+	"postlane/internal/access/staff"
 	"postlane/internal/page"
-	"postlane/internal/problem"
-	"postlane/internal/staff"
+	"postlane/internal/platform/problem"
 	"postlane/internal/ui"
 	"postlane/internal/usage"
+	"postlane/internal/writing/content"
 )
 
 type layoutCard struct {

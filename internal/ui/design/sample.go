@@ -1,10 +1,10 @@
 package design
 
 import (
-	"postlane/internal/content"
 	"postlane/internal/page"
-	"postlane/internal/render"
 	"postlane/internal/ui/editor"
+	"postlane/internal/writing/content"
+	"postlane/internal/writing/render"
 )
 
 // sampleNewsletter shows a design with a little of everything in it.

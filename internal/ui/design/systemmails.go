@@ -7,13 +7,13 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"postlane/internal/content"
-	"postlane/internal/document"
-	"postlane/internal/locale"
+	"postlane/internal/access/staff"
 	"postlane/internal/page"
-	"postlane/internal/render"
-	"postlane/internal/staff"
+	"postlane/internal/platform/locale"
 	"postlane/internal/ui/editor"
+	"postlane/internal/writing/content"
+	"postlane/internal/writing/document"
+	"postlane/internal/writing/render"
 )
 
 // systemMail is one of the system mails with its text.

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"testing"
 
-	"postlane/internal/blocks"
 	"postlane/internal/testenv/browser"
+	"postlane/internal/writing/blocks"
 )
 
 // BenchmarkSixtyBlocks reports how long the browser works on one edit of a long

@@ -6,11 +6,11 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"postlane/internal/content"
+	"postlane/internal/access/staff"
 	"postlane/internal/page"
-	"postlane/internal/staff"
 	"postlane/internal/transactional"
 	"postlane/internal/ui"
+	"postlane/internal/writing/content"
 )
 
 const designsPath = "/admin/designs"

@@ -7,10 +7,10 @@ import (
 	"net/http"
 	"slices"
 
-	"postlane/internal/document"
-	"postlane/internal/locale"
 	"postlane/internal/page"
-	"postlane/internal/render"
+	"postlane/internal/platform/locale"
+	"postlane/internal/writing/document"
+	"postlane/internal/writing/render"
 )
 
 // MaxFormBytes has room for a large body in several languages.

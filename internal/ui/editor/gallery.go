@@ -5,13 +5,13 @@ import (
 	"net/url"
 	"strconv"
 
-	"postlane/internal/blocks"
-	"postlane/internal/content"
-	"postlane/internal/db"
-	"postlane/internal/document"
 	"postlane/internal/page"
-	"postlane/internal/problem"
-	"postlane/internal/render"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/problem"
+	"postlane/internal/writing/blocks"
+	"postlane/internal/writing/content"
+	"postlane/internal/writing/document"
+	"postlane/internal/writing/render"
 )
 
 // Gallery has what a new mail can start from. A key names each: a format for a

@@ -11,10 +11,10 @@ import (
 	"strings"
 	"testing"
 
-	"postlane/internal/locale"
-	"postlane/internal/render"
-	"postlane/internal/staff"
+	"postlane/internal/access/staff"
+	"postlane/internal/platform/locale"
 	"postlane/internal/testenv"
+	"postlane/internal/writing/render"
 	"postlane/web"
 )
 

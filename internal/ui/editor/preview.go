@@ -7,15 +7,15 @@ import (
 	"strconv"
 	"strings"
 
-	"postlane/internal/db"
-	"postlane/internal/delivery"
-	"postlane/internal/document"
-	"postlane/internal/email"
 	"postlane/internal/page"
-	"postlane/internal/problem"
-	"postlane/internal/render"
-	"postlane/internal/status"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/email"
+	"postlane/internal/platform/problem"
+	"postlane/internal/sending/delivery"
+	"postlane/internal/sending/status"
 	"postlane/internal/transactional"
+	"postlane/internal/writing/document"
+	"postlane/internal/writing/render"
 )
 
 const (

@@ -4,10 +4,10 @@ import (
 	"encoding/json"
 	"slices"
 
-	"postlane/internal/blocks"
-	"postlane/internal/document"
-	"postlane/internal/locale"
-	"postlane/internal/render"
+	"postlane/internal/platform/locale"
+	"postlane/internal/writing/blocks"
+	"postlane/internal/writing/document"
+	"postlane/internal/writing/render"
 )
 
 // settings is what the editor's scripts need to know. web/static/editor/settings.js has the same type.

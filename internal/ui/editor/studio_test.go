@@ -6,10 +6,10 @@ import (
 	"strings"
 	"testing"
 
-	"postlane/internal/blocks"
-	"postlane/internal/staff"
+	"postlane/internal/access/staff"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/browser"
+	"postlane/internal/writing/blocks"
 )
 
 func TestKeyboardArrangesBlocksAndUndoTakesEachStepBack(t *testing.T) {

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"postlane/internal/blocks"
 	"postlane/internal/testenv/browser"
+	"postlane/internal/writing/blocks"
 )
 
 func (s studio) paste(mediaType, text string) {

@@ -6,10 +6,10 @@ import (
 	"net/http"
 	"slices"
 
-	"postlane/internal/document"
-	"postlane/internal/locale"
 	"postlane/internal/page"
-	"postlane/internal/render"
+	"postlane/internal/platform/locale"
+	"postlane/internal/writing/document"
+	"postlane/internal/writing/render"
 )
 
 // View is what the parts in web/templates/shared/_editor.html take.

@@ -7,10 +7,10 @@ import (
 	"strconv"
 	"strings"
 
-	"postlane/internal/contact"
-	"postlane/internal/form"
-	"postlane/internal/locale"
+	"postlane/internal/audience/contact"
+	"postlane/internal/audience/form"
 	"postlane/internal/page"
+	"postlane/internal/platform/locale"
 )
 
 func postedSettings(r *page.Request) form.Settings {

@@ -6,15 +6,15 @@ import (
 	"strconv"
 	"time"
 
-	"postlane/internal/confirmation"
-	"postlane/internal/contact"
-	"postlane/internal/content"
-	"postlane/internal/db"
-	"postlane/internal/form"
-	"postlane/internal/link"
+	"postlane/internal/access/staff"
+	"postlane/internal/audience/confirmation"
+	"postlane/internal/audience/contact"
+	"postlane/internal/audience/form"
 	"postlane/internal/page"
-	"postlane/internal/staff"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/link"
 	"postlane/internal/ui"
+	"postlane/internal/writing/content"
 )
 
 const (

@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"postlane/internal/contact"
-	"postlane/internal/field"
-	"postlane/internal/form"
+	"postlane/internal/access/staff"
+	"postlane/internal/audience/contact"
+	"postlane/internal/audience/field"
+	"postlane/internal/audience/form"
 	"postlane/internal/page"
-	"postlane/internal/problem"
-	"postlane/internal/staff"
+	"postlane/internal/platform/problem"
 )
 
 // The builder of questions serves both a form and the preference page. Its

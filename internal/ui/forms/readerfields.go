@@ -3,9 +3,9 @@ package forms
 import (
 	"net/http"
 
-	"postlane/internal/content"
-	"postlane/internal/form"
+	"postlane/internal/audience/form"
 	"postlane/internal/page"
+	"postlane/internal/writing/content"
 )
 
 type readerFieldsView struct {

@@ -3,9 +3,9 @@ package forms
 import (
 	"time"
 
-	"postlane/internal/form"
-	"postlane/internal/locale"
+	"postlane/internal/audience/form"
 	"postlane/internal/page"
+	"postlane/internal/platform/locale"
 )
 
 const recentDays = 30

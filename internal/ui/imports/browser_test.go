@@ -9,8 +9,8 @@ import (
 
 	"golang.org/x/text/encoding/charmap"
 
-	"postlane/internal/contact"
-	"postlane/internal/importer"
+	"postlane/internal/audience/contact"
+	"postlane/internal/audience/importer"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/browser"
 	"postlane/internal/testenv/files"

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strconv"
 
-	"postlane/internal/db"
-	"postlane/internal/history"
-	"postlane/internal/importer"
+	"postlane/internal/access/staff"
+	"postlane/internal/audience/history"
+	"postlane/internal/audience/importer"
 	"postlane/internal/page"
-	"postlane/internal/staff"
+	"postlane/internal/platform/db"
 	"postlane/internal/ui"
 )
 

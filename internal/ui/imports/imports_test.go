@@ -8,9 +8,9 @@ import (
 
 	"golang.org/x/text/encoding/charmap"
 
-	"postlane/internal/contact"
-	"postlane/internal/importer"
-	"postlane/internal/staff"
+	"postlane/internal/access/staff"
+	"postlane/internal/audience/contact"
+	"postlane/internal/audience/importer"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/files"
 	"postlane/internal/testenv/site"

@@ -6,12 +6,12 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"postlane/internal/contact"
-	"postlane/internal/field"
-	"postlane/internal/importer"
+	"postlane/internal/access/staff"
+	"postlane/internal/audience/contact"
+	"postlane/internal/audience/field"
+	"postlane/internal/audience/importer"
 	"postlane/internal/page"
-	"postlane/internal/staff"
-	"postlane/internal/table"
+	"postlane/internal/platform/spreadsheet"
 )
 
 // The preview's controls are named as the problems of a plan name them:
@@ -56,7 +56,7 @@ func (h handlers) revise(r *page.Request) error {
 
 func readForm(r *page.Request, found importer.Import) (importer.Import, error) {
 	if found.HasCharsets() && r.Checked("charset") {
-		charset, err := table.ParseCharset(r.Field("charset"))
+		charset, err := spreadsheet.ParseCharset(r.Field("charset"))
 		if err != nil {
 			return found, err
 		}
@@ -115,9 +115,9 @@ func readColumn(r *page.Request, control string, column *importer.Column, census
 }
 
 // charsetOf is the one that the preview reads a file in: none if the first try failed.
-func charsetOf(found importer.Import) table.Charset {
-	if found.Choices.Charset == table.Unstated && (found.Problem == nil || found.Problem.Field != "charset") {
-		return table.Western
+func charsetOf(found importer.Import) spreadsheet.Charset {
+	if found.Choices.Charset == spreadsheet.Unstated && (found.Problem == nil || found.Problem.Field != "charset") {
+		return spreadsheet.Western
 	}
 	return found.Choices.Charset
 }

@@ -7,10 +7,10 @@ import (
 	"strconv"
 	"strings"
 
-	"postlane/internal/contact"
-	"postlane/internal/importer"
+	"postlane/internal/audience/contact"
+	"postlane/internal/audience/importer"
 	"postlane/internal/page"
-	"postlane/internal/problem"
+	"postlane/internal/platform/problem"
 )
 
 type uploadView struct {

@@ -9,12 +9,12 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"postlane/internal/contact"
-	"postlane/internal/field"
-	"postlane/internal/importer"
-	"postlane/internal/locale"
+	"postlane/internal/audience/contact"
+	"postlane/internal/audience/field"
+	"postlane/internal/audience/importer"
 	"postlane/internal/page"
-	"postlane/internal/table"
+	"postlane/internal/platform/locale"
+	"postlane/internal/platform/spreadsheet"
 	"postlane/internal/ui"
 )
 
@@ -23,7 +23,7 @@ type previewView struct {
 	Reason     string            // why the file cannot be imported as it is
 	Outcome    *importer.Outcome // unless it is unknown, or depends on an answer
 	Rejections []rejection
-	Charset    table.Charset
+	Charset    spreadsheet.Charset
 	Charsets   []page.Choice
 	Questions  []question
 	Parts      []partView
@@ -187,7 +187,7 @@ func charsetChoices(r *page.Request, found importer.Import) (choices []page.Choi
 	if !found.HasCharsets() {
 		return nil
 	}
-	for _, charset := range table.Charsets() {
+	for _, charset := range spreadsheet.Charsets() {
 		words := make([]string, len(found.Encoding.Samples))
 		for i, sample := range found.Encoding.Samples {
 			words[i] = charset.Decode(sample)

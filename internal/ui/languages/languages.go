@@ -8,14 +8,14 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"postlane/internal/contact"
-	"postlane/internal/content"
-	"postlane/internal/db"
-	"postlane/internal/locale"
+	"postlane/internal/access/staff"
+	"postlane/internal/audience/contact"
 	"postlane/internal/page"
-	"postlane/internal/problem"
-	"postlane/internal/staff"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/locale"
+	"postlane/internal/platform/problem"
 	"postlane/internal/ui"
+	"postlane/internal/writing/content"
 )
 
 const path = "/admin/settings/languages"

@@ -5,16 +5,16 @@ import (
 	"strings"
 	"testing"
 
-	"postlane/internal/confirmation"
-	"postlane/internal/contact"
-	"postlane/internal/content"
-	"postlane/internal/locale"
+	"postlane/internal/access/staff"
+	"postlane/internal/audience/confirmation"
+	"postlane/internal/audience/contact"
+	"postlane/internal/platform/locale"
 	"postlane/internal/public/subscribe"
-	"postlane/internal/render"
-	"postlane/internal/staff"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/site"
 	"postlane/internal/ui/languages"
+	"postlane/internal/writing/content"
+	"postlane/internal/writing/render"
 )
 
 const path = "/admin/settings/languages"

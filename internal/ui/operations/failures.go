@@ -4,8 +4,8 @@ import (
 	"strconv"
 
 	"postlane/internal/campaign"
-	"postlane/internal/delivery"
 	"postlane/internal/page"
+	"postlane/internal/sending/delivery"
 )
 
 type failuresView struct {

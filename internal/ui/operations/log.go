@@ -4,13 +4,13 @@ import (
 	"context"
 	"strconv"
 
+	"postlane/internal/audience/contact"
 	"postlane/internal/bounce"
 	"postlane/internal/campaign"
-	"postlane/internal/contact"
-	"postlane/internal/delivery"
-	"postlane/internal/email"
 	"postlane/internal/page"
-	"postlane/internal/problem"
+	"postlane/internal/platform/email"
+	"postlane/internal/platform/problem"
+	"postlane/internal/sending/delivery"
 )
 
 type logView struct {

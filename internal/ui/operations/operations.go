@@ -3,11 +3,11 @@
 package operations
 
 import (
-	"postlane/internal/db"
-	"postlane/internal/delivery"
+	"postlane/internal/access/staff"
 	"postlane/internal/page"
-	"postlane/internal/staff"
-	"postlane/internal/status"
+	"postlane/internal/platform/db"
+	"postlane/internal/sending/delivery"
+	"postlane/internal/sending/status"
 	"postlane/internal/ui"
 )
 

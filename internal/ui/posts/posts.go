@@ -5,16 +5,16 @@ package posts
 import (
 	"strconv"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/campaign"
-	"postlane/internal/content"
-	"postlane/internal/db"
-	"postlane/internal/link"
-	"postlane/internal/locale"
-	"postlane/internal/newsletter/post"
+	"postlane/internal/campaign/newsletter/post"
 	"postlane/internal/page"
-	"postlane/internal/problem"
-	"postlane/internal/staff"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/link"
+	"postlane/internal/platform/locale"
+	"postlane/internal/platform/problem"
 	"postlane/internal/ui"
+	"postlane/internal/writing/content"
 )
 
 type handlers struct {

@@ -5,11 +5,11 @@ package profile
 import (
 	"time"
 
-	"postlane/internal/account"
-	"postlane/internal/db"
-	"postlane/internal/locale"
+	"postlane/internal/access/account"
+	"postlane/internal/access/staff"
 	"postlane/internal/page"
-	"postlane/internal/staff"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/locale"
 	"postlane/internal/ui"
 )
 

@@ -3,8 +3,8 @@ package profile_test
 import (
 	"testing"
 
-	"postlane/internal/account"
-	"postlane/internal/staff"
+	"postlane/internal/access/account"
+	"postlane/internal/access/staff"
 	"postlane/internal/testenv/site"
 	"postlane/internal/ui/profile"
 )

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"postlane/internal/account"
+	"postlane/internal/access/account"
 	"postlane/internal/page"
 )
 

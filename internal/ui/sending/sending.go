@@ -4,12 +4,12 @@ package sending
 import (
 	"time"
 
-	"postlane/internal/db"
-	"postlane/internal/dkim"
+	"postlane/internal/access/staff"
 	"postlane/internal/page"
-	"postlane/internal/problem"
-	"postlane/internal/readiness"
-	"postlane/internal/staff"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/problem"
+	"postlane/internal/sending/deliverability"
+	"postlane/internal/sending/dkim"
 	"postlane/internal/ui"
 )
 
@@ -20,11 +20,11 @@ const (
 
 type handlers struct {
 	db      db.Querier
-	checker *readiness.Checker
+	checker *deliverability.Checker
 }
 
 // Mount adds the page to the admin.
-func Mount(admin *ui.Admin, q db.Querier, checker *readiness.Checker) {
+func Mount(admin *ui.Admin, q db.Querier, checker *deliverability.Checker) {
 	h := handlers{db: q, checker: checker}
 	admin.Get(staff.Admin, path, h.show)
 	admin.Post(staff.Admin, path+"/checks", page.Form(h.check, h.show))
@@ -34,7 +34,7 @@ func Mount(admin *ui.Admin, q db.Querier, checker *readiness.Checker) {
 }
 
 type view struct {
-	readiness.Report
+	deliverability.Report
 	Keys     []dkim.Key
 	Selector string // suggested for the next key
 }
@@ -48,7 +48,7 @@ func (h handlers) show(r *page.Request) error {
 	if err != nil {
 		return err
 	}
-	return r.Render("sending/index", view{Report: report, Keys: keys, Selector: readiness.FreeSelector(keys, time.Now())})
+	return r.Render("sending/index", view{Report: report, Keys: keys, Selector: deliverability.FreeSelector(keys, time.Now())})
 }
 
 func (h handlers) check(r *page.Request) error {

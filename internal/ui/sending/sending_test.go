@@ -5,9 +5,9 @@ import (
 	"testing"
 	"time"
 
-	"postlane/internal/dkim"
-	"postlane/internal/readiness"
-	"postlane/internal/staff"
+	"postlane/internal/access/staff"
+	"postlane/internal/sending/deliverability"
+	"postlane/internal/sending/dkim"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/browser"
 	"postlane/internal/testenv/relay"
@@ -22,7 +22,7 @@ func start(t *testing.T) (*site.Site, *resolver.Server, *relay.Server) {
 	t.Helper()
 	dns, server := resolver.Start(t), relay.Start(t, relay.Options{User: "news", Password: "relay-password"})
 	s := site.New(t, dns.Setting, "POSTLANE_SMTP_URL="+server.URL())
-	sending.Mount(s.Admin, s.DB, readiness.New(s.DB, s.Config, nil))
+	sending.Mount(s.Admin, s.DB, deliverability.New(s.DB, s.Config, nil))
 	return s, dns, server
 }
 

@@ -1,8 +1,8 @@
 package team
 
 import (
+	"postlane/internal/access/staff"
 	"postlane/internal/page"
-	"postlane/internal/staff"
 )
 
 const keysPath = "/admin/settings/api-keys"

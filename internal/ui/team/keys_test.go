@@ -7,8 +7,8 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"postlane/internal/account"
-	"postlane/internal/staff"
+	"postlane/internal/access/account"
+	"postlane/internal/access/staff"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/browser"
 	"postlane/internal/testenv/site"

@@ -3,11 +3,11 @@ package team
 import (
 	"time"
 
-	"postlane/internal/account"
-	"postlane/internal/email"
+	"postlane/internal/access/account"
+	"postlane/internal/access/staff"
 	"postlane/internal/page"
-	"postlane/internal/staff"
-	"postlane/internal/status"
+	"postlane/internal/platform/email"
+	"postlane/internal/sending/status"
 )
 
 const teamPath = "/admin/settings/team"

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"testing"
 
-	"postlane/internal/staff"
+	"postlane/internal/access/staff"
 	"postlane/internal/testenv"
 )
 

@@ -3,10 +3,10 @@
 package team
 
 import (
-	"postlane/internal/account"
-	"postlane/internal/db"
+	"postlane/internal/access/account"
+	"postlane/internal/access/staff"
 	"postlane/internal/page"
-	"postlane/internal/staff"
+	"postlane/internal/platform/db"
 	"postlane/internal/ui"
 )
 

@@ -11,12 +11,12 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"postlane/internal/document"
-	"postlane/internal/email"
 	"postlane/internal/page"
-	"postlane/internal/render"
+	"postlane/internal/platform/email"
 	"postlane/internal/transactional"
 	"postlane/internal/ui/editor"
+	"postlane/internal/writing/document"
+	"postlane/internal/writing/render"
 )
 
 type editorView struct {

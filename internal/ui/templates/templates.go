@@ -4,15 +4,15 @@ package templates
 import (
 	"github.com/jackc/pgx/v5"
 
-	"postlane/internal/config"
-	"postlane/internal/content"
-	"postlane/internal/db"
-	"postlane/internal/link"
+	"postlane/internal/access/staff"
 	"postlane/internal/page"
-	"postlane/internal/staff"
+	"postlane/internal/platform/config"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/link"
 	"postlane/internal/transactional"
 	"postlane/internal/ui"
 	"postlane/internal/ui/editor"
+	"postlane/internal/writing/content"
 )
 
 const root = "/admin/templates"

@@ -5,13 +5,13 @@ import (
 	"strings"
 	"testing"
 
-	"postlane/internal/content"
-	"postlane/internal/delivery"
-	"postlane/internal/staff"
+	"postlane/internal/access/staff"
+	"postlane/internal/sending/delivery"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/browser"
 	"postlane/internal/testenv/site"
 	"postlane/internal/transactional"
+	"postlane/internal/writing/content"
 )
 
 func serve(t *testing.T) *site.Site {

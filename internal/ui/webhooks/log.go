@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"postlane/internal/page"
-	"postlane/internal/problem"
+	"postlane/internal/platform/problem"
 	"postlane/internal/webhook"
 )
 

@@ -4,9 +4,9 @@ package webhooks
 import (
 	"fmt"
 
-	"postlane/internal/db"
+	"postlane/internal/access/staff"
 	"postlane/internal/page"
-	"postlane/internal/staff"
+	"postlane/internal/platform/db"
 	"postlane/internal/ui"
 	"postlane/internal/webhook"
 )

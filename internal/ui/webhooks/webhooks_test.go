@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"postlane/internal/staff"
+	"postlane/internal/access/staff"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/browser"
 	"postlane/internal/testenv/site"

@@ -1,0 +1,222 @@
+package contact
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+
+	"postlane/internal/audience/history"
+	"postlane/internal/audience/suppression"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/locale"
+	"postlane/internal/platform/problem"
+)
+
+// Bulk changes all the contacts that a filter takes. Each method returns how
+// many it changed. It commits a batch at a time, so that sign-ups get their
+// turn; after a failure, doing it again finishes the work.
+type Bulk struct {
+	Filter  Filter
+	Enrols  bool // A change of lists starts automations.
+	Consent history.Cause
+}
+
+// ChangeLists adds the contacts to a list, moves them there from the filter's
+// list, removes them from it or unsubscribes them. It also returns the id of
+// the history.Action by which that can be undone.
+func (b Bulk) ChangeLists(ctx context.Context, q db.Querier, kind history.ActionKind, listID int64) (changed, actionID int64, err error) {
+	change, err := b.listChange(ctx, q, kind, listID)
+	if err != nil {
+		return 0, 0, err
+	}
+	list, err := GetList(ctx, q, listID)
+	if err != nil {
+		return 0, 0, err
+	}
+	if b.Consent.ActionID, err = history.BeginAction(ctx, q, kind, list.Name, b.Consent.Detail, b.Enrols); err != nil {
+		return 0, 0, err
+	}
+	changed, err = b.each(ctx, q, func(tx pgx.Tx, contacts []Contact) (int, error) {
+		if err := checkLists(ctx, tx, "list_id", []int64{listID}); err != nil {
+			return 0, err
+		}
+		return editAll(ctx, tx, b.Consent, contacts, change)
+	})
+	return changed, b.Consent.ActionID, err
+}
+
+// CountListChanges returns how many contacts ChangeLists would change.
+func (b Bulk) CountListChanges(ctx context.Context, q db.Querier, kind history.ActionKind, listID int64) (changed int64, err error) {
+	change, err := b.listChange(ctx, q, kind, listID)
+	if err != nil {
+		return 0, err
+	}
+	s, err := b.Filter.selection(ctx, q)
+	if err != nil {
+		return 0, err
+	}
+	err = s.batches(ctx, q, func(batch []Contact) error {
+		for _, c := range batch {
+			e := editing(c)
+			if change(e); e.changed() {
+				changed++
+			}
+		}
+		return nil
+	})
+	return changed, err
+}
+
+func (b Bulk) listChange(ctx context.Context, q db.Querier, kind history.ActionKind, listID int64) (func(*edit), error) {
+	from := b.Filter.ListID
+	switch kind {
+	case history.Add:
+		brandLists, err := listsBeside(ctx, q, listID)
+		return func(e *edit) {
+			e.brandLists = brandLists
+			e.add(from, listID)
+		}, err
+	case history.Move:
+		if from == 0 || from == listID {
+			return nil, problem.Invalid("list_id", "history.move_where")
+		}
+		return func(e *edit) { e.move(from, listID) }, nil
+	case history.Remove:
+		return func(e *edit) { e.remove(listID) }, nil
+	case history.Unsubscribe:
+		return func(e *edit) { e.unsubscribe(listID) }, nil
+	default:
+		return nil, fmt.Errorf("%q is no change to lists", kind)
+	}
+}
+
+// add undoes no opt-out and confirms nobody, like an import. Someone picked
+// from a list gets no better status than they have there.
+func (e *edit) add(from, to int64) {
+	switch said := e.saidOn(from); {
+	case said == Unsubscribed || e.leftEverything() || e.leftAllOf(e.brandLists):
+	case said == Unconfirmed:
+		e.enrol(to, Unconfirmed)
+	default:
+		e.enrol(to, e.statusUnasked(to))
+	}
+}
+
+// move carries a status to another list, unless the person has subscribed to
+// that list or left it.
+func (e *edit) move(from, to int64) {
+	switch said, there := e.saidOn(from), e.saidOn(to); {
+	case said == Unlisted:
+	case there == Unlisted, there == said, there == Unconfirmed && said == Subscribed:
+		e.say(to, said)
+	}
+	e.remove(from)
+}
+
+// remove leaves those who unsubscribed on the list as such, or the next import
+// would subscribe them.
+func (e *edit) remove(listID int64) {
+	if e.saidOn(listID) != Unsubscribed {
+		e.set(listID, Unlisted)
+	}
+}
+
+func (e *edit) unsubscribe(listID int64) {
+	if e.saidOn(listID) != Unlisted {
+		e.say(listID, Unsubscribed)
+	}
+}
+
+// Tag gives the contacts tags, which commas separate.
+func (b Bulk) Tag(ctx context.Context, q db.Querier, typed string) (int64, error) {
+	tags, err := someTags(typed)
+	if err != nil {
+		return 0, err
+	}
+	return b.apply(ctx, q, func(e *edit) { e.Tags = withTags(e.Tags, tags...) })
+}
+
+// Untag takes tags, which commas separate, off the contacts.
+func (b Bulk) Untag(ctx context.Context, q db.Querier, typed string) (int64, error) {
+	tags, err := someTags(typed)
+	if err != nil {
+		return 0, err
+	}
+	return b.apply(ctx, q, func(e *edit) { e.untag(tags...) })
+}
+
+func (e *edit) untag(tags ...string) {
+	e.Tags = slices.DeleteFunc(e.Tags, func(tag string) bool { return hasTag(tags, tag) })
+}
+
+func someTags(typed string) ([]string, error) {
+	tags, err := cleanTags([]string{typed})
+	if err == nil && len(tags) == 0 {
+		return nil, problem.Invalid("tags", "contact.tag_missing")
+	}
+	return tags, err
+}
+
+// SetLanguage gives the contacts a language, or none for "".
+func (b Bulk) SetLanguage(ctx context.Context, q db.Querier, lang locale.Lang) (int64, error) {
+	lang, err := ParseLanguage(string(lang))
+	if err != nil {
+		return 0, err
+	}
+	return b.apply(ctx, q, func(e *edit) { e.Language = lang })
+}
+
+// Delete does to each contact what the function Delete does.
+func (b Bulk) Delete(ctx context.Context, q db.Querier) (int64, error) {
+	return b.each(ctx, q, func(tx pgx.Tx, contacts []Contact) (int, error) {
+		return len(contacts), deleteAll(ctx, tx, contacts)
+	})
+}
+
+func (b Bulk) apply(ctx context.Context, q db.Querier, change func(*edit)) (int64, error) {
+	return b.each(ctx, q, func(tx pgx.Tx, contacts []Contact) (int, error) { return editAll(ctx, tx, b.Consent, contacts, change) })
+}
+
+func editAll(ctx context.Context, tx pgx.Tx, consent history.Cause, contacts []Contact, change func(*edit)) (int, error) {
+	edits := make([]*edit, len(contacts))
+	for i, c := range contacts {
+		edits[i] = editing(c)
+		change(edits[i])
+	}
+	return store(ctx, tx, consent, edits)
+}
+
+func (b Bulk) each(ctx context.Context, q db.Querier, change func(pgx.Tx, []Contact) (int, error)) (int64, error) {
+	s, err := b.Filter.selection(ctx, q)
+	if err != nil {
+		return 0, err
+	}
+	return s.change(ctx, q, change)
+}
+
+// change finds each batch without the lock, since that may take a scan, and
+// reads it again with the lock.
+func (s selection) change(ctx context.Context, q db.Querier, change func(pgx.Tx, []Contact) (int, error)) (changed int64, err error) {
+	err = s.batches(ctx, q, func(batch []Contact) error {
+		return suppression.Exclusively(ctx, q, func(tx pgx.Tx) error {
+			contacts, err := byIDs(ctx, tx, idsOf(batch))
+			if err != nil {
+				return err
+			}
+			n, err := change(tx, contacts)
+			changed += int64(n)
+			return err
+		})
+	})
+	return changed, err
+}
+
+func idsOf(contacts []Contact) []int64 {
+	ids := make([]int64, len(contacts))
+	for i, c := range contacts {
+		ids[i] = c.ID
+	}
+	return ids
+}

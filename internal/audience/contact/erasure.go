@@ -1,0 +1,57 @@
+package contact
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/jackc/pgx/v5"
+
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/email"
+	"postlane/internal/platform/token"
+)
+
+// An erased person still holds links that name them by id. These functions
+// keep just enough for such a link to say that they are erased, or to find them
+// again if they come back.
+
+// NoteErasure records that an id is erased. Proof is the secret of the link or
+// session by which the person asked, and empty when staff erase them.
+func NoteErasure(ctx context.Context, q db.Querier, id int64, address email.Address, proof string) error {
+	var proofHash []byte
+	if proof != "" {
+		proofHash = token.Hash(proof)
+	}
+	_, err := q.Exec(ctx, `INSERT INTO erasures (contact_id, key_hash, proof_hash) VALUES ($1, $2, $3)`, id, token.Hash(address.Key()), proofHash)
+	if err != nil {
+		return fmt.Errorf("note the erasure of contact %d: %w", id, err)
+	}
+	return nil
+}
+
+// NoteReturn gives the links of an erased address to its new contact.
+func NoteReturn(ctx context.Context, q db.Querier, c Contact) error {
+	if _, err := q.Exec(ctx, `UPDATE erasures SET successor_id = $1 WHERE key_hash = $2`, c.ID, token.Hash(c.key)); err != nil {
+		return fmt.Errorf("note the return of contact %d: %w", c.ID, err)
+	}
+	return nil
+}
+
+// Successor returns the contact that an erased one has come back as, or zero.
+func Successor(ctx context.Context, q db.Querier, id int64) (successorID int64, wasErased bool, err error) {
+	err = q.QueryRow(ctx, `SELECT coalesce(successor_id, 0) FROM erasures WHERE contact_id = $1`, id).Scan(&successorID)
+	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
+		return 0, false, fmt.Errorf("look for the erasure of contact %d: %w", id, err)
+	}
+	return successorID, err == nil, nil
+}
+
+// IsErasedBy reports whether someone erased their data with this proof, and has not come back.
+func IsErasedBy(ctx context.Context, q db.Querier, proof string) (isErased bool, err error) {
+	err = q.QueryRow(ctx, `SELECT EXISTS (SELECT FROM erasures WHERE proof_hash = $1 AND successor_id IS NULL)`, token.Hash(proof)).Scan(&isErased)
+	if err != nil {
+		return false, fmt.Errorf("look for an erasure: %w", err)
+	}
+	return isErased, nil
+}

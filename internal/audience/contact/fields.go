@@ -1,0 +1,177 @@
+package contact
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/jackc/pgx/v5"
+
+	"postlane/internal/audience/field"
+	"postlane/internal/audience/suppression"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/problem"
+)
+
+// MaxKnownFields limits the custom fields of all contacts together, since each
+// is a column of an export.
+const MaxKnownFields = 500
+
+// Field is a custom field. Its Format reads the values that come one at a time.
+type Field struct {
+	Name string
+	field.Format
+	Chosen bool // A person chose the type. Otherwise it comes from the first values.
+
+	slot int // Its place in each contact's keys and search text.
+}
+
+// FieldSet is the known custom fields, oldest first.
+type FieldSet []Field
+
+// Named returns the field of this name. One that does not exist reads as text.
+func (fields FieldSet) Named(name string) (_ Field, exists bool) {
+	if i := slices.IndexFunc(fields, func(f Field) bool { return f.Name == name }); i >= 0 {
+		return fields[i], true
+	}
+	return Field{Name: name, Format: field.Format{Type: field.Text}}, false
+}
+
+// Fields returns the known custom fields.
+func Fields(ctx context.Context, q db.Querier) (FieldSet, error) {
+	rows, _ := q.Query(ctx, `SELECT name, type, spelling, chosen, slot FROM contact_fields ORDER BY id`)
+	fields, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (f Field, err error) {
+		err = row.Scan(&f.Name, (*string)(&f.Type), (*string)(&f.Spelling), &f.Chosen, &f.slot)
+		return f, err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("read the custom fields: %w", err)
+	}
+	return fields, nil
+}
+
+// GetField returns the custom field of this name.
+func GetField(ctx context.Context, q db.Querier, name string) (Field, error) {
+	fields, err := Fields(ctx, q)
+	if err != nil {
+		return Field{}, err
+	}
+	f, exists := fields.Named(name)
+	if !exists {
+		return f, problem.NotFound("contact.field_not_found", "Name", excerpt(name))
+	}
+	return f, nil
+}
+
+// FieldNames returns the names of the known custom fields, oldest first.
+func FieldNames(ctx context.Context, q db.Querier) (names []string, err error) {
+	fields, err := Fields(ctx, q)
+	for _, f := range fields {
+		names = append(names, f.Name)
+	}
+	return names, err
+}
+
+// AddFields makes custom fields known, in this order. One that exists keeps
+// its type, and takes the spelling if it has none. Storing a contact makes its
+// fields known by itself, in the order of the alphabet.
+func AddFields(ctx context.Context, q db.Querier, fields ...Field) error {
+	if len(fields) == 0 {
+		return nil
+	}
+	return suppression.Exclusively(ctx, q, func(tx pgx.Tx) error {
+		var batch pgx.Batch
+		for _, f := range fields {
+			batch.Queue(`
+				WITH known AS (UPDATE contact_fields SET spelling = $3 WHERE name = $1 AND type = $2 AND spelling = '' AND $3 <> '')
+				INSERT INTO contact_fields (name, type, spelling, chosen, slot)
+				SELECT $1, $2, $3, $4, min(free) FROM generate_series(1, (SELECT count(*) + 1 FROM contact_fields)) free
+				WHERE free NOT IN (SELECT slot FROM contact_fields) ON CONFLICT (name) DO NOTHING`,
+				f.Name, f.Type, f.Spelling, f.Chosen)
+		}
+		var known int
+		batch.Queue(`SELECT count(*) FROM contact_fields`).QueryRow(func(row pgx.Row) error { return row.Scan(&known) })
+		if err := tx.SendBatch(ctx, &batch).Close(); err != nil {
+			return fmt.Errorf("add custom fields: %w", err)
+		}
+		if known > MaxKnownFields {
+			return errTooManyFields()
+		}
+		return nil
+	})
+}
+
+// CreateField adds a field that no contact has a value for yet.
+func CreateField(ctx context.Context, q db.Querier, name string, t field.Type) error {
+	f := Field{Name: name, Format: field.Format{Type: t}, Chosen: true}
+	if err := CheckFieldName(name); err != nil {
+		return problem.InField("name", err)
+	}
+	if !f.IsValid() {
+		return problem.Invalid("type", "contact.unknown_format")
+	}
+	if _, err := GetField(ctx, q, name); err == nil {
+		return problem.InField("name", problem.Conflict("contact.field_exists", "Name", name))
+	}
+	return problem.InField("name", AddFields(ctx, q, f))
+}
+
+func errTooManyFields() error {
+	return problem.Invalid("fields", "contact.too_many_fields", "Max", strconv.Itoa(MaxKnownFields))
+}
+
+// FieldCount is a field with the number of its values, and of those that do not fit its type.
+type FieldCount struct {
+	Field
+	Values, Misfits int64
+}
+
+// CountValues counts the values of the fields, in one pass over all contacts.
+func CountValues(ctx context.Context, q db.Querier, fields ...Field) ([]FieldCount, error) {
+	counts := make([]FieldCount, len(fields))
+	if len(fields) == 0 {
+		return counts, nil
+	}
+	var into []*int64
+	for i, f := range fields {
+		counts[i].Field, into = f, append(into, &counts[i].Values, &counts[i].Misfits)
+	}
+	everyone := selection{from: keysTable, where: func(*query) string { return "true" }}
+	return counts, everyone.sum(ctx, q, func(p *query) (aggregates string) {
+		for _, f := range fields {
+			misfits := "0"
+			if f.Type != field.Text {
+				misfits = "count(*) FILTER (WHERE NOT " + f.fitsSQL(p, f.Type) + ")"
+			}
+			aggregates += ", count(" + f.key() + "), " + misfits
+		}
+		return aggregates[1:]
+	}, into...)
+}
+
+// MisfitsIn returns the fields that the rules compare, and that have values
+// which do not fit their type and so match no comparison.
+func MisfitsIn(ctx context.Context, q db.Querier, rules ...Rule) ([]FieldCount, error) {
+	fields, err := Fields(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	compared := map[string]bool{}
+	for _, rule := range rules {
+		for _, c := range rule.AllConditions() {
+			compared[c.Field] = compared[c.Field] || c.Operator == Is || c.Operator.needs() != field.Text
+		}
+	}
+	counts, err := CountValues(ctx, q, slices.DeleteFunc(fields, func(f Field) bool { return f.Type == field.Text || !compared[f.Name] })...)
+	return slices.DeleteFunc(counts, func(f FieldCount) bool { return f.Misfits == 0 }), err
+}
+
+// Misfits is MisfitsIn for the audience's segments, those left out included.
+func (a Audience) Misfits(ctx context.Context, q db.Querier) ([]FieldCount, error) {
+	rules, err := rulesAt(ctx, q, slices.Concat(a.SegmentIDs, a.ExcludeSegmentIDs), a.AsOf)
+	if err != nil || len(rules) == 0 {
+		return nil, err
+	}
+	return MisfitsIn(ctx, q, rules...)
+}

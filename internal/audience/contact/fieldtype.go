@@ -1,0 +1,206 @@
+package contact
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+
+	"postlane/internal/audience/field"
+	"postlane/internal/audience/suppression"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/problem"
+)
+
+// Example is one contact's value of a field.
+type Example struct {
+	ContactID int64
+	Email     string
+	field.Value
+	IsDoubtful bool // It has two readings.
+}
+
+// shownExamples is how many a TypePreview has of each kind: values that fit,
+// that have two readings, and that have none.
+const shownExamples = 4
+
+// TypePreview is what a field's stored values would be in another format.
+type TypePreview struct {
+	field.Finding
+	Examples []Example // with their new meaning
+	TwoWays  string    // a value that has two readings, if there is one
+
+	respell bool // Someone chose the spelling, so it also applies to values that have a meaning.
+}
+
+// PreviewFieldFormat reads all of a field's values as the format says. Without
+// a spelling it takes the one that the values show.
+func PreviewFieldFormat(ctx context.Context, q db.Querier, name string, format field.Format) (TypePreview, error) {
+	if !format.IsValid() {
+		return TypePreview{}, problem.Invalid("type", "contact.unknown_format")
+	}
+	preview, column := TypePreview{respell: format.Spelling != ""}, field.Column{Heading: name}
+	preview.Format = format
+	examples := map[int][]Example{} // by their number of readings
+	err := eachValue(ctx, q, name, 0, math.MaxInt64, func(e Example) {
+		if !preview.keeps(e.Value) {
+			e.Meaning = field.Misfit
+		}
+		column.AddValue(e.Value)
+		if readings := format.Type.Readings(e.Text); len(examples[readings]) < shownExamples {
+			e.IsDoubtful = readings > 1
+			examples[readings] = append(examples[readings], e)
+		}
+	})
+	if preview.Finding = column.As(format.Type); preview.respell {
+		preview.Format, preview.Choices, preview.Doubtful = format, nil, 0
+	}
+	preview.Examples = slices.Concat(examples[2], examples[1], examples[0])
+	for i, e := range preview.Examples {
+		preview.Examples[i].Meaning = preview.meaning(e.Value)
+	}
+	if len(examples[2]) > 0 {
+		preview.TwoWays = examples[2][0].Text
+	}
+	return preview, err
+}
+
+// keeps reports whether a value's meaning stays. A workbook's cell may have had
+// more digits than it showed, so a new spelling changes only what it decides.
+func (p TypePreview) keeps(v field.Value) bool {
+	return v.Meaning.Type() == p.Type && (!p.respell || p.Type.Readings(v.Text) < 2)
+}
+
+func (p TypePreview) meaning(v field.Value) field.Meaning {
+	if p.keeps(v) {
+		return v.Meaning
+	}
+	return p.Read(v.Text)
+}
+
+// eachValue reads a field's values, for the contacts with ids from first to last.
+func eachValue(ctx context.Context, q db.Querier, name string, first, last int64, use func(Example)) error {
+	var e Example
+	rows, _ := q.Query(ctx, `
+		SELECT id, email, fields ->> $1, coalesce(meanings ->> $1, '') FROM contacts
+		WHERE id BETWEEN $2 AND $3 AND fields ? $1`, name, first, last)
+	_, err := pgx.ForEachRow(rows, []any{&e.ContactID, &e.Email, &e.Text, (*string)(&e.Meaning)}, func() error {
+		use(e)
+		return nil
+	})
+	if err != nil {
+		return fmt.Errorf("read the values of a field: %w", err)
+	}
+	return nil
+}
+
+// SetFieldFormat gives a field a type, and reads its stored values again. It
+// makes the field if there is none. It refuses a type that a segment's
+// conditions do not suit, and values that leave their spelling in doubt.
+//
+// It commits a batch at a time. After a failure, doing it again finishes the work.
+func SetFieldFormat(ctx context.Context, q db.Querier, name string, format field.Format) error {
+	if err := CheckFieldName(name); err != nil {
+		return problem.InField("name", err)
+	}
+	preview, err := PreviewFieldFormat(ctx, q, name, format)
+	if err != nil {
+		return err
+	}
+	if preview.Choices != nil {
+		return problem.Invalid("spelling", "contact.choose_"+string(format.Type)+"_spelling", "Name", name, "Value", excerpt(preview.Doubt))
+	}
+	return preview.apply(ctx, q, name, true)
+}
+
+func (p TypePreview) apply(ctx context.Context, q db.Querier, name string, chosen bool) error {
+	err := suppression.Exclusively(ctx, q, func(tx pgx.Tx) error {
+		if err := checkRulesAllow(ctx, tx, name, p.Type); err != nil {
+			return err
+		}
+		if err := AddFields(ctx, tx, Field{Name: name, Format: p.Format}); err != nil {
+			return err
+		}
+		_, err := tx.Exec(ctx, `
+			UPDATE contact_fields SET type = $2, chosen = $4, spelling = CASE WHEN type = $2 AND NOT $5 THEN spelling ELSE $3 END
+			WHERE name = $1`, name, p.Type, p.Spelling, chosen, p.respell)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	f, err := GetField(ctx, q, name)
+	if err != nil {
+		return err
+	}
+	var counts []FieldCount
+	err = pgx.BeginFunc(ctx, q, func(tx pgx.Tx) (err error) { // For an exact count.
+		counts, err = CountValues(ctx, tx, f)
+		return err
+	})
+	if err != nil || counts[0].Values == 0 {
+		return err
+	}
+	return eachRange(ctx, q, func(tx pgx.Tx, first, last int64) error { return p.reread(ctx, tx, name, first, last) })
+}
+
+func (p TypePreview) reread(ctx context.Context, tx pgx.Tx, name string, first, last int64) error {
+	var ids []int64
+	var meanings []string
+	err := eachValue(ctx, tx, name, first, last, func(e Example) {
+		ids, meanings = append(ids, e.ContactID), append(meanings, string(p.meaning(e.Value)))
+	})
+	if err != nil {
+		return err
+	}
+	// The last condition stops this change if a later one has overtaken it.
+	_, err = tx.Exec(ctx, `
+		UPDATE contacts c SET meanings = CASE WHEN $2 = 'text' THEN c.meanings - $1 ELSE c.meanings || jsonb_build_object($1, meaning) END
+		FROM unnest($3::bigint[], $4::text[]) AS reading (id, meaning)
+		WHERE c.id = reading.id AND c.id BETWEEN $5 AND $6
+		  AND c.meanings ->> $1::text IS DISTINCT FROM CASE WHEN $2 <> 'text' THEN meaning END
+		  AND EXISTS (SELECT FROM contact_fields WHERE name = $1 AND type = $2)`, name, p.Type, ids, meanings, first, last)
+	if err != nil {
+		return fmt.Errorf("store a field's meanings: %w", err)
+	}
+	return nil
+}
+
+func checkRulesAllow(ctx context.Context, q db.Querier, name string, t field.Type) error {
+	segments, err := SegmentsInForce(ctx, q)
+	if err != nil {
+		return err
+	}
+	for _, segment := range segments {
+		for _, c := range segment.Rule.AllConditions() {
+			if c.Subject == OnField && c.Field == name && !OnField.Allows(c.Operator, t) {
+				return problem.InField("type", problem.Conflict("contact.type_in_use", "Name", segment.Name))
+			}
+		}
+	}
+	return nil
+}
+
+// checkType refuses a condition that its field's type does not allow. But a
+// field that is text only because nobody has said otherwise takes the type
+// that the condition needs, if its values plainly have that type.
+func (c Condition) checkType(ctx context.Context, q db.Querier) error {
+	f, err := GetField(ctx, q, c.Field)
+	switch needed := c.Operator.needs(); {
+	case err != nil || OnField.Allows(c.Operator, f.Type):
+		return err
+	case f.Type == field.Text && !f.Chosen && needed != field.Text:
+		preview, err := PreviewFieldFormat(ctx, q, f.Name, field.Format{Type: needed})
+		switch {
+		case err != nil:
+			return err
+		case preview.Choices != nil:
+			return problem.Invalid("rule", "contact.choose_"+string(needed)+"_spelling", "Name", f.Name, "Value", excerpt(preview.Doubt))
+		case 2*preview.Misfits <= preview.Values && preview.Spelling != field.Serial:
+			return preview.apply(context.WithoutCancel(ctx), q, f.Name, false)
+		}
+	}
+	return problem.Invalid("rule", "contact.rule_type_"+string(f.Type), "Name", f.Name, "Operator", string(c.Operator))
+}

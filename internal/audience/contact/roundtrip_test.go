@@ -1,0 +1,79 @@
+package contact_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+	"time"
+
+	"postlane/internal/audience/contact"
+	"postlane/internal/audience/importer"
+	"postlane/internal/audience/suppression"
+	"postlane/internal/platform/locale"
+	"postlane/internal/platform/spreadsheet"
+	"postlane/internal/testenv"
+)
+
+func (f fixture) importFile(listID int64, file string) {
+	f.Helper()
+	id := must(importer.Submit(f.ctx, f.db, listID, "export.csv", strings.NewReader(file), importer.Choices{})).ID
+	must(importer.RunNext(f.ctx, f.db, time.Now()))
+	if rejected := must(importer.Rejections(f.ctx, f.db, id, 0, 3)); len(rejected) > 0 {
+		f.Errorf("rejected: %+v", rejected)
+	}
+}
+
+func TestExportsImportAgainUnchanged(t *testing.T) {
+	f := newFixture(t)
+	random := rand.New(rand.NewPCG(3, 4))
+	text := func() (text string) {
+		for range random.IntN(5) {
+			text += pick(random, "=", "+33", "-1", "@", "'", `"`, ";", ",", " ", "\n", "\t", "Zoë", "李", "007", "<b>", `\`)
+		}
+		return text
+	}
+	news := f.list("News")
+	for i := range 200 {
+		name := fmt.Sprint(pick(random, "p", "+p", "-p", "=p", "'p", "d'Arc"), i)
+		f.add(name, contact.Profile{
+			FirstName: text(), LastName: text(), Tags: []string{text(), text()}, Language: pick[locale.Lang](random, "", "fr", "de"),
+			Fields: map[string]string{"note": text(), "name": text(), "город": text(), "state": text()}, TrackingRefused: random.IntN(5) == 0,
+		}, news)
+		switch random.IntN(8) {
+		case 0:
+			f.leave(name, news)
+		case 1:
+			f.suppress(name, pick(random, suppression.Bounced, suppression.Complained))
+		}
+	}
+	f.importRows(news, contact.Row{Email: address("pending"), Status: contact.Unconfirmed})
+	file := f.export(contact.Filter{ListID: news})
+
+	for place, to := range map[string]fixture{"the same list": f, "another Postlane": {t, f.ctx, testenv.DB(t)}} {
+		if to.db != f.db {
+			want(t, "the new list", to.list("News"), news)
+		}
+		to.importFile(news, spreadsheet.ByteOrderMark+file)
+		again := strings.Split(to.export(contact.Filter{ListID: news}), "\n")
+		for i, line := range strings.Split(file, "\n") {
+			if i >= len(again) || again[i] != line {
+				t.Fatalf("in %s, line %d was %q, and is %q", place, i+1, line, again[i:min(i+1, len(again))])
+			}
+		}
+	}
+}
+
+func TestAnImportedSuppressionListKeepsItsPeopleOut(t *testing.T) {
+	f := newFixture(t)
+	f.suppress("gone", suppression.Bounced)
+	f.suppress("angry", suppression.Complained)
+	var file strings.Builder
+	testenv.Must(t, suppression.Export(f.ctx, f.db, &file, suppression.Filter{}))
+
+	other := fixture{t, f.ctx, testenv.DB(t)}
+	news := other.list("News")
+	other.importFile(news, "email\ngone@example.org\nangry@example.org\nfine@example.org\n")
+	other.importFile(other.list("Suppressed"), file.String())
+	want(t, "recipients", other.recipients(contact.Audience{ListIDs: ids(news)}), "fine")
+}

@@ -1,0 +1,84 @@
+package contact
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+	"golang.org/x/sync/errgroup"
+
+	"postlane/internal/platform/db"
+)
+
+// largeTable is the number of pages from which a scan is split in two.
+const largeTable = 64
+
+// scan runs an aggregating query over the whole selection. Build makes it from
+// the FROM and WHERE clauses, and read takes its rows.
+//
+// On a pool, two connections each scan half of a large table, and read is called
+// for one half and then the other. That is a third quicker than PostgreSQL's own
+// workers, which must start and map their memory each time. A contact who
+// changes at that instant may be in both halves or in neither; a transaction
+// gets one exact scan.
+func (s selection) scan(ctx context.Context, q db.Querier, build func(from string, p *query) string, read func(pgx.Rows) error) error {
+	var last, pages int64
+	var areFew bool
+	err := q.QueryRow(ctx, `
+		SELECT (SELECT coalesce(max(id), 0) FROM contacts), pg_relation_size($3::text::regclass) / current_setting('block_size')::int,
+		       coalesce(16 * sum(contacts) FILTER (WHERE list_id = ANY ($1) AND status = ANY ($2))
+		                   < sum(contacts) FILTER (WHERE list_id = 0), true)
+		FROM list_counts`, s.lists, s.statuses, string(s.table())).Scan(&last, &pages, &areFew)
+	if err != nil {
+		return fmt.Errorf("read the lists' sizes: %w", err)
+	}
+	// With less memory, activity is looked up for each contact instead of hashed once.
+	settings, parts := "SET LOCAL work_mem = '64MB'", []string{"true"}
+	p, from := s.query(0, last)
+	switch _, isPool := q.(*pgxpool.Pool); {
+	case s.lists != nil && areFew:
+		parts = []string{s.members(p, "")}
+	case isPool && pages >= largeTable && !strings.Contains(from, "EXISTS"): // Each half would repeat a join's other side.
+		middle := "'(" + strconv.FormatInt(pages/2, 10) + ",0)'"
+		parts = []string{"c.ctid < " + middle, "c.ctid >= " + middle}
+		settings += "; SET LOCAL max_parallel_workers_per_gather = 0"
+	}
+	const part = "\x00" // No SQL holds it.
+	sql := build(from+" AND "+part, p)
+	var reading sync.Mutex
+	group, ctx := errgroup.WithContext(ctx)
+	for _, condition := range parts {
+		group.Go(func() error {
+			return pgx.BeginFunc(ctx, q, func(tx pgx.Tx) error {
+				if _, err := tx.Exec(ctx, settings); err != nil {
+					return err
+				}
+				rows, _ := tx.Query(ctx, strings.Replace(sql, part, condition, 1), p.args...)
+				defer rows.Close()
+				reading.Lock()
+				defer reading.Unlock()
+				return read(rows)
+			})
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return fmt.Errorf("scan contacts: %w", err)
+	}
+	return nil
+}
+
+// sum is scan for a list of counts, which it adds to totals.
+func (s selection) sum(ctx context.Context, q db.Querier, counts func(*query) string, totals ...*int64) error {
+	build := func(from string, p *query) string { return "SELECT ARRAY[" + counts(p) + "] " + from }
+	return s.scan(ctx, q, build, func(rows pgx.Rows) error {
+		counted, err := pgx.CollectOneRow(rows, pgx.RowTo[[]int64])
+		for i, count := range counted {
+			*totals[i] += count
+		}
+		return err
+	})
+}

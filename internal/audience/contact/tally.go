@@ -1,0 +1,106 @@
+package contact
+
+import (
+	"context"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/locale"
+)
+
+// Tally says who gets a campaign, and who is left out and why. Each person
+// counts once.
+type Tally struct {
+	Recipients int64
+	// Left out. Suppressed is for any reason but a bounce or an unsubscribe.
+	Excluded, Unsubscribed, Unconfirmed, Bounced, Suppressed int64
+
+	Languages map[locale.Lang]int64 // of the recipients; "" for unknown
+	Empty     map[string]int64      // recipients without a value, by field
+}
+
+// LeftOut is the number of people in the audience who do not get the campaign.
+func (t Tally) LeftOut() int64 {
+	return t.Excluded + t.Unsubscribed + t.Unconfirmed + t.Bounced + t.Suppressed
+}
+
+// Count tallies an audience in one pass. It also counts the recipients for whom
+// each of the given fields is empty: first_name, last_name or a custom one.
+func Count(ctx context.Context, q db.Querier, audience Audience, fields ...string) (Tally, error) {
+	included, err := audience.included(ctx, q)
+	if err != nil {
+		return Tally{}, err
+	}
+	excluded, err := audience.excluded(ctx, q)
+	if err != nil {
+		return Tally{}, err
+	}
+	s := included.selection(Statuses()...)
+	s.where = func(p *query) string { return audience.narrow(p, included.holds(p)) }
+	known, err := Fields(ctx, q)
+	if err != nil {
+		return Tally{}, err
+	}
+	build := func(from string, p *query) string {
+		gets := "c.reachable" // Without lists, only those who match a segment are here.
+		if len(included.lists) > 0 {
+			gets = included.reaches(p)
+		}
+		empty := make([]string, len(fields))
+		for i, field := range fields {
+			empty[i] = "count(*) FILTER (WHERE " + isEmptySQL(known, field) + ")"
+		}
+		return `
+			SELECT CASE WHEN ` + gets + ` THEN CASE WHEN ` + excluded.holds(p) + ` THEN 1 ELSE 0 END
+			            WHEN c.suppression = 'bounced' THEN 4
+			            WHEN c.suppression NOT IN ('', 'unsubscribed') THEN 5
+			            WHEN c.status = 'unlisted' THEN 6
+			            WHEN c.status = 'unconfirmed' OR c.suppression = '' AND c.unconfirmed && ` + p.ids(included.lists) + ` THEN 3
+			            ELSE 2 END,
+			       c.language, count(*), ARRAY[` + strings.Join(empty, ", ") + `]::bigint[]
+			` + from + ` GROUP BY 1, 2`
+	}
+	tally := Tally{Languages: map[locale.Lang]int64{}, Empty: map[string]int64{}}
+	err = s.scan(ctx, q, build, func(rows pgx.Rows) error { return tally.add(rows, fields) })
+	return tally, err
+}
+
+func (t *Tally) add(rows pgx.Rows, fields []string) error {
+	// In the order of the numbers in Count's query. Someone on no list is in no audience.
+	fates := []*int64{&t.Recipients, &t.Excluded, &t.Unsubscribed, &t.Unconfirmed, &t.Bounced, &t.Suppressed, new(int64)}
+	var fate int
+	var lang locale.Lang
+	var people int64
+	var empty []int64
+	_, err := pgx.ForEachRow(rows, []any{&fate, &lang, &people, &empty}, func() error {
+		*fates[fate] += people
+		if fates[fate] != &t.Recipients {
+			return nil
+		}
+		t.Languages[lang] += people
+		counts := make(map[string]int64, len(fields)) // A field may be given twice.
+		for i, field := range fields {
+			counts[field] = empty[i]
+		}
+		for field, count := range counts {
+			t.Empty[field] += count
+		}
+		return nil
+	})
+	return err
+}
+
+func isEmptySQL(known FieldSet, name string) string {
+	switch {
+	case name == "first_name" || name == "last_name":
+		return "NOT c.has_" + name
+	case name == "language":
+		return "c.language = ''"
+	case CheckFieldName(name) != nil: // The address and the links are never empty.
+		return "false"
+	}
+	f, _ := known.Named(name)
+	return f.key() + " IS NULL"
+}

@@ -1,0 +1,79 @@
+package contact
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"postlane/internal/audience/suppression"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/problem"
+)
+
+// TimeZone returns the installation's. Segments and the audience's growth count days in it.
+func TimeZone(ctx context.Context, q db.Querier) (*time.Location, error) {
+	var name string
+	if err := q.QueryRow(ctx, `SELECT installation_zone()`).Scan(&name); err != nil {
+		return nil, fmt.Errorf("read the time zone: %w", err)
+	}
+	return time.LoadLocation(name)
+}
+
+// SetTimeZone takes a name such as Europe/Paris, in any case.
+func SetTimeZone(ctx context.Context, q db.Querier, typed string) error {
+	typed, err := cleanLine("time_zone", typed, MaxName)
+	if err != nil {
+		return err
+	}
+	name, err := db.ZoneName(ctx, q, typed)
+	if err != nil {
+		return err
+	}
+	// Go and PostgreSQL must both know it.
+	_, goErr := time.LoadLocation(name)
+	var isKnown bool
+	if err := q.QueryRow(ctx, `SELECT EXISTS (SELECT FROM pg_timezone_names WHERE name = $1)`, name).Scan(&isKnown); err != nil {
+		return fmt.Errorf("look for a time zone: %w", err)
+	}
+	if goErr != nil || !isKnown {
+		return problem.Invalid("time_zone", "contact.unknown_zone")
+	}
+	err = suppression.Exclusively(ctx, q, func(tx pgx.Tx) error { return db.SaveSetting(ctx, tx, "time_zone", strconv.Quote(name)) })
+	if err != nil {
+		return err
+	}
+	return rekeyInstants(ctx, q)
+}
+
+// AdoptTimeZone gives a new installation the zone of the first browser that signs in.
+func AdoptTimeZone(ctx context.Context, q db.Querier, browserZone string) error {
+	var isSettled bool
+	err := q.QueryRow(ctx, `SELECT EXISTS (SELECT FROM settings WHERE name = 'time_zone') OR EXISTS (SELECT FROM segments)`).Scan(&isSettled)
+	if err != nil {
+		return fmt.Errorf("look for the time zone: %w", err)
+	}
+	if isSettled || browserZone == "" {
+		return nil
+	}
+	if err := SetTimeZone(ctx, q, browserZone); !problem.Is(err, problem.KindInvalid) {
+		return err
+	}
+	return nil
+}
+
+// rekeyInstants has the triggers work out the day again for each date that
+// names its offset, such as 2027-03-01T23:30:00Z.
+func rekeyInstants(ctx context.Context, q db.Querier) error {
+	return eachRange(ctx, q, func(tx pgx.Tx, first, last int64) error {
+		_, err := tx.Exec(ctx, `
+			UPDATE contacts SET meanings = meanings
+			WHERE id BETWEEN $1 AND $2 AND meanings @? '$.* ? (@ like_regex "T.{9}")'`, first, last)
+		if err != nil {
+			return fmt.Errorf("move dates to the new time zone: %w", err)
+		}
+		return nil
+	})
+}

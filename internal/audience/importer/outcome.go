@@ -1,0 +1,222 @@
+package importer
+
+import (
+	"context"
+	"slices"
+
+	"postlane/internal/audience/contact"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/problem"
+)
+
+// Fate says whether someone in a file will get the list's campaigns, or why not.
+type Fate int8
+
+// The fates, in the order of the preview.
+const (
+	Mailed Fate = iota
+	// By the file's word:
+	MarkedUnsubscribed
+	MarkedUnconfirmed
+	MarkedBounced
+	NotAdded
+	// By what is known here:
+	KeptUnsubscribed
+	KeptUnconfirmed
+	KeptBounced
+	fates
+)
+
+// String is the fate's name in the catalog.
+func (f Fate) String() string {
+	return [fates]string{"mailed", "marked_unsubscribed", "marked_unconfirmed", "marked_bounced", "not_added",
+		"kept_unsubscribed", "kept_unconfirmed", "kept_bounced"}[f]
+}
+
+// Group is some of the people in a file.
+type Group struct {
+	People   int64    `json:"people"`
+	Examples []string `json:"examples"` // the addresses of the first few
+}
+
+const examples = 5
+
+func (g *Group) add(address string) {
+	if g.People++; len(g.Examples) < examples {
+		g.Examples = append(g.Examples, address)
+	}
+}
+
+func (g *Group) remove(address string) {
+	g.People--
+	g.Examples = slices.DeleteFunc(g.Examples, func(example string) bool { return example == address })
+}
+
+// Change is the members of the list who go from one status to another.
+type Change struct {
+	From contact.Status `json:"from"`
+	To   contact.Status `json:"to"`
+	Group
+}
+
+// Outcome is what an import would do if it ran now. Each person counts once.
+type Outcome struct {
+	Fates    [fates]Group `json:"fates"`
+	Joining  int64        `json:"joining"` // of the mailed, who are new to the list
+	Changes  []Change     `json:"changes"`
+	Silenced Group        `json:"silenced"` // who stop getting other lists
+	Repeated int64        `json:"repeated"`
+	Rejected int64        `json:"rejected"`
+	// Rejections are the first few, without their cells.
+	Rejections []Rejection `json:"rejections"`
+}
+
+// Mailed counts the people in the file who will get the list's campaigns.
+func (o Outcome) Mailed() int64 { return o.Fates[Mailed].People }
+
+// Reason is the people who share a Fate other than Mailed.
+type Reason struct {
+	Fate Fate
+	Group
+}
+
+// Reasons says why the others will not, and NotMailed how many they are.
+func (o Outcome) Reasons() (reasons []Reason) {
+	for fate := Mailed + 1; fate < fates; fate++ {
+		if o.Fates[fate].People > 0 {
+			reasons = append(reasons, Reason{fate, o.Fates[fate]})
+		}
+	}
+	return reasons
+}
+
+// NotMailed is the sum of Reasons.
+func (o Outcome) NotMailed() (people int64) {
+	for _, reason := range o.Reasons() {
+		people += reason.People
+	}
+	return people
+}
+
+// KeepsUnconfirmed reports whether the file names people who stay unconfirmed
+// only because it says nothing of their consent.
+func (o Outcome) KeepsUnconfirmed() bool { return o.Fates[KeptUnconfirmed].People > 0 }
+
+// Changing is the sum of Changes.
+func (o Outcome) Changing() (people int64) {
+	for _, change := range o.Changes {
+		people += change.People
+	}
+	return people
+}
+
+// rehearsal works out an Outcome, a batch at a time.
+type rehearsal struct {
+	Outcome
+	listID int64
+	people map[addressHash]standing
+}
+
+// standing is where the rows so far leave one person.
+type standing struct {
+	fate     Fate
+	silenced bool
+}
+
+// status is the one on the list that a fate leaves.
+func (f Fate) status() contact.Status {
+	return [fates]contact.Status{contact.Subscribed, contact.Unsubscribed, contact.Unconfirmed, contact.Bounced, contact.Unlisted,
+		contact.Unsubscribed, contact.Unconfirmed, contact.Bounced}[f]
+}
+
+func fateOf(row contact.Row, result contact.Result) Fate {
+	for fate := range fates {
+		isByFile := fate <= NotAdded
+		if fate.status() == result.After && (!isByFile || fate == Mailed || fate == NotAdded || row.Status == result.After) {
+			return fate
+		}
+	}
+	return NotAdded
+}
+
+func (r *rehearsal) add(ctx context.Context, q db.Querier, c converted) error {
+	results, err := contact.Rehearse(ctx, q, r.listID, c.people)
+	if err != nil {
+		return err
+	}
+	for i, result := range results {
+		if reason := whyNotStored(result); reason != nil {
+			c.rejections = append(c.rejections, reject(c.part, c.sources[i], reason))
+		} else {
+			r.addPerson(c.people[i], result)
+		}
+	}
+	r.Rejected += int64(len(c.rejections))
+	for _, rejection := range c.rejections[:min(len(c.rejections), examples-len(r.Rejections))] {
+		rejection.Cells = nil
+		r.Rejections = append(r.Rejections, rejection)
+	}
+	return nil
+}
+
+func (r *rehearsal) addPerson(row contact.Row, result contact.Result) {
+	hash, address := hashOf(row.Email), row.Email.String()
+	now := standing{fate: fateOf(row, result), silenced: result.Silenced}
+	earlier, isRepeat := r.people[hash]
+	if now.silenced && !earlier.silenced {
+		r.Silenced.add(address)
+	}
+	if now.silenced = now.silenced || earlier.silenced; isRepeat {
+		r.Repeated++
+		if !overrules(row, result.After, earlier.fate.status()) {
+			now.fate = earlier.fate
+		}
+		r.count(earlier.fate, result.Before, address, (*Group).remove, -1)
+	}
+	r.people[hash] = now
+	r.count(now.fate, result.Before, address, (*Group).add, 1)
+}
+
+// overrules says whether a row changes the status that an earlier batch gave.
+// Its own was worked out without that batch, which a rehearsal does not store.
+func overrules(row contact.Row, status, earlier contact.Status) bool {
+	switch earlier {
+	case contact.Bounced:
+		return false
+	case contact.Unsubscribed:
+		return status == contact.Bounced
+	case contact.Unlisted:
+		return true
+	default:
+		return status == contact.Bounced || status == contact.Unsubscribed || status == contact.Subscribed && row.Status == contact.Subscribed
+	}
+}
+
+func (r *rehearsal) count(fate Fate, before contact.Status, address string, move func(*Group, string), step int64) {
+	move(&r.Fates[fate], address)
+	switch after := fate.status(); {
+	case before == after:
+	case before == contact.Unlisted && fate == Mailed:
+		r.Joining += step
+	case before != contact.Unlisted:
+		i := slices.IndexFunc(r.Changes, func(c Change) bool { return c.From == before && c.To == after })
+		if i < 0 {
+			i, r.Changes = len(r.Changes), append(r.Changes, Change{From: before, To: after})
+		}
+		if move(&r.Changes[i].Group, address); r.Changes[i].People == 0 {
+			r.Changes = slices.Delete(r.Changes, i, i+1)
+		}
+	}
+}
+
+// whyNotStored is nil for a row that contact.Import stores.
+func whyNotStored(result contact.Result) error {
+	switch result.Outcome {
+	case contact.Erased:
+		return problem.Conflict("import.erased")
+	case contact.Former:
+		return problem.Conflict("import.former_address")
+	default:
+		return nil
+	}
+}

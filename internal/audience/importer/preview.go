@@ -1,0 +1,245 @@
+package importer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"postlane/internal/audience/contact"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/ops"
+	"postlane/internal/platform/problem"
+	"postlane/internal/platform/spreadsheet"
+)
+
+// quickBytes is the size of the largest file that is rehearsed while its admin
+// waits. PreviewJob takes the larger ones.
+const quickBytes = 1 << 20
+
+// Findings is what a rehearsal of a whole file found. It is stored as JSON.
+type Findings struct {
+	Readings []Reading  `json:"readings"`
+	Censuses [][]Census `json:"censuses"` // by part and column
+	Outcome  Outcome    `json:"outcome"`
+}
+
+// Preview matches a file's columns, and stores it until Start.
+func Preview(ctx context.Context, q db.Querier, into Target, name string, file io.Reader) (Import, error) {
+	draft := Import{Target: into, Name: name, Status: Previewing}
+	err := receive(file, func(path string) error {
+		encoding, err := spreadsheet.FindEncoding(ctx, path)
+		if err != nil {
+			return err
+		}
+		draft.Encoding = &encoding
+		// With the wrong encoding there is no plan yet, and the preview asks for the right one.
+		if err := draft.makePlan(ctx, q, path); err != nil && !draft.asksForCharset(err) {
+			return err
+		}
+		draft, err = store(ctx, q, draft, path)
+		return err
+	})
+	if err != nil {
+		return Import{}, err
+	}
+	return rehearseIfQuick(ctx, q, draft.ID)
+}
+
+// HasCharsets reports whether the preview offers a choice of encodings.
+func (i Import) HasCharsets() bool {
+	return i.Encoding != nil && i.Encoding.Known == spreadsheet.Unstated
+}
+
+func (i Import) asksForCharset(err error) bool {
+	p, ok := problem.As(err)
+	return ok && p.Field == "charset" && i.HasCharsets()
+}
+
+// Revise stores the admin's changes to the plan and the choices of a preview,
+// and has them rehearsed. With another charset, the columns are matched anew.
+func Revise(ctx context.Context, q db.Querier, revised Import) (Import, error) {
+	if err := revised.Plan.check(); err != nil && revised.Plan != nil {
+		return Import{}, err
+	}
+	_, err := q.Exec(ctx, `
+		UPDATE imports SET plan = $2, choices = $3, revision = revision + 1, starts = 0, leased_until = '-infinity',
+			findings = CASE WHEN $2::jsonb IS NOT NULL THEN findings END
+		WHERE id = $1 AND status = 'preview' AND (plan, choices) IS DISTINCT FROM ($2, $3)`, revised.ID, revised.Plan, revised.Choices)
+	if err != nil {
+		return Import{}, fmt.Errorf("revise import %d: %w", revised.ID, err)
+	}
+	return rehearseIfQuick(ctx, q, revised.ID)
+}
+
+// WithCharset returns the preview as Revise takes it, to read it in another encoding.
+func (i Import) WithCharset(charset spreadsheet.Charset) Import {
+	i.Plan, i.Choices = nil, Choices{Charset: charset}
+	return i
+}
+
+func rehearseIfQuick(ctx context.Context, q db.Querier, id int64) (Import, error) {
+	tag, err := q.Exec(ctx, `
+		UPDATE imports SET leased_until = $3 WHERE id = $1 AND status = 'preview' AND rehearsed <> revision
+			AND (SELECT sum(length(data)) FROM import_chunks WHERE import_id = $1) <= $2`, id, quickBytes, time.Now().Add(lease))
+	if err != nil {
+		return Import{}, fmt.Errorf("claim a preview: %w", err)
+	}
+	if tag.RowsAffected() > 0 {
+		err = rehearse(ctx, q, id)
+	} else {
+		err = db.Notify(ctx, q, PreviewTopic)
+	}
+	if err != nil {
+		return Import{}, err
+	}
+	return Get(ctx, q, id)
+}
+
+// PreviewTopic is where a large preview wakes its job.
+const PreviewTopic = "import_previews"
+
+// PreviewJob rehearses large files. It is a job of its own, so that no preview
+// waits for a running import.
+func PreviewJob(q db.Querier, wake <-chan struct{}) ops.Job {
+	job := Job(q, wake)
+	job.Name = "import previews"
+	job.Step = func(ctx context.Context, now time.Time) (bool, error) { return RehearseNext(ctx, q, now) }
+	return job
+}
+
+// RehearseNext rehearses one preview, and reports whether any waited for that.
+func RehearseNext(ctx context.Context, q db.Querier, now time.Time) (found bool, err error) {
+	id, starts, err := claim(ctx, q, now, `status = 'preview' AND rehearsed <> revision`)
+	switch {
+	case err != nil || id == 0:
+		return false, err
+	case starts > maxStarts:
+		return true, end(ctx, q, id, Previewing, Failed, problem.Conflict("import.gave_up"))
+	}
+	return true, rehearse(ctx, q, id)
+}
+
+// rehearse stores the findings of a preview, or the problem that its file has.
+func rehearse(ctx context.Context, q db.Querier, id int64) (err error) {
+	defer survive(&err)
+	r := &run{db: q}
+	if r.Import, err = Get(ctx, q, id); err != nil || r.Status != Previewing {
+		return err
+	}
+	var findings *Findings
+	err = withFile(ctx, q, id, func(path string) (err error) {
+		findings, err = r.findings(ctx, path)
+		return err
+	})
+	why, isProblem := problem.As(err)
+	switch {
+	case errors.Is(err, errTakenOver):
+		return nil
+	case err != nil && !isProblem:
+		return fmt.Errorf("rehearse import %d: %w", id, err)
+	}
+	_, err = q.Exec(ctx, `
+		UPDATE imports SET plan = $3, choices = $4, findings = $5, problem = $6, rehearsed = revision
+		WHERE id = $1 AND status = 'preview' AND revision = $2`, id, r.revision, r.Plan, r.Choices, findings, why)
+	if err != nil {
+		return fmt.Errorf("save the findings of import %d: %w", id, err)
+	}
+	return nil
+}
+
+func (r *run) findings(ctx context.Context, path string) (*Findings, error) {
+	if r.Plan == nil {
+		if err := r.makePlan(ctx, r.db, path); err != nil {
+			return nil, err
+		}
+	}
+	if err := r.Plan.check(); err != nil {
+		return nil, err
+	}
+	// No meaning of a value bears on who is mailed, so one pass does.
+	readers, rehearsal := r.Plan.readers(), rehearsal{listID: r.ListID, people: map[addressHash]standing{}}
+	s, err := surveyFile(ctx, path, r.Plan, r.Choices.Charset, func(b batch, rows int64) error {
+		if err := r.found(ctx, rows); err != nil {
+			return err
+		}
+		return rehearsal.add(ctx, r.db, readers[b.Part].convertBatch(b, 0))
+	})
+	if err != nil {
+		return nil, err
+	}
+	readings, _, err := s.settle(ctx, r.db, r.Plan, r.Choices)
+	return &Findings{Readings: readings, Censuses: s.censuses, Outcome: rehearsal.Outcome}, err
+}
+
+// Question returns the first thing that the admin has yet to say, or nil.
+func (i Import) Question() error {
+	switch {
+	case !i.IsRehearsed:
+		return problem.Conflict("import.still_reading")
+	case i.Problem != nil:
+		return i.Problem
+	}
+	if err := i.Plan.checkStatuses(); err != nil {
+		return err
+	}
+	for p, censuses := range i.Findings.Censuses {
+		for c, census := range censuses {
+			if column := i.Plan[p].Columns[c]; census.Notes > 0 && column.Notes == "" {
+				return problem.Invalid(strconv.Itoa(p)+"."+strconv.Itoa(c)+".notes", "import.which_notes", "Column", column.Header, "Value", census.Note)
+			}
+		}
+	}
+	for _, reading := range i.Findings.Readings {
+		if reading.IsOpen() {
+			return reading.question()
+		}
+	}
+	return nil
+}
+
+// Start runs a preview as it was rehearsed, and reports whether it did: a second
+// start changes nothing.
+func Start(ctx context.Context, q db.Querier, previewed Import) (started bool, err error) {
+	if previewed.Status != Previewing {
+		return false, nil
+	}
+	if err := previewed.Question(); err != nil {
+		return false, err
+	}
+	err = pgx.BeginFunc(ctx, q, func(tx pgx.Tx) error {
+		var into Target
+		err := tx.QueryRow(ctx, `
+			UPDATE imports SET status = 'running', plan = $3, findings = NULL, encoding = NULL, total_rows = 0, starts = 0, leased_until = '-infinity'
+			WHERE id = $1 AND status = 'preview' AND revision = $2 RETURNING coalesce(list_id, 0), new_list`,
+			previewed.ID, previewed.revision, previewed.Plan.withoutSamples()).Scan(&into.ListID, &into.ListName)
+		if err != nil {
+			return err
+		}
+		if into.ListID == 0 {
+			if err := createList(ctx, tx, previewed.ID, into.ListName); err != nil {
+				return err
+			}
+		}
+		return db.Notify(ctx, tx, Topic)
+	})
+	if errors.Is(err, pgx.ErrNoRows) {
+		return false, nil
+	} else if err != nil {
+		return false, fmt.Errorf("start import %d: %w", previewed.ID, err)
+	}
+	return true, nil
+}
+
+func createList(ctx context.Context, tx pgx.Tx, importID int64, name string) error {
+	list, err := contact.CreateList(ctx, tx, contact.ListSettings{Name: name})
+	if err != nil {
+		return err
+	}
+	_, err = tx.Exec(ctx, `UPDATE imports SET list_id = $2 WHERE id = $1`, importID, list.ID)
+	return err
+}

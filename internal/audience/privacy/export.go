@@ -1,0 +1,314 @@
+package privacy
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"io"
+	"maps"
+	"slices"
+	"time"
+
+	"postlane/internal/audience/confirmation"
+	"postlane/internal/audience/contact"
+	"postlane/internal/audience/history"
+	"postlane/internal/audience/suppression"
+	"postlane/internal/automation"
+	"postlane/internal/bounce"
+	"postlane/internal/campaign"
+	"postlane/internal/campaign/tracking"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/email"
+	"postlane/internal/platform/locale"
+	"postlane/internal/sending/delivery"
+	"postlane/internal/webhook"
+	"postlane/internal/writing/content"
+)
+
+// dossier is the downloaded file.
+type dossier struct {
+	Email           string             `json:"email"`
+	FormerEmails    []string           `json:"former_emails,omitempty"`
+	FirstName       string             `json:"first_name"`
+	LastName        string             `json:"last_name"`
+	Language        locale.Lang        `json:"language"`
+	Fields          map[string]string  `json:"fields,omitempty"`
+	Tags            []string           `json:"tags,omitempty"`
+	TrackingRefused bool               `json:"tracking_refused"`
+	Suppression     suppression.Reason `json:"suppression,omitempty"`
+	CreatedAt       time.Time          `json:"created_at,omitzero"`
+
+	Lists    []membership `json:"lists,omitempty"`
+	Consents []consent    `json:"consents,omitempty"`
+	Changes  []change     `json:"changes,omitempty"`
+	Runs     []run        `json:"automations,omitempty"`
+	Requests []request    `json:"requests,omitempty"`
+	Mails    []mail       `json:"mails,omitempty"`
+	Bounces  []bounced    `json:"bounces,omitempty"`
+	Activity []activity   `json:"activity,omitempty"`
+	// WebhookCalls are what other systems have been told about them.
+	WebhookCalls []json.RawMessage `json:"webhook_calls,omitempty"`
+
+	scope   scope
+	mailIDs []int64 // Of Mails.
+}
+
+type membership struct {
+	List   string         `json:"list"`
+	Status contact.Status `json:"status"`
+}
+
+type consent struct {
+	At time.Time `json:"at"`
+	membership
+	cause
+}
+
+type change struct {
+	At          time.Time                 `json:"at"`
+	Kind        history.Kind              `json:"kind"`
+	Details     map[string]history.Change `json:"details,omitempty"`
+	Tags        []string                  `json:"tags,omitempty"`
+	Suppression string                    `json:"suppression,omitempty"`
+	Name        string                    `json:"name,omitempty"`
+	Data        json.RawMessage           `json:"data,omitempty"`
+	cause
+}
+
+type run struct {
+	Automation string           `json:"automation"`
+	State      automation.State `json:"state"`
+	StartedAt  time.Time        `json:"started_at"`
+	Data       json.RawMessage  `json:"data,omitempty"`
+}
+
+type cause struct {
+	Source  history.Source `json:"source"`
+	Detail  string         `json:"detail,omitempty"`
+	IP      string         `json:"ip,omitempty"`
+	Wording string         `json:"wording,omitempty"`
+}
+
+type request struct {
+	At      time.Time            `json:"at"`
+	Purpose confirmation.Purpose `json:"purpose"`
+	IP      string               `json:"ip"`
+	// What was typed, for a sign-up.
+	FirstName string            `json:"first_name,omitempty"`
+	LastName  string            `json:"last_name,omitempty"`
+	Fields    map[string]string `json:"fields,omitempty"`
+}
+
+type mail struct {
+	At       time.Time      `json:"at"`
+	To       string         `json:"to"`
+	Kind     delivery.Kind  `json:"kind"`
+	Campaign string         `json:"campaign,omitempty"`
+	Subject  string         `json:"subject,omitempty"`
+	State    delivery.State `json:"state"`
+}
+
+type bounced struct {
+	At     time.Time   `json:"at"`
+	Kind   bounce.Kind `json:"kind"`
+	Reason string      `json:"reason"`
+}
+
+type activity struct {
+	Campaign string    `json:"campaign"`
+	Clicked  string    `json:"clicked,omitempty"` // empty for an open
+	FirstAt  time.Time `json:"first_at"`
+	LastAt   time.Time `json:"last_at"`
+	Times    int64     `json:"times"`
+}
+
+// Export writes all that is stored about a person as JSON, for the team.
+func Export(ctx context.Context, q db.Querier, contactID int64, w io.Writer) error {
+	lists, err := contact.Lists(ctx, q)
+	if err != nil {
+		return err
+	}
+	p, err := find(ctx, q, contactID)
+	if err != nil {
+		return err
+	}
+	return export(ctx, q, p, scope{lists: lists, deletedLists: true}, w)
+}
+
+// Export writes the reader's own copy, which names no other brand and no list
+// that they cannot know.
+func (r Reader) Export(ctx context.Context, q db.Querier, w io.Writer) error {
+	brands, err := content.Brands(ctx, q)
+	if err != nil {
+		return err
+	}
+	s := scope{deletedLists: len(brands) == 1}
+	if len(brands) > 1 {
+		s.brandID = cmp.Or(r.BrandID, content.FirstBrand)
+	}
+	if s.lists, err = r.knownLists(ctx, q); err != nil {
+		return err
+	}
+	p, err := r.find(ctx, q)
+	if err != nil {
+		return err
+	}
+	return export(ctx, q, p, s, w)
+}
+
+// scope is what a dossier may tell of.
+type scope struct {
+	brandID      int64 // Zero for all.
+	lists        []contact.List
+	deletedLists bool // Nobody knows any more whose they were.
+}
+
+func (s scope) has(brandID int64) bool {
+	return s.brandID == 0 || s.brandID == cmp.Or(brandID, content.FirstBrand)
+}
+
+func export(ctx context.Context, q db.Querier, person person, s scope, w io.Writer) error {
+	d := dossier{
+		Email: person.Email, FirstName: person.FirstName, LastName: person.LastName, Language: person.Language,
+		Fields: person.Fields, Tags: person.Tags, TrackingRefused: person.TrackingRefused,
+		Suppression: person.Suppression, CreatedAt: person.CreatedAt, scope: s,
+	}
+	if err := d.addHistory(ctx, q, person.Contact); err != nil {
+		return err
+	}
+	if err := d.addRuns(ctx, q, person.ID); err != nil {
+		return err
+	}
+	if err := d.addMail(ctx, q, person); err != nil {
+		return err
+	}
+	for i, address := range person.addresses {
+		if i > 0 {
+			d.FormerEmails = append(d.FormerEmails, address.String())
+		}
+		if err := d.addAddress(ctx, q, address); err != nil {
+			return err
+		}
+	}
+	out := json.NewEncoder(w)
+	out.SetIndent("", "  ")
+	out.SetEscapeHTML(false)
+	return out.Encode(d)
+}
+
+func (d *dossier) addHistory(ctx context.Context, q db.Querier, person contact.Contact) error {
+	for _, list := range d.scope.lists {
+		if status := person.StatusOn(list.ID); status != contact.Unlisted {
+			d.Lists = append(d.Lists, membership{list.Name, status})
+		}
+	}
+	events, err := history.Of(ctx, q, person.ID, history.Filter{})
+	for _, e := range events {
+		if e.Source == history.ByStaff || e.Source == history.ByUndo || e.Source == history.ByImportUndo {
+			e.Detail = "" // It names somebody else.
+		}
+		switch by := (cause{e.Source, e.Detail, e.IP, e.Wording}); {
+		case e.Kind == history.OnList && (hasList(d.scope.lists, e.ListID) || e.ListName == "" && d.scope.deletedLists):
+			d.Consents = append(d.Consents, consent{e.At, membership{e.ListName, contact.Status(e.Status)}, by})
+		case e.Kind != history.OnList:
+			if d.scope.brandID != 0 {
+				by.Detail = "" // A file or a key may be named after another brand.
+			}
+			d.Changes = append(d.Changes, change{e.At, e.Kind, e.Changes, e.Tags, e.Reason, e.Name, json.RawMessage(e.Data), by})
+		}
+	}
+	return err
+}
+
+func (d *dossier) addRuns(ctx context.Context, q db.Querier, contactID int64) error {
+	runs, err := automation.RunsOf(ctx, q, contactID)
+	for _, r := range runs {
+		if hasList(d.scope.lists, r.Automation.ListID) {
+			d.Runs = append(d.Runs, run{r.Automation.Name, r.State, r.StartedAt, r.Data})
+		}
+	}
+	return err
+}
+
+// addAddress adds what is stored under one address.
+func (d *dossier) addAddress(ctx context.Context, q db.Querier, address email.Address) error {
+	requests, err := confirmation.OfAddress(ctx, q, address)
+	if err != nil {
+		return err
+	}
+	for _, r := range requests {
+		if d.scope.has(r.BrandID) {
+			typed := request{r.CreatedAt, r.Purpose, r.IP, r.FirstName, r.LastName, map[string]string{}}
+			for _, signup := range r.Signups {
+				maps.Copy(typed.Fields, signup.Fields)
+			}
+			d.Requests = append(d.Requests, typed)
+		}
+	}
+	records, err := bounce.OfAddress(ctx, q, address)
+	if err != nil {
+		return err
+	}
+	for _, record := range records {
+		if d.scope.brandID == 0 || slices.Contains(d.mailIDs, record.MailID) {
+			d.Bounces = append(d.Bounces, bounced{record.ReceivedAt, record.Kind, record.Reason})
+		}
+	}
+	if d.scope.brandID != 0 {
+		return nil // Webhooks serve all brands.
+	}
+	payloads, err := webhook.OfAddress(ctx, q, address)
+	for _, payload := range payloads {
+		d.WebhookCalls = append(d.WebhookCalls, json.RawMessage(payload))
+	}
+	return err
+}
+
+func (d *dossier) addMail(ctx context.Context, q db.Querier, person person) error {
+	var rows []delivery.Row
+	var campaignIDs []int64
+	var filters []delivery.Filter
+	for _, id := range person.ids {
+		for _, address := range person.addresses {
+			filters = append(filters, delivery.Filter{ContactID: id, Address: address})
+		}
+	}
+	for _, filter := range filters {
+		err := delivery.Each(ctx, q, filter, func(row delivery.Row) error {
+			rows, campaignIDs = append(rows, row), append(campaignIDs, row.StreamID)
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	slices.SortFunc(rows, func(a, b delivery.Row) int { return cmp.Compare(b.ID, a.ID) })
+	rows = slices.CompactFunc(rows, func(a, b delivery.Row) bool { return a.ID == b.ID })
+	visits, err := tracking.History(ctx, q, person.ID)
+	if err != nil {
+		return err
+	}
+	for _, a := range visits {
+		campaignIDs = append(campaignIDs, a.CampaignID)
+	}
+	names, err := campaign.Names(ctx, q, campaignIDs)
+	if err != nil {
+		return err
+	}
+	brands, err := campaign.Brands(ctx, q, campaignIDs)
+	if err != nil {
+		return err
+	}
+	for _, row := range rows {
+		if d.scope.has(cmp.Or(brands[row.StreamID], row.BrandID)) {
+			d.Mails = append(d.Mails, mail{row.CreatedAt, row.To, row.Kind, names[row.StreamID], row.Subject, row.State})
+			d.mailIDs = append(d.mailIDs, row.ID)
+		}
+	}
+	for _, a := range visits {
+		if d.scope.has(brands[a.CampaignID]) {
+			d.Activity = append(d.Activity, activity{names[a.CampaignID], a.URL, a.FirstAt, a.LastAt, a.Times})
+		}
+	}
+	return nil
+}

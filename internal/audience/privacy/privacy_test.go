@@ -1,0 +1,147 @@
+package privacy_test
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"postlane/internal/audience/confirmation"
+	"postlane/internal/audience/contact"
+	"postlane/internal/audience/history"
+	"postlane/internal/audience/importer"
+	"postlane/internal/audience/privacy"
+	"postlane/internal/audience/suppression"
+	"postlane/internal/bounce"
+	"postlane/internal/campaign/tracking"
+	"postlane/internal/platform/email"
+	"postlane/internal/platform/link"
+	"postlane/internal/sending/delivery"
+	"postlane/internal/testenv"
+	"postlane/internal/testenv/campaigntest"
+	"postlane/internal/testenv/site"
+	"postlane/internal/transactional"
+	"postlane/internal/webhook"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// leaveTraces gives a reader a row in every table that can hold one. All that
+// is hers has "quill" in it.
+func leaveTraces(t *testing.T) (pool *pgxpool.Pool, contactID, campaignID int64) {
+	s, ctx := site.New(t), t.Context()
+	campaigns := campaigntest.New(t, s.DB, s.Config)
+	campaigns.Exec(`INSERT INTO webhook_endpoints (url, secret, events) VALUES ('https://example.com', '', $1)`, []webhook.Type{webhook.Sent})
+	list := campaigns.List("Weekly", 1)
+	const file = "email,last_name,town\nQuill@example.org,Quillson,Quillby\nquill@example.org,Quillson,Quillby,too many\n"
+	must(importer.Submit(ctx, s.DB, list, "list.csv", strings.NewReader(file), importer.Choices{}))
+	must(importer.RunNext(ctx, s.DB, time.Now()))
+	must(importer.Preview(ctx, s.DB, importer.Target{ListID: list}, "list.csv", strings.NewReader(file)))
+	address := must(email.Parse("quill@example.org"))
+	contactID = must(contact.ByAddress(ctx, s.DB, address)).ID
+	s.AsContact(contactID)
+
+	campaignID = campaigns.Send(campaigntest.Draft("May issue", list))
+	mails := campaigns.Claim(campaignID, 2)
+	hers := slices.IndexFunc(mails, func(mail delivery.Mail) bool { return mail.ContactID == contactID })
+	campaigns.Record(mails[hers:hers+1], delivery.Result{Outcome: delivery.OutcomeSent, Reply: "250 queued for quill@example.org"})
+	campaigns.Send(campaigntest.Draft("June issue", list))
+	testenv.Must(t, tracking.Store(ctx, s.DB, []tracking.Visit{
+		{Recipient: link.Recipient{CampaignID: campaignID, ContactID: contactID}, URL: "https://example.com/offer", At: time.Now()},
+	}))
+	must(bounce.Add(ctx, s.DB, bounce.Record{MailID: mails[hers].ID, Kind: bounce.Soft, AddressKey: address.Key(), Reason: "quill's mailbox is full"}))
+	must(suppression.Add(ctx, s.DB, suppression.Bounced, "no user quill", address))
+
+	receipt := must(transactional.Store(ctx, s.DB, transactional.Message{To: []email.Address{address}, Subject: "Quillson's receipt", Text: "Dear Quillson"}))
+	campaigns.Record(must(delivery.Claim(ctx, s.DB, testenv.Signer(), 1, receipt)), delivery.Result{Outcome: delivery.OutcomeSent})
+	testenv.Must(t, privacy.MailLink(ctx, s.DB, confirmation.NewDesk(s.DB, nil), confirmation.Request{Address: address, Language: "en", Client: confirmation.Client{IP: "192.0.2.7"}}, false, time.Now()))
+	campaigns.Exec(`UPDATE campaigns SET pause_detail = '550 <quill@example.org> refused' WHERE id = $1`, campaignID)
+	campaigns.Exec(`UPDATE streams SET refusal = '550 <quill@example.org> refused' WHERE id = $1`, campaignID)
+	must(contact.ChangeAddress(ctx, s.DB, contactID, history.Cause{Source: history.ByStaff}, must(email.Parse("quill@example.net"))))
+	return s.DB, contactID, campaignID
+}
+
+// tablesWithTraces searches every column of every table, bytes included.
+func tablesWithTraces(ctx context.Context, pool *pgxpool.Pool) (found []string) {
+	rows, _ := pool.Query(ctx, `SELECT tablename::text FROM pg_tables WHERE schemaname = 'public' ORDER BY 1`)
+	for _, table := range must(pgx.CollectRows(rows, pgx.RowTo[string])) {
+		rows, _ := pool.Query(ctx, `SELECT EXISTS (SELECT FROM `+table+` t WHERE t::text ~* ('quill|' || encode('uill', 'hex')))`)
+		if must(pgx.CollectOneRow(rows, pgx.RowTo[bool])) {
+			found = append(found, table)
+		}
+	}
+	return found
+}
+
+func TestErasureLeavesNoTraceInAnyTable(t *testing.T) {
+	t.Parallel()
+	pool, contactID, campaignID := leaveTraces(t)
+	before := tablesWithTraces(t.Context(), pool)
+	for table := range strings.FieldsSeq(`bounces campaigns confirmations contact_events contact_passwords contacts deliveries former_addresses import_chunks
+		import_rejections imports messages streams suppressions webhook_calls`) {
+		if !slices.Contains(before, table) {
+			t.Errorf("the test leaves no trace in %s", table)
+		}
+	}
+
+	testenv.Must(t, privacy.Erase(t.Context(), pool, contactID))
+	if left := tablesWithTraces(t.Context(), pool); len(left) > 0 {
+		t.Errorf("traces are left in %v", left)
+	}
+	if _, err := contact.Create(t.Context(), pool, must(email.Parse("quill@example.org")), contact.Profile{}, nil, history.Cause{}); err == nil {
+		t.Error("her former address can be added again")
+	}
+	if activity := must(tracking.History(t.Context(), pool, contactID)); len(activity) > 0 {
+		t.Errorf("her activity is left: %v", activity)
+	}
+	if counts := must(delivery.Tallies(t.Context(), pool, campaignID))[campaignID]; counts.Sent != 1 || counts.Waiting != 1 {
+		t.Errorf("the campaign's counts changed to %+v", counts)
+	}
+}
+
+func TestTheDownloadHoldsHerDataAndNobodyElses(t *testing.T) {
+	t.Parallel()
+	pool, contactID, _ := leaveTraces(t)
+	var file strings.Builder
+	testenv.Must(t, privacy.Export(t.Context(), pool, contactID, &file))
+	for _, want := range []string{
+		`"email": "quill@example.net"`, `"from": "Quill@example.org"`, `"to": "quill@example.org"`, `"type": "mail.sent"`,
+		`"town": "Quillby"`, `"list": "Weekly"`, `"source": "import"`, `"campaign": "May issue"`,
+		`"subject": "Quillson's receipt"`, `"clicked": "https://example.com/offer"`, "mailbox is full", `"ip": "192.0.2.7"`,
+	} {
+		if !strings.Contains(file.String(), want) {
+			t.Errorf("%s is missing from\n%s", want, &file)
+		}
+	}
+	if count := strings.Count(file.String(), `"to": "Quill@example.org"`); count != 2 {
+		t.Errorf("it lists %d newsletters", count)
+	}
+}
+
+func TestErasureSparesOthersWithASimilarAddress(t *testing.T) {
+	t.Parallel()
+	pool, ctx := testenv.DB(t), t.Context()
+	list := must(contact.CreateList(ctx, pool, contact.ListSettings{Name: "News"})).ID
+	id := must(importer.Submit(ctx, pool, list, "list.csv", strings.NewReader("email,town\nann@example.org,Oslo\n"+
+		"joann@example.org,a,b\nann@example.org.uk,a,b\njo.ann@example.org,a,b\n'ANN@example.org',a,b\nAnn <ann@example.org>,a,b\n"), importer.Choices{})).ID
+	must(importer.RunNext(ctx, pool, time.Now()))
+
+	testenv.Must(t, privacy.Erase(ctx, pool, must(contact.ByAddress(ctx, pool, must(email.Parse("ann@example.org")))).ID))
+
+	var kept []string
+	for _, rejected := range must(importer.Rejections(ctx, pool, id, 0, 9)) {
+		kept = append(kept, rejected.Cells[:min(1, len(rejected.Cells))]...)
+	}
+	if want := []string{"joann@example.org", "ann@example.org.uk", "jo.ann@example.org"}; !slices.Equal(kept, want) {
+		t.Errorf("the rejected rows name %q, want %q", kept, want)
+	}
+}

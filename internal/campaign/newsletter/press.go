@@ -1,0 +1,114 @@
+// Package newsletter makes a campaign's mail for one reader: to send it, and
+// by the same steps to preview it, test it and show it on the web.
+package newsletter
+
+import (
+	"context"
+	"maps"
+	"sync"
+	"time"
+
+	"postlane/internal/campaign"
+	"postlane/internal/campaign/tracking"
+	"postlane/internal/platform/config"
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/link"
+	"postlane/internal/platform/token"
+	"postlane/internal/writing/content"
+	"postlane/internal/writing/render"
+)
+
+// keepIdle is how long an edition that nobody reads may stay in memory.
+const keepIdle = time.Minute
+
+// Press keeps the campaigns that are in use compiled. It is the
+// delivery.Composer of newsletters, and safe for concurrent use.
+type Press struct {
+	db       db.Querier
+	sender   config.Sender
+	links    link.Builder
+	tracking tracking.Links
+	library  *content.Library
+
+	mu       sync.Mutex
+	editions map[editionKey]*keptEdition
+}
+
+// editionKey holds all that an edition is made from.
+type editionKey struct {
+	campaignID  int64
+	revision    int
+	version     int
+	lookVersion int64
+	medium      medium
+}
+
+type keptEdition struct {
+	*edition
+	usedAt time.Time
+}
+
+// NewPress returns a Press that reads from q.
+func NewPress(q db.Querier, cfg config.Config, links link.Builder, signer *token.Signer) *Press {
+	return &Press{
+		db: q, sender: cfg.From, links: links, tracking: tracking.NewLinks(links, signer),
+		library: content.NewLibrary(links), editions: map[editionKey]*keptEdition{},
+	}
+}
+
+// finalVersion stands for campaign.Campaign.Final.
+const finalVersion = -1
+
+// edition returns one version of a stored campaign, at this revision or a later one.
+func (p *Press) edition(ctx context.Context, id int64, revision, version int, m medium) (*edition, error) {
+	look, err := p.library.Current(ctx, p.db)
+	if err != nil {
+		return nil, err
+	}
+	key, now := editionKey{id, revision, version, look.Version, m}, time.Now()
+	if e := p.kept(key, now); e != nil {
+		return e, nil
+	}
+	c, err := campaign.Get(ctx, p.db, id)
+	if err != nil {
+		return nil, err
+	}
+	var attachments []render.Attachment
+	if m == byMail {
+		if attachments, err = p.attachments(ctx, id); err != nil {
+			return nil, err
+		}
+	}
+	if version == finalVersion {
+		version = c.Trial.Winner
+	}
+	e := p.newEdition(c.Version(version), look, m, render.EncodeFiles(attachments))
+
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	maps.DeleteFunc(p.editions, func(old editionKey, kept *keptEdition) bool {
+		return now.Sub(kept.usedAt) > keepIdle || (old.campaignID == id && old.medium == m && old.version == key.version)
+	})
+	p.editions[key] = &keptEdition{e, now}
+	return e, nil
+}
+
+func (p *Press) kept(key editionKey, now time.Time) *edition {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	kept := p.editions[key]
+	if kept == nil {
+		return nil
+	}
+	kept.usedAt = now
+	return kept.edition
+}
+
+func (p *Press) attachments(ctx context.Context, campaignID int64) ([]render.Attachment, error) {
+	files, err := campaign.Attachments(ctx, p.db, campaignID)
+	attachments := make([]render.Attachment, len(files))
+	for i, file := range files {
+		attachments[i] = render.Attachment{Name: file.Name, ContentType: file.MediaType, Data: file.Data}
+	}
+	return attachments, err
+}

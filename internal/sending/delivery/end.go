@@ -1,0 +1,81 @@
+package delivery
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/jackc/pgx/v5"
+
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/problem"
+	"postlane/internal/webhook"
+)
+
+// Cancel skips one open mail, and reports whether it did. Cancelling twice is no
+// error. A mail that has ended otherwise, or that a mailer is sending, is a conflict.
+func Cancel(ctx context.Context, q db.Querier, id int64) (row Row, changed bool, err error) {
+	tag, err := q.Exec(ctx, `
+		UPDATE deliveries SET state = 'skipped', reason = $2, finished_at = now(), queued_at = NULL
+		WHERE id = $1 AND state IN ('waiting', 'retrying') AND `+unleased, id, Cancelled)
+	if err != nil {
+		return Row{}, false, fmt.Errorf("cancel mail %d: %w", id, err)
+	}
+	switch row, err = Get(ctx, q, id); {
+	case err != nil, row.Reason == Cancelled:
+		return row, tag.RowsAffected() > 0, err
+	case row.FinishedAt.IsZero():
+		return row, false, problem.Conflict("delivery.being_sent")
+	}
+	return row, false, problem.Conflict("delivery.has_ended")
+}
+
+// openMailsOf is SQL for up to $2 open mails of the stream $1 that no mailer is sending.
+const openMailsOf = `id = ANY(ARRAY(
+	SELECT id FROM deliveries WHERE stream_id = $1 AND finished_at IS NULL AND ` + unleased + `
+	ORDER BY stream_id, id LIMIT $2 FOR UPDATE SKIP LOCKED))`
+
+// SkipStream ends up to limit open mails of a cancelled stream, and returns how many.
+func SkipStream(ctx context.Context, q db.Querier, streamID int64, limit int) (int64, error) {
+	tag, err := q.Exec(ctx, `UPDATE deliveries SET state = 'skipped', reason = $3, finished_at = now(), queued_at = NULL WHERE `+openMailsOf,
+		streamID, limit, Cancelled)
+	if err != nil {
+		return 0, fmt.Errorf("skip the mails of stream %d: %w", streamID, err)
+	}
+	return tag.RowsAffected(), nil
+}
+
+// GiveUp fails up to limit open mails of a stream, and returns how many. They
+// keep the relay's last words, and can be retried. Run it in a transaction.
+func GiveUp(ctx context.Context, tx db.Querier, streamID int64, limit int) (int, error) {
+	return fail(ctx, tx, `reason = $3 WHERE `+openMailsOf, streamID, limit, GivenUp)
+}
+
+// Reject fails a mail that its provider accepted and then did not send. The
+// report may come before the mailer's own record. Run it in a transaction.
+func Reject(ctx context.Context, tx db.Querier, id int64, words string) error {
+	_, err := tx.Exec(ctx, `
+		INSERT INTO delivery_attempts (delivery_id, at, reply, relay)
+		SELECT id, finished_at, reply, relay FROM deliveries WHERE id = $1 AND state = 'sent' AND address <> ''`, id)
+	if err == nil {
+		_, err = fail(ctx, tx, `reason = CASE address WHEN '' THEN $4 ELSE $3 END, reply = CASE address WHEN '' THEN '' ELSE $2 END
+			WHERE id = $1 AND state IN ('waiting', 'retrying', 'sent')`, id, words, Rejected, Erased)
+	}
+	return err
+}
+
+// fail ends the mails that the rest of an UPDATE picks, and tells the webhooks.
+func fail(ctx context.Context, tx db.Querier, rest string, args ...any) (int, error) {
+	rows, _ := tx.Query(ctx, `UPDATE deliveries SET state = 'failed', finished_at = now(), queued_at = NULL, `+rest+` RETURNING `+rowColumns, args...)
+	failed, err := pgx.CollectRows(rows, scanRow)
+	if err != nil {
+		return 0, fmt.Errorf("fail mails: %w", err)
+	}
+	var events []webhook.Event
+	for _, row := range failed {
+		if row.To != "" {
+			mail := Mail{ID: row.ID, Kind: row.Kind, StreamID: row.StreamID, ContactID: row.ContactID, To: row.To}
+			events = append(events, Result{Mail: mail, Outcome: OutcomeFailed, Reply: row.Reply}.event())
+		}
+	}
+	return len(failed), webhook.Record(ctx, tx, events...)
+}

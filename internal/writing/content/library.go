@@ -1,0 +1,182 @@
+// Package content keeps what all mails share: the brands, the layouts, the
+// uploaded images, the wording of the system mails and the corrected texts.
+package content
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"sync/atomic"
+
+	"github.com/jackc/pgx/v5"
+
+	"postlane/internal/platform/db"
+	"postlane/internal/platform/link"
+	"postlane/internal/platform/locale"
+	"postlane/internal/writing/document"
+	"postlane/internal/writing/render"
+)
+
+// Library keeps the Look in memory for one process.
+type Library struct {
+	links   link.Builder
+	current atomic.Pointer[Look]
+}
+
+// NewLibrary returns a Library whose mails link to this site.
+func NewLibrary(links link.Builder) *Library { return &Library{links: links} }
+
+// Current returns the first brand's Look as it is stored now. Unless that has
+// changed, it costs one small query.
+func (l *Library) Current(ctx context.Context, q db.Querier) (*Look, error) {
+	var version int64
+	if err := q.QueryRow(ctx, `SELECT version FROM content_version`).Scan(&version); err != nil {
+		return nil, fmt.Errorf("read the content's version: %w", err)
+	}
+	if look := l.current.Load(); look != nil && look.Version == version {
+		return look, nil
+	}
+	// A change during these reads has a later version, so the next call sees it.
+	look, err := loadLook(ctx, q, &common{Version: version, links: l.links})
+	if err == nil {
+		l.current.Store(look)
+	}
+	return look, err
+}
+
+// StoreImages applies StorePastedImages to each body of a document, in place.
+func (l *Library) StoreImages(ctx context.Context, q db.Querier, d document.Document) error {
+	for i, v := range d.Variants {
+		body, err := StorePastedImages(ctx, q, l.links, v.Body)
+		if err != nil {
+			return document.InVariant(i, err)
+		}
+		d.Variants[i].Body = body
+	}
+	return nil
+}
+
+// Look is one brand with the layouts and the system mails, at one moment.
+// It is safe for concurrent use.
+type Look struct {
+	Brand Brand
+	*common
+
+	// Each is compiled on first use.
+	frames      map[locale.Lang]func() (*render.Frame, error)
+	systemMails map[SystemMail][]func() (*render.Template, error)
+}
+
+// common is what the Looks of all brands share.
+type common struct {
+	Version int64 // Grows with every change.
+	Texts   locale.Corrections
+
+	links    link.Builder
+	looks    []*Look // In the order of Brands.
+	layouts  []Layout
+	wordings map[SystemMail]Wording
+}
+
+func loadLook(ctx context.Context, q db.Querier, shared *common) (*Look, error) {
+	brands, err := Brands(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	if shared.layouts, err = loadLayouts(ctx, q); err != nil {
+		return nil, err
+	}
+	if shared.wordings, err = loadWordings(ctx, q); err != nil {
+		return nil, err
+	}
+	if shared.Texts, err = loadCorrections(ctx, q); err != nil {
+		return nil, err
+	}
+	for _, brand := range brands {
+		look := &Look{Brand: brand, common: shared}
+		look.prepare()
+		shared.looks = append(shared.looks, look)
+	}
+	return shared.looks[0], nil
+}
+
+// Of returns the Look of a brand at the same moment. An id that names none,
+// such as 0, means the first brand.
+func (l *Look) Of(brandID int64) *Look {
+	for _, look := range l.looks {
+		if look.Brand.ID == brandID {
+			return look
+		}
+	}
+	return l.looks[0]
+}
+
+// Brands returns the first brand, and then the others by name.
+func (l *Look) Brands() []Brand {
+	brands := make([]Brand, len(l.looks))
+	for i, look := range l.looks {
+		brands[i] = look.Brand
+	}
+	return brands
+}
+
+// HasBrands reports whether there are several.
+func (l *Look) HasBrands() bool { return len(l.looks) > 1 }
+
+// BrandAt returns the brand that has or had this slug.
+func (l *Look) BrandAt(slug string) (Brand, bool) {
+	for _, look := range l.looks {
+		if look.Brand.answersTo(slug) {
+			return look.Brand, true
+		}
+	}
+	return Brand{}, false
+}
+
+func (l *Look) prepare() {
+	l.frames = map[locale.Lang]func() (*render.Frame, error){}
+	l.systemMails = map[SystemMail][]func() (*render.Template, error){}
+	for _, lang := range l.Texts.Langs() {
+		l.frames[lang] = sync.OnceValues(func() (*render.Frame, error) { return render.NewFrame(l.Design(0), lang) })
+	}
+	for mail, wording := range l.wordings {
+		for _, v := range wording.Variants {
+			compile := func() (*render.Template, error) { return render.Compile(v.Source(l.Design(0))) }
+			l.systemMails[mail] = append(l.systemMails[mail], sync.OnceValues(compile))
+		}
+	}
+}
+
+// Frame returns the brand's layout, for literal bodies.
+func (l *Look) Frame(lang locale.Lang) (*render.Frame, error) {
+	return l.frames[l.Texts.Match(string(lang))]()
+}
+
+// SystemMail returns a system mail in the language that suits lang.
+func (l *Look) SystemMail(mail SystemMail, lang locale.Lang) (*render.Template, error) {
+	wording, err := l.Wording(mail)
+	if err != nil {
+		return nil, err
+	}
+	return l.systemMails[mail][wording.VariantIndex(lang)]()
+}
+
+// LanguageOf picks the language of a system mail that suits the first usable preference.
+func (l *Look) LanguageOf(mail SystemMail, preferences ...string) locale.Lang {
+	var written []locale.Lang
+	for _, v := range l.wordings[mail].Variants {
+		written = append(written, v.Language)
+	}
+	return locale.Best(written, preferences...)
+}
+
+// change runs a write and gives the content a new version. Taking that
+// row first also puts concurrent changes in order.
+func change(ctx context.Context, q db.Querier, write func(tx pgx.Tx) error) error {
+	return pgx.BeginFunc(ctx, q, func(tx pgx.Tx) error {
+		if _, err := tx.Exec(ctx, `UPDATE content_version SET version = version + 1`); err != nil {
+			return err
+		}
+		return write(tx)
+	})
+}

@@ -1,0 +1,213 @@
+package picture_test
+
+import (
+	"bytes"
+	"encoding/binary"
+	"hash/crc32"
+	"image"
+	"image/color"
+	"image/draw"
+	"image/gif"
+	"image/jpeg"
+	"image/png"
+	"math/rand/v2"
+	"os"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"postlane/internal/platform/problem"
+	"postlane/internal/testenv"
+	"postlane/internal/testenv/budget"
+	"postlane/internal/writing/picture"
+)
+
+const location = "48.8584 N, 2.2945 E"
+
+// flag is blue, with a red quarter at its top left.
+func flag(width, height int) *image.RGBA {
+	m := image.NewRGBA(image.Rect(0, 0, width, height))
+	draw.Draw(m, m.Rect, image.NewUniform(color.RGBA{B: 255, A: 255}), image.Point{}, draw.Src)
+	draw.Draw(m, image.Rect(0, 0, width/2, height/2), image.NewUniform(color.RGBA{R: 255, A: 255}), image.Point{}, draw.Src)
+	return m
+}
+
+func redCorner(m image.Image) string {
+	w, h := m.Bounds().Dx(), m.Bounds().Dy()
+	for name, at := range map[string]image.Point{
+		"top left": {w / 4, h / 4}, "top right": {w * 3 / 4, h / 4}, "bottom left": {w / 4, h * 3 / 4}, "bottom right": {w * 3 / 4, h * 3 / 4},
+	} {
+		if r, _, b, _ := m.At(at.X, at.Y).RGBA(); r > 0xc000 && b < 0x4000 {
+			return name
+		}
+	}
+	return "nowhere"
+}
+
+func segment(marker byte, content string) []byte {
+	return append(binary.BigEndian.AppendUint16([]byte{0xff, marker}, uint16(len(content)+2)), content...)
+}
+
+// photo has the location wherever phones put one: in Exif, XMP, a comment, and after its end.
+func photo(t *testing.T, m image.Image, orientation byte) []byte {
+	t.Helper()
+	var file bytes.Buffer
+	testenv.Must(t, jpeg.Encode(&file, m, nil))
+	exif := "Exif\x00\x00II\x2a\x00\x08\x00\x00\x00\x02\x00" +
+		"\x0e\x01\x02\x00\x14\x00\x00\x00\x26\x00\x00\x00" + // A description, of 20 bytes at 38.
+		"\x12\x01\x03\x00\x01\x00\x00\x00" + string(orientation) + "\x00\x00\x00" + "\x00\x00\x00\x00" + location + "\x00"
+	return slices.Concat(file.Bytes()[:2], segment(0xe1, exif), segment(0xe1, "http://ns.adobe.com/xap/1.0/\x00"+location),
+		segment(0xfe, location), file.Bytes()[2:], []byte(location))
+}
+
+func chunk(name, content string) []byte {
+	return binary.BigEndian.AppendUint32(append(binary.BigEndian.AppendUint32(nil, uint32(len(content))), name+content...), crc32.ChecksumIEEE([]byte(name+content)))
+}
+
+func drawing(t *testing.T, m image.Image) []byte {
+	t.Helper()
+	const afterHeader = 33
+	var file bytes.Buffer
+	testenv.Must(t, png.Encode(&file, m))
+	return slices.Concat(file.Bytes()[:afterHeader], chunk("tEXt", "Place\x00"+location), file.Bytes()[afterHeader:], []byte(location))
+}
+
+func animation(t *testing.T, width int) []byte {
+	t.Helper()
+	frame := image.NewPaletted(image.Rect(0, 0, width, 10), color.Palette{color.Black, color.White})
+	var file bytes.Buffer
+	testenv.Must(t, gif.EncodeAll(&file, &gif.GIF{Image: []*image.Paletted{frame, frame}, Delay: []int{5, 7}}))
+	return slices.Concat(file.Bytes()[:file.Len()-1], []byte("!\xfe\x13"+location+"\x00;"+location))
+}
+
+func prepare(t *testing.T, data []byte, format string, width, height int) (picture.Picture, image.Image) {
+	t.Helper()
+	p, err := picture.Prepare(t.Context(), data)
+	testenv.Must(t, err)
+	m, decodedFormat, err := image.Decode(bytes.NewReader(p.Data))
+	testenv.Must(t, err)
+	if size := image.Pt(width, height); p.Format != format || decodedFormat != format || image.Pt(p.Width, p.Height) != size || m.Bounds().Size() != size {
+		t.Errorf("got a %s of %v, called a %s of %d × %d; want a %s of %v", decodedFormat, m.Bounds().Size(), p.Format, p.Width, p.Height, format, size)
+	}
+	if bytes.Contains(p.Data, []byte(location)) || bytes.Contains(p.Data, []byte("Exif")) {
+		t.Error("the picture still has metadata")
+	}
+	return p, m
+}
+
+func TestPhotoIsTurnedUprightScaledAndStripped(t *testing.T) {
+	stored := flag(1600, 1280)
+	for i, corner := range []string{"top left", "top right", "bottom right", "bottom left", "top left", "top right", "bottom right", "bottom left"} {
+		height := 960
+		if i >= 4 {
+			height = 1500
+		}
+
+		_, shown := prepare(t, photo(t, stored, byte(i+1)), "jpeg", 1200, height)
+
+		if got := redCorner(shown); got != corner {
+			t.Errorf("with orientation %d the red corner is %s, want %s", i+1, got, corner)
+		}
+	}
+}
+
+func TestSmallImageLosesOnlyItsMetadata(t *testing.T) {
+	for format, data := range map[string][]byte{"jpeg": photo(t, flag(40, 10), 1), "png": drawing(t, flag(40, 10)), "gif": animation(t, 40)} {
+		before, _, err := image.Decode(bytes.NewReader(data))
+		testenv.Must(t, err)
+
+		_, after := prepare(t, data, format, 40, 10)
+
+		if !reflect.DeepEqual(before, after) {
+			t.Errorf("the %s has other pixels", format)
+		}
+	}
+}
+
+func TestAnimationStaysWhole(t *testing.T) {
+	p, _ := prepare(t, animation(t, 1500), "gif", 1500, 10)
+
+	all, err := gif.DecodeAll(bytes.NewReader(p.Data))
+	if err != nil || !slices.Equal(all.Delay, []int{5, 7}) || all.LoopCount != 0 {
+		t.Errorf("got %+v, %v", all, err)
+	}
+}
+
+func TestFormatSuitsTheImage(t *testing.T) {
+	read := func(name string) []byte {
+		data, err := os.ReadFile("testdata/" + name)
+		testenv.Must(t, err)
+		return data
+	}
+	noise := image.NewGray(image.Rect(0, 0, 900, 900))
+	_, _ = rand.NewChaCha8([32]byte{}).Read(noise.Pix)
+	logo := flag(2400, 100)
+	draw.Draw(logo, image.Rect(1200, 0, 2400, 100), image.Transparent, image.Point{}, draw.Src)
+
+	prepare(t, drawing(t, noise), "jpeg", 900, 900)
+	prepare(t, drawing(t, flag(2400, 1)), "png", 1200, 1)
+	_, opaque := prepare(t, read("opaque.webp"), "jpeg", 64, 32)
+	_, transparent := prepare(t, read("transparent.webp"), "png", 64, 32)
+	_, scaledLogo := prepare(t, drawing(t, logo), "png", 1200, 50)
+
+	for name, m := range map[string]image.Image{"opaque": opaque, "transparent": transparent, "logo": scaledLogo} {
+		_, _, _, alpha := m.At(m.Bounds().Dx()-2, m.Bounds().Dy()-2).RGBA()
+		if redCorner(m) != "top left" || (alpha == 0) == (name == "opaque") {
+			t.Errorf("%s has its red corner %s, and an alpha of %d", name, redCorner(m), alpha)
+		}
+	}
+}
+
+func TestBadImageIsRefusedQuickly(t *testing.T) {
+	claim := func(width, height uint32, depth string) []byte {
+		size := binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint32(nil, width), height)
+		return append([]byte("\x89PNG\r\n\x1a\n"), chunk("IHDR", string(size)+depth+"\x06\x00\x00\x00")...)
+	}
+	progressive := slices.Concat([]byte("\xff\xd8"), segment(0xe0, "JFIF\x00"), segment(0xc2, "\x08\x17\x70\x17\x70\x03\x01\x22\x00\x02\x11\x01\x03\x11\x01"))
+	for want, data := range map[string][]byte{
+		"larger than 25 MB":                     make([]byte, picture.MaxSize+1),
+		"not a JPEG, PNG, GIF or WebP":          []byte(`<svg xmlns="http://www.w3.org/2000/svg"/>`),
+		"damaged":                               drawing(t, flag(40, 10))[:90],
+		"8000 × 8000 pixels. For its kind, the": claim(8000, 8000, "\x08"),
+		"30000 × 1 pixels":                      claim(30_000, 1, "\x08"),
+		"the limit is 26 million":               claim(6000, 6000, "\x10"),
+		"6000 × 6000 pixels":                    progressive,
+	} {
+		budget.Within(t, 16, want, func() {
+			_, err := picture.Prepare(t.Context(), data)
+			if p, ok := problem.As(err); !ok || p.Field != "file" || !strings.Contains(p.Error(), want) {
+				t.Errorf("got %v, want %q", err, want)
+			}
+		})
+	}
+}
+
+func TestStrippedPhotoKeepsItsOrientation(t *testing.T) {
+	stripped := picture.Strip(photo(t, flag(40, 10), 6), "jpeg")
+
+	if bytes.Contains(stripped, []byte(location)) {
+		t.Error("the location is still there")
+	}
+	if _, shown := prepare(t, stripped, "jpeg", 10, 40); redCorner(shown) != "top right" {
+		t.Errorf("the red corner is %s", redCorner(shown))
+	}
+}
+
+func TestAnyDamageGivesAPictureOrAProblem(t *testing.T) {
+	files := map[string][]byte{"jpeg": photo(t, flag(16, 8), 6), "png": drawing(t, flag(16, 8)), "gif": animation(t, 16)}
+	rapid.Check(t, func(r *rapid.T) {
+		format := rapid.SampledFrom([]string{"jpeg", "png", "gif"}).Draw(r, "format")
+		data := slices.Clone(files[format][:rapid.IntRange(1, len(files[format])).Draw(r, "length")])
+		data[rapid.IntRange(0, len(data)-1).Draw(r, "place")] = rapid.Byte().Draw(r, "byte")
+
+		picture.Strip(data, format)
+		_, err := picture.Prepare(t.Context(), data)
+
+		if _, ok := problem.As(err); err != nil && !ok {
+			r.Fatal(err)
+		}
+	})
+}

@@ -1,0 +1,145 @@
+package render_test
+
+import (
+	"bytes"
+	"net/mail"
+	"strings"
+	"testing"
+	"unicode"
+
+	"pgregory.net/rapid"
+
+	"postlane/internal/platform/locale"
+	"postlane/internal/writing/render"
+)
+
+func newFrame(t tester) *render.Frame {
+	frame, err := render.NewFrame(design, locale.English)
+	if err != nil {
+		t.Fatalf("%v", err)
+	}
+	return frame
+}
+
+func appendLiteral(t tester, frame *render.Frame, h render.Header, literal render.Literal) []byte {
+	t.Helper()
+	wire, err := frame.Append(nil, h, literal)
+	if err != nil {
+		t.Fatalf("%v", err)
+	}
+	return wire
+}
+
+func TestHeaders(t *testing.T) {
+	h := header()
+	h.From, h.ReplyTo = mailbox("Lee, Jr.", "news@bücher.example"), mailbox("", "help@example.com")
+	h.UnsubscribeURL = "http://localhost:8080/unsubscribe/abc"
+	wire, err := compile(t, render.Source{Format: render.HTML, Subject: "Hi", Body: "<p>Hi</p>"}).Append([]byte("Before: kept\r\n"), h, render.Reader{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	message := decode(t, wire)
+	for name, want := range map[string]string{
+		"Before": "kept", "Date": "Mon, 01 Mar 2027 09:00:00 +0000", "MIME-Version": "1.0", "Auto-Submitted": "",
+		"From": `"Lee, Jr." <news@xn--bcher-kva.example>`, "To": "<ana@example.org>", "Reply-To": "<help@example.com>",
+		"Message-ID": "<ref1@xn--bcher-kva.example>", "X-Postlane-Id": "ref1",
+		"List-Unsubscribe": "<http://localhost:8080/unsubscribe/abc>", "List-Unsubscribe-Post": "List-Unsubscribe=One-Click",
+	} {
+		wantEqual(t, name, message.Header.Get(name), want)
+	}
+	wantIn(t, message.Header.Get("Content-Type"), "multipart/alternative")
+	if bytes.Index(wire, []byte("text/plain")) > bytes.Index(wire, []byte("text/html")) {
+		t.Error("the text part does not come first")
+	}
+}
+
+func TestLongLineArrivesIntact(t *testing.T) {
+	body := "<p>" + strings.Repeat("é=x ", 1000) + "</p>"
+	wantEqual(t, "a long line", htmlOf(t, render.HTML, body, nil), body)
+	subject := strings.Repeat("x", render.MaxSubject)
+	wantEqual(t, "a long subject", send(t, render.Source{Format: render.Text, Subject: subject}, render.Reader{}).Subject, subject)
+}
+
+func TestWhateverPeopleTypeReadsBack(t *testing.T) {
+	frame := newFrame(t)
+	oneLine := func(text string) string {
+		return strings.TrimSpace(strings.Map(func(r rune) rune {
+			if r <= unicode.MaxASCII && unicode.IsControl(r) {
+				return ' '
+			}
+			return r
+		}, strings.ReplaceAll(text, "\r\n", "\n")))
+	}
+	short := awkwardText().Filter(func(text string) bool { return len(text) <= 255 })
+	rapid.Check(t, func(t *rapid.T) {
+		h := header()
+		h.To.Name = short.Draw(t, "name")
+		file := render.Attachment{Name: "a" + short.Draw(t, "file"), ContentType: short.Draw(t, "type"), Data: rapid.SliceOf(rapid.Byte()).Draw(t, "data")}
+		literal := render.Literal{
+			Subject: awkwardText().Draw(t, "subject"), Attachments: []render.Attachment{file},
+			Text: "a" + awkwardText().Draw(t, "text"), HTML: "<html>" + awkwardText().Draw(t, "html"),
+		}
+		wire := appendLiteral(t, frame, h, literal)
+		message := decode(t, wire)
+		wantEqual(t, "the subject", message.Subject, oneLine(literal.Subject))
+		wantEqual(t, "the text", message.Text, unixLines(literal.Text))
+		wantEqual(t, "the HTML", message.HTML, unixLines(literal.HTML))
+		to, err := mail.ParseAddress(message.Header.Get("To"))
+		if err != nil || len(message.Attachments) != 1 || message.Header.Has("Bcc") {
+			t.Fatalf("%v in\n%s", err, wire)
+		}
+		wantEqual(t, "the name", to.Name, oneLine(h.To.Name))
+		wantEqual(t, "the file", string(message.Attachments[0].Data), string(file.Data))
+		if !strings.Contains(file.Name, "=?") { // Mail clients decode such a name, against RFC 2047.
+			wantEqual(t, "the file's name", message.Attachments[0].Name, oneLine(file.Name))
+		}
+		_, parts, _ := bytes.Cut(wire, []byte("quoted-printable"))
+		parts, _, _ = bytes.Cut(parts, []byte("\r\n--=_alternative--"))
+		for line := range bytes.SplitSeq(parts, []byte("\r\n")) {
+			if len(line) > 76 || len(bytes.TrimRight(line, " \t")) < len(line) {
+				t.Fatalf("this is no line of quoted-printable: %q", line)
+			}
+		}
+	})
+}
+
+func TestLiteralIsNeverLiquidAndGetsItsMissingPart(t *testing.T) {
+	frame := newFrame(t)
+	message := decode(t, appendLiteral(t, frame, header(), render.Literal{
+		Subject: "{{ a }} <b>", HTML: `<p>{% if %} <a href="https://example.org/?a=1&amp;b=2">Reset</a></p>`,
+	}))
+	wantEqual(t, "the subject", message.Subject, "{{ a }} <b>")
+	wantEqual(t, "the text part", message.Text, "{% if %} Reset ( https://example.org/?a=1&b=2 )\n")
+	wantIn(t, message.HTML, "<title>{{ a }} &lt;b&gt;</title>", `<p>{% if %} <a href="https://example.org/?a=1&amp;b=2">Reset</a></p>`, "1 Main St", `name="dark"`)
+
+	message = decode(t, appendLiteral(t, frame, header(), render.Literal{Text: "1 < 2: https://example.org/?a=1&b=2"}))
+	wantEqual(t, "the text part", message.Text, "1 < 2: https://example.org/?a=1&b=2")
+	wantIn(t, message.HTML, `1 &lt; 2: <a href="https://example.org/?a=1&amp;b=2">`, "1 Main St")
+
+	wantNotIn(t, decode(t, appendLiteral(t, frame, header(), render.Literal{HTML: `<font color=black>`})).HTML, `name="dark"`)
+}
+
+func TestAttachmentsAndInlineImages(t *testing.T) {
+	wire := appendLiteral(t, newFrame(t), header(), render.Literal{HTML: `<img src="cid:logo">`, Attachments: []render.Attachment{
+		{Name: "reçu.pdf", Data: bytes.Repeat([]byte{0, 255}, 500)},
+		{Name: "logo.png", ContentID: "logo", Data: []byte("png")},
+		{Name: "old.eml", ContentType: "message/rfc822"},
+	}})
+	var got []string
+	for _, file := range decode(t, wire).Attachments {
+		got = append(got, file.Name+" "+file.ContentType)
+	}
+	wantEqual(t, "the files", strings.Join(got, ", "), " image/png, reçu.pdf application/pdf, old.eml application/octet-stream")
+	wantIn(t, string(wire), "multipart/mixed", "multipart/related", "Content-ID: <logo>")
+}
+
+func FuzzLiteral(f *testing.F) {
+	f.Add("Zoé\r\nBcc: x", "<ul><li><a href=https://example.org>a</a><pre>b\n</pre>", "")
+	f.Add("=?utf-8?q?x?=", "", "see http://example.org/(a)). \n.\n")
+	frame := newFrame(f)
+	f.Fuzz(func(t *testing.T, subject, html, text string) {
+		h := header()
+		h.To.Name = subject
+		decode(t, appendLiteral(t, frame, h, render.Literal{Subject: subject, HTML: html, Text: text}))
+	})
+}

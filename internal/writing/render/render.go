@@ -1,0 +1,203 @@
+// Package render turns blocks, Markdown, HTML or text with Liquid fields into MIME
+// messages.
+//
+// A mail is made in two steps. First Liquid runs for the reader. It yields the
+// values to show, and a trace: which pieces of the author's text appear, in
+// what order, and where the values go. Then the trace selects a shape, which is
+// that text after Markdown, the layout, CSS inlining, link rewriting, the text
+// part and quoted-printable encoding, with a gap for each value.
+//
+// Readers whose conditions and loops take the same course share a shape, so
+// the costly work is done once. And since values never pass through Markdown or
+// an HTML parser, each is escaped exactly once, for the place where it lands.
+//
+// To read the code, start at template.go and follow the stages:
+//
+//   - Once for a template, its Liquid becomes a program (package liquid).
+//   - For each reader, that program runs and leaves a trace.
+//   - Once for a trace, the text gets a marker for each value (draft.go,
+//     holes.go), becomes HTML and text (markdown.go, package css, textpart.go), and
+//     is cut at the markers into a shape (segments.go, htmlpart.go, url.go).
+//   - For each reader, the values fill the shape (escape.go, quoted.go) inside a
+//     MIME message (header.go, parts.go).
+package render
+
+import (
+	"strconv"
+
+	"postlane/internal/platform/locale"
+	"postlane/internal/platform/problem"
+	"postlane/internal/writing/blocks"
+	"postlane/internal/writing/color"
+	"postlane/internal/writing/render/dom"
+	"postlane/internal/writing/render/liquid"
+)
+
+// Format is the language in which a body is written.
+type Format string
+
+// The formats.
+const (
+	Markdown Format = "markdown"
+	HTML     Format = "html"
+	Text     Format = "text"
+	Blocks   Format = "blocks" // The JSON of package blocks.
+)
+
+// Valid reports whether f is one of the formats.
+func (f Format) Valid() bool { return f == Markdown || f == HTML || f == Text || f == Blocks }
+
+// The parts of a Source, named as problems name their field.
+const (
+	partSubject   = "subject"
+	partPreheader = "preheader"
+	partBody      = "body"
+	partLayout    = "layout"
+)
+
+// Source is a mail as its author wrote it.
+type Source struct {
+	Subject   string
+	Preheader string
+	Body      string
+	Format    Format
+	Language  locale.Lang
+	Design    Design
+	Files     Files
+	// Newsletter adds an unsubscribe link wherever the reader would see none.
+	Newsletter bool
+	// SignLink returns what follows Tracking.ClickURL in a tracked link, or ""
+	// to leave the link alone. The name is the address as it was written, with
+	// Liquid in place of the reader's values and no added tags. Nil turns tracking off.
+	SignLink func(destination, name string) string
+	// UTM is added to the links that could be tracked, whether or not they are.
+	UTM UTM
+
+	ownColors bool // The values will bring colours that Body does not show.
+}
+
+// Design is what surrounds a body that is not a whole HTML document.
+type Design struct {
+	// Layout is an HTML document in Liquid that has {{ content }} once.
+	// Empty means the body alone.
+	Layout string
+	Brand  Brand
+	Texts  locale.Corrections
+	Feed   *blocks.Feed // The posts of a mail that a feed makes.
+}
+
+// Brand is what templates know of the sender.
+type Brand struct {
+	Name    string
+	URL     string
+	LogoURL string
+	Address string
+	// LogoWidth is in CSS pixels. Outlook sizes images by their attributes alone.
+	LogoWidth int
+
+	Color      string
+	OnColor    string // For text on Color.
+	Link       string // Color, as dark as text on white needs.
+	LinkOnDark string // Color, as light as text in dark mode needs.
+	Background string
+	// OnBackground is for small print on Background.
+	OnBackground string
+}
+
+// Fields are the values of merge fields: strings, a field.Value, or whatever JSON decodes to.
+type Fields = liquid.Fields
+
+// Reader is what differs from one mail of a template to the next.
+type Reader struct {
+	Fields   Fields
+	Tracking Tracking // The zero value tracks nothing.
+}
+
+// Tracking holds one reader's addresses for clicks and opens.
+type Tracking struct {
+	ClickURL string // The start of each tracked link.
+	PixelURL string
+}
+
+// The fields that every newsletter has.
+const (
+	FieldEmail          = "email"
+	FieldFirstName      = "first_name"
+	FieldLastName       = "last_name"
+	FieldUnsubscribeURL = "unsubscribe_url"
+	FieldPreferencesURL = "preferences_url"
+	FieldViewURL        = "view_url"
+)
+
+// NewsletterFields lists the fields that every newsletter has.
+func NewsletterFields() []string {
+	return []string{FieldFirstName, FieldLastName, FieldEmail, FieldUnsubscribeURL, FieldPreferencesURL, FieldViewURL}
+}
+
+// usesLayout holds unless the body is a whole mail by itself.
+func (s Source) usesLayout() bool {
+	return s.Design.Layout != "" && s.Format != Blocks && (s.Format != HTML || !dom.IsDocument(s.Body))
+}
+
+// compileBlocks turns a block document into HTML with Liquid.
+func (s Source) compileBlocks() (*blocks.Mail, error) {
+	brand := s.Design.Brand
+	return blocks.Compile(s.Body, blocks.Setting{
+		Language: s.Language, Texts: s.Design.Texts,
+		Color: color.Of(brand.Color), Background: color.Of(brand.Background), LogoWidth: brand.LogoWidth, Feed: s.feed(),
+	})
+}
+
+// NoPlaceForContent is the problem of a layout that would not show a body.
+func NoPlaceForContent() error {
+	return problem.Invalid(partLayout, "render.layout_content", "Tag", "{{ content }}")
+}
+
+// compileLiquid makes one program of all parts. The layout runs first, so that
+// nothing the body assigns can change it.
+func (s Source) compileLiquid(layout string) (*liquid.Program, error) {
+	slots := []liquid.Slot{{Name: "content", Text: contentPlace, Misplaced: NoPlaceForContent()}, {Name: "subject", Text: subjectPlace}}
+	parts := []liquid.Part{
+		{Name: partLayout, Text: layout, Slots: slots},
+		{Name: partSubject, Text: s.Subject}, {Name: partPreheader, Text: s.Preheader}, {Name: partBody, Text: s.Body},
+	}
+	for i, limit := range []int{MaxLayout, MaxSubject, MaxSubject, MaxBody} {
+		if len(parts[i].Text) > limit {
+			return nil, problem.TooLarge(parts[i].Name, "render.too_long", "Limit", strconv.Itoa(limit))
+		}
+	}
+	constants := s.constants()
+	s.addFeed(constants, &parts[len(parts)-1])
+	return liquid.Compile(liquid.Source{Parts: parts, Constants: constants, Reserved: FieldUnsubscribeURL, Language: s.Language})
+}
+
+// constants are the fields that are the same for every reader.
+func (s Source) constants() Fields {
+	brand := s.Design.Brand
+	language := s.Language
+	if language == "" {
+		language = locale.English
+	}
+	direction, start, end := language.Direction()
+	return Fields{
+		"brand_name":          brand.Name,
+		"brand_url":           brand.URL,
+		"brand_logo_url":      brand.LogoURL,
+		"brand_logo_width":    brand.LogoWidth,
+		"brand_address":       brand.Address,
+		"brand_color":         brand.Color,
+		"brand_on_color":      brand.OnColor,
+		"brand_link":          brand.Link,
+		"brand_link_on_dark":  brand.LinkOnDark,
+		"brand_background":    brand.Background,
+		"brand_on_background": brand.OnBackground,
+		"mail_language":       string(language),
+		"mail_direction":      direction,
+		"mail_start":          start,
+		"mail_end":            end,
+		"mail_dark_mode":      !s.ownColors && (s.Format == Text || !color.IsSetIn(s.Body)),
+		"unsubscribe_label":   s.Design.Texts.T(language, "render.unsubscribe"),
+		"preferences_label":   s.Design.Texts.T(language, "render.preferences"),
+		"view_label":          s.Design.Texts.T(language, "render.view"),
+	}
+}

@@ -1,0 +1,141 @@
+package render
+
+import (
+	"sync"
+
+	"postlane/internal/platform/problem"
+	"postlane/internal/writing/blocks"
+	"postlane/internal/writing/render/css"
+	"postlane/internal/writing/render/dom"
+	"postlane/internal/writing/render/liquid"
+)
+
+// Template is a Source that is ready to be sent. It is safe for concurrent use.
+type Template struct {
+	source  Source
+	blocks  *blocks.Mail // What made the body, if it was written as blocks.
+	program *liquid.Program
+	sheets  css.Cache
+	shapes  [2]shapeCache // For readers who are not tracked, and who are.
+}
+
+// Preview is a mail as its reader sees it.
+type Preview struct {
+	Subject   string
+	Preheader string
+	HTML      string
+	Text      string
+}
+
+// Compile checks a source and prepares it. Its error is a problem in the field
+// "subject", "preheader", "body" or "layout", which names the cause and the line.
+func Compile(source Source) (*Template, error) {
+	if !source.Format.Valid() {
+		return nil, problem.Invalid("format", "render.format")
+	}
+	t := &Template{source: source}
+	layout := source.Design.Layout
+	var err error
+	switch {
+	case source.Format == Blocks:
+		if t.blocks, err = source.compileBlocks(); err != nil {
+			return nil, err
+		}
+		t.source.Format, t.source.Body, layout = HTML, t.blocks.Body, t.blocks.Layout
+	case !source.usesLayout():
+		layout = "{{ content }}"
+	case !dom.IsDocument(layout):
+		// A Preview may be sent as a Literal, which puts any fragment in a layout again.
+		layout = "<!DOCTYPE html><html><body>" + layout + "</body></html>"
+	}
+	if t.program, err = t.source.compileLiquid(layout); err != nil {
+		return nil, t.blocks.Locate(err)
+	}
+
+	// A run without fields finds what would fail for every reader. A failure
+	// that may come from the missing fields themselves proves nothing.
+	r := newRun()
+	defer r.release()
+	s, err := t.execute(r, Reader{})
+	if err == nil {
+		_, err = s.appendParts(nil, Files{}, r)
+	}
+	if p, ok := problem.As(err); err != nil && (!ok || p.ID != "render.failed") {
+		return nil, err
+	}
+	return t, nil
+}
+
+// Uses reports whether the template reads a field, so that a caller can spare
+// the work of one that it does not.
+func (t *Template) Uses(field string) bool { return t.program.Reads(field) }
+
+// Append appends one reader's whole message, with CRLF line ends, to dst.
+func (t *Template) Append(dst []byte, header Header, reader Reader) ([]byte, error) {
+	r := newRun()
+	defer r.release()
+	s, err := t.execute(r, reader)
+	if err != nil {
+		return nil, err
+	}
+	r.scratch = s.subject.appendPlain(r.scratch[:0], r)
+	return s.appendParts(header.appendTo(dst, string(r.scratch)), t.source.Files, r)
+}
+
+// Preview returns what Append would send, decoded.
+func (t *Template) Preview(reader Reader) (Preview, error) {
+	r := newRun()
+	defer r.release()
+	s, err := t.execute(r, reader)
+	if err != nil {
+		return Preview{}, err
+	}
+	preview := Preview{
+		Subject:   subjectLine(string(s.subject.appendPlain(nil, r))),
+		Preheader: oneLine(string(s.preheader.appendPlain(nil, r))),
+		HTML:      string(s.html.appendPlain(nil, r)),
+		Text:      string(s.text.appendPlain(nil, r)),
+	}
+	if err := checkMailSize(len(preview.HTML) + len(preview.Text)); err != nil {
+		return Preview{}, err
+	}
+	return preview, nil
+}
+
+// run is the work on one reader's mail.
+type run struct {
+	*liquid.Run
+	reader  Reader
+	scratch []byte
+}
+
+var runs = sync.Pool{New: func() any { return &run{Run: liquid.NewRun()} }}
+
+func newRun() *run {
+	r, _ := runs.Get().(*run)
+	return r
+}
+
+// release forgets the reader, whose fields may hold secrets.
+func (r *run) release() {
+	r.Reset()
+	r.reader = Reader{}
+	runs.Put(r)
+}
+
+// execute runs the Liquid for a reader, and returns the shape that the values fill.
+func (t *Template) execute(r *run, reader Reader) (*shape, error) {
+	if t.source.Newsletter {
+		r.Values = append(r.Values, liquid.Show(reader.Fields[FieldUnsubscribeURL])) // For unsubscribeHole.
+	}
+	r.reader = reader
+	if err := r.Execute(t.program, reader.Fields); err != nil {
+		return nil, t.blocks.Locate(err)
+	}
+	s, err := t.shapeFor(r)
+	return s, t.blocks.Locate(err)
+}
+
+func (t *Template) tracks(reader Reader) bool {
+	return t.source.SignLink != nil && reader.Tracking != Tracking{}
+}
