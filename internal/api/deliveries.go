@@ -15,27 +15,28 @@ import (
 // Mail is a row of the delivery log. Like every embedded type it is exported,
 // or huma would leave its fields out of the OpenAPI document.
 type Mail struct {
-	ID         int64             `json:"id"`
-	Status     delivery.State    `json:"status" enum:"waiting,retrying,sent,failed,skipped"`
-	Attempts   int               `json:"attempts" doc:"The successful one included."`
-	Error      string            `json:"error" doc:"Why it has not been sent, with the relay's words. Empty when nothing is wrong."`
-	Reason     delivery.Reason   `json:"reason,omitempty" doc:"A code for why it failed or was skipped, such as no_mailbox, suppressed or expired."`
-	Kind       delivery.Kind     `json:"kind" enum:"newsletter,message,reset,invitation,confirmation"`
-	Priority   delivery.Priority `json:"priority"`
-	To         string            `json:"to,omitempty" doc:"Only for a key with the scope read, like the subject."`
-	Subject    string            `json:"subject,omitempty"`
-	Relay      string            `json:"relay,omitempty" doc:"Which relay was last offered it."`
-	CampaignID int64             `json:"campaign_id,omitempty"`
-	ContactID  int64             `json:"contact_id,omitempty"`
-	CreatedAt  time.Time         `json:"created_at"`
-	FinishedAt time.Time         `json:"finished_at,omitzero"`
+	ID          int64             `json:"id"`
+	Status      delivery.State    `json:"status" enum:"waiting,retrying,sent,failed,skipped"`
+	Attempts    int               `json:"attempts" doc:"The successful one included."`
+	Error       string            `json:"error" doc:"Why it has not been sent, with the relay's words. Empty when nothing is wrong."`
+	Reason      delivery.Reason   `json:"reason,omitempty" doc:"A code for why it failed or was skipped, such as no_mailbox, suppressed or expired."`
+	Kind        delivery.Kind     `json:"kind" enum:"newsletter,message,reset,invitation,confirmation"`
+	Priority    delivery.Priority `json:"priority"`
+	To          string            `json:"to,omitempty" doc:"Only for a key with the scope read, like the subject."`
+	Subject     string            `json:"subject,omitempty"`
+	Relay       string            `json:"relay,omitempty" doc:"Which relay was last offered it."`
+	CampaignID  int64             `json:"campaign_id,omitempty"`
+	ContactID   int64             `json:"contact_id,omitempty"`
+	CreatedAt   time.Time         `json:"created_at"`
+	FinishedAt  time.Time         `json:"finished_at,omitzero"`
+	DeliveredAt time.Time         `json:"delivered_at,omitzero" doc:"When the provider reported that the recipient's server had taken it."`
 }
 
 func showMail(row delivery.Row, lang locale.Lang) Mail {
 	shown := Mail{
 		ID: row.ID, Status: row.State, Attempts: row.Attempts, Reason: row.Reason, Kind: row.Kind, Priority: row.Priority,
 		To: row.To, Subject: row.Subject, Relay: row.Relay, CampaignID: row.StreamID, ContactID: row.ContactID,
-		CreatedAt: row.CreatedAt, FinishedAt: row.FinishedAt,
+		CreatedAt: row.CreatedAt, FinishedAt: row.FinishedAt, DeliveredAt: row.DeliveredAt,
 	}
 	if row.State != delivery.Sent {
 		shown.Error = strings.Trim(row.Reason.Text(lang)+": "+row.Reply, ": ")

@@ -71,6 +71,8 @@ func ReadAmazon(message []byte) ([]Report, error) {
 		if feedbackType := cmp.Or(event.Complaint.ComplaintFeedbackType, "abuse"); isComplaint(feedbackType) {
 			report.Notices = []Notice{{Kind: Complaint, Reason: feedbackType, Harmless: event.Complaint.ComplaintSubType == ownList}}
 		}
+	case "Delivery":
+		report.Notices = []Notice{{Kind: Delivered}}
 	case "Reject":
 		report.Notices = []Notice{rejection(cmp.Or(event.Reject.Reason, "Reject"))}
 	}
@@ -108,12 +110,14 @@ type postmarkEvent struct {
 	SuppressionReason    string
 }
 
-// ReadPostmark reads a call of Postmark's bounce, spam complaint or subscription change webhook.
+// ReadPostmark reads a call of Postmark's delivery, bounce, spam complaint or subscription change webhook.
 func ReadPostmark(body []byte) ([]Report, error) {
 	event, err := decode[postmarkEvent](body)
 	switch {
 	case event.RecordType == "SubscriptionChange" && event.SuppressSending && event.SuppressionReason == "ManualSuppression":
 		event.Type = "Unsubscribe" // The other reasons come as a bounce or a complaint too.
+	case err == nil && event.RecordType == "Delivery":
+		event.Type = event.RecordType
 	case err != nil, event.RecordType != "Bounce" && event.RecordType != "SpamComplaint":
 		return nil, err
 	}
@@ -132,6 +136,8 @@ func ReadPostmark(body []byte) ([]Report, error) {
 		notice = Notice{Kind: Complaint}
 	case "SMTPApiError", "ManuallyDeactivated", "Unconfirmed", "TemplateRenderingFailed":
 		notice = rejection(cmp.Or(words, event.Type))
+	case "Delivery":
+		notice = Notice{Kind: Delivered}
 	case "Unsubscribe":
 		notice = Notice{Kind: Unsubscribed}
 	default: // AutoResponder, among others
@@ -168,6 +174,8 @@ func ReadBrevo(body []byte) ([]Report, error) {
 			notice = providerFailure(Hard, "", event.Reason)
 		case "soft_bounce":
 			notice = providerFailure(Soft, "", event.Reason)
+		case "delivered":
+			notice = Notice{Kind: Delivered}
 		case "deferred":
 			notice = Notice{Kind: Delayed, Reason: reasonOf(event.Reason)}
 		case "spam":

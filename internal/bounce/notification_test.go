@@ -42,7 +42,7 @@ var notifications = []struct {
 	{ReadAmazon, amazonBounce("Transient", "General", ""), ""}, // a holiday reply
 	{ReadAmazon, amazon(`"eventType": "Complaint"`, `"complaint": {"complaintSubType": null}`), "complaint"},
 	{ReadAmazon, amazon(`"eventType": "Complaint"`, `"complaint": {"complaintFeedbackType": "not-spam"}`), ""},
-	{ReadAmazon, amazon(`"notificationType": "Delivery"`, `"delivery": {}`), ""},
+	{ReadAmazon, amazon(`"notificationType": "Delivery"`, `"delivery": {"recipients": ["ana@example.org"]}`), "delivered"},
 	{ReadAmazon, "The topic works.", ""},
 
 	{ReadPostmark, postmark("Bounce", "HardBounce", "smtp;550 No"), "hard ana@example.org"},
@@ -51,10 +51,12 @@ var notifications = []struct {
 	{ReadPostmark, postmark("Bounce", "Transient", ""), "delayed ana@example.org"},
 	{ReadPostmark, postmark("Bounce", "AutoResponder", ""), ""},
 	{ReadPostmark, postmark("SpamComplaint", "SpamComplaint", ""), "complaint ana@example.org"},
-	{ReadPostmark, postmark("Delivery", "", ""), ""},
+	{ReadPostmark, postmark("Delivery", "", ""), "delivered ana@example.org"},
+	{ReadPostmark, postmark("Open", "", ""), ""},
 
 	{ReadBrevo, brevo("hard_bounce", "550 No"), "hard ana@example.org"},
 	{ReadBrevo, "[" + brevo("soft_bounce", "") + "," + brevo("opened", "") + "," + brevo("spam", "") + "]", "soft ana@example.org, complaint ana@example.org"},
+	{ReadBrevo, brevo("delivered", "sent"), "delivered ana@example.org"},
 	{ReadBrevo, brevo("deferred", ""), "delayed ana@example.org"},
 	{ReadBrevo, brevo("blocked", ""), "blocked ana@example.org"},
 	{ReadBrevo, brevo("unsubscribed", ""), "unsubscribed ana@example.org"},

@@ -25,6 +25,7 @@ const (
 	Complaint Kind = "complaint" // the reader marked the mail as spam
 
 	Unsubscribed Kind = "unsubscribed" // the reader used the provider's own link
+	Delivered    Kind = "delivered"    // the provider says that the recipient's server took the mail
 )
 
 // Report is a returned mail or a provider's notification, reduced to what matters.

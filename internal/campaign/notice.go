@@ -8,6 +8,8 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"postlane/internal/platform/db"
+	"postlane/internal/sending/delivery"
+	"postlane/internal/webhook"
 )
 
 // TakeNotice returns, without its bodies, a campaign that has finished or
@@ -26,4 +28,15 @@ func TakeNotice(ctx context.Context, tx db.Querier) (c Campaign, found bool, err
 		return Campaign{}, false, fmt.Errorf("take a campaign's notice: %w", err)
 	}
 	return c, true, nil
+}
+
+// announceFinished tells the webhooks of a campaign, if it is finished. An
+// automation's step finishes whenever nobody waits for it, which is no news.
+func announceFinished(ctx context.Context, tx db.Querier, id int64, counts delivery.Counts) error {
+	finished, err := collect(ctx, tx, `WHERE id = $1 AND status = 'finished' AND `+standsAlone, id)
+	if err != nil || len(finished) == 0 {
+		return err
+	}
+	totals := webhook.Totals{Name: finished[0].Name, Sent: counts.Sent, Failed: counts.Failed, Skipped: counts.Skipped}
+	return webhook.Record(ctx, tx, webhook.Event{Type: webhook.Finished, CampaignID: id, Totals: &totals})
 }

@@ -112,18 +112,21 @@ func (w Worker) Clear(ctx context.Context, _ time.Time) (more bool, err error) {
 	return more, nil
 }
 
-// settle changes a campaign if none of its mails is open. It counts them under
-// the lock that Reopen takes too, so a retry cannot slip in between.
+// settle changes a campaign if none of its mails is open, and announces it if that
+// finishes it. It counts under the lock that Reopen takes too, so a retry cannot slip in between.
 func settle(ctx context.Context, q db.Querier, id int64, clauses string) error {
 	return pgx.BeginFunc(ctx, q, func(tx pgx.Tx) error {
 		if err := lock(ctx, tx, id); err != nil {
 			return err
 		}
 		counts, err := delivery.Tallies(ctx, tx, id)
-		if err == nil && counts[id].Open() == 0 {
-			_, err = change(ctx, tx, clauses, id)
+		if err != nil || counts[id].Open() > 0 {
+			return err
 		}
-		return err
+		if changed, err := change(ctx, tx, clauses, id); err != nil || !changed {
+			return err
+		}
+		return announceFinished(ctx, tx, id, counts[id])
 	})
 }
 

@@ -20,22 +20,29 @@ type Type string
 
 // The events that an endpoint can ask for.
 const (
-	Sent         Type = "mail.sent"
-	Failed       Type = "mail.failed"
-	Bounced      Type = "mail.bounced"
-	Complained   Type = "mail.complained"
-	Subscribed   Type = "contact.subscribed"
-	Unsubscribed Type = "contact.unsubscribed"
-	Updated      Type = "contact.updated"
-	Tagged       Type = "contact.tagged"
-	Untagged     Type = "contact.untagged"
-	Suppressed   Type = "contact.suppressed"
-	Unsuppressed Type = "contact.unsuppressed"
+	Sent          Type = "mail.sent"
+	MailDelivered Type = "mail.delivered"
+	Opened        Type = "mail.opened"
+	Clicked       Type = "mail.clicked"
+	Failed        Type = "mail.failed"
+	Bounced       Type = "mail.bounced"
+	Complained    Type = "mail.complained"
+	Finished      Type = "campaign.finished"
+	Subscribed    Type = "contact.subscribed"
+	Unsubscribed  Type = "contact.unsubscribed"
+	Updated       Type = "contact.updated"
+	Tagged        Type = "contact.tagged"
+	Untagged      Type = "contact.untagged"
+	Suppressed    Type = "contact.suppressed"
+	Unsuppressed  Type = "contact.unsuppressed"
 )
 
 // Types lists the events that an endpoint can ask for.
 func Types() []Type {
-	return []Type{Sent, Failed, Bounced, Complained, Subscribed, Unsubscribed, Updated, Tagged, Untagged, Suppressed, Unsuppressed}
+	return []Type{
+		Sent, MailDelivered, Opened, Clicked, Failed, Bounced, Complained, Finished,
+		Subscribed, Unsubscribed, Updated, Tagged, Untagged, Suppressed, Unsuppressed,
+	}
 }
 
 // Event is one thing that happened. Fields that do not apply stay zero, and
@@ -51,6 +58,8 @@ type Event struct {
 	ListID     int64  `json:"list_id,omitempty"`
 	Bounce     string `json:"bounce,omitempty"` // "hard" or "soft"
 	Reason     string `json:"reason,omitempty"`
+	URL        string `json:"url,omitempty"` // the link that was clicked
+	*Totals
 
 	Changed     []string `json:"changed,omitempty"` // the names of a contact's details
 	FormerEmail string   `json:"former_email,omitempty"`
@@ -58,22 +67,24 @@ type Event struct {
 	Suppression string   `json:"suppression,omitempty"`
 }
 
+// Totals is how a campaign ended.
+type Totals struct {
+	Name    string `json:"name"`
+	Sent    int64  `json:"sent"`
+	Failed  int64  `json:"failed"`
+	Skipped int64  `json:"skipped"`
+}
+
 // Record queues each event for the endpoints that asked for its type. When
 // none did, it costs one read of a tiny table however many events there are.
 func Record(ctx context.Context, tx db.Querier, events ...Event) error {
-	if len(events) == 0 {
-		return nil
-	}
-	wanted, err := Wanted(ctx, tx)
-	if err != nil {
+	events, err := OnlyWanted(ctx, tx, events)
+	if err != nil || len(events) == 0 {
 		return err
 	}
 	var types, keys, payloads []string
 	now := time.Now()
 	for _, event := range events {
-		if !slices.Contains(wanted, event.Type) {
-			continue
-		}
 		payload, err := event.payload(now)
 		if err != nil {
 			return err
@@ -81,9 +92,6 @@ func Record(ctx context.Context, tx db.Querier, events ...Event) error {
 		types = append(types, string(event.Type))
 		keys = append(keys, event.addressKey())
 		payloads = append(payloads, payload)
-	}
-	if len(types) == 0 {
-		return nil
 	}
 	_, err = tx.Exec(ctx, `
 		INSERT INTO webhook_calls (endpoint_id, event, address_key, payload)
@@ -95,6 +103,20 @@ func Record(ctx context.Context, tx db.Querier, events ...Event) error {
 		return fmt.Errorf("record webhook events: %w", err)
 	}
 	return nil
+}
+
+// OnlyWanted returns those of the events that some endpoint asked for.
+func OnlyWanted(ctx context.Context, q db.Querier, events []Event) (kept []Event, err error) {
+	if len(events) == 0 {
+		return nil, nil
+	}
+	wanted, err := Wanted(ctx, q)
+	for _, event := range events {
+		if slices.Contains(wanted, event.Type) {
+			kept = append(kept, event)
+		}
+	}
+	return kept, err
 }
 
 // Wanted returns the types that some endpoint asked for. It serves callers

@@ -54,7 +54,7 @@ func (in *Inbox) apply(ctx context.Context, source bounce.Source, mail delivery.
 		if err != nil {
 			return err
 		}
-		return webhook.Record(ctx, tx, eventFor(mail, notice))
+		return delivery.Announce(ctx, tx, eventFor(mail, notice))
 	})
 }
 
@@ -112,10 +112,7 @@ func bouncesSoftlyInARow(ctx context.Context, q db.Querier, contactID int64, to 
 }
 
 func eventFor(mail delivery.Row, notice bounce.Notice) webhook.Event {
-	event := webhook.Event{
-		Type: webhook.Complained, Email: mail.To, Reason: notice.Reason,
-		MailID: mail.ID, Kind: string(mail.Kind), CampaignID: mail.StreamID, ContactID: mail.ContactID,
-	}
+	event := webhook.Event{Type: webhook.Complained, MailID: mail.ID, Reason: notice.Reason}
 	if notice.Kind != bounce.Complaint {
 		event.Type, event.Bounce = webhook.Bounced, string(notice.Kind)
 	}

@@ -15,6 +15,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/jackc/pgx/v5"
+
 	"postlane/internal/bounce"
 	"postlane/internal/platform/db"
 	"postlane/internal/platform/email"
@@ -67,7 +69,11 @@ func (in *Inbox) Take(ctx context.Context, source bounce.Source, report bounce.R
 	}
 	to, _ := email.Parse(mail.To) // Zero once the person is erased.
 	notice := noticeFor(to, report.Notices)
-	if notice.Kind != bounce.Delayed {
+	switch notice.Kind {
+	case bounce.Delayed:
+	case bounce.Delivered:
+		err = pgx.BeginFunc(ctx, in.db, func(tx pgx.Tx) error { return delivery.MarkDelivered(ctx, tx, mail.ID) })
+	default:
 		err = in.apply(ctx, source, mail, to, notice)
 	}
 	return Outcome{Kind: notice.Kind, Recipient: cmp.Or(to, notice.Recipient).String(), Matched: true}, err

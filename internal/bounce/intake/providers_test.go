@@ -1,6 +1,8 @@
 package intake_test
 
 import (
+	"fmt"
+	"slices"
 	"testing"
 
 	"postlane/internal/audience/contact"
@@ -81,4 +83,31 @@ func TestReaderWhoLeavesByAProvidersLinkIsUnsubscribedHereToo(t *testing.T) {
 		}
 	}
 	p.wantSuppressed("stranger@example.org")
+}
+
+func TestMailIsDeliveredOnceHoweverOftenItsProviderSaysSo(t *testing.T) {
+	p := startProviders(t)
+	heard := testenv.Listen(t, p.db, "mail.delivered", "mail.bounced")
+	id := p.sendingCampaign()
+	mails := p.sendNewsletters(id, 4)
+	for range 2 {
+		p.tell(bounce.Amazon, mails[0], `"eventType": "Delivery", "delivery": {"recipients": ["`+mails[0].To+`"], "smtpResponse": "250 ok"}`)
+		p.tell(bounce.Postmark, mails[1], `"RecordType": "Delivery", "DeliveredAt": "2027-01-02T16:33:54.9070259Z", "Details": "smtp;250 ok"`)
+		p.tell(bounce.Brevo, mails[2], `"event": "delivered", "ts_event": 1798907634`)
+		p.tell(bounce.Brevo, mails[3], `"event": "request"`)
+		p.tell(bounce.Brevo, delivery.Mail{To: "stranger@example.org"}, `"event": "delivered"`)
+	}
+
+	var want []string
+	for i, mail := range mails {
+		row, err := delivery.Get(t.Context(), p.db, mail.ID)
+		if delivered := !row.DeliveredAt.IsZero(); err != nil || delivered != (i < 3) || row.State != delivery.Sent {
+			t.Errorf("mail %d is %+v (%v)", i, row, err)
+		}
+		want = append(want, fmt.Sprintf(`mail.delivered {"kind": "newsletter", "email": %q, "mail_id": %d, "campaign_id": %d}`,
+			mail.To, mail.ID, id))
+	}
+	if got := heard(); !slices.Equal(got, want[:3]) {
+		t.Errorf("the calls are %q, want %q", got, want[:3])
+	}
 }

@@ -33,6 +33,9 @@ func Store(ctx context.Context, q db.Querier, visits []Visit) error {
 	// Whether a reader is new to a total must be decided by one process at a
 	// time, and a trigger writes to the contacts.
 	err := suppression.Exclusively(ctx, q, func(tx pgx.Tx) error {
+		if err := announce(ctx, tx, campaigns, contacts, urls); err != nil {
+			return err
+		}
 		_, err := tx.Exec(ctx, storeVisits, campaigns, contacts, urls, times, anyLink)
 		return err
 	})

@@ -65,17 +65,14 @@ func Reject(ctx context.Context, tx db.Querier, id int64, words string) error {
 
 // fail ends the mails that the rest of an UPDATE picks, and tells the webhooks.
 func fail(ctx context.Context, tx db.Querier, rest string, args ...any) (int, error) {
-	rows, _ := tx.Query(ctx, `UPDATE deliveries SET state = 'failed', finished_at = now(), queued_at = NULL, `+rest+` RETURNING `+rowColumns, args...)
-	failed, err := pgx.CollectRows(rows, scanRow)
+	rows, _ := tx.Query(ctx, `UPDATE deliveries SET state = 'failed', finished_at = now(), queued_at = NULL, `+rest+` RETURNING id, reply`, args...)
+	events, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (webhook.Event, error) {
+		event := webhook.Event{Type: webhook.Failed}
+		err := row.Scan(&event.MailID, &event.Reason)
+		return event, err
+	})
 	if err != nil {
 		return 0, fmt.Errorf("fail mails: %w", err)
 	}
-	var events []webhook.Event
-	for _, row := range failed {
-		if row.To != "" {
-			mail := Mail{ID: row.ID, Kind: row.Kind, StreamID: row.StreamID, ContactID: row.ContactID, To: row.To}
-			events = append(events, Result{Mail: mail, Outcome: OutcomeFailed, Reply: row.Reply}.event())
-		}
-	}
-	return len(failed), webhook.Record(ctx, tx, events...)
+	return len(events), Announce(ctx, tx, events...)
 }

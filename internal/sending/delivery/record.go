@@ -94,13 +94,13 @@ func Record(ctx context.Context, q db.Querier, mailerID int64, results []Result)
 			) r
 			WHERE d.id = r.id AND CASE WHEN r.outcome = 'sent' THEN d.state <> 'sent' AND d.reason <> 'rejected'
 				ELSE d.leased_by = $1 AND d.state IN ('waiting', 'retrying') END
-			RETURNING r.id, r.outcome, r.attempt, r.reply, r.relay, r.place, d.address
+			RETURNING r.id, r.outcome, r.attempt, r.reply, r.relay, r.place
 		), logged AS (
 			INSERT INTO delivery_attempts (delivery_id, reply, relay)
 			SELECT id, reply, nullif(relay, '') FROM recorded r WHERE outcome <> 'sent' AND reply <> ''
 				AND (attempt OR relay <> '' AND NOT EXISTS (SELECT FROM delivery_attempts WHERE delivery_id = r.id AND reply = r.reply))
 		)
-		SELECT place - 1 FROM recorded WHERE outcome IN ('sent', 'failed') AND address <> ''`,
+		SELECT place - 1 FROM recorded WHERE outcome IN ('sent', 'failed')`,
 		mailerID, ids, outcomes, reasons, replies, relays, relayIDs, waits, returns)
 	var place int
 	events := make([]webhook.Event, 0, n)
@@ -111,7 +111,7 @@ func Record(ctx context.Context, q db.Querier, mailerID int64, results []Result)
 	if err != nil {
 		return fmt.Errorf("record %d results: %w", n, err)
 	}
-	return webhook.Record(ctx, q, events...)
+	return Announce(ctx, q, events...)
 }
 
 // returnsIn is when the message is in the queue again, in microseconds, or NULL for never.
@@ -123,8 +123,7 @@ func (r Result) returnsIn() pgtype.Int8 {
 }
 
 func (r Result) event() webhook.Event {
-	m := r.Mail
-	event := webhook.Event{Type: webhook.Sent, Email: m.To, MailID: m.ID, Kind: string(m.Kind), CampaignID: m.StreamID, ContactID: m.ContactID}
+	event := webhook.Event{Type: webhook.Sent, MailID: r.Mail.ID}
 	if r.Outcome == OutcomeFailed {
 		event.Type, event.Reason = webhook.Failed, r.Reply
 	}

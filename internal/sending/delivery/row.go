@@ -16,34 +16,35 @@ import (
 
 // Row is a mail as the log shows it.
 type Row struct {
-	ID         int64
-	Kind       Kind
-	Priority   Priority
-	StreamID   int64
-	BrandID    int64 // As in Mail.
-	ContactID  int64
-	SourceID   int64
-	To         string // Empty once erased.
-	Subject    string // Empty for a newsletter, which has its campaign's.
-	State      State
-	Attempts   int    // The successful one included.
-	Reason     Reason // If it failed or was skipped.
-	Reply      string // The relay's last words, or the error that stood in for them.
-	Relay      string // The name of the one that gave them.
-	CreatedAt  time.Time
-	DueAt      time.Time
-	FinishedAt time.Time // Zero while it is open.
+	ID          int64
+	Kind        Kind
+	Priority    Priority
+	StreamID    int64
+	BrandID     int64 // As in Mail.
+	ContactID   int64
+	SourceID    int64
+	To          string // Empty once erased.
+	Subject     string // Empty for a newsletter, which has its campaign's.
+	State       State
+	Attempts    int    // The successful one included.
+	Reason      Reason // If it failed or was skipped.
+	Reply       string // The relay's last words, or the error that stood in for them.
+	Relay       string // The name of the one that gave them.
+	CreatedAt   time.Time
+	DueAt       time.Time
+	FinishedAt  time.Time // Zero while it is open.
+	DeliveredAt time.Time // Zero unless a provider has said so.
 }
 
 const rowColumns = `id, kind, priority, stream_id, coalesce(brand_id, 0), contact_id, source_id, address, subject,
-	state, attempts, reason, reply, coalesce(relay, ''), created_at, due_at, finished_at`
+	state, attempts, reason, reply, coalesce(relay, ''), created_at, due_at, finished_at, delivered_at`
 
 func scanRow(row pgx.CollectableRow) (Row, error) {
 	var r Row
-	var finished pgtype.Timestamptz
+	var finished, delivered pgtype.Timestamptz
 	err := row.Scan(&r.ID, &r.Kind, &r.Priority, &r.StreamID, &r.BrandID, &r.ContactID, &r.SourceID, &r.To, &r.Subject,
-		&r.State, &r.Attempts, &r.Reason, &r.Reply, &r.Relay, &r.CreatedAt, &r.DueAt, &finished)
-	r.FinishedAt = finished.Time
+		&r.State, &r.Attempts, &r.Reason, &r.Reply, &r.Relay, &r.CreatedAt, &r.DueAt, &finished, &delivered)
+	r.FinishedAt, r.DeliveredAt = finished.Time, delivered.Time
 	return r, err
 }
 
