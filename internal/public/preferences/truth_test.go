@@ -33,6 +33,27 @@ func TestAReaderWhoseSessionHasEndedIsToldThatNothingChanged(t *testing.T) {
 	f.wantLists("123")
 }
 
+func TestAPrivateListThatAnImportKeptAReaderOffStaysUnknownToHer(t *testing.T) {
+	f := newFixture(t)
+	reader := f.AsContact(f.recipient.ContactID)
+	reader.Post("/preferences/leave").Want(http.StatusOK)
+	f.add(5)
+	if status := f.ana().StatusOn(5); status != contact.Unsubscribed {
+		t.Fatalf("the import left her %q", status)
+	}
+
+	reader.Get("/preferences").Want(http.StatusOK, "Weekly", "Events").Without("Board")
+	reader.Post("/preferences/data").Want(http.StatusOK, "Weekly").Without("Board")
+	reader.Post("/preferences", "list_ids", "5").Want(http.StatusUnprocessableEntity)
+	f.wantLists("")
+}
+
+func TestAForwardedNewsletterShowsOnlyThePrivateListsThatItWentTo(t *testing.T) {
+	f := newFixture(t)
+	f.visitor.Get(f.Links.Preferences(f.recipient)).Want(http.StatusOK, "Weekly", "Monthly").Without("Events")
+	f.AsContact(f.recipient.ContactID).Get("/preferences").Want(http.StatusOK, "Events")
+}
+
 func TestADeletedContactLearnsWhatIsKeptAndCanEraseIt(t *testing.T) {
 	f := newFixture(t)
 	testenv.Must(t, contact.Delete(t.Context(), f.DB, f.recipient.ContactID))
