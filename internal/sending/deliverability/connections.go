@@ -1,18 +1,27 @@
 package deliverability
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 
 	"postlane/internal/platform/config"
+	"postlane/internal/platform/email"
 	"postlane/internal/smtp"
 	"postlane/internal/writing/plaintext"
 )
 
-func (c *Checker) relay(ctx context.Context, settings config.Server) Finding {
+func (c *Checker) relay(ctx context.Context, settings config.Server, senders []email.Address) Finding {
 	conn := smtp.NewRelay(settings, c.cfg).Conn(ctx)
 	defer conn.Close()
-	result := conn.Offer(smtp.Envelope{From: c.cfg.EnvelopeSender().Address.Wire()}, smtp.Timeouts{})
+	var result smtp.Result
+	var sender string
+	for _, address := range senders {
+		sender = cmp.Or(c.cfg.BounceAddress.Address, address).Wire()
+		if result = conn.Offer(smtp.Envelope{From: sender}, smtp.Timeouts{}); result.Status != smtp.Accepted {
+			break
+		}
+	}
 	name := settings.Addr()
 	switch {
 	case result.Status == smtp.Accepted && settings.Security == config.Plain && !config.IsLoopback(settings.Host):
@@ -22,7 +31,7 @@ func (c *Checker) relay(ctx context.Context, settings config.Server) Finding {
 	case result.Stage == smtp.StageLogin:
 		return finding(Bad, "readiness.relay_login", "Relay", name).seeing(result.Words())
 	case result.Stage == smtp.StageSender:
-		return finding(Bad, "readiness.relay_sender", "Relay", name).seeing(result.Words())
+		return finding(Bad, "readiness.relay_sender", "Relay", name).seeing(sender + "\n" + result.Words())
 	}
 	return finding(Bad, "readiness.relay_unreachable", "Relay", name).seeing(result.Words())
 }

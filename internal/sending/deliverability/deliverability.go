@@ -13,8 +13,10 @@ import (
 
 	"postlane/internal/platform/config"
 	"postlane/internal/platform/db"
+	"postlane/internal/platform/email"
 	"postlane/internal/platform/locale"
 	"postlane/internal/sending/dkim"
+	"postlane/internal/writing/content"
 )
 
 const (
@@ -35,8 +37,9 @@ const (
 
 // Finding is the result of one check.
 type Finding struct {
-	Topic  string      `json:"topic"`           // Topic and Text are ids of texts
-	Relay  string      `json:"relay,omitempty"` // its host, if there are several
+	Topic  string      `json:"topic"`            // Topic and Text are ids of texts
+	Relay  string      `json:"relay,omitempty"`  // its host, if there are several
+	Domain string      `json:"domain,omitempty"` // the sender's, if there are several
 	Level  Level       `json:"level"`
 	Text   string      `json:"text"`
 	Args   []string    `json:"args,omitempty"`
@@ -64,7 +67,7 @@ func (f Finding) Explain(lang locale.Lang) string { return locale.T(lang, f.Text
 // Report is one run of all the checks.
 type Report struct {
 	At       time.Time `json:"at"`
-	Domain   string    `json:"domain"`
+	Domain   string    `json:"domain"` // that was asked for beside the brands' own, or empty
 	Findings []Finding `json:"findings"`
 }
 
@@ -94,60 +97,107 @@ func New(q db.Querier, cfg config.Config, transport http.RoundTripper) *Checker 
 
 // Last returns the report of the last Run, or one without findings.
 func (c *Checker) Last(ctx context.Context) (Report, error) {
-	return db.Setting(ctx, c.db, settingName, Report{Domain: c.cfg.From.Address.Domain()})
+	return db.Setting(ctx, c.db, settingName, Report{})
 }
 
-// Run checks everything for mail from one domain, and keeps the report.
-func (c *Checker) Run(ctx context.Context, domain string, now time.Time) error {
-	domain, err := dkim.ParseDomain(domain)
+// senders returns the addresses that the brands' mail comes from, the first brand's first.
+func (c *Checker) senders(ctx context.Context) ([]email.Address, error) {
+	brands, err := content.Brands(ctx, c.db)
+	var senders []email.Address
+	for _, brand := range brands {
+		senders = addOnce(senders, brand.Sender(c.cfg.From).Address)
+	}
+	return senders, err
+}
+
+// Domains returns the domains that the brands' mail comes from.
+func (c *Checker) Domains(ctx context.Context) ([]string, error) {
+	senders, err := c.senders(ctx)
+	return domainsOf(senders), err
+}
+
+func domainsOf(addresses []email.Address) (domains []string) {
+	for _, address := range addresses {
+		domains = addOnce(domains, address.Domain())
+	}
+	return domains
+}
+
+func addOnce[T comparable](list []T, item T) []T {
+	if slices.Contains(list, item) {
+		return list
+	}
+	return append(list, item)
+}
+
+// Run checks everything for the mail of every brand, and keeps the report. A
+// campaign or a message can name a sender of its own, so it takes one more domain, or none.
+func (c *Checker) Run(ctx context.Context, another string, now time.Time) error {
+	senders, err := c.senders(ctx)
 	if err != nil {
 		return err
+	}
+	domains := domainsOf(senders)
+	if another != "" {
+		if another, err = dkim.ParseDomain(another); err != nil {
+			return err
+		}
+		domains = addOnce(domains, another)
 	}
 	keys, err := dkim.Keys(ctx, c.db)
 	if err != nil {
 		return err
 	}
-	report := Report{At: now, Domain: domain, Findings: runAll(ctx, c.checks(domain, keys))}
+	report := Report{At: now, Domain: another, Findings: runAll(ctx, c.checks(senders, domains, keys))}
 	return db.SaveSetting(ctx, c.db, settingName, report)
 }
 
 type check struct {
-	topic string
-	run   func(context.Context) Finding
+	topic, relay, domain string // as in its Finding
+	run                  func(context.Context) Finding
 }
 
-func (c *Checker) checks(domain string, keys []dkim.Key) []check {
+func (c *Checker) checks(senders []email.Address, domains []string, keys []dkim.Key) []check {
 	var checks []check
 	var hosts []string
 	for _, relay := range c.cfg.Relays {
-		checks = append(checks, check{"readiness.topic_relay", func(ctx context.Context) Finding { return c.relay(ctx, relay.Server) }})
+		checks = append(checks, check{topic: "readiness.topic_relay", run: func(ctx context.Context) Finding { return c.relay(ctx, relay.Server, senders) }})
 		if relay.Bulk != relay.Server {
-			checks = append(checks, check{"readiness.topic_bulk_relay", func(ctx context.Context) Finding { return c.relay(ctx, relay.Bulk) }})
+			checks = append(checks, check{topic: "readiness.topic_bulk_relay", run: func(ctx context.Context) Finding { return c.relay(ctx, relay.Bulk, senders) }})
 		}
-		if !slices.Contains(hosts, relay.Bulk.Host) {
-			hosts = append(hosts, relay.Bulk.Host)
+		hosts = addOnce(hosts, relay.Bulk.Host)
+	}
+	for _, domain := range domains {
+		for _, check := range c.recordChecks(domain, hosts, keys) {
+			check.domain = ifSeveral(domains, domain)
+			checks = append(checks, check)
 		}
 	}
+	return append(checks, check{topic: "readiness.topic_base_url", run: c.baseURL})
+}
+
+func (c *Checker) recordChecks(domain string, hosts []string, keys []dkim.Key) (checks []check) {
 	if isExample(domain) && !c.cfg.DNSServer.IsValid() {
-		checks = append(checks, check{"readiness.topic_sender", func(context.Context) Finding {
+		return []check{{topic: "readiness.topic_sender", run: func(context.Context) Finding {
 			return finding(Warn, "readiness.example_sender", "Domain", domain)
-		}})
-	} else {
-		// Each relay needs its own place in SPF, and may sign with its own key.
-		for _, host := range hosts {
-			of := func(f Finding) Finding {
-				if len(hosts) > 1 {
-					f.Relay = host
-				}
-				return f
-			}
-			checks = append(checks,
-				check{"readiness.topic_spf", func(ctx context.Context) Finding { return of(c.spf(ctx, domain, host)) }},
-				check{"readiness.topic_dkim", func(ctx context.Context) Finding { return of(c.dkim(ctx, domain, host, keys)) }})
-		}
-		checks = append(checks, check{"readiness.topic_dmarc", func(ctx context.Context) Finding { return c.dmarc(ctx, domain) }})
+		}}}
 	}
-	return append(checks, check{"readiness.topic_base_url", c.baseURL})
+	// Each relay needs its own place in SPF, and may sign with its own key.
+	for _, host := range hosts {
+		relay := ifSeveral(hosts, host)
+		checks = append(checks,
+			check{topic: "readiness.topic_spf", relay: relay, run: func(ctx context.Context) Finding { return c.spf(ctx, domain, host) }},
+			check{topic: "readiness.topic_dkim", relay: relay, run: func(ctx context.Context) Finding { return c.dkim(ctx, domain, host, keys) }})
+	}
+	return append(checks, check{topic: "readiness.topic_dmarc", run: func(ctx context.Context) Finding { return c.dmarc(ctx, domain) }})
+}
+
+// ifSeveral returns the name only if it must be told from others.
+func ifSeveral(all []string, name string) string {
+	if len(all) > 1 {
+		return name
+	}
+	return ""
 }
 
 func runAll(ctx context.Context, checks []check) []Finding {
@@ -158,7 +208,7 @@ func runAll(ctx context.Context, checks []check) []Finding {
 	for i, check := range checks {
 		running.Go(func() {
 			findings[i] = check.run(ctx)
-			findings[i].Topic = check.topic
+			findings[i].Topic, findings[i].Relay, findings[i].Domain = check.topic, check.relay, check.domain
 		})
 	}
 	running.Wait()

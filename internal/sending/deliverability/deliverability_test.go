@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"postlane/internal/platform/email"
 	"postlane/internal/platform/locale"
 	"postlane/internal/sending/dkim"
 	"postlane/internal/testenv"
@@ -130,10 +131,10 @@ func TestRelayCheckSendsNoMail(t *testing.T) {
 		"relay_login": {RefuseLogin: true}, "relay_sender": {QuotaSpent: true}, "relay_unreachable": {Down: true},
 	} {
 		server.Set(faults)
-		wantFinding(t, New(nil, cfg, nil).relay(t.Context(), cfg.Relays[0].Server), Bad, text, "")
+		wantFinding(t, New(nil, cfg, nil).relay(t.Context(), cfg.Relays[0].Server, []email.Address{cfg.From.Address}), Bad, text, "")
 	}
 	server.Set(relay.Faults{})
-	wantFinding(t, New(nil, cfg, nil).relay(t.Context(), cfg.Relays[0].Server), Good, "relay_good", "")
+	wantFinding(t, New(nil, cfg, nil).relay(t.Context(), cfg.Relays[0].Server, []email.Address{cfg.From.Address}), Good, "relay_good", "")
 	if server.Count() != 0 {
 		t.Error("the check sent a mail")
 	}

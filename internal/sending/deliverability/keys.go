@@ -25,6 +25,16 @@ func FreeSelector(keys []dkim.Key, now time.Time) string {
 	}
 }
 
+// DomainWithoutKey suggests one of the domains for the next key: the first if all have one.
+func DomainWithoutKey(keys []dkim.Key, domains []string) string {
+	for _, domain := range domains {
+		if !slices.ContainsFunc(keys, func(key dkim.Key) bool { return isUnder(domain, key.Domain) }) {
+			return domain
+		}
+	}
+	return domains[0]
+}
+
 // GenerateKey makes a DKIM key, which does not sign yet.
 func (c *Checker) GenerateKey(ctx context.Context, by staff.Actor, domain, selector string) error {
 	return pgx.BeginFunc(ctx, c.db, func(tx pgx.Tx) error {

@@ -2,6 +2,7 @@
 package sending
 
 import (
+	"strings"
 	"time"
 
 	"postlane/internal/access/staff"
@@ -35,8 +36,10 @@ func Mount(admin *ui.Admin, q db.Querier, checker *deliverability.Checker) {
 
 type view struct {
 	deliverability.Report
-	Keys     []dkim.Key
-	Selector string // suggested for the next key
+	Domains string // of the brands' senders
+	Keys    []dkim.Key
+	// Suggested for the next key.
+	KeyDomain, Selector string
 }
 
 func (h handlers) show(r *page.Request) error {
@@ -48,7 +51,14 @@ func (h handlers) show(r *page.Request) error {
 	if err != nil {
 		return err
 	}
-	return r.Render("sending/index", view{Report: report, Keys: keys, Selector: deliverability.FreeSelector(keys, time.Now())})
+	domains, err := h.checker.Domains(r.Context())
+	if err != nil {
+		return err
+	}
+	return r.Render("sending/index", view{
+		Report: report, Domains: strings.Join(domains, ", "), Keys: keys,
+		KeyDomain: deliverability.DomainWithoutKey(keys, domains), Selector: deliverability.FreeSelector(keys, time.Now()),
+	})
 }
 
 func (h handlers) check(r *page.Request) error {

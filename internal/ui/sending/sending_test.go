@@ -9,6 +9,7 @@ import (
 	"postlane/internal/sending/deliverability"
 	"postlane/internal/sending/dkim"
 	"postlane/internal/testenv"
+	"postlane/internal/testenv/brandtest"
 	"postlane/internal/testenv/browser"
 	"postlane/internal/testenv/relay"
 	"postlane/internal/testenv/resolver"
@@ -60,6 +61,23 @@ func TestPageShowsOutsideWordsAsTextAndNoSecret(t *testing.T) {
 		Want(200, "535 5.7.8 Authentication failed", "&lt;script&gt;", "v=spf1 a mx ~all").Without("relay-password")
 	admin.Post(path+"/checks", "sender_domain", "not a domain").Want(422, "Write the domain", "not a domain")
 	admin.Post(path+"/keys", "domain", "example.org", "selector", "a b").Want(422, "letters, digits and hyphens")
+}
+
+func TestEveryBrandsSenderIsChecked(t *testing.T) {
+	s, dns, server := start(t)
+	tea := brandtest.Tea(t, s.DB)
+	dns.Publish("example.com", "v=spf1 a mx ~all")
+	server.Set(relay.Faults{Answer: func(step relay.Step, mail relay.Mail) string {
+		if step == relay.AtMail && mail.From == tea.From {
+			return "550 5.7.1 Not your address"
+		}
+		return ""
+	}})
+	admin := s.As(staff.Admin)
+
+	admin.Post(path+"/checks").Want(200, "records of example.com, tea.example.org", "hello@tea.example.org\n550 5.7.1",
+		"example.com has a usable SPF record", "tea.example.org has no SPF record", "_dmarc.example.org")
+	admin.Post(path+"/keys", "domain", "example.com", "selector", "news").Want(200, `value="tea.example.org"`)
 }
 
 func TestDeletedKeyIsGoneAndAudited(t *testing.T) {
