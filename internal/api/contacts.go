@@ -11,6 +11,7 @@ import (
 
 	"postlane/internal/access/staff"
 	"postlane/internal/audience/contact"
+	"postlane/internal/audience/segment"
 	"postlane/internal/audience/suppression"
 	"postlane/internal/platform/email"
 	"postlane/internal/platform/locale"
@@ -116,7 +117,7 @@ func (s *server) addContacts() {
 }
 
 func (s *server) listContacts(ctx context.Context, in *contactFilter) (*reply[pageOf[person]], error) {
-	filter := contact.Filter{Text: in.Search, ListID: in.ListID, SegmentID: in.SegmentID, Status: in.Status, Tag: in.Tag}
+	filter := contact.Filter{Text: in.Search, ListID: in.ListID, Within: segment.Members(in.SegmentID), Status: in.Status, Tag: in.Tag}
 	if in.ListID != 0 {
 		if _, err := contact.GetList(ctx, s.Pool, in.ListID); err != nil {
 			return nil, err

@@ -6,7 +6,7 @@ import (
 	"net/http"
 
 	"postlane/internal/access/staff"
-	"postlane/internal/audience/contact"
+	"postlane/internal/audience/segment"
 	"postlane/internal/campaign"
 	"postlane/internal/platform/db"
 	"postlane/internal/platform/locale"
@@ -90,7 +90,7 @@ func showWriting(d campaign.Draft) Writing {
 }
 
 // address applies what a request says of the audience. New lists bring their brand.
-func (w Writing) address(a *contact.Audience) {
+func (w Writing) address(a *segment.Audience) {
 	if w.ListIDs != nil && len(*w.ListIDs) > 0 {
 		a.BrandID = 0
 	}
@@ -160,7 +160,7 @@ func (s *server) write(ctx context.Context, w Writing, d *campaign.Draft) error 
 }
 
 func (s *server) createCampaign(ctx context.Context, in *withBody[Writing]) (*reply[campaignState], error) {
-	var audience contact.Audience
+	var audience segment.Audience
 	in.Body.address(&audience)
 	draft, err := campaign.NewDraft(ctx, s.Pool, audience)
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 	"postlane/internal/access/staff"
 	"postlane/internal/audience/contact"
 	"postlane/internal/audience/field"
+	"postlane/internal/audience/segment"
 	"postlane/internal/usage"
 )
 
@@ -60,7 +61,7 @@ func (s *server) listFields(ctx context.Context, _ *struct{}) (*reply[pageOf[cus
 func (s *server) setFieldType(ctx context.Context, in *fieldChange) (*reply[customField], error) {
 	ctx = context.WithoutCancel(ctx) // A client that tires of waiting must not leave half the values unread.
 	name := contact.FieldName(in.Name)
-	if err := contact.SetFieldFormat(ctx, s.Pool, name, field.Format(in.Body)); err != nil {
+	if err := segment.SetFieldFormat(ctx, s.Pool, name, field.Format(in.Body)); err != nil {
 		return nil, err
 	}
 	f, err := contact.GetField(ctx, s.Pool, name)

@@ -9,6 +9,7 @@ import (
 	"postlane/internal/access/staff"
 	"postlane/internal/audience/contact"
 	"postlane/internal/audience/history"
+	"postlane/internal/audience/segment"
 	"postlane/internal/audience/suppression"
 	"postlane/internal/platform/email"
 	"postlane/internal/platform/problem"
@@ -83,7 +84,7 @@ func (s *server) unsubscribe(ctx context.Context, in *unsubscribeInput) (*reply[
 		return contactReply(contact.UnsubscribeAll(ctx, s.Pool, in.ID, consent))
 	}
 	// A wrong id must not look like an honoured opt-out.
-	if err := (contact.Audience{ListIDs: in.Body.ListIDs}).Check(ctx, s.Pool); err != nil {
+	if err := (segment.Audience{ListIDs: in.Body.ListIDs}).Check(ctx, s.Pool); err != nil {
 		return nil, err
 	}
 	return contactReply(contact.Unsubscribe(ctx, s.Pool, in.ID, in.Body.ListIDs, consent))

@@ -10,6 +10,7 @@ import (
 
 	"postlane/internal/audience/contact"
 	"postlane/internal/audience/history"
+	"postlane/internal/audience/segment"
 	"postlane/internal/campaign"
 	"postlane/internal/campaign/tracking"
 	"postlane/internal/sending/delivery"
@@ -108,7 +109,7 @@ func (b batch) take(ctx context.Context, t task) ([]run, error) {
 
 // endLeavers applies the exit rules, and returns the other runs with their addresses.
 func (b batch) endLeavers(ctx context.Context, place int64, runs []run) ([]run, error) {
-	addresses, err := contact.Subscribers{ListID: b.ListID}.Among(ctx, b.tx, contactIDs(runs))
+	addresses, err := segment.Subscribers{ListID: b.ListID}.Among(ctx, b.tx, contactIDs(runs))
 	if err != nil {
 		return nil, err
 	}

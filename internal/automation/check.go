@@ -7,6 +7,7 @@ import (
 
 	"postlane/internal/audience/contact"
 	"postlane/internal/audience/field"
+	"postlane/internal/audience/segment"
 	"postlane/internal/campaign"
 	"postlane/internal/platform/db"
 	"postlane/internal/platform/problem"
@@ -155,7 +156,7 @@ func checkList(ctx context.Context, q db.Querier, field string, id int64) error 
 }
 
 func checkSegment(ctx context.Context, q db.Querier, field string, id int64) error {
-	_, err := contact.GetSegment(ctx, q, id)
+	_, err := segment.Get(ctx, q, id)
 	return missing(err, field, "automation.no_segment")
 }
 

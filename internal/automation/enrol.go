@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"postlane/internal/access/staff"
-	"postlane/internal/audience/contact"
+	"postlane/internal/audience/segment"
 	"postlane/internal/platform/db"
 	"postlane/internal/platform/problem"
 )
@@ -27,17 +27,17 @@ func (a Automation) HasBacklog() bool {
 
 // eachInBacklog visits those who are as the trigger asks, and have never entered.
 func (a Automation) eachInBacklog(ctx context.Context, q db.Querier, visit func(ids []int64) error) error {
-	people := contact.Subscribers{ListID: a.ListID}
+	people := segment.Subscribers{ListID: a.ListID}
 	switch a.Trigger.Type {
 	case OnSubscribed:
 	case OnTagged:
-		people.Rule = &contact.Rule{Match: contact.All, Conditions: []contact.Condition{{Subject: contact.OnTag, Operator: contact.Is, Value: a.Trigger.Tag}}}
+		people.Rule = &segment.Rule{Match: segment.All, Conditions: []segment.Condition{{Subject: segment.OnTag, Operator: segment.Is, Value: a.Trigger.Tag}}}
 	case OnSegment:
-		segment, err := contact.GetSegment(ctx, q, a.Trigger.SegmentID)
+		saved, err := segment.Get(ctx, q, a.Trigger.SegmentID)
 		if err != nil {
 			return err
 		}
-		people.Rule = &segment.Rule
+		people.Rule = &saved.Rule
 	default:
 		return nil
 	}

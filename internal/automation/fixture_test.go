@@ -14,6 +14,7 @@ import (
 	"postlane/internal/access/staff"
 	"postlane/internal/audience/contact"
 	"postlane/internal/audience/history"
+	"postlane/internal/audience/segment"
 	"postlane/internal/automation"
 	"postlane/internal/campaign/newsletter"
 	"postlane/internal/campaign/tracking"
@@ -173,15 +174,15 @@ func (f *fixture) visit(stepID, contactID int64, url string) {
 	f.must(tracking.Store(f.ctx, f.DB, []tracking.Visit{{Recipient: link.Recipient{CampaignID: stepID, ContactID: contactID}, URL: url, At: time.Now()}}))
 }
 
-func tagRule(operator contact.Operator, tag string) contact.Rule {
-	return contact.Rule{Match: contact.All, Conditions: []contact.Condition{{Subject: contact.OnTag, Operator: operator, Value: tag}}}
+func tagRule(operator segment.Operator, tag string) segment.Rule {
+	return segment.Rule{Match: segment.All, Conditions: []segment.Condition{{Subject: segment.OnTag, Operator: operator, Value: tag}}}
 }
 
-func (f *fixture) segment(rule contact.Rule) int64 {
+func (f *fixture) segment(rule segment.Rule) int64 {
 	f.t.Helper()
-	segment, err := contact.CreateSegment(f.ctx, f.DB, testenv.UniqueName("Segment "), rule)
+	saved, err := segment.Create(f.ctx, f.DB, testenv.UniqueName("Segment "), rule)
 	f.must(err)
-	return segment.ID
+	return saved.ID
 }
 
 // work does all of web's work that is due, while no mailer runs.

@@ -3,7 +3,7 @@ package automation
 import (
 	"time"
 
-	"postlane/internal/audience/contact"
+	"postlane/internal/audience/segment"
 	"postlane/internal/platform/locale"
 	"postlane/internal/writing/document"
 )
@@ -13,7 +13,7 @@ type Recipe struct {
 	Name string
 	Plan Plan
 	// Segment is one to make for the trigger, unless the editor chooses another.
-	Segment *contact.Segment
+	Segment *segment.Segment
 }
 
 const cartSample = `{"url": "https://example.com/cart", "items": [{"name": "Linen shirt"}, {"name": "Canvas bag"}]}`
@@ -31,7 +31,7 @@ func Recipes(lang locale.Lang) []Recipe {
 	}
 	wait := func(d time.Duration) Step { return Step{Type: Wait, Seconds: int(d.Seconds())} }
 	const day = 24 * time.Hour
-	silent := contact.Rule{Match: contact.All, Conditions: []contact.Condition{{Subject: contact.OnOpened, Operator: contact.NotWithin, Value: "90"}}}
+	silent := segment.Rule{Match: segment.All, Conditions: []segment.Condition{{Subject: segment.OnOpened, Operator: segment.NotWithin, Value: "90"}}}
 
 	recipes := []Recipe{
 		{Name: "welcome", Plan: Plan{
@@ -42,7 +42,7 @@ func Recipes(lang locale.Lang) []Recipe {
 			Trigger: Trigger{Type: OnDate, Field: "birthday", Yearly: true, Hour: 9},
 			Steps:   Steps{mail("wishes")},
 		}},
-		{Name: "winback", Segment: &contact.Segment{Name: text("silent_segment"), Rule: silent}, Plan: Plan{
+		{Name: "winback", Segment: &segment.Segment{Name: text("silent_segment"), Rule: silent}, Plan: Plan{
 			Trigger: Trigger{Type: OnSegment}, Mailing: Mailing{Track: true}, // Its branches ask about opens.
 			Steps: Steps{mail("missed"), wait(7 * day), {Type: Branch, If: Opened, No: Steps{
 				mail("last_call"), wait(7 * day), {Type: Branch, If: Opened, No: Steps{{Type: AddTag, Tag: text("silent_tag")}}},

@@ -12,6 +12,7 @@ import (
 	"postlane/internal/audience/field"
 	"postlane/internal/audience/history"
 	"postlane/internal/audience/privacy"
+	"postlane/internal/audience/segment"
 	"postlane/internal/automation"
 	"postlane/internal/campaign"
 	"postlane/internal/platform/link"
@@ -129,7 +130,7 @@ func TestExitRulesHoldDuringTheWaitAndAfterTheMailIsQueued(t *testing.T) {
 		t.Run(string(want), func(t *testing.T) {
 			f := newFixture(t)
 			plan := f.plan(onJoining, wait(time.Hour), mail("Reminder"), addTag("reminded"))
-			plan.StopOnEvent, plan.ExitSegmentID = "checkout", f.segment(tagRule(contact.Is, "bought"))
+			plan.StopOnEvent, plan.ExitSegmentID = "checkout", f.segment(tagRule(segment.Is, "bought"))
 			id := f.start(plan)
 			early, late := f.join("early"), f.join("late")
 			f.join("stays")
@@ -177,7 +178,7 @@ func TestBranchesAskAboutOpensClicksAndSegmentsAndMeetAgain(t *testing.T) {
 		return automation.Step{Type: automation.Branch, If: question, Yes: automation.Steps{yes}, No: automation.Steps{no}}
 	}
 	bySegment := branch(automation.InSegment, mail("Vip"), mail("Silent"))
-	bySegment.SegmentID = f.segment(tagRule(contact.Is, "vip"))
+	bySegment.SegmentID = f.segment(tagRule(segment.Is, "vip"))
 	id := f.start(f.plan(onJoining, mail("A"), wait(day), branch(automation.Opened, branch(automation.Clicked, mail("Clicked"), mail("Opened")), bySegment), mail("Z")))
 	first, ana, bo := f.get(id).Steps[0].ID, f.join("ana"), f.join("bo")
 	f.join("cy", contact.Profile{Tags: []string{"vip"}})
@@ -231,7 +232,7 @@ func TestStepsChangeTagsListsAndFieldsButUndoNoOptOut(t *testing.T) {
 
 func TestLoopStopsByItselfAndSaysSo(t *testing.T) {
 	f := newFixture(t)
-	adds := f.plan(automation.Trigger{Type: automation.OnSegment, SegmentID: f.segment(tagRule(contact.IsNot, "seen"))}, mail("A"), addTag("seen"))
+	adds := f.plan(automation.Trigger{Type: automation.OnSegment, SegmentID: f.segment(tagRule(segment.IsNot, "seen"))}, mail("A"), addTag("seen"))
 	removes := f.plan(onTag("seen"), mail("B"), removeTag("seen"))
 	adds.Repeat, removes.Repeat = true, true
 	id := f.start(adds)
@@ -265,7 +266,7 @@ func TestWhatAnAutomationUsesCannotBeDeleted(t *testing.T) {
 	f := newFixture(t)
 	f.join("ana", contact.Profile{Tags: []string{"Élève"}, Fields: map[string]string{"coupon": "X1"}})
 	offers, plan := f.List("Offers", 0), f.plan(onTag("eleve"), mail("{{ coupon }}"))
-	plan.ExitSegmentID = f.segment(tagRule(contact.Is, "bought"))
+	plan.ExitSegmentID = f.segment(tagRule(segment.Is, "bought"))
 	plan.Steps = append(plan.Steps, automation.Step{Type: automation.AddToList, ListID: offers})
 	f.start(plan)
 	f.pass(0)
@@ -337,7 +338,7 @@ func TestLongDowntimePausesWithOneNoticeAndSendingGivesNone(t *testing.T) {
 func TestRunsAndEventsAreInTheDownloadAndThenErased(t *testing.T) {
 	f := newFixture(t)
 	f.start(f.plan(onEvent("cart"), mail("A")))
-	f.start(f.plan(automation.Trigger{Type: automation.OnSegment, SegmentID: f.segment(tagRule(contact.IsNot, "x"))}, wait(day)))
+	f.start(f.plan(automation.Trigger{Type: automation.OnSegment, SegmentID: f.segment(tagRule(segment.IsNot, "x"))}, wait(day)))
 	ana := f.join("ana")
 	f.report("ana", "cart", `{"item": "walking stick"}`)
 	f.work()

@@ -10,7 +10,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"postlane/internal/audience/contact"
+	"postlane/internal/audience/segment"
 	"postlane/internal/platform/db"
 )
 
@@ -25,21 +25,21 @@ func (a Automation) inSegment(ctx context.Context, q db.Querier, segmentID int64
 	if segmentID == 0 {
 		return map[int64]string{}, nil
 	}
-	segment, err := contact.GetSegment(ctx, q, segmentID)
+	saved, err := segment.Get(ctx, q, segmentID)
 	if err != nil {
 		return nil, err
 	}
-	return contact.Subscribers{ListID: a.ListID, Rule: &segment.Rule}.Among(ctx, q, ids)
+	return segment.Subscribers{ListID: a.ListID, Rule: &saved.Rule}.Among(ctx, q, ids)
 }
 
 // knowsRule reports whether the members were noted by the segment's present rule.
-func (a Automation) knowsRule(segment contact.Segment) bool {
-	return a.ruleSince != nil && a.ruleSince.Equal(segment.UpdatedAt)
+func (a Automation) knowsRule(saved segment.Segment) bool {
+	return a.ruleSince != nil && a.ruleSince.Equal(saved.UpdatedAt)
 }
 
 func (w Worker) watchSegment(ctx context.Context, seen Automation, now time.Time) error {
-	segment, err := contact.GetSegment(ctx, w.DB, seen.Trigger.SegmentID)
-	if err != nil || seen.knowsRule(segment) && now.Sub(*seen.sweptAt) < sweepEvery {
+	saved, err := segment.Get(ctx, w.DB, seen.Trigger.SegmentID)
+	if err != nil || seen.knowsRule(saved) && now.Sub(*seen.sweptAt) < sweepEvery {
 		return err
 	}
 	return pgx.BeginFunc(ctx, w.DB, func(tx pgx.Tx) error {
@@ -54,7 +54,7 @@ func (w Worker) watchSegment(ctx context.Context, seen Automation, now time.Time
 // sweep asks for a recheck of everybody whose note is wrong. When the rule is
 // new, whoever it takes in has not entered anything, and starts no run.
 func (a Automation) sweep(ctx context.Context, tx pgx.Tx, now time.Time) error {
-	segment, err := contact.GetSegment(ctx, tx, a.Trigger.SegmentID)
+	saved, err := segment.Get(ctx, tx, a.Trigger.SegmentID)
 	if err != nil {
 		return err
 	}
@@ -65,20 +65,20 @@ func (a Automation) sweep(ctx context.Context, tx pgx.Tx, now time.Time) error {
 			SELECT $1, id, $5, true FROM (
 				SELECT unnest($2::bigint[]) UNION ALL
 				SELECT contact_id FROM automation_members WHERE contact_id > $3 AND contact_id <= $4 AND automation_id = $1
-			) both_sides (id) GROUP BY id HAVING count(*) = 1`, a.ID, matching, after, last, !a.knowsRule(segment))
+			) both_sides (id) GROUP BY id HAVING count(*) = 1`, a.ID, matching, after, last, !a.knowsRule(saved))
 		if after = last; err != nil {
 			return fmt.Errorf("compare the segment of automation %d: %w", a.ID, err)
 		}
 		return nil
 	}
-	err = contact.Subscribers{ListID: a.ListID, Rule: &segment.Rule}.Each(ctx, tx, func(ids []int64) error { return compare(ids, ids[len(ids)-1]) })
+	err = segment.Subscribers{ListID: a.ListID, Rule: &saved.Rule}.Each(ctx, tx, func(ids []int64) error { return compare(ids, ids[len(ids)-1]) })
 	if err == nil {
 		err = compare(nil, math.MaxInt64)
 	}
 	if err != nil {
 		return err
 	}
-	if _, err := tx.Exec(ctx, `UPDATE automations SET swept_at = $2, rule_since = $3 WHERE id = $1`, a.ID, now, segment.UpdatedAt); err != nil {
+	if _, err := tx.Exec(ctx, `UPDATE automations SET swept_at = $2, rule_since = $3 WHERE id = $1`, a.ID, now, saved.UpdatedAt); err != nil {
 		return fmt.Errorf("note the sweep of automation %d: %w", a.ID, err)
 	}
 	return nil
@@ -86,8 +86,8 @@ func (a Automation) sweep(ctx context.Context, tx pgx.Tx, now time.Time) error {
 
 // recheck settles one batch of the people who may have entered or left the segment.
 func (a Automation) recheck(ctx context.Context, tx pgx.Tx, now time.Time) (more bool, err error) {
-	segment, err := contact.GetSegment(ctx, tx, a.Trigger.SegmentID)
-	if err != nil || !a.knowsRule(segment) { // Watch is about to sweep.
+	saved, err := segment.Get(ctx, tx, a.Trigger.SegmentID)
+	if err != nil || !a.knowsRule(saved) { // Watch is about to sweep.
 		return false, err
 	}
 	// The newest contacts come first, so that a sign-up does not wait for a sweep of the old ones.
@@ -106,7 +106,7 @@ func (a Automation) recheck(ctx context.Context, tx pgx.Tx, now time.Time) (more
 	if err != nil {
 		return false, fmt.Errorf("take the rechecks of automation %d: %w", a.ID, err)
 	}
-	matching, err := contact.Subscribers{ListID: a.ListID, Rule: &segment.Rule}.Among(ctx, tx, ids)
+	matching, err := segment.Subscribers{ListID: a.ListID, Rule: &saved.Rule}.Among(ctx, tx, ids)
 	if err != nil {
 		return false, err
 	}

@@ -10,6 +10,7 @@ import (
 	"postlane/internal/audience/contact"
 	"postlane/internal/audience/field"
 	"postlane/internal/audience/history"
+	"postlane/internal/audience/segment"
 	"postlane/internal/automation"
 )
 
@@ -120,7 +121,7 @@ func TestImportStartsNoRunUnlessAsked(t *testing.T) {
 	f := newFixture(t)
 	f.start(f.plan(onJoining, mail("A")))
 	f.start(f.plan(onTag("vip"), mail("B")))
-	f.start(f.plan(automation.Trigger{Type: automation.OnSegment, SegmentID: f.segment(tagRule(contact.Is, "vip"))}, mail("C")))
+	f.start(f.plan(automation.Trigger{Type: automation.OnSegment, SegmentID: f.segment(tagRule(segment.Is, "vip"))}, mail("C")))
 
 	f.importRows(5000, false, "quiet")
 	f.pass(0)
@@ -158,8 +159,8 @@ func TestSegmentStartsARunForThoseWhoEnterIt(t *testing.T) {
 	f := newFixture(t)
 	f.join("inside", contact.Profile{Tags: []string{"vip"}})
 	f.join("gold", contact.Profile{Tags: []string{"gold"}})
-	ana, segment := f.join("ana"), f.segment(tagRule(contact.Is, "vip"))
-	plan := f.plan(automation.Trigger{Type: automation.OnSegment, SegmentID: segment}, mail("A"))
+	ana, segmentID := f.join("ana"), f.segment(tagRule(segment.Is, "vip"))
+	plan := f.plan(automation.Trigger{Type: automation.OnSegment, SegmentID: segmentID}, mail("A"))
 	plan.Repeat = true
 	f.start(plan)
 
@@ -168,7 +169,7 @@ func TestSegmentStartsARunForThoseWhoEnterIt(t *testing.T) {
 		f.pass(0)
 	}
 	f.wantMail("ana: A A")
-	_, err := contact.UpdateSegment(f.ctx, f.DB, segment, "Gold", tagRule(contact.Is, "gold"))
+	_, err := segment.Update(f.ctx, f.DB, segmentID, "Gold", tagRule(segment.Is, "gold"))
 	f.must(err)
 	f.pass(0)
 	f.pass(day)
@@ -182,7 +183,7 @@ func TestSegmentStartsARunForThoseWhoEnterIt(t *testing.T) {
 func TestTimeAloneTakesSomeoneIntoASegment(t *testing.T) {
 	f := newFixture(t)
 	f.join("ana")
-	old := contact.Rule{Match: contact.All, Conditions: []contact.Condition{{Subject: contact.OnAdded, Operator: contact.NotWithin, Value: "30"}}}
+	old := segment.Rule{Match: segment.All, Conditions: []segment.Condition{{Subject: segment.OnAdded, Operator: segment.NotWithin, Value: "30"}}}
 	f.start(f.plan(automation.Trigger{Type: automation.OnSegment, SegmentID: f.segment(old)}, mail("A")))
 
 	f.Exec(`UPDATE contacts SET created_at = now() - interval '31 days'`)

@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"postlane/internal/audience/contact"
+	"postlane/internal/audience/segment"
 	"postlane/internal/platform/db"
 	"postlane/internal/platform/problem"
 )
@@ -88,7 +89,7 @@ func (w Worker) watchDate(ctx context.Context, seen Automation, now time.Time) e
 			return err
 		}
 		for day := due; day.After(*a.checkedDay) && !day.Before(due.AddDate(0, 0, -lateDays)); day = day.AddDate(0, 0, -1) {
-			dated := contact.Dated(a.ListID, a.Trigger.Field, day.AddDate(0, 0, -a.Trigger.Days), a.Trigger.Yearly)
+			dated := segment.Dated(a.ListID, a.Trigger.Field, day.AddDate(0, 0, -a.Trigger.Days), a.Trigger.Yearly)
 			err := dated.Each(ctx, tx, func(ids []int64) error {
 				_, err := enrol(ctx, tx, a.ID, ids, len(ids) >= crowd, now)
 				return err

@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"postlane/internal/audience/contact"
+	"postlane/internal/audience/segment"
 	"postlane/internal/platform/db"
 	"postlane/internal/platform/problem"
 	"postlane/internal/writing/content"
@@ -12,7 +12,7 @@ import (
 )
 
 // NewDraft returns an empty draft for an audience, with the defaults of that audience's brand.
-func NewDraft(ctx context.Context, q db.Querier, audience contact.Audience) (Draft, error) {
+func NewDraft(ctx context.Context, q db.Querier, audience segment.Audience) (Draft, error) {
 	brandID, err := audience.Brand(ctx, q)
 	if err != nil {
 		return Draft{}, err

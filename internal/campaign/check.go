@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"postlane/internal/audience/contact"
+	"postlane/internal/audience/segment"
 	"postlane/internal/platform/db"
 	"postlane/internal/platform/link"
 	"postlane/internal/platform/locale"
@@ -27,7 +28,7 @@ func (l Launcher) Check(ctx context.Context, q db.Querier, c Campaign) error {
 	if c.Started() {
 		return nil
 	}
-	first, err := contact.Recipients(ctx, q, c.Audience, 0, 1)
+	first, err := segment.Recipients(ctx, q, c.Audience, 0, 1)
 	if err == nil && len(first) == 0 {
 		return problem.Invalid("list_ids", "campaign.no_recipients")
 	}
@@ -183,7 +184,7 @@ func (l Launcher) checkImages(ctx context.Context, q db.Querier, text string) er
 	return err
 }
 
-func checkAudience(ctx context.Context, q db.Querier, audience contact.Audience) error {
+func checkAudience(ctx context.Context, q db.Querier, audience segment.Audience) error {
 	if len(audience.ListIDs)+len(audience.SegmentIDs) == 0 {
 		return problem.Invalid("list_ids", "campaign.no_audience")
 	}
@@ -191,7 +192,7 @@ func checkAudience(ctx context.Context, q db.Querier, audience contact.Audience)
 }
 
 // ReadersByLanguage counts the recipients of each variant, by its language.
-func (d Draft) ReadersByLanguage(tally contact.Tally) map[locale.Lang]int64 {
+func (d Draft) ReadersByLanguage(tally segment.Tally) map[locale.Lang]int64 {
 	readers := make(map[locale.Lang]int64, len(d.Variants))
 	for lang, count := range tally.Languages {
 		readers[d.Variant(lang).Language] += count

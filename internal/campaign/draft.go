@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"strings"
 
-	"postlane/internal/audience/contact"
+	"postlane/internal/audience/segment"
 	"postlane/internal/platform/locale"
 	"postlane/internal/writing/blocks"
 	"postlane/internal/writing/document"
@@ -20,7 +20,7 @@ type Draft struct {
 	From     string // Empty for the brand's, like ReplyTo.
 	ReplyTo  string
 	LayoutID int64 // Zero for the brand's.
-	Audience contact.Audience
+	Audience segment.Audience
 
 	Track     bool
 	SendAhead bool

@@ -9,7 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"postlane/internal/access/staff"
-	"postlane/internal/audience/contact"
+	"postlane/internal/audience/segment"
 	"postlane/internal/platform/db"
 	"postlane/internal/platform/problem"
 	"postlane/internal/writing/content"
@@ -138,7 +138,7 @@ func Duplicate(ctx context.Context, q db.Querier, id int64, name string) (twin C
 			return err
 		}
 		if original.IsResend() { // Its lists alone would also reach those who have read it.
-			original.Audience = contact.Audience{BrandID: original.Audience.BrandID}
+			original.Audience = segment.Audience{BrandID: original.Audience.BrandID}
 		}
 		twin, err = createCopy(ctx, tx, id, original.Draft, name)
 		return err

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"postlane/internal/access/staff"
-	"postlane/internal/audience/contact"
+	"postlane/internal/audience/segment"
 	"postlane/internal/campaign"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/campaigntest"
@@ -23,7 +23,7 @@ func TestDraftReadsBackAsWritten(t *testing.T) {
 			{Language: "fr", Format: render.HTML, Title: "Été", Subject: "Été 🌞", Preheader: `a\b`, Body: "  <p>{NULL}, \"x\"</p>\n\n"},
 			{Language: "pt-BR", Subject: "{{ unfinished", Body: "", Format: render.Text},
 		}},
-		Audience: contact.Audience{BrandID: 1, ListIDs: []int64{1, 2}, SegmentIDs: []int64{3}, ExcludeListIDs: []int64{4}, ExcludeSegmentIDs: []int64{5}},
+		Audience: segment.Audience{BrandID: 1, ListIDs: []int64{1, 2}, SegmentIDs: []int64{3}, ExcludeListIDs: []int64{4}, ExcludeSegmentIDs: []int64{5}},
 		Track:    true, SendAhead: true, InArchive: true,
 	}
 	if got := f.Get(f.Create(draft)).Draft; !reflect.DeepEqual(got, draft) {

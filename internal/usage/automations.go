@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"postlane/internal/audience/contact"
+	"postlane/internal/audience/segment"
 	"postlane/internal/automation"
 	"postlane/internal/platform/db"
 	"postlane/internal/platform/problem"
@@ -40,15 +40,15 @@ func (t Thing) isInPlan(ctx context.Context, q db.Querier, p automation.Plan) (b
 		lists, segments, fields, tags = append(lists, n.ListID), append(segments, n.SegmentID), append(fields, n.Field), append(tags, n.Tag)
 	}
 	if t.Kind == Tag { // Its spellings are those that a segment would take for the same.
-		var rule contact.Rule
+		var rule segment.Rule
 		for _, tag := range tags {
-			rule.Conditions = append(rule.Conditions, contact.Condition{Subject: contact.OnTag, Operator: contact.Is, Value: tag})
+			rule.Conditions = append(rule.Conditions, segment.Condition{Subject: segment.OnTag, Operator: segment.Is, Value: tag})
 		}
 		return t.isInRule(ctx, q, rule)
 	}
 	isInMail := func(m automation.Mail) bool {
 		return t.Kind == Layout && m.LayoutID == t.ID || t.isInDocument(m.Document, "")
 	}
-	return t.isInAudience(contact.Audience{ListIDs: lists, SegmentIDs: segments}) ||
+	return t.isInAudience(segment.Audience{ListIDs: lists, SegmentIDs: segments}) ||
 		t.Kind == Field && slices.Contains(fields, t.Name) || slices.ContainsFunc(p.Steps.Mails(), isInMail), nil
 }

@@ -10,6 +10,7 @@ import (
 	"postlane/internal/audience/contact"
 	"postlane/internal/audience/history"
 	"postlane/internal/audience/importer"
+	"postlane/internal/audience/segment"
 	"postlane/internal/platform/db"
 	"postlane/internal/platform/problem"
 	"postlane/internal/writing/content"
@@ -76,7 +77,7 @@ func (t Thing) remove(ctx context.Context, q db.Querier, cause history.Cause) er
 		}
 		return contact.DeleteList(ctx, q, t.ID, cause)
 	case Segment:
-		return contact.DeleteSegment(ctx, q, t.ID)
+		return segment.Delete(ctx, q, t.ID)
 	case Field:
 		return contact.DeleteField(ctx, q, t.Name, cause)
 	case Tag:

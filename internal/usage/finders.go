@@ -7,8 +7,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"postlane/internal/audience/contact"
 	"postlane/internal/audience/importer"
+	"postlane/internal/audience/segment"
 	"postlane/internal/campaign"
 	"postlane/internal/campaign/newsletter/post"
 	"postlane/internal/platform/db"
@@ -57,7 +57,7 @@ func (t Thing) isInCampaign(c campaign.Campaign) bool {
 }
 
 func segmentsUsing(ctx context.Context, q db.Querier, t Thing) (users []User, err error) {
-	segments, err := contact.SegmentsInForce(ctx, q)
+	segments, err := segment.InForce(ctx, q)
 	if err != nil {
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"postlane/internal/audience/contact"
+	"postlane/internal/audience/segment"
 	"postlane/internal/platform/db"
 	"postlane/internal/platform/problem"
 	"postlane/internal/writing/content"
@@ -24,8 +25,8 @@ func (t Thing) load(ctx context.Context, q db.Querier) (Thing, error) {
 		t.Name = list.Name
 		return t, err
 	case Segment:
-		segment, err := contact.GetSegment(ctx, q, t.ID)
-		t.Name = segment.Name
+		saved, err := segment.Get(ctx, q, t.ID)
+		t.Name = saved.Name
 		return t, err
 	case Field:
 		_, err := contact.GetField(ctx, q, t.Name)
@@ -54,17 +55,17 @@ func (t Thing) load(ctx context.Context, q db.Querier) (Thing, error) {
 // isInText reports whether it is a kind of thing that a mail's text can use.
 func (t Thing) isInText() bool { return t.Kind == Field || t.Kind == Image }
 
-func (t Thing) isInAudience(a contact.Audience) bool {
+func (t Thing) isInAudience(a segment.Audience) bool {
 	return t.Kind == List && slices.Contains(slices.Concat(a.ListIDs, a.ExcludeListIDs), t.ID) ||
 		t.Kind == Segment && slices.Contains(slices.Concat(a.SegmentIDs, a.ExcludeSegmentIDs), t.ID)
 }
 
-func (t Thing) isInRule(ctx context.Context, q db.Querier, rule contact.Rule) (bool, error) {
+func (t Thing) isInRule(ctx context.Context, q db.Querier, rule segment.Rule) (bool, error) {
 	if t.Kind == Tag {
 		return rule.TestsTag(ctx, q, t.Name)
 	}
-	return slices.ContainsFunc(rule.AllConditions(), func(c contact.Condition) bool {
-		return t.Kind == Field && c.Subject == contact.OnField && c.Field == t.Name || t.Kind == List && c.ListID() == t.ID
+	return slices.ContainsFunc(rule.AllConditions(), func(c segment.Condition) bool {
+		return t.Kind == Field && c.Subject == segment.OnField && c.Field == t.Name || t.Kind == List && c.ListID() == t.ID
 	}), nil
 }
 

@@ -11,6 +11,7 @@ import (
 	"postlane/internal/access/staff"
 	"postlane/internal/audience/contact"
 	"postlane/internal/audience/history"
+	"postlane/internal/audience/segment"
 	"postlane/internal/campaign"
 	"postlane/internal/platform/problem"
 	"postlane/internal/testenv"
@@ -36,11 +37,11 @@ func setUp(t *testing.T) fixture {
 	return f
 }
 
-func (f fixture) segment(name string, c contact.Condition) int64 {
-	rule := contact.Rule{Match: contact.All, Groups: []contact.Group{{Match: contact.Any, Conditions: []contact.Condition{c}}}}
-	segment, err := contact.CreateSegment(f.Context(), f.DB, name, rule)
+func (f fixture) segment(name string, c segment.Condition) int64 {
+	rule := segment.Rule{Match: segment.All, Groups: []segment.Group{{Match: segment.Any, Conditions: []segment.Condition{c}}}}
+	saved, err := segment.Create(f.Context(), f.DB, name, rule)
 	testenv.Must(f, err)
-	return segment.ID
+	return saved.ID
 }
 
 func (f fixture) draft(name, body string) {
@@ -75,36 +76,36 @@ func (f fixture) wantDelete(thing usage.Thing, users ...string) {
 func TestATagIsUsedInAnySpelling(t *testing.T) {
 	f := setUp(t)
 	tag := usage.Thing{Kind: usage.Tag, Name: "élève"}
-	segment := f.segment("Adults", contact.Condition{Subject: contact.OnTag, Operator: contact.IsNot, Value: "ELEVE"})
-	f.segment("Others", contact.Condition{Subject: contact.OnLastName, Operator: contact.Is, Value: "élève"})
+	saved := f.segment("Adults", segment.Condition{Subject: segment.OnTag, Operator: segment.IsNot, Value: "ELEVE"})
+	f.segment("Others", segment.Condition{Subject: segment.OnLastName, Operator: segment.Is, Value: "élève"})
 
 	f.wantDelete(tag, "segment Adults")
-	f.wantDelete(usage.Thing{Kind: usage.Segment, ID: segment})
+	f.wantDelete(usage.Thing{Kind: usage.Segment, ID: saved})
 	f.wantDelete(tag)
 }
 
 func TestListsAndSegmentsAreUsedByAnyCampaignThatHasNotEnded(t *testing.T) {
 	f := setUp(t)
 	paid := usage.Thing{Kind: usage.List, ID: f.List("Paid", 1)}
-	segment := usage.Thing{Kind: usage.Segment, ID: f.segment("Payers", contact.Condition{Subject: contact.OnList, Operator: contact.Is, Value: "2"})}
+	saved := usage.Thing{Kind: usage.Segment, ID: f.segment("Payers", segment.Condition{Subject: segment.OnList, Operator: segment.Is, Value: "2"})}
 	d := campaigntest.Draft("Reminder", 1)
-	d.Audience.ExcludeSegmentIDs = []int64{segment.ID}
+	d.Audience.ExcludeSegmentIDs = []int64{saved.ID}
 	f.Start(d)
 	d.Name, d.Audience.ExcludeListIDs = "Draft", []int64{paid.ID}
 	f.Create(d)
 	f.Exec(`INSERT INTO imports (list_id, name, status) VALUES (2, 'late.csv', 'running')`)
 	// The campaign that has started keeps the rule that names the list.
-	_, err := contact.UpdateSegment(t.Context(), f.DB, segment.ID, "Payers",
-		contact.Rule{Match: contact.All, Conditions: []contact.Condition{{Subject: contact.OnTag, Operator: contact.Is, Value: "paid"}}})
+	_, err := segment.Update(t.Context(), f.DB, saved.ID, "Payers",
+		segment.Rule{Match: segment.All, Conditions: []segment.Condition{{Subject: segment.OnTag, Operator: segment.Is, Value: "paid"}}})
 	testenv.Must(t, err)
 
-	f.wantDelete(segment, "campaign Reminder", "campaign Draft")
+	f.wantDelete(saved, "campaign Reminder", "campaign Draft")
 	f.wantDelete(paid, "campaign Draft", "segment Payers", "import late.csv")
 
 	f.Exec(`UPDATE campaigns SET status = 'cancelled'`)
 	f.Exec(`UPDATE imports SET status = 'done'`)
 	f.wantDelete(paid)
-	f.wantDelete(segment)
+	f.wantDelete(saved)
 }
 
 func TestAFieldIsUsedWhereItIsPrintedOrTested(t *testing.T) {
@@ -116,7 +117,7 @@ func TestAFieldIsUsedWhereItIsPrintedOrTested(t *testing.T) {
 	ab.Varies, ab.Others = campaign.Content, []campaign.Alternative{{Variants: []document.Variant{{Subject: "{{ code }}", Body: "Hello"}}}}
 	tested.AB = &ab
 	f.Create(tested)
-	f.segment("Has one", contact.Condition{Subject: contact.OnField, Field: "code", Operator: contact.NotEmpty})
+	f.segment("Has one", segment.Condition{Subject: segment.OnField, Field: "code", Operator: segment.NotEmpty})
 	f.template("from-the-contact", "{{ code }}", "")
 	f.template("from-the-application", "{{ code }}", `{"code": "123"}`)
 	f.Exec(`INSERT INTO layouts (name, html) VALUES ('Mine', '{{ content }} {{ code }}'), ('Plain', '<code>{{ content }}</code>')`)

@@ -36,8 +36,8 @@ func BrandFor(ctx context.Context, q db.Querier, contactID, asked int64) (brandI
 	return brandID, nil
 }
 
-// listsApart returns the lists of a brand, or nil if no other brand has any.
-func listsApart(ctx context.Context, q db.Querier, brandID int64) (ids []int64, err error) {
+// ListsApart returns the lists of a brand, or nil if no other brand has any.
+func ListsApart(ctx context.Context, q db.Querier, brandID int64) (ids []int64, err error) {
 	err = q.QueryRow(ctx, `
 		SELECT CASE WHEN EXISTS (SELECT FROM lists WHERE brand_id <> $1) THEN ARRAY(SELECT id FROM lists WHERE brand_id = $1) END`,
 		brandID).Scan(&ids)
@@ -47,22 +47,22 @@ func listsApart(ctx context.Context, q db.Querier, brandID int64) (ids []int64, 
 	return ids, nil
 }
 
-// listsBeside is listsApart for the brand of a list. A list that is not made yet is the first brand's.
+// listsBeside is ListsApart for the brand of a list. A list that is not made yet is the first brand's.
 func listsBeside(ctx context.Context, q db.Querier, listID int64) ([]int64, error) {
-	brandID, err := Audience{ListIDs: []int64{listID}}.Brand(ctx, q)
+	brandID, err := BrandOf(ctx, q, []int64{listID})
 	if err != nil {
 		return nil, err
 	}
-	return listsApart(ctx, q, brandID)
+	return ListsApart(ctx, q, brandID)
 }
 
-// ListsIn returns the lists of an audience's brand that the contact is on, in
-// any status. A list of the audience counts even if it has moved to another brand.
-func (c Contact) ListsIn(ctx context.Context, q db.Querier, a Audience) ([]int64, error) {
-	brandLists, err := listsApart(ctx, q, cmp.Or(a.BrandID, content.FirstBrand))
-	return slices.DeleteFunc(c.ListIDs(), func(id int64) bool {
-		return brandLists != nil && !slices.Contains(brandLists, id) && !slices.Contains(a.ListIDs, id)
-	}), err
+// BrandOf returns the brand of the first of the lists, or else the first brand.
+func BrandOf(ctx context.Context, q db.Querier, listIDs []int64) (brandID int64, err error) {
+	err = q.QueryRow(ctx, `SELECT coalesce((SELECT brand_id FROM lists WHERE id = ($1::bigint[])[1]), $2)`, listIDs, content.FirstBrand).Scan(&brandID)
+	if err != nil {
+		return 0, fmt.Errorf("find the brand of a list: %w", err)
+	}
+	return brandID, nil
 }
 
 // leftAllOf reports whether the contact has left some of the lists and stayed on none.
@@ -76,7 +76,7 @@ func (c Contact) leftAllOf(listIDs []int64) bool {
 // nothing, it is UnsubscribeAll.
 func LeaveBrand(ctx context.Context, q db.Querier, id, brandID int64, consent history.Cause) error {
 	_, err := changeOne(ctx, q, id, consent, func(tx pgx.Tx, e *edit) error {
-		brandLists, err := listsApart(ctx, tx, cmp.Or(brandID, content.FirstBrand))
+		brandLists, err := ListsApart(ctx, tx, cmp.Or(brandID, content.FirstBrand))
 		if err != nil {
 			return err
 		}
@@ -99,13 +99,13 @@ func (e *edit) keepOptOut(brandLists []int64) {
 	}
 }
 
-// checkBrand refuses a list of another brand than the audience's, or than its first list's.
-func (a Audience) checkBrand(ctx context.Context, q db.Querier) error {
+// CheckBrand refuses a list of another brand than this one or, for 0, than the first list's.
+func CheckBrand(ctx context.Context, q db.Querier, listIDs []int64, brandID int64) error {
 	var list, itsBrand, brand string
 	err := q.QueryRow(ctx, `
 		SELECT l.name, its.name, wanted.name FROM lists l JOIN brands its ON its.id = l.brand_id
 		JOIN brands wanted ON wanted.id = coalesce(nullif($2::bigint, 0), (SELECT brand_id FROM lists WHERE id = ($1::bigint[])[1]))
-		WHERE l.id = ANY ($1) AND its.id <> wanted.id LIMIT 1`, a.ListIDs, a.BrandID).Scan(&list, &itsBrand, &brand)
+		WHERE l.id = ANY ($1) AND its.id <> wanted.id LIMIT 1`, listIDs, brandID).Scan(&list, &itsBrand, &brand)
 	switch {
 	case errors.Is(err, pgx.ErrNoRows):
 		return nil
@@ -113,22 +113,4 @@ func (a Audience) checkBrand(ctx context.Context, q db.Querier) error {
 		return fmt.Errorf("check the brand of lists: %w", err)
 	}
 	return problem.Invalid("list_ids", "brand.foreign_list", "List", list, "Its", itsBrand, "Brand", brand)
-}
-
-// Brand returns the brand that an audience names, or else that of the first
-// list which it or its segments keep within, or else the first brand.
-func (a Audience) Brand(ctx context.Context, q db.Querier) (brandID int64, err error) {
-	if a.BrandID != 0 {
-		return a.BrandID, nil
-	}
-	included, err := a.included(ctx, q)
-	if err != nil {
-		return 0, err
-	}
-	lists, _ := included.named()
-	err = q.QueryRow(ctx, `SELECT coalesce((SELECT brand_id FROM lists WHERE id = ($1::bigint[])[1]), $2)`, lists, content.FirstBrand).Scan(&brandID)
-	if err != nil {
-		return 0, fmt.Errorf("find the brand of an audience: %w", err)
-	}
-	return brandID, nil
 }

@@ -11,17 +11,17 @@ import (
 
 func TestLeavingABrandOutlastsItsLists(t *testing.T) {
 	f := newFixture(t)
-	tea := brandtest.Tea(t, f.db).ID
+	tea := brandtest.Tea(t, f.DB).ID
 	teaList := func(name string) int64 {
-		return must(contact.CreateList(f.ctx, f.db, contact.ListSettings{Name: name, BrandID: tea})).ID
+		return must(contact.CreateList(f.Context(), f.DB, contact.ListSettings{Name: name, BrandID: tea})).ID
 	}
-	news, first := f.list("News"), teaList("First")
-	ana := f.add("ana", contact.Profile{}, news, first)
-	testenv.Must(t, contact.LeaveBrand(f.ctx, f.db, ana, tea, history.Cause{Source: history.ByLink}))
+	news, first := f.List("News"), teaList("First")
+	ana := f.Add("ana", contact.Profile{}, news, first)
+	testenv.Must(t, contact.LeaveBrand(f.Context(), f.DB, ana, tea, history.Cause{Source: history.ByLink}))
 
-	f.wantProblem(contact.DeleteList(f.ctx, f.db, first, byStaff), "brand.last_list")
+	f.WantProblem(contact.DeleteList(f.Context(), f.DB, first, byStaff), "brand.last_list")
 	second := teaList("Second")
-	testenv.Must(t, contact.DeleteList(f.ctx, f.db, first, byStaff))
-	f.wantStatus("ana", second, contact.Unsubscribed)
-	f.wantStatus("ana", news, contact.Subscribed)
+	testenv.Must(t, contact.DeleteList(f.Context(), f.DB, first, byStaff))
+	f.WantStatus("ana", second, contact.Unsubscribed)
+	f.WantStatus("ana", news, contact.Subscribed)
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"postlane/internal/audience/history"
-	"postlane/internal/audience/suppression"
 	"postlane/internal/platform/db"
 	"postlane/internal/platform/locale"
 	"postlane/internal/platform/problem"
@@ -39,7 +38,7 @@ func (b Bulk) ChangeLists(ctx context.Context, q db.Querier, kind history.Action
 		return 0, 0, err
 	}
 	changed, err = b.each(ctx, q, func(tx pgx.Tx, contacts []Contact) (int, error) {
-		if err := checkLists(ctx, tx, "list_id", []int64{listID}); err != nil {
+		if err := CheckLists(ctx, tx, "list_id", []int64{listID}); err != nil {
 			return 0, err
 		}
 		return editAll(ctx, tx, b.Consent, contacts, change)
@@ -57,7 +56,7 @@ func (b Bulk) CountListChanges(ctx context.Context, q db.Querier, kind history.A
 	if err != nil {
 		return 0, err
 	}
-	err = s.batches(ctx, q, func(batch []Contact) error {
+	err = eachBatch(ctx, q, s, func(batch []Contact) error {
 		for _, c := range batch {
 			e := editing(c)
 			if change(e); e.changed() {
@@ -193,24 +192,7 @@ func (b Bulk) each(ctx context.Context, q db.Querier, change func(pgx.Tx, []Cont
 	if err != nil {
 		return 0, err
 	}
-	return s.change(ctx, q, change)
-}
-
-// change finds each batch without the lock, since that may take a scan, and
-// reads it again with the lock.
-func (s selection) change(ctx context.Context, q db.Querier, change func(pgx.Tx, []Contact) (int, error)) (changed int64, err error) {
-	err = s.batches(ctx, q, func(batch []Contact) error {
-		return suppression.Exclusively(ctx, q, func(tx pgx.Tx) error {
-			contacts, err := byIDs(ctx, tx, idsOf(batch))
-			if err != nil {
-				return err
-			}
-			n, err := change(tx, contacts)
-			changed += int64(n)
-			return err
-		})
-	})
-	return changed, err
+	return changeEach(ctx, q, s, change)
 }
 
 func idsOf(contacts []Contact) []int64 {

@@ -1,11 +1,11 @@
 // Package contact keeps the people that campaigns go to: their details, their
-// lists, their consent, and the segments that select among them.
+// lists and their consent.
 //
 // One mailbox is one contact. Every change reads the contacts under the lock of
 // suppression.Exclusively, edits them in memory, and hands them to store, which
 // derives the events of their history from what differs.
 // Triggers keep the lists' members and counts in step, and the narrow copies of
-// contacts that segments and searches scan.
+// contacts that package selection scans.
 package contact
 
 import (

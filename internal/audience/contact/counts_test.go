@@ -22,7 +22,7 @@ func pick[T any](random *rand.Rand, values ...T) T { return values[random.IntN(l
 func (f fixture) changeSomething(random *rand.Rand, listIDs []int64) error {
 	someone := func() string { return fmt.Sprint("p", random.IntN(30)) }
 	listID, name := pick(random, listIDs...), someone()
-	known, _ := contact.ByAddress(f.ctx, f.db, address(name))
+	known, _ := contact.ByAddress(f.Context(), f.DB, address(name))
 	bulk := contact.Bulk{Filter: contact.Filter{Text: name}, Consent: byStaff}
 	var err error
 	switch random.IntN(14) {
@@ -31,24 +31,24 @@ func (f fixture) changeSomething(random *rand.Rand, listIDs []int64) error {
 		for i := range rows {
 			rows[i] = contact.Row{Email: address(someone()), Status: pick(random, append(contact.Statuses(), make([]contact.Status, 20)...)...)}
 		}
-		_, err = contact.Import(f.ctx, f.db, listID, history.Cause{Source: history.ByImport}, rows)
+		_, err = contact.Import(f.Context(), f.DB, listID, history.Cause{Source: history.ByImport}, rows)
 	case 3, 4, 5:
 		source := pick(random, history.ByConfirmation, history.ByPreferences, history.ByForm)
-		_, err = contact.Join(f.ctx, f.db, address(name), contact.Profile{}, ids(listID), history.Cause{Source: source})
+		_, err = contact.Join(f.Context(), f.DB, address(name), contact.Profile{}, ids(listID), history.Cause{Source: source})
 	case 6:
-		_, err = contact.Unsubscribe(f.ctx, f.db, known.ID, ids(listID), byStaff)
+		_, err = contact.Unsubscribe(f.Context(), f.DB, known.ID, ids(listID), byStaff)
 	case 7:
-		_, err = suppression.Add(f.ctx, f.db, pick(random, suppression.Bounced, suppression.Complained), "", address(name))
+		_, err = suppression.Add(f.Context(), f.DB, pick(random, suppression.Bounced, suppression.Complained), "", address(name))
 	case 8:
-		err = suppression.Remove(f.ctx, f.db, history.Cause{Source: history.ByStaff}, address(name), "")
+		err = suppression.Remove(f.Context(), f.DB, history.Cause{Source: history.ByStaff}, address(name), "")
 	case 9:
-		err = pick(random, contact.Delete, contact.Erase)(f.ctx, f.db, known.ID)
+		err = pick(random, contact.Delete, contact.Erase)(f.Context(), f.DB, known.ID)
 	case 10:
-		_, err = contact.ChangeAddress(f.ctx, f.db, known.ID, byStaff, address(someone()))
+		_, err = contact.ChangeAddress(f.Context(), f.DB, known.ID, byStaff, address(someone()))
 	case 11:
-		_, err = contact.UnsubscribeAll(f.ctx, f.db, known.ID, byStaff)
+		_, err = contact.UnsubscribeAll(f.Context(), f.DB, known.ID, byStaff)
 	default:
-		_, _, err = bulk.ChangeLists(f.ctx, f.db, pick(random, history.Add, history.Remove), listID)
+		_, _, err = bulk.ChangeLists(f.Context(), f.DB, pick(random, history.Add, history.Remove), listID)
 	}
 	if _, refused := problem.As(err); refused {
 		return nil
@@ -58,14 +58,14 @@ func (f fixture) changeSomething(random *rand.Rand, listIDs []int64) error {
 
 func TestCountsStayRightUnderConcurrentChanges(t *testing.T) {
 	f := newFixture(t)
-	listIDs := ids(f.list("A"), f.list("B"), f.list("C"), f.list("Doomed"))
+	listIDs := ids(f.List("A"), f.List("B"), f.List("C"), f.List("Doomed"))
 	var workers errgroup.Group
 	for seed := range uint64(6) {
 		workers.Go(func() (err error) {
 			random := rand.New(rand.NewPCG(seed, 0))
 			for step := range 70 {
 				if seed == 0 && step == 40 {
-					err = errors.Join(err, contact.DeleteList(f.ctx, f.db, listIDs[3], byStaff))
+					err = errors.Join(err, contact.DeleteList(f.Context(), f.DB, listIDs[3], byStaff))
 				}
 				err = errors.Join(err, f.changeSomething(random, listIDs))
 			}
@@ -74,16 +74,16 @@ func TestCountsStayRightUnderConcurrentChanges(t *testing.T) {
 	}
 	testenv.Must(t, workers.Wait())
 
-	everyone := must(contact.Search(f.ctx, f.db, contact.Filter{}, contact.Oldest, 0, 100)).Contacts
+	everyone := must(contact.Search(f.Context(), f.DB, contact.Filter{}, contact.Oldest, 0, 100)).Contacts
 	if len(everyone) < 10 {
 		t.Fatalf("only %d contacts are left to count", len(everyone))
 	}
 	for _, c := range everyone {
-		reasons := must(suppression.Lookup(f.ctx, f.db, address(c.Email[:len(c.Email)-len("@example.org")])))[0]
+		reasons := must(suppression.Lookup(f.Context(), f.DB, address(c.Email[:len(c.Email)-len("@example.org")])))[0]
 		want(t, c.Email+"'s suppression", c.Suppression, suppression.Gravest(reasons))
 		want(t, c.Email+" on the deleted list", c.StatusOn(listIDs[3]), contact.Unlisted)
 	}
-	for _, list := range append(must(contact.Lists(f.ctx, f.db)), contact.List{Counts: must(contact.Totals(f.ctx, f.db))}) {
+	for _, list := range append(must(contact.Lists(f.Context(), f.DB)), contact.List{Counts: must(contact.Totals(f.Context(), f.DB))}) {
 		for _, status := range contact.Statuses() {
 			var members int64
 			for _, c := range everyone {
@@ -93,12 +93,12 @@ func TestCountsStayRightUnderConcurrentChanges(t *testing.T) {
 			}
 			what := fmt.Sprint("list ", list.ID, ", ", status)
 			want(t, what+", counted", list.Counts.Of(status), members)
-			page := must(contact.Search(f.ctx, f.db, contact.Filter{ListID: list.ID, Status: status}, contact.Oldest, 0, 100))
+			page := must(contact.Search(f.Context(), f.DB, contact.Filter{ListID: list.ID, Status: status}, contact.Oldest, 0, 100))
 			want(t, what+", found", int64(len(page.Contacts)), members)
 		}
 	}
 	var strays int
-	testenv.Must(t, f.db.QueryRow(f.ctx, `
+	testenv.Must(t, f.DB.QueryRow(f.Context(), `
 		SELECT (SELECT count(*) FROM subscriptions) - (SELECT sum(contacts) FROM list_counts WHERE list_id <> 0)`).Scan(&strays))
 	want(t, "subscriptions of nobody", strays, 0)
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"postlane/internal/audience/history"
+	"postlane/internal/audience/selection"
 	"postlane/internal/audience/suppression"
 	"postlane/internal/platform/db"
 )
@@ -18,8 +19,8 @@ func DeleteField(ctx context.Context, q db.Querier, name string, cause history.C
 	if err != nil {
 		return err
 	}
-	holders := selection{from: keysTable, where: func(*query) string { return f.key() + " IS NOT NULL" }}
-	err = holders.strip(ctx, q, cause, func(e *edit) { delete(e.Fields, name) }, `DELETE FROM contact_fields WHERE name = $1`, name)
+	holders := selection.Set{From: selection.KeysTable, Where: func(*selection.Query) string { return f.KeySQL() + " IS NOT NULL" }}
+	err = strip(ctx, q, holders, cause, func(e *edit) { delete(e.Fields, name) }, `DELETE FROM contact_fields WHERE name = $1`, name)
 	if err != nil {
 		return err
 	}
@@ -28,14 +29,14 @@ func DeleteField(ctx context.Context, q db.Querier, name string, cause history.C
 
 // DeleteTag takes a tag off every contact. Package usage checks that nothing needs it.
 func DeleteTag(ctx context.Context, q db.Querier, name string, cause history.Cause) error {
-	holders := selection{where: func(p *query) string { return p.add(name, "text") + " = ANY (c.tags)" }}
-	return holders.strip(ctx, q, cause, func(e *edit) { e.untag(name) }, `DELETE FROM contact_tags WHERE name = $1`, name)
+	holders := selection.Set{Where: func(p *selection.Query) string { return p.Add(name, "text") + " = ANY (c.tags)" }}
+	return strip(ctx, q, holders, cause, func(e *edit) { e.untag(name) }, `DELETE FROM contact_tags WHERE name = $1`, name)
 }
 
 // strip takes something off the contacts that have it, and then deletes its name.
-func (s selection) strip(ctx context.Context, q db.Querier, cause history.Cause, remove func(*edit), deleteName, name string) error {
+func strip(ctx context.Context, q db.Querier, s selection.Set, cause history.Cause, remove func(*edit), deleteName, name string) error {
 	stripAll := func(q db.Querier) error {
-		_, err := s.change(ctx, q, func(tx pgx.Tx, contacts []Contact) (int, error) { return editAll(ctx, tx, cause, contacts, remove) })
+		_, err := changeEach(ctx, q, s, func(tx pgx.Tx, contacts []Contact) (int, error) { return editAll(ctx, tx, cause, contacts, remove) })
 		return err
 	}
 	if err := stripAll(q); err != nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"postlane/internal/audience/selection"
 	"postlane/internal/audience/suppression"
 	"postlane/internal/platform/db"
 	"postlane/internal/platform/spreadsheet"
@@ -36,7 +37,7 @@ func Export(ctx context.Context, q db.Querier, w io.Writer, filter Filter) error
 		return err
 	}
 	cells := make([]string, len(columns))
-	err = s.batches(ctx, q, func(batch []Contact) error {
+	err = eachBatch(ctx, q, s, func(batch []Contact) error {
 		for _, c := range batch {
 			for i, column := range columns {
 				cells[i] = c.cell(column, filter.ListID)
@@ -53,21 +54,21 @@ func Export(ctx context.Context, q db.Querier, w io.Writer, filter Filter) error
 	return out.Flush()
 }
 
-func exportColumns(ctx context.Context, q db.Querier, s selection) ([]string, error) {
+func exportColumns(ctx context.Context, q db.Querier, s selection.Set) ([]string, error) {
 	fields, err := Fields(ctx, q)
 	if err != nil {
 		return nil, err
 	}
 	var optional, tests []string
 	for _, f := range fields {
-		optional, tests = append(optional, f.Name), append(tests, f.key()+" IS NOT NULL")
+		optional, tests = append(optional, f.Name), append(tests, f.KeySQL()+" IS NOT NULL")
 	}
 	optional = append(optional, "tags", "language", "tracking_refused")
 	tests = append(tests, "c.tags IS NOT NULL", "c.language <> ''", "c.tracking_refused")
-	build := func(from string, _ *query) string {
+	build := func(from string, _ *selection.Query) string {
 		return "SELECT ARRAY[bool_or(" + strings.Join(tests, ") IS TRUE, bool_or(") + ") IS TRUE] " + from
 	}
-	s.from = factsTable
+	s.From = selection.FactsTable
 	columns := []string{"email", "first_name", "last_name", "status"}
 	read := func(rows pgx.Rows) error {
 		used, err := pgx.CollectOneRow(rows, pgx.RowTo[[]bool])
@@ -78,7 +79,7 @@ func exportColumns(ctx context.Context, q db.Querier, s selection) ([]string, er
 		}
 		return err
 	}
-	err = pgx.BeginFunc(ctx, q, func(tx pgx.Tx) error { return s.scan(ctx, tx, build, read) }) // It must miss no contact.
+	err = pgx.BeginFunc(ctx, q, func(tx pgx.Tx) error { return s.Scan(ctx, tx, build, read) }) // It must miss no contact.
 	return columns, err
 }
 

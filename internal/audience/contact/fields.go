@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"postlane/internal/audience/field"
+	"postlane/internal/audience/selection"
 	"postlane/internal/audience/suppression"
 	"postlane/internal/platform/db"
 	"postlane/internal/platform/problem"
@@ -24,7 +25,7 @@ type Field struct {
 	field.Format
 	Chosen bool // A person chose the type. Otherwise it comes from the first values.
 
-	slot int // Its place in each contact's keys and search text.
+	Slot int // Its place in each contact's keys and search text.
 }
 
 // FieldSet is the known custom fields, oldest first.
@@ -42,7 +43,7 @@ func (fields FieldSet) Named(name string) (_ Field, exists bool) {
 func Fields(ctx context.Context, q db.Querier) (FieldSet, error) {
 	rows, _ := q.Query(ctx, `SELECT name, type, spelling, chosen, slot FROM contact_fields ORDER BY id`)
 	fields, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (f Field, err error) {
-		err = row.Scan(&f.Name, (*string)(&f.Type), (*string)(&f.Spelling), &f.Chosen, &f.slot)
+		err = row.Scan(&f.Name, (*string)(&f.Type), (*string)(&f.Spelling), &f.Chosen, &f.Slot)
 		return f, err
 	})
 	if err != nil {
@@ -59,7 +60,7 @@ func GetField(ctx context.Context, q db.Querier, name string) (Field, error) {
 	}
 	f, exists := fields.Named(name)
 	if !exists {
-		return f, problem.NotFound("contact.field_not_found", "Name", excerpt(name))
+		return f, problem.NotFound("contact.field_not_found", "Name", Excerpt(name))
 	}
 	return f, nil
 }
@@ -137,41 +138,15 @@ func CountValues(ctx context.Context, q db.Querier, fields ...Field) ([]FieldCou
 	for i, f := range fields {
 		counts[i].Field, into = f, append(into, &counts[i].Values, &counts[i].Misfits)
 	}
-	everyone := selection{from: keysTable, where: func(*query) string { return "true" }}
-	return counts, everyone.sum(ctx, q, func(p *query) (aggregates string) {
+	everyone := selection.Set{From: selection.KeysTable, Where: func(*selection.Query) string { return "true" }}
+	return counts, everyone.Sum(ctx, q, func(p *selection.Query) (aggregates string) {
 		for _, f := range fields {
 			misfits := "0"
 			if f.Type != field.Text {
-				misfits = "count(*) FILTER (WHERE NOT " + f.fitsSQL(p, f.Type) + ")"
+				misfits = "count(*) FILTER (WHERE NOT " + f.FitsSQL(p, f.Type) + ")"
 			}
-			aggregates += ", count(" + f.key() + "), " + misfits
+			aggregates += ", count(" + f.KeySQL() + "), " + misfits
 		}
 		return aggregates[1:]
 	}, into...)
-}
-
-// MisfitsIn returns the fields that the rules compare, and that have values
-// which do not fit their type and so match no comparison.
-func MisfitsIn(ctx context.Context, q db.Querier, rules ...Rule) ([]FieldCount, error) {
-	fields, err := Fields(ctx, q)
-	if err != nil {
-		return nil, err
-	}
-	compared := map[string]bool{}
-	for _, rule := range rules {
-		for _, c := range rule.AllConditions() {
-			compared[c.Field] = compared[c.Field] || c.Operator == Is || c.Operator.needs() != field.Text
-		}
-	}
-	counts, err := CountValues(ctx, q, slices.DeleteFunc(fields, func(f Field) bool { return f.Type == field.Text || !compared[f.Name] })...)
-	return slices.DeleteFunc(counts, func(f FieldCount) bool { return f.Misfits == 0 }), err
-}
-
-// Misfits is MisfitsIn for the audience's segments, those left out included.
-func (a Audience) Misfits(ctx context.Context, q db.Querier) ([]FieldCount, error) {
-	rules, err := rulesAt(ctx, q, slices.Concat(a.SegmentIDs, a.ExcludeSegmentIDs), a.AsOf)
-	if err != nil || len(rules) == 0 {
-		return nil, err
-	}
-	return MisfitsIn(ctx, q, rules...)
 }

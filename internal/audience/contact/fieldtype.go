@@ -96,28 +96,11 @@ func eachValue(ctx context.Context, q db.Querier, name string, first, last int64
 	return nil
 }
 
-// SetFieldFormat gives a field a type, and reads its stored values again. It
-// makes the field if there is none. It refuses a type that a segment's
-// conditions do not suit, and values that leave their spelling in doubt.
-//
-// It commits a batch at a time. After a failure, doing it again finishes the work.
-func SetFieldFormat(ctx context.Context, q db.Querier, name string, format field.Format) error {
-	if err := CheckFieldName(name); err != nil {
-		return problem.InField("name", err)
-	}
-	preview, err := PreviewFieldFormat(ctx, q, name, format)
-	if err != nil {
-		return err
-	}
-	if preview.Choices != nil {
-		return problem.Invalid("spelling", "contact.choose_"+string(format.Type)+"_spelling", "Name", name, "Value", excerpt(preview.Doubt))
-	}
-	return preview.apply(ctx, q, name, true)
-}
-
-func (p TypePreview) apply(ctx context.Context, q db.Querier, name string, chosen bool) error {
+// Apply gives the field the previewed format, if check passes under the lock, and
+// reads its stored values again. Chosen says that a person chose the type.
+func (p TypePreview) Apply(ctx context.Context, q db.Querier, name string, chosen bool, check func(pgx.Tx) error) error {
 	err := suppression.Exclusively(ctx, q, func(tx pgx.Tx) error {
-		if err := checkRulesAllow(ctx, tx, name, p.Type); err != nil {
+		if err := check(tx); err != nil {
 			return err
 		}
 		if err := AddFields(ctx, tx, Field{Name: name, Format: p.Format}); err != nil {
@@ -166,41 +149,4 @@ func (p TypePreview) reread(ctx context.Context, tx pgx.Tx, name string, first, 
 		return fmt.Errorf("store a field's meanings: %w", err)
 	}
 	return nil
-}
-
-func checkRulesAllow(ctx context.Context, q db.Querier, name string, t field.Type) error {
-	segments, err := SegmentsInForce(ctx, q)
-	if err != nil {
-		return err
-	}
-	for _, segment := range segments {
-		for _, c := range segment.Rule.AllConditions() {
-			if c.Subject == OnField && c.Field == name && !OnField.Allows(c.Operator, t) {
-				return problem.InField("type", problem.Conflict("contact.type_in_use", "Name", segment.Name))
-			}
-		}
-	}
-	return nil
-}
-
-// checkType refuses a condition that its field's type does not allow. But a
-// field that is text only because nobody has said otherwise takes the type
-// that the condition needs, if its values plainly have that type.
-func (c Condition) checkType(ctx context.Context, q db.Querier) error {
-	f, err := GetField(ctx, q, c.Field)
-	switch needed := c.Operator.needs(); {
-	case err != nil || OnField.Allows(c.Operator, f.Type):
-		return err
-	case f.Type == field.Text && !f.Chosen && needed != field.Text:
-		preview, err := PreviewFieldFormat(ctx, q, f.Name, field.Format{Type: needed})
-		switch {
-		case err != nil:
-			return err
-		case preview.Choices != nil:
-			return problem.Invalid("rule", "contact.choose_"+string(needed)+"_spelling", "Name", f.Name, "Value", excerpt(preview.Doubt))
-		case 2*preview.Misfits <= preview.Values && preview.Spelling != field.Serial:
-			return preview.apply(context.WithoutCancel(ctx), q, f.Name, false)
-		}
-	}
-	return problem.Invalid("rule", "contact.rule_type_"+string(f.Type), "Name", f.Name, "Operator", string(c.Operator))
 }

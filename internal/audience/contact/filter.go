@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"postlane/internal/audience/selection"
 	"postlane/internal/platform/db"
 	"postlane/internal/platform/email"
 	"postlane/internal/platform/problem"
@@ -15,68 +16,68 @@ const MaxSearch = 300
 
 // Filter selects contacts. Its zero value takes them all.
 type Filter struct {
-	Text      string // words that are each in the address, the name or a custom field
-	ListID    int64
-	Status    Status // on the list if there is one, else over all lists
-	Tag       string
-	SegmentID int64
-	IDs       []int64 // unless nil, only these
+	Text   string // words that are each in the address, the name or a custom field
+	ListID int64
+	Status Status // on the list if there is one, else over all lists
+	Tag    string
+	IDs    []int64 // unless nil, only these
+	// Within, unless nil, keeps only those whom it selects, such as a segment's members.
+	Within Selector
 }
+
+// Selector selects contacts at the time of its call.
+type Selector func(context.Context, db.Querier) (selection.Set, error)
 
 // isCounted reports whether list_counts knows how many contacts the filter takes.
 func (f Filter) isCounted() bool {
-	return f.Text == "" && f.Tag == "" && f.SegmentID == 0 && f.IDs == nil
+	return f.Text == "" && f.Tag == "" && f.Within == nil && f.IDs == nil
 }
 
-func (f Filter) selection(ctx context.Context, q db.Querier) (s selection, err error) {
+func (f Filter) selection(ctx context.Context, q db.Querier) (s selection.Set, err error) {
 	if f.Status != "" && f.Status != Unlisted && !slices.Contains(Statuses(), f.Status) {
 		return s, problem.Invalid("status", "contact.unknown_status")
 	}
-	if f.Text, err = cleanLine("q", f.Text, MaxSearch); err != nil {
+	if f.Text, err = CleanLine("q", f.Text, MaxSearch); err != nil {
 		return s, err
 	}
-	if f.Tag, err = cleanLine("tag", f.Tag, MaxTag); err != nil {
+	if f.Tag, err = CleanLine("tag", f.Tag, MaxTag); err != nil {
 		return s, err
 	}
 	if f.ListID != 0 && f.IDs == nil {
-		s.lists, s.statuses = []int64{f.ListID}, Statuses()
+		s = MembersOf([]int64{f.ListID}, Statuses()...)
 		if f.Status != "" {
-			s.statuses = []Status{f.Status}
+			s = MembersOf(s.Lists, f.Status)
 		}
 	}
-	var conditions []func(*query) string
-	require := func(from table, condition func(*query) string) {
-		s.from, conditions = s.from.and(from), append(conditions, condition)
+	var conditions []func(*selection.Query) string
+	require := func(from selection.Table, condition func(*selection.Query) string) {
+		s.From, conditions = s.From.And(from), append(conditions, condition)
 	}
 	switch {
 	case f.ListID == 0 && f.Status == Subscribed:
-		require(anyTable, func(*query) string { return "c.reachable" })
+		require(selection.AnyTable, func(*selection.Query) string { return "c.reachable" })
 	case f.ListID != 0 || f.Status != "":
-		require(factsTable, f.standingSQL)
+		require(selection.FactsTable, f.standingSQL)
 	}
 	if f.Text != "" {
-		require(searchTable, f.searchSQL)
+		require(selection.SearchTable, f.searchSQL)
 	}
 	if f.Tag != "" {
-		require(factsTable, func(p *query) string { return hasTagSQL(p, f.Tag) })
+		require(selection.FactsTable, func(p *selection.Query) string { return selection.HasTag(p, f.Tag) })
 	}
 	if f.IDs != nil {
-		require(anyTable, func(p *query) string { return "c.id = ANY (" + p.ids(f.IDs) + ")" })
+		require(selection.AnyTable, func(p *selection.Query) string { return "c.id = ANY (" + p.IDs(f.IDs) + ")" })
 	}
-	if f.SegmentID != 0 {
-		segment, err := GetSegment(ctx, q, f.SegmentID)
+	if f.Within != nil {
+		matching, err := f.Within(ctx, q)
 		if err != nil {
 			return s, err
 		}
-		matching, err := segment.Rule.selection(ctx, q)
-		if err != nil {
-			return s, err
-		}
-		if require(matching.from, matching.where); s.lists == nil {
-			s.lists, s.statuses = matching.lists, matching.statuses
+		if require(matching.From, matching.Where); s.Lists == nil {
+			s.Lists, s.Statuses = matching.Lists, matching.Statuses
 		}
 	}
-	s.where = func(p *query) string {
+	s.Where = func(p *selection.Query) string {
 		parts := []string{"true"}
 		for _, condition := range conditions {
 			parts = append(parts, "("+condition(p)+")")
@@ -87,35 +88,35 @@ func (f Filter) selection(ctx context.Context, q db.Querier) (s selection, err e
 }
 
 // standingSQL is the condition for the filter's list and status.
-func (f Filter) standingSQL(p *query) string {
+func (f Filter) standingSQL(p *selection.Query) string {
 	if f.ListID == 0 {
-		return "c.status = " + p.add(f.Status, "text")
+		return "c.status = " + p.Add(f.Status, "text")
 	}
 	lists := []int64{f.ListID}
 	switch f.Status {
 	case "":
-		return onAnyOf(p, lists)
+		return selection.OnAnyOf(p, lists)
 	case Subscribed:
-		return "c.suppression = '' AND " + subscribedToAnyOf(p, lists)
+		return "c.suppression = '' AND " + selection.SubscribedToAnyOf(p, lists)
 	case Unconfirmed:
-		return "c.suppression = '' AND c.unconfirmed && " + p.ids(lists)
+		return "c.suppression = '' AND c.unconfirmed && " + p.IDs(lists)
 	case Bounced:
-		return "c.status = 'bounced' AND " + onAnyOf(p, lists)
+		return "c.status = 'bounced' AND " + selection.OnAnyOf(p, lists)
 	case Unsubscribed:
-		return "c.status <> 'bounced' AND (c.unsubscribed && " + p.ids(lists) + " OR c.suppression <> '' AND " + onAnyOf(p, lists) + ")"
+		return "c.status <> 'bounced' AND (c.unsubscribed && " + p.IDs(lists) + " OR c.suppression <> '' AND " + selection.OnAnyOf(p, lists) + ")"
 	default:
 		return "false"
 	}
 }
 
-func (f Filter) searchSQL(p *query) string {
+func (f Filter) searchSQL(p *selection.Query) string {
 	var words []string
 	for word := range strings.FieldsSeq(f.Text) {
-		words = append(words, "search LIKE "+pattern(p, "%", word, "%"))
+		words = append(words, "search LIKE "+selection.Pattern(p, "%", word, "%"))
 	}
 	found := strings.Join(words, " AND ")
 	if address, err := email.Parse(f.Text); err == nil { // It may be stored in another spelling.
-		found += " OR id = (SELECT id FROM contacts WHERE email_key = " + p.add(address.Key(), "text") + ")"
+		found += " OR id = (SELECT id FROM contacts WHERE email_key = " + p.Add(address.Key(), "text") + ")"
 	}
-	return inSearch(p, found)
+	return selection.InSearch(p, found)
 }

@@ -64,15 +64,16 @@ func (c Counts) Of(status Status) int64 {
 
 // Clean returns the settings as they would be stored, or the reason to refuse them.
 func (s ListSettings) Clean() (_ ListSettings, err error) {
-	if s.Name, err = requiredName(s.Name); err != nil {
+	if s.Name, err = CleanName(s.Name); err != nil {
 		return s, err
 	}
 	s.Description, err = cleanText("description", s.Description, MaxDescription)
 	return s, err
 }
 
-func requiredName(typed string) (string, error) {
-	name, err := cleanLine("name", typed, MaxName)
+// CleanName returns the name of a list or a segment as it is stored.
+func CleanName(typed string) (string, error) {
+	name, err := CleanLine("name", typed, MaxName)
 	if err == nil && name == "" {
 		return "", problem.Invalid("name", "contact.name_missing")
 	}
@@ -157,8 +158,8 @@ func loadLists(ctx context.Context, q db.Querier, where string, args ...any) ([]
 	return lists, nil
 }
 
-// checkLists refuses, in the given field, an id that is no list's.
-func checkLists(ctx context.Context, q db.Querier, field string, ids []int64) error {
+// CheckLists refuses, in the given field, an id that is no list's.
+func CheckLists(ctx context.Context, q db.Querier, field string, ids []int64) error {
 	if len(ids) == 0 {
 		return nil
 	}

@@ -46,10 +46,10 @@ func (p Profile) Name() string { return strings.TrimSpace(p.FirstName + " " + p.
 // field that is past a limit.
 func (p Profile) Clean() (clean Profile, err error) {
 	clean.TrackingRefused = p.TrackingRefused
-	if clean.FirstName, err = cleanLine("first_name", p.FirstName, MaxName); err != nil {
+	if clean.FirstName, err = CleanLine("first_name", p.FirstName, MaxName); err != nil {
 		return Profile{}, err
 	}
-	if clean.LastName, err = cleanLine("last_name", p.LastName, MaxName); err != nil {
+	if clean.LastName, err = CleanLine("last_name", p.LastName, MaxName); err != nil {
 		return Profile{}, err
 	}
 	if clean.Language, err = ParseLanguage(string(p.Language)); err != nil {
@@ -124,7 +124,7 @@ func ParseLanguage(text string) (locale.Lang, error) {
 			}
 		}
 	}
-	return "", problem.Invalid("language", "contact.bad_language", "Value", excerpt(text))
+	return "", problem.Invalid("language", "contact.bad_language", "Value", Excerpt(text))
 }
 
 // LanguageName names a language in another, or gives its code if it cannot.
@@ -170,7 +170,7 @@ func cleanFields(fields map[string]string) (map[string]string, error) {
 func cleanTags(typed []string) (tags []string, err error) {
 	for _, group := range typed {
 		for tag := range strings.SplitSeq(group, ",") {
-			if tag, err = cleanLine("tags", tag, MaxTag); err != nil {
+			if tag, err = CleanLine("tags", tag, MaxTag); err != nil {
 				return nil, err
 			}
 			if tag != "" {
@@ -204,13 +204,13 @@ func cleanText(field, text string, limit int) (string, error) {
 		return "", problem.Invalid(field, "contact.not_text")
 	}
 	if len(text) > limit && utf8.RuneCountInString(text) > limit {
-		return "", problem.Invalid(field, "contact.too_long", "Value", excerpt(text), "Max", strconv.Itoa(limit))
+		return "", problem.Invalid(field, "contact.too_long", "Value", Excerpt(text), "Max", strconv.Itoa(limit))
 	}
 	return text, nil
 }
 
-// cleanLine is cleanText for text that belongs on one line.
-func cleanLine(field, text string, limit int) (string, error) {
+// CleanLine is cleanText for text that belongs on one line.
+func CleanLine(field, text string, limit int) (string, error) {
 	text, err := cleanText(field, text, limit)
 	if strings.ContainsFunc(text, unicode.IsControl) {
 		text = strings.TrimSpace(strings.Join(strings.FieldsFunc(text, unicode.IsControl), " "))
@@ -218,5 +218,5 @@ func cleanLine(field, text string, limit int) (string, error) {
 	return text, err
 }
 
-// excerpt is enough of a text to recognise it in a message.
-func excerpt(text string) string { return plaintext.Excerpt(text, 30) }
+// Excerpt is enough of a text to recognise it in a message.
+func Excerpt(text string) string { return plaintext.Excerpt(text, 30) }

@@ -9,17 +9,19 @@ import (
 
 	"postlane/internal/audience/contact"
 	"postlane/internal/audience/importer"
+	"postlane/internal/audience/segment"
 	"postlane/internal/audience/suppression"
 	"postlane/internal/platform/locale"
 	"postlane/internal/platform/spreadsheet"
 	"postlane/internal/testenv"
+	"postlane/internal/testenv/contacttest"
 )
 
 func (f fixture) importFile(listID int64, file string) {
 	f.Helper()
-	id := must(importer.Submit(f.ctx, f.db, listID, "export.csv", strings.NewReader(file), importer.Choices{})).ID
-	must(importer.RunNext(f.ctx, f.db, time.Now()))
-	if rejected := must(importer.Rejections(f.ctx, f.db, id, 0, 3)); len(rejected) > 0 {
+	id := must(importer.Submit(f.Context(), f.DB, listID, "export.csv", strings.NewReader(file), importer.Choices{})).ID
+	must(importer.RunNext(f.Context(), f.DB, time.Now()))
+	if rejected := must(importer.Rejections(f.Context(), f.DB, id, 0, 3)); len(rejected) > 0 {
 		f.Errorf("rejected: %+v", rejected)
 	}
 }
@@ -33,29 +35,29 @@ func TestExportsImportAgainUnchanged(t *testing.T) {
 		}
 		return text
 	}
-	news := f.list("News")
+	news := f.List("News")
 	for i := range 200 {
 		name := fmt.Sprint(pick(random, "p", "+p", "-p", "=p", "'p", "d'Arc"), i)
-		f.add(name, contact.Profile{
+		f.Add(name, contact.Profile{
 			FirstName: text(), LastName: text(), Tags: []string{text(), text()}, Language: pick[locale.Lang](random, "", "fr", "de"),
 			Fields: map[string]string{"note": text(), "name": text(), "город": text(), "state": text()}, TrackingRefused: random.IntN(5) == 0,
 		}, news)
 		switch random.IntN(8) {
 		case 0:
-			f.leave(name, news)
+			f.Leave(name, news)
 		case 1:
-			f.suppress(name, pick(random, suppression.Bounced, suppression.Complained))
+			f.Suppress(name, pick(random, suppression.Bounced, suppression.Complained))
 		}
 	}
-	f.importRows(news, contact.Row{Email: address("pending"), Status: contact.Unconfirmed})
-	file := f.export(contact.Filter{ListID: news})
+	f.ImportRows(news, contact.Row{Email: address("pending"), Status: contact.Unconfirmed})
+	file := f.Export(contact.Filter{ListID: news})
 
-	for place, to := range map[string]fixture{"the same list": f, "another Postlane": {t, f.ctx, testenv.DB(t)}} {
-		if to.db != f.db {
-			want(t, "the new list", to.list("News"), news)
+	for place, to := range map[string]fixture{"the same list": f, "another Postlane": {contacttest.Fixture{T: t, DB: testenv.DB(t)}}} {
+		if to.DB != f.DB {
+			want(t, "the new list", to.List("News"), news)
 		}
 		to.importFile(news, spreadsheet.ByteOrderMark+file)
-		again := strings.Split(to.export(contact.Filter{ListID: news}), "\n")
+		again := strings.Split(to.Export(contact.Filter{ListID: news}), "\n")
 		for i, line := range strings.Split(file, "\n") {
 			if i >= len(again) || again[i] != line {
 				t.Fatalf("in %s, line %d was %q, and is %q", place, i+1, line, again[i:min(i+1, len(again))])
@@ -66,14 +68,14 @@ func TestExportsImportAgainUnchanged(t *testing.T) {
 
 func TestAnImportedSuppressionListKeepsItsPeopleOut(t *testing.T) {
 	f := newFixture(t)
-	f.suppress("gone", suppression.Bounced)
-	f.suppress("angry", suppression.Complained)
+	f.Suppress("gone", suppression.Bounced)
+	f.Suppress("angry", suppression.Complained)
 	var file strings.Builder
-	testenv.Must(t, suppression.Export(f.ctx, f.db, &file, suppression.Filter{}))
+	testenv.Must(t, suppression.Export(f.Context(), f.DB, &file, suppression.Filter{}))
 
-	other := fixture{t, f.ctx, testenv.DB(t)}
-	news := other.list("News")
+	other := fixture{contacttest.Fixture{T: t, DB: testenv.DB(t)}}
+	news := other.List("News")
 	other.importFile(news, "email\ngone@example.org\nangry@example.org\nfine@example.org\n")
-	other.importFile(other.list("Suppressed"), file.String())
-	want(t, "recipients", other.recipients(contact.Audience{ListIDs: ids(news)}), "fine")
+	other.importFile(other.List("Suppressed"), file.String())
+	want(t, "recipients", other.Recipients(segment.Audience{ListIDs: ids(news)}), "fine")
 }

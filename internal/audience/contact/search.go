@@ -9,6 +9,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"postlane/internal/audience/selection"
 	"postlane/internal/platform/db"
 )
 
@@ -55,7 +56,7 @@ func Search(ctx context.Context, q db.Querier, filter Filter, sort Sort, afterID
 	if page.Total, ids, err = filter.count(ctx, q, s); err != nil || page.Total == 0 {
 		return page, err
 	}
-	last, err := lastID(ctx, q)
+	last, err := selection.LastID(ctx, q)
 	if err != nil {
 		return Page{}, err
 	}
@@ -65,20 +66,20 @@ func Search(ctx context.Context, q db.Querier, filter Filter, sort Sort, afterID
 		direction, beyond = " DESC", " < "
 	}
 	// Walking an index in the asked order suits only what is common.
-	p := &query{}
+	p := &selection.Query{}
 	var where string
 	switch {
 	case ids != nil:
-		where = "o.id = ANY ((SELECT " + p.ids(ids) + ")::bigint[])"
-	case s.lists != nil && filter.isCounted() && key == "":
-		members := "list_id = " + p.add(filter.ListID, "bigint") + " AND s.status = wanted"
+		where = "o.id = ANY ((SELECT " + p.IDs(ids) + ")::bigint[])"
+	case s.Lists != nil && filter.isCounted() && key == "":
+		members := "list_id = " + p.Add(filter.ListID, "bigint") + " AND s.status = wanted"
 		if afterID != 0 {
-			members += " AND contact_id" + beyond + p.add(afterID, "bigint")
+			members += " AND contact_id" + beyond + p.Add(afterID, "bigint")
 		}
-		where = "o.id = ANY (ARRAY(SELECT contact_id FROM unnest(" + p.add(s.statuses, "text[]") + ") wanted, LATERAL (" +
-			"SELECT contact_id FROM subscriptions s WHERE " + members + " ORDER BY 1" + direction + " LIMIT " + p.add(limit+1, "int") + ") next))"
+		where = "o.id = ANY (ARRAY(SELECT contact_id FROM unnest(" + p.Add(s.Statuses, "text[]") + ") wanted, LATERAL (" +
+			"SELECT contact_id FROM subscriptions s WHERE " + members + " ORDER BY 1" + direction + " LIMIT " + p.Add(limit+1, "int") + ") next))"
 	default: // OFFSET 0 keeps the planner to that walk, however few it expects.
-		p, where = s.query(0, last)
+		p, where = s.Query(0, last)
 		where = "EXISTS (SELECT " + where + " AND c.id = o.id OFFSET 0)"
 	}
 	order := "o.id" + direction
@@ -89,8 +90,8 @@ func Search(ctx context.Context, q db.Querier, filter Filter, sort Sort, afterID
 	if err != nil {
 		return Page{}, err
 	}
-	next := "SELECT o.id FROM " + from + " WHERE " + where + " AND " + cursor + " ORDER BY " + order + " LIMIT " + p.add(limit+1, "int")
-	page.Contacts, err = load(ctx, q, "JOIN unnest(ARRAY("+next+")) WITH ORDINALITY next (id, place) USING (id) ORDER BY place", p.args...)
+	next := "SELECT o.id FROM " + from + " WHERE " + where + " AND " + cursor + " ORDER BY " + order + " LIMIT " + p.Add(limit+1, "int")
+	page.Contacts, err = load(ctx, q, "JOIN unnest(ARRAY("+next+")) WITH ORDINALITY next (id, place) USING (id) ORDER BY place", p.Args...)
 	if err != nil {
 		return Page{}, err
 	}
@@ -106,67 +107,49 @@ func Suggest(ctx context.Context, q db.Querier, text string, limit int) ([]Conta
 	if err != nil {
 		return nil, err
 	}
-	return s.contacts(ctx, q, 0, limit)
+	return readPage(ctx, q, s, 0, limit)
 }
 
 // count returns how many contacts the filter takes, and their ids if they are few.
-func (f Filter) count(ctx context.Context, q db.Querier, s selection) (total int64, ids []int64, err error) {
+func (f Filter) count(ctx context.Context, q db.Querier, s selection.Set) (total int64, ids []int64, err error) {
 	if f.isCounted() {
 		err := q.QueryRow(ctx, `SELECT coalesce(sum(contacts), 0) FROM list_counts WHERE list_id = $1 AND $2 IN ('', status)`,
 			f.ListID, f.Status).Scan(&total)
 		if err != nil {
 			return 0, nil, fmt.Errorf("count contacts: %w", err)
 		}
-		if total > fewContacts {
+		if total > selection.Few {
 			return total, nil, nil
 		}
 	}
-	aggregates := "count(*), CASE WHEN count(*) <= " + strconv.Itoa(fewContacts) + " THEN gather_ids(c.id) END"
-	if isCommon, err := s.isCommon(ctx, q); err != nil {
+	aggregates := "count(*), CASE WHEN count(*) <= " + strconv.Itoa(selection.Few) + " THEN gather_ids(c.id) END"
+	if isCommon, err := s.IsCommon(ctx, q); err != nil {
 		return 0, nil, err
 	} else if isCommon {
 		aggregates = "count(*), NULL::bigint[]"
 	}
 	total = 0
-	build := func(from string, _ *query) string { return "SELECT " + aggregates + " " + from }
-	err = s.scan(ctx, q, build, func(rows pgx.Rows) error {
+	build := func(from string, _ *selection.Query) string { return "SELECT " + aggregates + " " + from }
+	err = s.Scan(ctx, q, build, func(rows pgx.Rows) error {
 		var count int64
 		var found []int64
 		_, err := pgx.ForEachRow(rows, []any{&count, &found}, func() error { return nil })
 		total, ids = total+count, append(ids, found...)
 		return err
 	})
-	if int64(len(ids)) != total || total > fewContacts {
+	if int64(len(ids)) != total || total > selection.Few {
 		ids = nil
 	}
 	return total, ids, err
 }
 
-// isCommon looks at a few stretches of contacts, to spare gathering ids that
-// would be too many to use.
-func (s selection) isCommon(ctx context.Context, q db.Querier) (isCommon bool, err error) {
-	const stretch = 400
-	last, err := lastID(ctx, q)
-	if err != nil || last < 10*fewContacts {
-		return false, err
-	}
-	p, from := s.query(0, last)
-	err = q.QueryRow(ctx, `
-		SELECT bool_and(EXISTS (SELECT `+from+` AND c.id BETWEEN start AND start + `+p.add(stretch, "bigint")+` OFFSET 5))
-		FROM unnest(`+p.ids([]int64{1, last / 3, 2 * last / 3, last - stretch})+`) start`, p.args...).Scan(&isCommon)
-	if err != nil {
-		return false, fmt.Errorf("sample contacts: %w", err)
-	}
-	return isCommon, nil
-}
-
-func cursorSQL(ctx context.Context, q db.Querier, p *query, sort Sort, beyond string, afterID int64) (string, error) {
+func cursorSQL(ctx context.Context, q db.Querier, p *selection.Query, sort Sort, beyond string, afterID int64) (string, error) {
 	key, from, _ := sort.key()
 	if afterID == 0 {
 		return "true", nil
 	}
 	if key == "" {
-		return "o.id" + beyond + p.add(afterID, "bigint"), nil
+		return "o.id" + beyond + p.Add(afterID, "bigint"), nil
 	}
 	var value string
 	err := q.QueryRow(ctx, "SELECT "+key+" FROM "+from+" WHERE o.id = $1", afterID).Scan(&value)
@@ -176,5 +159,5 @@ func cursorSQL(ctx context.Context, q db.Querier, p *query, sort Sort, beyond st
 	if err != nil {
 		return "", fmt.Errorf("find the page's start: %w", err)
 	}
-	return "(" + key + ", o.id)" + beyond + "(" + p.add(value, "text") + ", " + p.add(afterID, "bigint") + ")", nil
+	return "(" + key + ", o.id)" + beyond + "(" + p.Add(value, "text") + ", " + p.Add(afterID, "bigint") + ")", nil
 }

@@ -19,7 +19,7 @@ type Change struct {
 // Apply changes up to BatchSize contacts. The caller holds the lock of suppression.Exclusively.
 func (c Change) Apply(ctx context.Context, tx pgx.Tx, ids []int64, cause history.Cause) error {
 	lists := slices.DeleteFunc([]int64{c.AddList, c.RemoveList}, func(id int64) bool { return id == 0 })
-	if err := checkLists(ctx, tx, "list_id", lists); err != nil {
+	if err := CheckLists(ctx, tx, "list_id", lists); err != nil {
 		return err
 	}
 	contacts, err := byIDs(ctx, tx, ids)

@@ -59,7 +59,7 @@ func Join(ctx context.Context, q db.Querier, address email.Address, profile Prof
 }
 
 func (e *edit) subscribe(ctx context.Context, tx pgx.Tx, listIDs []int64, consent history.Cause) error {
-	if err := checkLists(ctx, tx, "list_ids", listIDs); err != nil {
+	if err := CheckLists(ctx, tx, "list_ids", listIDs); err != nil {
 		return err
 	}
 	for _, listID := range listIDs {

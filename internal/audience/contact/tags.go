@@ -39,19 +39,3 @@ func rememberTags(ctx context.Context, tx pgx.Tx, edits []*edit) error {
 	}
 	return nil
 }
-
-// TestsTag reports whether a condition of the rule is about this tag, as a
-// segment compares them: whatever their case and accents.
-func (r Rule) TestsTag(ctx context.Context, q db.Querier, tag string) (tests bool, err error) {
-	var named []string
-	for _, c := range r.AllConditions() {
-		if c.Subject == OnTag {
-			named = append(named, c.Value)
-		}
-	}
-	err = q.QueryRow(ctx, `SELECT EXISTS (SELECT FROM unnest($1::text[]) named WHERE fold(named) = fold($2))`, named, tag).Scan(&tests)
-	if err != nil {
-		return false, fmt.Errorf("compare tags: %w", err)
-	}
-	return tests, nil
-}

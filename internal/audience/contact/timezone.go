@@ -24,7 +24,7 @@ func TimeZone(ctx context.Context, q db.Querier) (*time.Location, error) {
 
 // SetTimeZone takes a name such as Europe/Paris, in any case.
 func SetTimeZone(ctx context.Context, q db.Querier, typed string) error {
-	typed, err := cleanLine("time_zone", typed, MaxName)
+	typed, err := CleanLine("time_zone", typed, MaxName)
 	if err != nil {
 		return err
 	}

@@ -163,3 +163,21 @@ func dropNeedlessRestatements(ctx context.Context, tx pgx.Tx, actionID int64, ed
 	}
 	return err
 }
+
+// Memberships returns a contact's last word on each of their lists, whatever the
+// suppression. A list that staff took them off, and may yet undo that, counts as subscribed.
+func Memberships(ctx context.Context, q db.Querier, id int64) (map[int64]Status, error) {
+	c, err := Get(ctx, q, id)
+	if err != nil {
+		return nil, err
+	}
+	statuses := map[int64]Status{}
+	for _, listID := range c.ListIDs() {
+		statuses[listID] = c.saidOn(listID)
+	}
+	restorable, err := restorableLists(ctx, q, id)
+	for _, listID := range restorable {
+		statuses[listID] = Subscribed
+	}
+	return statuses, err
+}

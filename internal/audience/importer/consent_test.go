@@ -10,6 +10,7 @@ import (
 
 	"postlane/internal/audience/contact"
 	"postlane/internal/audience/history"
+	"postlane/internal/audience/segment"
 	"postlane/internal/audience/suppression"
 	"postlane/internal/platform/problem"
 	"postlane/internal/testenv"
@@ -158,7 +159,7 @@ func (w *world) step() {
 	case "leave":
 		var left []int64
 		if c.ID != 0 && (c.StatusOn(list) != contact.Unlisted || c.Status == contact.Unlisted) {
-			left, err = contact.Leave(ctx, w.db, c.ID, contact.Audience{ListIDs: []int64{list}}, history.Cause{Source: history.ByLink})
+			left, err = segment.Leave(ctx, w.db, c.ID, segment.Audience{ListIDs: []int64{list}}, history.Cause{Source: history.ByLink})
 			p.left[list] = p.left[list] || len(left) > 0
 			p.leftAll = p.leftAll || c.Status == contact.Unlisted && len(left) == 0 ||
 				len(left) > 0 && !p.staffSaid && c.Suppression == "" && w.stored(p).Status == contact.Unsubscribed

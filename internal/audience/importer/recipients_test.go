@@ -11,6 +11,7 @@ import (
 	"postlane/internal/audience/contact"
 	"postlane/internal/audience/field"
 	"postlane/internal/audience/importer"
+	"postlane/internal/audience/segment"
 	"postlane/internal/platform/config"
 	"postlane/internal/platform/problem"
 	"postlane/internal/testenv"
@@ -38,9 +39,9 @@ func (m mailing) wantMailed(condition, want string) {
 	m.Helper()
 	draft := campaigntest.Draft("Issue", m.list)
 	if condition != "" {
-		segment, err := m.segment(condition)
+		saved, err := m.segment(condition)
 		testenv.Must(m, err)
-		draft.Audience = contact.Audience{SegmentIDs: []int64{segment.ID}}
+		draft.Audience = segment.Audience{SegmentIDs: []int64{saved.ID}}
 	}
 	id := campaigntest.New(m, m.db, m.config).Send(draft)
 	var got string
@@ -51,10 +52,10 @@ func (m mailing) wantMailed(condition, want string) {
 	}
 }
 
-func (m mailing) segment(condition string) (contact.Segment, error) {
+func (m mailing) segment(condition string) (segment.Segment, error) {
 	words := strings.Fields(condition)
-	return contact.CreateSegment(m.Context(), m.db, condition, contact.Rule{Match: contact.All, Conditions: []contact.Condition{
-		{Subject: contact.OnField, Field: words[0], Operator: contact.Operator(words[1]), Value: words[2]},
+	return segment.Create(m.Context(), m.db, condition, segment.Rule{Match: segment.All, Conditions: []segment.Condition{
+		{Subject: segment.OnField, Field: words[0], Operator: segment.Operator(words[1]), Value: words[2]},
 	}})
 }
 

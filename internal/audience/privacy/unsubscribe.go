@@ -6,6 +6,7 @@ import (
 
 	"postlane/internal/audience/contact"
 	"postlane/internal/audience/history"
+	"postlane/internal/audience/segment"
 	"postlane/internal/audience/suppression"
 	"postlane/internal/campaign"
 	"postlane/internal/platform/db"
@@ -81,7 +82,7 @@ func PlanDeparture(ctx context.Context, q db.Querier, recipient link.Recipient) 
 		d.isDone = d.Email == "" || d.HasOptedOut()
 		return d, err
 	}
-	leaving, err := contact.ListsReaching(ctx, q, d.ID, d.campaign.Audience)
+	leaving, err := segment.ListsReaching(ctx, q, d.ID, d.campaign.Audience)
 	if err != nil {
 		return d, err
 	}
@@ -99,7 +100,7 @@ func PlanDeparture(ctx context.Context, q db.Querier, recipient link.Recipient) 
 			d.Left = append(d.Left, list)
 		}
 	}
-	own, err := d.ListsIn(ctx, q, d.campaign.Audience)
+	own, err := d.campaign.Audience.ListsOf(ctx, q, d.Contact)
 	d.HasMore = slices.ContainsFunc(own, func(id int64) bool { return d.StatusOn(id) == contact.Subscribed && !slices.Contains(leaving, id) })
 	d.isDone = len(leaving) == 0 && (len(own) > 0 || d.Suppression != "" && d.Status != contact.Unlisted)
 	return d, err
@@ -118,7 +119,7 @@ func (d Departure) Leave(ctx context.Context, q db.Querier, source history.Sourc
 	if d.ID == 0 {
 		return d.LeaveAll(ctx, q, cause)
 	}
-	_, err := contact.Leave(ctx, q, d.ID, d.campaign.Audience, cause)
+	_, err := segment.Leave(ctx, q, d.ID, d.campaign.Audience, cause)
 	return err
 }
 

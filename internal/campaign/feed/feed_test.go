@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"postlane/internal/access/staff"
-	"postlane/internal/audience/contact"
+	"postlane/internal/audience/segment"
 	"postlane/internal/campaign"
 	"postlane/internal/campaign/feed"
 	"postlane/internal/campaign/newsletter"
@@ -47,7 +47,7 @@ func prepare(t *testing.T, every feed.Period, items ...feedtest.Item) *fixture {
 	f.Fixture = campaigntest.New(t, testenv.DB(t), f.cfg)
 	f.feeds = feed.NewService(f.DB, f.cfg)
 	settings := feed.Settings{URL: f.blog.URL, Rhythm: feed.Rhythm{Every: every, Day: 1, Clock: "07:00", Zone: "utc"}}
-	created, err := f.feeds.Create(t.Context(), settings, contact.Audience{ListIDs: []int64{f.List("News", 1)}}, "en")
+	created, err := f.feeds.Create(t.Context(), settings, segment.Audience{ListIDs: []int64{f.List("News", 1)}}, "en")
 	testenv.Must(t, err)
 	f.id = created.ID
 	return f
@@ -332,6 +332,6 @@ func TestAtomFeedInAnotherEncodingServesATemplateInLiquid(t *testing.T) {
 // The address is that of the test's own server, and is refused before any request.
 func TestPrivateAddressIsRefusedUnlessAllowed(t *testing.T) {
 	settings := feed.Settings{URL: feedtest.Start(t).URL, Rhythm: feed.NewRhythm("UTC")}
-	_, err := feed.NewService(testenv.DB(t), testenv.Config(t)).Create(t.Context(), settings, contact.Audience{}, "en")
+	_, err := feed.NewService(testenv.DB(t), testenv.Config(t)).Create(t.Context(), settings, segment.Audience{}, "en")
 	wantProblem(t, err, "webhook.private_url")
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"postlane/internal/access/staff"
-	"postlane/internal/audience/contact"
+	"postlane/internal/audience/segment"
 	"postlane/internal/campaign"
 	"postlane/internal/platform/config"
 	"postlane/internal/platform/db"
@@ -50,7 +50,7 @@ func (s *Service) try(ctx context.Context, settings Settings) (_ Settings, found
 }
 
 // Create reads a feed, and drafts the template of its mails. Nothing is sent until Start.
-func (s *Service) Create(ctx context.Context, settings Settings, audience contact.Audience, lang locale.Lang) (f Feed, err error) {
+func (s *Service) Create(ctx context.Context, settings Settings, audience segment.Audience, lang locale.Lang) (f Feed, err error) {
 	d, err := campaign.NewDraft(ctx, s.db, audience)
 	if err == nil {
 		err = d.Audience.Check(ctx, s.db)

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"postlane/internal/audience/contact"
+	"postlane/internal/audience/segment"
 	"postlane/internal/audience/suppression"
 	"postlane/internal/campaign"
 	"postlane/internal/platform/email"
@@ -72,7 +72,7 @@ func (p *Press) drafter(ctx context.Context, id int64, states map[int64]campaign
 			contactIDs = append(contactIDs, mail.ContactID)
 		}
 	}
-	readers, err := contact.Readers(ctx, p.db, editions[0].campaign.Audience, contactIDs)
+	readers, err := segment.Readers(ctx, p.db, editions[0].campaign.Audience, contactIDs)
 	if err != nil {
 		return nil, err
 	}
@@ -113,7 +113,7 @@ func sameMailbox(a, b string) bool {
 	return err == nil && first.Key() == second.Key()
 }
 
-func (p *Press) write(dst []byte, e *edition, reader contact.Reader, data render.Fields, recipient link.Recipient, reference string) ([]byte, error) {
+func (p *Press) write(dst []byte, e *edition, reader segment.Reader, data render.Fields, recipient link.Recipient, reference string) ([]byte, error) {
 	if e.senderProblem != nil {
 		return dst, e.senderProblem
 	}

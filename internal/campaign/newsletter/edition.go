@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"postlane/internal/audience/contact"
+	"postlane/internal/audience/segment"
 	"postlane/internal/campaign"
 	"postlane/internal/platform/link"
 	"postlane/internal/platform/locale"
@@ -60,7 +61,7 @@ func (e *edition) template(lang locale.Lang) (*render.Template, error) {
 }
 
 // fields are what a template knows of a reader, with links that act for recipient.
-func (e *edition) fields(template *render.Template, reader contact.Reader, recipient link.Recipient, unsubscribeURL string) render.Fields {
+func (e *edition) fields(template *render.Template, reader segment.Reader, recipient link.Recipient, unsubscribeURL string) render.Fields {
 	fields := render.Fields{}
 	for name := range reader.Fields {
 		if template.Uses(name) {

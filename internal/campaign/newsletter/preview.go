@@ -6,6 +6,7 @@ import (
 	"maps"
 
 	"postlane/internal/audience/contact"
+	"postlane/internal/audience/segment"
 	"postlane/internal/campaign"
 	"postlane/internal/platform/link"
 	"postlane/internal/platform/locale"
@@ -76,7 +77,7 @@ func (p *Press) View(ctx context.Context, recipient link.Recipient) (render.Prev
 }
 
 // show renders an edition for a reader. The fields in instead replace theirs.
-func (p *Press) show(e *edition, lang locale.Lang, reader contact.Reader, recipient link.Recipient, instead render.Fields) (render.Preview, error) {
+func (p *Press) show(e *edition, lang locale.Lang, reader segment.Reader, recipient link.Recipient, instead render.Fields) (render.Preview, error) {
 	template, err := e.template(cmp.Or(lang, reader.Language))
 	if err != nil {
 		return render.Preview{}, err
@@ -86,10 +87,10 @@ func (p *Press) show(e *edition, lang locale.Lang, reader contact.Reader, recipi
 	return template.Preview(render.Reader{Fields: fields})
 }
 
-func (p *Press) reader(ctx context.Context, contactID int64) (contact.Reader, error) {
+func (p *Press) reader(ctx context.Context, contactID int64) (segment.Reader, error) {
 	if contactID == 0 {
-		return contact.Reader{Email: content.SampleEmail, FirstName: content.SampleFirstName, LastName: content.SampleLastName}, nil
+		return segment.Reader{Email: content.SampleEmail, FirstName: content.SampleFirstName, LastName: content.SampleLastName}, nil
 	}
 	c, err := contact.Get(ctx, p.db, contactID)
-	return contact.Reader{Email: c.Email, FirstName: c.FirstName, LastName: c.LastName, Language: c.Language, Fields: c.Fields, Meanings: c.Meanings}, err
+	return segment.Reader{Email: c.Email, FirstName: c.FirstName, LastName: c.LastName, Language: c.Language, Fields: c.Fields, Meanings: c.Meanings}, err
 }

@@ -6,6 +6,7 @@ import (
 
 	"postlane/internal/access/staff"
 	"postlane/internal/audience/contact"
+	"postlane/internal/audience/segment"
 	"postlane/internal/campaign"
 	"postlane/internal/campaign/tracking"
 	"postlane/internal/public/mailed"
@@ -65,7 +66,7 @@ func fillArchive(t *testing.T, s *site.Site) {
 			{Language: "ja", Subject: "高地の茶園で迎える一番茶", Body: "茶園への道は一時間の登りで、三月の朝七時にはまだ霜で真っ白です。今年最初の茶葉を味わいに来ました。\n\n## 味わったお茶\n\n- 花の香りの烏龍茶\n- 同じ斜面の紅茶\n\n> 三杯目まで待ちましょう。"},
 		},
 	} {
-		c, err := campaign.Create(t.Context(), s.DB, campaign.Draft{Document: document.Of(variants...), Audience: contact.Audience{ListIDs: []int64{list}}})
+		c, err := campaign.Create(t.Context(), s.DB, campaign.Draft{Document: document.Of(variants...), Audience: segment.Audience{ListIDs: []int64{list}}})
 		testenv.Must(t, err)
 		_, err = publisher(s).Publish(t.Context(), staff.Operator(), c.ID, campaign.AnyRevision, nil)
 		testenv.Must(t, err)

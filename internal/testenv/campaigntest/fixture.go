@@ -12,6 +12,7 @@ import (
 
 	"postlane/internal/access/staff"
 	"postlane/internal/audience/contact"
+	"postlane/internal/audience/segment"
 	"postlane/internal/campaign"
 	"postlane/internal/platform/config"
 	"postlane/internal/sending/delivery"
@@ -59,7 +60,7 @@ func Draft(name string, listIDs ...int64) campaign.Draft {
 	return campaign.Draft{
 		Name:     name,
 		Document: document.Of(document.Variant{Subject: "News for {{ first_name }}", Body: "Bonjour, {{ last_name }} {{ first_name }}"}),
-		Audience: contact.Audience{ListIDs: listIDs},
+		Audience: segment.Audience{ListIDs: listIDs},
 	}
 }
 

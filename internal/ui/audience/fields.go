@@ -7,6 +7,7 @@ import (
 	"postlane/internal/access/staff"
 	"postlane/internal/audience/contact"
 	"postlane/internal/audience/field"
+	"postlane/internal/audience/segment"
 	"postlane/internal/page"
 	"postlane/internal/ui"
 	"postlane/internal/usage"
@@ -123,7 +124,7 @@ func (h handlers) changeFieldType(r *page.Request) error {
 	if err != nil {
 		return err
 	}
-	if err := contact.SetFieldFormat(toTheEnd(r), h.db, f.Name, askedFormat(r, f)); err != nil {
+	if err := segment.SetFieldFormat(toTheEnd(r), h.db, f.Name, askedFormat(r, f)); err != nil {
 		return err
 	}
 	if err := h.audit(r, staff.Changed, "audience.audit_field", f.Name); err != nil {

@@ -11,6 +11,7 @@ import (
 	"postlane/internal/access/staff"
 	"postlane/internal/audience/contact"
 	"postlane/internal/audience/history"
+	"postlane/internal/audience/segment"
 	"postlane/internal/platform/email"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/browser"
@@ -50,9 +51,9 @@ func TestAContactsFormChecksTypedValues(t *testing.T) {
 func TestTheSegmentFormKeepsATestThatItNoLongerOffers(t *testing.T) {
 	s, editor := start(t)
 	fillTyped(t, s)
-	_, err := contact.CreateSegment(t.Context(), s.DB, "Odd", contact.Rule{Match: contact.Any, Conditions: []contact.Condition{
-		{Subject: contact.OnField, Field: "total", Operator: contact.StartsWith, Value: "25"},
-		{Subject: contact.OnField, Field: "total", Operator: contact.Is, Value: "n/a"},
+	_, err := segment.Create(t.Context(), s.DB, "Odd", segment.Rule{Match: segment.Any, Conditions: []segment.Condition{
+		{Subject: segment.OnField, Field: "total", Operator: segment.StartsWith, Value: "25"},
+		{Subject: segment.OnField, Field: "total", Operator: segment.Is, Value: "n/a"},
 	}})
 	testenv.Must(t, err)
 	editor.Get("/admin/segments/1").Want(http.StatusOK, `value="starts_with@field:total" selected`, `value="is@field:total" selected`, `value="n/a"`)

@@ -6,6 +6,7 @@ import (
 
 	"postlane/internal/audience/contact"
 	"postlane/internal/audience/field"
+	"postlane/internal/audience/segment"
 	"postlane/internal/campaign"
 	"postlane/internal/campaign/tracking"
 	"postlane/internal/page"
@@ -27,15 +28,15 @@ type ruleForm struct {
 
 type groupForm struct {
 	Index      int
-	Match      contact.Match
+	Match      segment.Match
 	Label      string // Says how the group joins the rest of the rule.
 	Conditions []conditionForm
 	Add        string // The value of its button, unless the rule is full.
 }
 
 type conditionForm struct {
-	contact.Condition
-	Kind      contact.ValueKind
+	segment.Condition
+	Kind      segment.ValueKind
 	Test      string // The value of the chosen operator's option.
 	Choice    string // The subject, with the field's name if it is a field.
 	Remove    string // The value of its button.
@@ -49,7 +50,7 @@ type choiceGroup struct {
 	Choices []page.Choice
 }
 
-func (h handlers) ruleForm(r *page.Request, groups []contact.Group) (form ruleForm, err error) {
+func (h handlers) ruleForm(r *page.Request, groups []segment.Group) (form ruleForm, err error) {
 	fields, err := contact.Fields(r.Context(), h.db)
 	if err != nil {
 		return form, err
@@ -70,7 +71,7 @@ func (h handlers) ruleForm(r *page.Request, groups []contact.Group) (form ruleFo
 	for _, group := range groups {
 		conditions += len(group.Conditions)
 	}
-	form.IsFull = conditions >= contact.MaxConditions
+	form.IsFull = conditions >= segment.MaxConditions
 	subjects := subjectChoices(r, fields)
 	for g, group := range groups {
 		shown := groupForm{Index: g, Match: group.Match, Label: r.T("audience.rule_matches")}
@@ -90,7 +91,7 @@ func (h handlers) ruleForm(r *page.Request, groups []contact.Group) (form ruleFo
 	return form, nil
 }
 
-func newConditionForm(r *page.Request, c contact.Condition, fields contact.FieldSet, values map[contact.ValueKind][]page.Choice) conditionForm {
+func newConditionForm(r *page.Request, c segment.Condition, fields contact.FieldSet, values map[segment.ValueKind][]page.Choice) conditionForm {
 	f, _ := fields.Named(c.Field)
 	row := conditionForm{Condition: c, Kind: c.Takes(f.Type), Choice: subjectChoice(c), Test: string(c.Operator)}
 	for _, operator := range c.Subject.Operators(f.Type) {
@@ -98,7 +99,7 @@ func newConditionForm(r *page.Request, c contact.Condition, fields contact.Field
 	}
 	// A stored test or value that is no longer offered must not turn into another on saving.
 	isOffered := slices.Contains(c.Subject.Operators(f.Type), c.Operator)
-	if c.Operator == contact.Is && f.Type != field.Text && c.Value != "" {
+	if c.Operator == segment.Is && f.Type != field.Text && c.Value != "" {
 		meaning := f.ReadPlainFirst(c.Value)
 		if isOffered = meaning != field.Misfit && (f.Type != field.Date || len(meaning) == len(time.DateOnly)); isOffered {
 			row.Value = string(meaning)
@@ -110,31 +111,31 @@ func newConditionForm(r *page.Request, c contact.Condition, fields contact.Field
 	}
 	row.Values = values[row.Kind]
 	switch {
-	case row.Kind == contact.LanguageValue:
+	case row.Kind == segment.LanguageValue:
 		row.Values = r.CommonLanguages(locale.Lang(c.Value))
 	case c.Value == "" || slices.ContainsFunc(row.Values, func(choice page.Choice) bool { return choice.Value == row.Value }):
-	case row.Kind == contact.ListValue || row.Kind == contact.CampaignValue || row.Kind == contact.TrackedValue:
+	case row.Kind == segment.ListValue || row.Kind == segment.CampaignValue || row.Kind == segment.TrackedValue:
 		row.Values = append(slices.Clip(row.Values), page.Choice{Value: c.Value, Label: "#" + c.Value})
-	case row.Kind == contact.LinkValue:
+	case row.Kind == segment.LinkValue:
 		row.Values = append(slices.Clip(row.Values), page.Choice{Value: c.Value, Label: c.Value})
 	}
 	return row
 }
 
-func operatorLabel(r *page.Request, subject contact.Subject, operator contact.Operator, t field.Type) string {
+func operatorLabel(r *page.Request, subject segment.Subject, operator segment.Operator, t field.Type) string {
 	wording := "audience.operator_"
 	switch {
-	case subject == contact.OnList || subject == contact.OnTag || subject == contact.OnLink || subject == contact.OnSent:
+	case subject == segment.OnList || subject == segment.OnTag || subject == segment.OnLink || subject == segment.OnSent:
 		wording += string(subject) + "_"
-	case subject == contact.OnOpened || subject == contact.OnClicked:
+	case subject == segment.OnOpened || subject == segment.OnClicked:
 		wording += "activity_"
-	case operator == contact.Is && (t == field.Date || subject == contact.OnAdded || subject == contact.OnConsented):
+	case operator == segment.Is && (t == field.Date || subject == segment.OnAdded || subject == segment.OnConsented):
 		wording += "date_"
 	}
 	return r.T(wording + string(operator))
 }
 
-func (h handlers) valueChoices(r *page.Request) (map[contact.ValueKind][]page.Choice, error) {
+func (h handlers) valueChoices(r *page.Request) (map[segment.ValueKind][]page.Choice, error) {
 	lists, err := contact.Lists(r.Context(), h.db)
 	if err != nil {
 		return nil, err
@@ -144,26 +145,26 @@ func (h handlers) valueChoices(r *page.Request) (map[contact.ValueKind][]page.Ch
 	if err != nil {
 		return nil, err
 	}
-	values := map[contact.ValueKind][]page.Choice{
-		contact.ListValue:    listChoices(lists),
-		contact.BooleanValue: {{Value: string(field.Yes), Label: r.T("fields.true")}, {Value: string(field.No), Label: r.T("fields.false")}},
+	values := map[segment.ValueKind][]page.Choice{
+		segment.ListValue:    listChoices(lists),
+		segment.BooleanValue: {{Value: string(field.Yes), Label: r.T("fields.true")}, {Value: string(field.No), Label: r.T("fields.false")}},
 	}
-	for _, period := range contact.Periods() {
-		values[contact.PeriodValue] = append(values[contact.PeriodValue], page.Choice{Value: string(period), Label: r.T("fields.period_" + string(period))})
+	for _, period := range segment.Periods() {
+		values[segment.PeriodValue] = append(values[segment.PeriodValue], page.Choice{Value: string(period), Label: r.T("fields.period_" + string(period))})
 	}
 	for _, c := range campaigns {
 		choice := page.Choice{Value: text(c.ID), Label: c.Name}
-		if values[contact.CampaignValue] = append(values[contact.CampaignValue], choice); c.Track {
-			values[contact.TrackedValue] = append(values[contact.TrackedValue], choice)
+		if values[segment.CampaignValue] = append(values[segment.CampaignValue], choice); c.Track {
+			values[segment.TrackedValue] = append(values[segment.TrackedValue], choice)
 		}
 	}
 	links, err := tracking.ClickedLinks(r.Context(), h.db, linksOffered)
-	values[contact.LinkValue] = nameChoices(links)
+	values[segment.LinkValue] = nameChoices(links)
 	return values, err
 }
 
 func subjectChoices(r *page.Request, fields contact.FieldSet) []choiceGroup {
-	group := func(label string, subjects ...contact.Subject) choiceGroup {
+	group := func(label string, subjects ...segment.Subject) choiceGroup {
 		g := choiceGroup{Label: r.T(label)}
 		for _, subject := range subjects {
 			g.Choices = append(g.Choices, page.Choice{Value: string(subject), Label: r.T("audience.subject_" + string(subject))})
@@ -172,12 +173,12 @@ func subjectChoices(r *page.Request, fields contact.FieldSet) []choiceGroup {
 	}
 	custom := group("audience.custom_fields")
 	for _, f := range fields {
-		custom.Choices = append(custom.Choices, page.Choice{Value: string(contact.OnField) + ":" + f.Name, Label: f.Name})
+		custom.Choices = append(custom.Choices, page.Choice{Value: string(segment.OnField) + ":" + f.Name, Label: f.Name})
 	}
 	return []choiceGroup{
-		group("audience.contact", contact.OnList, contact.OnTag, contact.OnLanguage, contact.OnEmail,
-			contact.OnFirstName, contact.OnLastName, contact.OnConsented, contact.OnAdded),
+		group("audience.contact", segment.OnList, segment.OnTag, segment.OnLanguage, segment.OnEmail,
+			segment.OnFirstName, segment.OnLastName, segment.OnConsented, segment.OnAdded),
 		custom,
-		group("nav.campaigns", contact.OnSent, contact.OnOpened, contact.OnClicked, contact.OnLink),
+		group("nav.campaigns", segment.OnSent, segment.OnOpened, segment.OnClicked, segment.OnLink),
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"postlane/internal/audience/contact"
 	"postlane/internal/audience/field"
+	"postlane/internal/audience/segment"
 	"postlane/internal/page"
 	"postlane/internal/platform/problem"
 )
@@ -16,37 +17,37 @@ import (
 // rule's own conditions. It sends one "match" for each group, and one "group",
 // "subject", "operator", "kind" and "value" for each condition.
 
-var newCondition = contact.Condition{Subject: contact.OnList, Operator: contact.Is}
+var newCondition = segment.Condition{Subject: segment.OnList, Operator: segment.Is}
 
-func groupsOf(rule contact.Rule) []contact.Group {
-	return append([]contact.Group{{Match: rule.Match, Conditions: rule.Conditions}}, rule.Groups...)
+func groupsOf(rule segment.Rule) []segment.Group {
+	return append([]segment.Group{{Match: rule.Match, Conditions: rule.Conditions}}, rule.Groups...)
 }
 
-func (h handlers) readRule(r *page.Request) (contact.Rule, error) {
+func (h handlers) readRule(r *page.Request) (segment.Rule, error) {
 	groups, err := h.readGroups(r)
 	if err != nil {
-		return contact.Rule{}, err
+		return segment.Rule{}, err
 	}
-	return contact.Rule{Match: groups[0].Match, Conditions: groups[0].Conditions, Groups: groups[1:]}, nil
+	return segment.Rule{Match: groups[0].Match, Conditions: groups[0].Conditions, Groups: groups[1:]}, nil
 }
 
-func (h handlers) readGroups(r *page.Request) (groups []contact.Group, err error) {
+func (h handlers) readGroups(r *page.Request) (groups []segment.Group, err error) {
 	if err := r.ParseForm(); err != nil {
 		return nil, problem.Invalid("", "page.bad_form")
 	}
 	form := r.Form
-	if max(len(form["subject"]), len(form["match"])-1) > contact.MaxConditions {
-		return nil, problem.Invalid("rule", "contact.rule_too_large", "Max", strconv.Itoa(contact.MaxConditions))
+	if max(len(form["subject"]), len(form["match"])-1) > segment.MaxConditions {
+		return nil, problem.Invalid("rule", "contact.rule_too_large", "Max", strconv.Itoa(segment.MaxConditions))
 	}
 	lacks := func(name string) bool { return len(form[name]) != len(form["subject"]) }
 	if len(form["match"]) == 0 || slices.ContainsFunc([]string{"group", "operator", "kind", "value"}, lacks) {
 		return nil, problem.Invalid("", "page.bad_form")
 	}
 	for _, match := range form["match"] {
-		if !slices.Contains(contact.Combinations(), contact.Match(match)) {
+		if !slices.Contains(segment.Combinations(), segment.Match(match)) {
 			return nil, problem.Invalid("rule", "contact.rule_match")
 		}
-		groups = append(groups, contact.Group{Match: contact.Match(match)})
+		groups = append(groups, segment.Group{Match: segment.Match(match)})
 	}
 	fields, err := contact.Fields(r.Context(), h.db)
 	if err != nil {
@@ -59,8 +60,8 @@ func (h handlers) readGroups(r *page.Request) (groups []contact.Group, err error
 			return nil, problem.Invalid("", "page.bad_form")
 		}
 		// Saving must refuse a test that a field has lost since the form was drawn, and not swap it.
-		if operator, _, _ := strings.Cut(form["operator"][i], "@"); r.Method == http.MethodPost && operator != string(c.Operator) && c.Subject == contact.OnField {
-			c.Operator, c.Value = contact.Operator(operator), form["value"][i]
+		if operator, _, _ := strings.Cut(form["operator"][i], "@"); r.Method == http.MethodPost && operator != string(c.Operator) && c.Subject == segment.OnField {
+			c.Operator, c.Value = segment.Operator(operator), form["value"][i]
 		}
 		groups[g].Conditions = append(groups[g].Conditions, c)
 	}
@@ -68,10 +69,10 @@ func (h handlers) readGroups(r *page.Request) (groups []contact.Group, err error
 }
 
 // readCondition drops an operator or a value that no longer suits, after a change of subject.
-func readCondition(fields contact.FieldSet, choice, operator, kind, value string) (c contact.Condition, isKnown bool) {
+func readCondition(fields contact.FieldSet, choice, operator, kind, value string) (c segment.Condition, isKnown bool) {
 	subject, name, _ := strings.Cut(choice, ":")
 	test, _, _ := strings.Cut(operator, "@")
-	c = contact.Condition{Subject: contact.Subject(subject), Field: name, Operator: contact.Operator(test)}
+	c = segment.Condition{Subject: segment.Subject(subject), Field: name, Operator: segment.Operator(test)}
 	f, _ := fields.Named(name)
 	offered := c.Subject.Operators(f.Type)
 	switch {
@@ -89,8 +90,8 @@ func readCondition(fields contact.FieldSet, choice, operator, kind, value string
 	return c, true
 }
 
-func subjectChoice(c contact.Condition) string {
-	if c.Subject == contact.OnField {
+func subjectChoice(c segment.Condition) string {
+	if c.Subject == segment.OnField {
 		return string(c.Subject) + ":" + c.Field
 	}
 	return string(c.Subject)
@@ -98,12 +99,12 @@ func subjectChoice(c contact.Condition) string {
 
 // keptOperator is the option for a stored test that the field's type does not
 // offer, such as "starts with" for a number. It lasts while the subject stays.
-func keptOperator(c contact.Condition) string { return string(c.Operator) + "@" + subjectChoice(c) }
+func keptOperator(c segment.Condition) string { return string(c.Operator) + "@" + subjectChoice(c) }
 
 // edited applies one of the form's buttons: "group", "add G" or "remove G C".
-func edited(groups []contact.Group, button string) []contact.Group {
+func edited(groups []segment.Group, button string) []segment.Group {
 	if button == "group" {
-		return append(groups, contact.Group{Match: contact.Any, Conditions: []contact.Condition{newCondition}})
+		return append(groups, segment.Group{Match: segment.Any, Conditions: []segment.Condition{newCondition}})
 	}
 	for g := range groups {
 		group := &groups[g]

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"postlane/internal/audience/contact"
+	"postlane/internal/audience/segment"
 	"postlane/internal/page"
 	"postlane/internal/platform/problem"
 	"postlane/internal/ui"
@@ -11,12 +12,12 @@ import (
 )
 
 type segmentsView struct {
-	Segments []contact.Segment
+	Segments []segment.Segment
 	Zone     string
 }
 
 func (h handlers) segments(r *page.Request) error {
-	segments, err := contact.Segments(r.Context(), h.db)
+	segments, err := segment.List(r.Context(), h.db)
 	if err != nil {
 		return err
 	}
@@ -28,29 +29,29 @@ func (h handlers) segments(r *page.Request) error {
 }
 
 type segmentView struct {
-	contact.Segment
+	segment.Segment
 	Form ruleForm
 }
 
 func (h handlers) newSegment(r *page.Request) error {
-	blank := contact.Rule{Match: contact.All, Conditions: []contact.Condition{newCondition}}
-	return h.showSegment(r, contact.Segment{Rule: blank})
+	blank := segment.Rule{Match: segment.All, Conditions: []segment.Condition{newCondition}}
+	return h.showSegment(r, segment.Segment{Rule: blank})
 }
 
 func (h handlers) segment(r *page.Request) error {
-	segment, err := contact.GetSegment(r.Context(), h.db, r.ID("id"))
+	saved, err := segment.Get(r.Context(), h.db, r.ID("id"))
 	if err != nil {
 		return err
 	}
-	return h.showSegment(r, segment)
+	return h.showSegment(r, saved)
 }
 
 // showSegment shows what the request holds of the form in place of what is
 // stored. That is how the form's buttons add and remove conditions.
-func (h handlers) showSegment(r *page.Request, segment contact.Segment) (err error) {
-	view, groups := segmentView{Segment: segment}, groupsOf(segment.Rule)
+func (h handlers) showSegment(r *page.Request, saved segment.Segment) (err error) {
+	view, groups := segmentView{Segment: saved}, groupsOf(saved.Rule)
 	if r.Field("match") != "" {
-		view.Name = cmp.Or(r.Field("name"), segment.Name)
+		view.Name = cmp.Or(r.Field("name"), saved.Name)
 		if groups, err = h.readGroups(r); err != nil {
 			return err
 		}
@@ -67,11 +68,11 @@ func (h handlers) createSegment(r *page.Request) error {
 	if err != nil {
 		return err
 	}
-	segment, err := contact.CreateSegment(r.Context(), h.db, r.Field("name"), rule)
+	saved, err := segment.Create(r.Context(), h.db, r.Field("name"), rule)
 	if err != nil {
 		return err
 	}
-	return r.Done(pathOf(segmentsPath, segment.ID), "audience.saved")
+	return r.Done(pathOf(segmentsPath, saved.ID), "audience.saved")
 }
 
 func (h handlers) updateSegment(r *page.Request) error {
@@ -79,11 +80,11 @@ func (h handlers) updateSegment(r *page.Request) error {
 	if err != nil {
 		return err
 	}
-	segment, err := contact.UpdateSegment(r.Context(), h.db, r.ID("id"), r.Field("name"), rule)
+	saved, err := segment.Update(r.Context(), h.db, r.ID("id"), r.Field("name"), rule)
 	if err != nil {
 		return err
 	}
-	return r.Done(pathOf(segmentsPath, segment.ID), "audience.saved")
+	return r.Done(pathOf(segmentsPath, saved.ID), "audience.saved")
 }
 
 func (h handlers) deleteSegment(r *page.Request) error {
@@ -91,7 +92,7 @@ func (h handlers) deleteSegment(r *page.Request) error {
 }
 
 type countView struct {
-	contact.Matches
+	segment.Matches
 	Misfits    []contact.FieldCount
 	Unfinished string // Why the rule cannot be counted yet.
 }
@@ -101,10 +102,10 @@ func (h handlers) countRule(r *page.Request) error {
 	var view countView
 	rule, err := h.readRule(r)
 	if err == nil {
-		view.Matches, err = contact.CountRule(r.Context(), h.db, rule)
+		view.Matches, err = segment.CountRule(r.Context(), h.db, rule)
 	}
 	if err == nil {
-		view.Misfits, err = contact.MisfitsIn(r.Context(), h.db, rule)
+		view.Misfits, err = segment.MisfitsIn(r.Context(), h.db, rule)
 	}
 	if p, ok := problem.As(err); ok {
 		view.Unfinished = p.Text(r.Lang)
@@ -117,11 +118,11 @@ func (h handlers) countRule(r *page.Request) error {
 // countSegment comes after the page that shows it, since a count may take a
 // scan of all contacts.
 func (h handlers) countSegment(r *page.Request) error {
-	segment, err := contact.GetSegment(r.Context(), h.db, r.ID("id"))
+	saved, err := segment.Get(r.Context(), h.db, r.ID("id"))
 	if err != nil {
 		return err
 	}
-	matches, err := contact.CountRule(r.Context(), h.db, segment.Rule)
+	matches, err := segment.CountRule(r.Context(), h.db, saved.Rule)
 	if err != nil {
 		return err
 	}

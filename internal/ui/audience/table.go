@@ -9,6 +9,7 @@ import (
 	"postlane/internal/access/staff"
 	"postlane/internal/audience/contact"
 	"postlane/internal/audience/history"
+	"postlane/internal/audience/segment"
 	"postlane/internal/page"
 )
 
@@ -47,7 +48,7 @@ func filterOf(r *page.Request) contact.Filter {
 		filter.ListID = cmp.Or(r.ID("id"), noSuchID)
 	}
 	if r.Field("segment") != "" {
-		filter.SegmentID = cmp.Or(r.Int("segment"), noSuchID)
+		filter.Within = segment.Members(cmp.Or(r.Int("segment"), noSuchID))
 	}
 	return filter
 }
@@ -105,13 +106,13 @@ func (h handlers) addChoices(r *page.Request, view *tableView) error {
 	if view.Filter.Tag != "" && !slices.Contains(tags, view.Filter.Tag) {
 		tags = append(tags, view.Filter.Tag)
 	}
-	segments, err := contact.Segments(r.Context(), h.db)
+	segments, err := segment.List(r.Context(), h.db)
 	if err != nil {
 		return err
 	}
 	view.Lists, view.Tags = listChoices(lists), nameChoices(tags)
-	for _, segment := range segments {
-		view.Segments = append(view.Segments, page.Choice{Value: text(segment.ID), Label: segment.Name})
+	for _, saved := range segments {
+		view.Segments = append(view.Segments, page.Choice{Value: text(saved.ID), Label: saved.Name})
 	}
 	return nil
 }

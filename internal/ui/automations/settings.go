@@ -5,7 +5,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"postlane/internal/audience/contact"
+	"postlane/internal/audience/segment"
 	"postlane/internal/automation"
 	"postlane/internal/page"
 	"postlane/internal/platform/problem"
@@ -94,11 +94,11 @@ func (h handlers) create(r *page.Request) error {
 	var created automation.Automation
 	err := pgx.BeginFunc(r.Context(), h.db, func(tx pgx.Tx) (err error) {
 		if recipe.Segment != nil && recipe.Plan.Trigger.Type == automation.OnSegment && r.Field("trigger.segment_id") == recipesSegment {
-			segment, err := contact.CreateSegment(r.Context(), tx, recipe.Segment.Name, recipe.Segment.Rule)
+			saved, err := segment.Create(r.Context(), tx, recipe.Segment.Name, recipe.Segment.Rule)
 			if err != nil {
 				return problem.InField("trigger.segment_id", err)
 			}
-			recipe.Plan.Trigger.SegmentID = segment.ID
+			recipe.Plan.Trigger.SegmentID = saved.ID
 		}
 		created, err = h.editor(r).Create(r.Context(), tx, recipe.Plan)
 		return err

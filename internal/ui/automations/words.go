@@ -9,6 +9,7 @@ import (
 
 	"postlane/internal/audience/contact"
 	"postlane/internal/audience/field"
+	"postlane/internal/audience/segment"
 	"postlane/internal/automation"
 	"postlane/internal/page"
 )
@@ -31,12 +32,12 @@ func (h handlers) words(r *page.Request) (w words, err error) {
 	for _, list := range lists {
 		w.Lists = append(w.Lists, page.Choice{Value: text(list.ID), Label: list.Name})
 	}
-	segments, err := contact.Segments(r.Context(), h.db)
+	segments, err := segment.List(r.Context(), h.db)
 	if err != nil {
 		return w, err
 	}
-	for _, segment := range segments {
-		w.Segments = append(w.Segments, page.Choice{Value: text(segment.ID), Label: segment.Name})
+	for _, saved := range segments {
+		w.Segments = append(w.Segments, page.Choice{Value: text(saved.ID), Label: saved.Name})
 	}
 	fields, err := contact.Fields(r.Context(), h.db)
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 	"postlane/internal/access/staff"
 	"postlane/internal/audience/contact"
 	"postlane/internal/audience/field"
+	"postlane/internal/audience/segment"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/campaigntest"
 )
@@ -28,10 +29,10 @@ func TestTheReviewCountsValuesThatItsSegmentsCannotCompare(t *testing.T) {
 	draft := campaigntest.Draft("Reminder", f.List("News", 2))
 	testenv.Must(t, contact.CreateField(t.Context(), s.DB, "total", field.Number))
 	f.Exec(`UPDATE contacts SET fields = '{"total": "n/a"}', meanings = '{"total": ""}' WHERE id = 1`)
-	segment, err := contact.CreateSegment(t.Context(), s.DB, "Paid", contact.Rule{Match: contact.All,
-		Conditions: []contact.Condition{{Subject: contact.OnField, Field: "total", Operator: contact.Greater, Value: "0"}}})
+	saved, err := segment.Create(t.Context(), s.DB, "Paid", segment.Rule{Match: segment.All,
+		Conditions: []segment.Condition{{Subject: segment.OnField, Field: "total", Operator: segment.Greater, Value: "0"}}})
 	testenv.Must(t, err)
-	draft.Audience.ExcludeSegmentIDs = []int64{segment.ID}
+	draft.Audience.ExcludeSegmentIDs = []int64{saved.ID}
 
 	s.As(staff.Editor).Get(path(f.Create(draft), "/review")).Want(http.StatusOK, "1 value of “total” does not fit its type")
 }

@@ -85,16 +85,16 @@ func axis(low, high int64) (bottom, top int64) {
 	}
 }
 
-// segment is one state's part of the bar that shows a campaign's progress.
-type segment struct {
+// barPart is one state's part of the bar that shows a campaign's progress.
+type barPart struct {
 	State    delivery.State
 	Tone     string
 	Count    int64
 	X, Width float64 // In percent.
 }
 
-func segments(counts delivery.Counts, total int64) []segment {
-	parts := []segment{
+func segments(counts delivery.Counts, total int64) []barPart {
+	parts := []barPart{
 		{State: delivery.Sent, Tone: "good", Count: counts.Sent},
 		{State: delivery.Failed, Tone: "bad", Count: counts.Failed},
 		{State: delivery.Skipped, Count: counts.Skipped},

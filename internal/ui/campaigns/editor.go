@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"postlane/internal/audience/contact"
+	"postlane/internal/audience/segment"
 	"postlane/internal/campaign"
 	"postlane/internal/page"
 	"postlane/internal/ui/editor"
@@ -133,9 +134,9 @@ func (h handlers) audienceChoices(r *page.Request, brandID int64) (all audienceC
 			all.Lists = append(all.Lists, choice)
 		}
 	}
-	allSegments, err := contact.Segments(r.Context(), h.db)
-	for _, segment := range allSegments {
-		all.Segments = append(all.Segments, page.Choice{Value: fmt.Sprint(segment.ID), Label: segment.Name})
+	allSegments, err := segment.List(r.Context(), h.db)
+	for _, saved := range allSegments {
+		all.Segments = append(all.Segments, page.Choice{Value: fmt.Sprint(saved.ID), Label: saved.Name})
 	}
 	return all, err
 }

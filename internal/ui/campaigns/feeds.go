@@ -7,6 +7,7 @@ import (
 
 	"postlane/internal/access/staff"
 	"postlane/internal/audience/contact"
+	"postlane/internal/audience/segment"
 	"postlane/internal/campaign"
 	"postlane/internal/campaign/feed"
 	"postlane/internal/page"
@@ -58,7 +59,7 @@ func readFeed(r *page.Request) feed.Settings {
 }
 
 func (h handlers) createFeed(r *page.Request) error {
-	var audience contact.Audience
+	var audience segment.Audience
 	lists, err := contact.Lists(r.Context(), h.db)
 	if err != nil {
 		return err

@@ -5,7 +5,7 @@ import (
 	"io"
 	"mime/multipart"
 
-	"postlane/internal/audience/contact"
+	"postlane/internal/audience/segment"
 	"postlane/internal/campaign"
 	"postlane/internal/page"
 	"postlane/internal/platform/db"
@@ -34,8 +34,8 @@ func readSettings(r *page.Request, d campaign.Draft) campaign.Draft {
 // keep the look that the campaign was sent with.
 func restyles(r *page.Request) bool { return r.Checked("layout_id") }
 
-func readAudience(r *page.Request) contact.Audience {
-	return contact.Audience{
+func readAudience(r *page.Request) segment.Audience {
+	return segment.Audience{
 		ListIDs: r.IDs("list_ids"), SegmentIDs: r.IDs("segment_ids"),
 		ExcludeListIDs: r.IDs("exclude_list_ids"), ExcludeSegmentIDs: r.IDs("exclude_segment_ids"),
 	}

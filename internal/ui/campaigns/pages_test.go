@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"postlane/internal/access/staff"
-	"postlane/internal/audience/contact"
 	"postlane/internal/audience/history"
+	"postlane/internal/audience/segment"
 	"postlane/internal/campaign"
 	"postlane/internal/campaign/newsletter"
 	"postlane/internal/campaign/tracking"
@@ -192,7 +192,7 @@ func readBack(t *testing.T, f campaigntest.Fixture, id int64, readers int) {
 	}
 	testenv.Must(t, tracking.Store(t.Context(), f.DB, visits))
 	f.Exec(`INSERT INTO bounces (mail_id, campaign_id, sent_at, kind, blocked, source, address_key, reason) VALUES ($1, $2, now(), 'hard', false, '', '', '')`, sent[0].ID, id)
-	_, err := contact.Leave(t.Context(), f.DB, sent[0].ContactID, f.Get(id).Audience, history.Cause{Source: history.ByLink, CampaignID: id})
+	_, err := segment.Leave(t.Context(), f.DB, sent[0].ContactID, f.Get(id).Audience, history.Cause{Source: history.ByLink, CampaignID: id})
 	testenv.Must(t, err)
 	f.Drain(f.Worker.Finish)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"postlane/internal/audience/contact"
+	"postlane/internal/audience/segment"
 	"postlane/internal/campaign"
 	"postlane/internal/page"
 	"postlane/internal/platform/email"
@@ -55,7 +56,7 @@ func (h handlers) reader(r *page.Request, c campaign.Campaign) (contact.Contact,
 	if r.URL.Query().Has("reader") || r.PostForm.Has("reader") || len(c.Audience.ListIDs) == 0 {
 		return contact.Contact{}, nil
 	}
-	first, err := contact.Recipients(r.Context(), h.db, contact.Audience{ListIDs: c.Audience.ListIDs}, 0, 1)
+	first, err := segment.Recipients(r.Context(), h.db, segment.Audience{ListIDs: c.Audience.ListIDs}, 0, 1)
 	if err != nil || len(first) == 0 {
 		return contact.Contact{}, err
 	}

@@ -19,7 +19,7 @@ type reportView struct {
 	ArchivePath string
 	Addressees  addressees
 	LocalStart  string // The scheduled time, in its own zone.
-	Segments    []segment
+	Segments    []barPart
 	Chart       *chart
 	Resend      campaign.Campaign // Zero if it has none.
 	Results     *results          // Nil until they are counted.

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"postlane/internal/access/staff"
-	"postlane/internal/audience/contact"
 	"postlane/internal/audience/history"
+	"postlane/internal/audience/segment"
 	"postlane/internal/bounce"
 	"postlane/internal/campaign"
 	"postlane/internal/sending/delivery"
@@ -40,7 +40,7 @@ func TestEveryLinkHasItsRowAndEachFigureItsPeople(t *testing.T) {
 	f.Visit(mails[:3], yesLink, time.Now())
 	f.Visit(mails[3:4], noLink, time.Now())
 	f.Visit(mails[4:5], "", time.Now())
-	_, err := contact.Leave(t.Context(), f.DB, mails[5].ContactID, f.Get(id).Audience, history.Cause{Source: history.ByLink, CampaignID: id})
+	_, err := segment.Leave(t.Context(), f.DB, mails[5].ContactID, f.Get(id).Audience, history.Cause{Source: history.ByLink, CampaignID: id})
 	testenv.Must(t, err)
 	for i, kind := range map[int]bounce.Kind{6: bounce.Soft, 7: bounce.Complaint} {
 		_, err := bounce.Add(t.Context(), f.DB, bounce.Record{MailID: mails[i].ID, CampaignID: id, SentAt: time.Now(), Kind: kind, AddressKey: mails[i].To})

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"postlane/internal/audience/contact"
+	"postlane/internal/audience/segment"
 	"postlane/internal/campaign"
 	"postlane/internal/campaign/feed"
 	"postlane/internal/page"
@@ -43,7 +44,7 @@ type finding struct{ Where, Text, EditPath string }
 
 // reach is who gets a campaign, and when.
 type reach struct {
-	contact.Tally
+	segment.Tally
 	campaign.Forecast
 	ByLanguage, EmptyFields []share
 	Misfits                 []contact.FieldCount // of the fields that its segments compare
@@ -172,7 +173,7 @@ func (h handlers) reach(r *page.Request, c campaign.Campaign, fields []string) (
 	if err != nil || totals.Total() > countedAtOnce && !r.Checked("count") {
 		return nil, err
 	}
-	tally, err := contact.Count(r.Context(), h.db, c.Audience, fields...)
+	tally, err := segment.Count(r.Context(), h.db, c.Audience, fields...)
 	if err != nil {
 		return nil, err
 	}
@@ -198,7 +199,7 @@ func (h handlers) reach(r *page.Request, c campaign.Campaign, fields []string) (
 	return counted, err
 }
 
-func (h handlers) addressees(r *page.Request, audience contact.Audience) (addressees, error) {
+func (h handlers) addressees(r *page.Request, audience segment.Audience) (addressees, error) {
 	all, err := h.audienceChoices(r, audience.BrandID)
 	lists, segments := all.ListsToExclude, all.Segments
 	names := func(choices []page.Choice, ids []int64) (chosen []string) {

@@ -1,4 +1,4 @@
-package contact
+package segment
 
 import (
 	"slices"

@@ -1,4 +1,7 @@
-package contact
+// Package segment says who mail goes to. A Rule selects contacts by what is known
+// of them, a Segment is a rule with a name, and a campaign's Audience combines
+// segments and lists. All become SQL on the tables of package selection.
+package segment
 
 import (
 	"context"
@@ -7,6 +10,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"postlane/internal/audience/contact"
+	"postlane/internal/audience/selection"
 	"postlane/internal/platform/db"
 	"postlane/internal/platform/problem"
 )
@@ -19,19 +24,19 @@ type Segment struct {
 	UpdatedAt time.Time
 }
 
-// CreateSegment adds a segment.
-func CreateSegment(ctx context.Context, q db.Querier, name string, rule Rule) (Segment, error) {
+// Create adds a segment.
+func Create(ctx context.Context, q db.Querier, name string, rule Rule) (Segment, error) {
 	return saveSegment(ctx, q, name, rule, `INSERT INTO segments (name) VALUES ($1) RETURNING id`)
 }
 
-// UpdateSegment replaces a segment's name and rule. Campaigns that have started
+// Update replaces a segment's name and rule. Campaigns that have started
 // keep the rule that they started with.
-func UpdateSegment(ctx context.Context, q db.Querier, id int64, name string, rule Rule) (Segment, error) {
+func Update(ctx context.Context, q db.Querier, id int64, name string, rule Rule) (Segment, error) {
 	return saveSegment(ctx, q, name, rule, `UPDATE segments SET name = $1 WHERE id = $3 AND NOT deleted RETURNING id`, id)
 }
 
 func saveSegment(ctx context.Context, q db.Querier, name string, rule Rule, write string, args ...any) (Segment, error) {
-	name, err := requiredName(name)
+	name, err := contact.CleanName(name)
 	if err != nil {
 		return Segment{}, err
 	}
@@ -67,7 +72,7 @@ func checkRule(ctx context.Context, q db.Querier, rule Rule) (Rule, error) {
 
 // checkNames refuses a list or a field that does not exist.
 func (r Rule) checkNames(ctx context.Context, q db.Querier) error {
-	fields, err := Fields(ctx, q)
+	fields, err := contact.Fields(ctx, q)
 	if err != nil {
 		return err
 	}
@@ -76,12 +81,12 @@ func (r Rule) checkNames(ctx context.Context, q db.Querier) error {
 			return problem.Invalid("rule", "contact.rule_unknown_field", "Name", c.Field)
 		}
 	}
-	return checkLists(ctx, q, "rule", r.namedLists())
+	return contact.CheckLists(ctx, q, "rule", r.namedLists())
 }
 
-// DeleteSegment removes a segment. Its rules stay, for the unsubscribe links of
+// Delete removes a segment. Its rules stay, for the unsubscribe links of
 // the campaigns that used it. Package usage checks that nothing needs it.
-func DeleteSegment(ctx context.Context, q db.Querier, id int64) error {
+func Delete(ctx context.Context, q db.Querier, id int64) error {
 	tag, err := q.Exec(ctx, `UPDATE segments SET deleted = true WHERE id = $1 AND NOT deleted`, id)
 	if err != nil {
 		return fmt.Errorf("delete segment %d: %w", id, err)
@@ -97,13 +102,13 @@ const liveSegments = `
 	LATERAL (SELECT rule, since FROM segment_rules WHERE segment_id = id ORDER BY since DESC LIMIT 1) latest
 	WHERE NOT deleted`
 
-// GetSegment returns the segment with this id.
-func GetSegment(ctx context.Context, q db.Querier, id int64) (Segment, error) {
+// Get returns the segment with this id.
+func Get(ctx context.Context, q db.Querier, id int64) (Segment, error) {
 	return onlySegment(collectSegments(q.Query(ctx, liveSegments+` AND id = $1`, id)))
 }
 
-// Segments returns every segment, by name.
-func Segments(ctx context.Context, q db.Querier) ([]Segment, error) {
+// List returns every segment, by name.
+func List(ctx context.Context, q db.Querier) ([]Segment, error) {
 	return collectSegments(q.Query(ctx, liveSegments+` ORDER BY fold(name), id`))
 }
 
@@ -143,10 +148,25 @@ func rulesAt(ctx context.Context, q db.Querier, ids []int64, at time.Time) ([]Ru
 }
 
 // selection is whoever matches a clean rule now.
-func (r Rule) selection(ctx context.Context, q db.Querier) (selection, error) {
+func (r Rule) selection(ctx context.Context, q db.Querier) (selection.Set, error) {
 	now, err := scopeAt(ctx, q, time.Time{})
-	where := func(p *query) string { return r.sql(p, now) }
-	return selection{from: r.table(), where: where, lists: r.within(), statuses: []Status{Subscribed}}, err
+	s := contact.MembersOf(r.within(), contact.Subscribed)
+	s.From, s.Where = r.table(), func(p *selection.Query) string { return r.sql(p, now) }
+	return s, err
+}
+
+// Members narrows a contact.Filter to a segment. The id 0 narrows nothing.
+func Members(id int64) contact.Selector {
+	if id == 0 {
+		return nil
+	}
+	return func(ctx context.Context, q db.Querier) (selection.Set, error) {
+		segment, err := Get(ctx, q, id)
+		if err != nil {
+			return selection.Set{}, err
+		}
+		return segment.Rule.selection(ctx, q)
+	}
 }
 
 // Matches is the size of a segment.
@@ -164,16 +184,32 @@ func CountRule(ctx context.Context, q db.Querier, rule Rule) (m Matches, err err
 	if err != nil {
 		return m, err
 	}
-	err = s.sum(ctx, q, func(*query) string { return "count(*), count(*) FILTER (WHERE c.reachable)" }, &m.Contacts, &m.Subscribed)
+	err = s.Sum(ctx, q, func(*selection.Query) string { return "count(*), count(*) FILTER (WHERE c.reachable)" }, &m.Contacts, &m.Subscribed)
 	return m, err
 }
 
-// SegmentsInForce returns every segment, and again with an earlier rule if a
+// InForce returns every segment, and again with an earlier rule if a
 // campaign that is on its way started with that one.
-func SegmentsInForce(ctx context.Context, q db.Querier) ([]Segment, error) {
+func InForce(ctx context.Context, q db.Querier) ([]Segment, error) {
 	return collectSegments(q.Query(ctx, liveSegments+`
 		UNION SELECT s.id, s.name, rule, since
 		FROM campaigns c JOIN segments s ON s.id = ANY (c.segment_ids || c.exclude_segment_ids),
 		LATERAL (SELECT rule, since FROM segment_rules WHERE segment_id = s.id AND since <= c.started_at ORDER BY since DESC LIMIT 1) kept
 		WHERE c.status IN ('sending', 'paused') ORDER BY name, id`))
+}
+
+// TestsTag reports whether a condition of the rule is about this tag, as a
+// segment compares them: whatever their case and accents.
+func (r Rule) TestsTag(ctx context.Context, q db.Querier, tag string) (tests bool, err error) {
+	var named []string
+	for _, c := range r.AllConditions() {
+		if c.Subject == OnTag {
+			named = append(named, c.Value)
+		}
+	}
+	err = q.QueryRow(ctx, `SELECT EXISTS (SELECT FROM unnest($1::text[]) named WHERE fold(named) = fold($2))`, named, tag).Scan(&tests)
+	if err != nil {
+		return false, fmt.Errorf("compare tags: %w", err)
+	}
+	return tests, nil
 }

@@ -1,4 +1,4 @@
-package contact
+package segment
 
 import (
 	"context"
@@ -7,6 +7,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"postlane/internal/audience/contact"
+	"postlane/internal/audience/selection"
 	"postlane/internal/platform/db"
 )
 
@@ -27,17 +29,17 @@ func Dated(listID int64, field string, day time.Time, yearly bool) Subscribers {
 	return Subscribers{ListID: listID, Rule: &Rule{Match: All, Conditions: []Condition{c}}, today: day}
 }
 
-func (s Subscribers) selection(ctx context.Context, q db.Querier) (_ selection, err error) {
+func (s Subscribers) selection(ctx context.Context, q db.Querier) (_ selection.Set, err error) {
 	list := circle{lists: []int64{s.ListID}}
-	chosen := list.selection(Subscribed)
-	if chosen.where = list.reaches; s.Rule == nil {
+	chosen := list.selection(contact.Subscribed)
+	if chosen.Where = list.reaches; s.Rule == nil {
 		return chosen, nil
 	}
 	now, err := scopeAt(ctx, q, time.Time{})
 	if err == nil && !s.today.IsZero() {
 		now.now = time.Date(s.today.Year(), s.today.Month(), s.today.Day(), 12, 0, 0, 0, now.now.Location())
 	}
-	chosen.where = func(p *query) string { return list.reaches(p) + " AND " + s.Rule.sql(p, now) }
+	chosen.Where = func(p *selection.Query) string { return list.reaches(p) + " AND " + s.Rule.sql(p, now) }
 	return chosen, err
 }
 
@@ -48,11 +50,11 @@ func (s Subscribers) Among(ctx context.Context, q db.Querier, ids []int64) (map[
 	if err != nil || len(ids) == 0 {
 		return addresses, err
 	}
-	p := over(ids...)
+	p := selection.Over(ids...)
 	sql := `SELECT id, email FROM contacts WHERE id = ANY (ARRAY(
-		SELECT c.id FROM contact_facts c WHERE c.id = ANY (` + p.ids(ids) + `) AND ` + chosen.where(p) + `))`
+		SELECT c.id FROM contact_facts c WHERE c.id = ANY (` + p.IDs(ids) + `) AND ` + chosen.Where(p) + `))`
 	var r Recipient
-	rows, _ := q.Query(ctx, sql, p.args...)
+	rows, _ := q.Query(ctx, sql, p.Args...)
 	_, err = pgx.ForEachRow(rows, []any{&r.ID, &r.Email}, func() error {
 		addresses[r.ID] = r.Email
 		return nil
@@ -65,17 +67,17 @@ func (s Subscribers) Among(ctx context.Context, q db.Querier, ids []int64) (map[
 
 // Each hands the ids of all the subscribers to use, in rising order and a batch at a time.
 func (s Subscribers) Each(ctx context.Context, q db.Querier, use func(ids []int64) error) error {
-	const batch = 5 * BatchSize
+	const batch = 5 * contact.BatchSize
 	chosen, err := s.selection(ctx, q)
 	if err != nil {
 		return err
 	}
-	last, err := lastID(ctx, q)
+	last, err := selection.LastID(ctx, q)
 	for first := int64(1); err == nil && first <= last; first += batch {
-		p, from := chosen.query(first, min(first+batch-1, last))
-		sql := `SELECT ARRAY(SELECT c.id ` + from + ` AND c.id BETWEEN ` + p.add(p.first, "bigint") + ` AND ` + p.add(p.last, "bigint") + ` ORDER BY c.id)`
+		p, from := chosen.Query(first, min(first+batch-1, last))
+		sql := `SELECT ARRAY(SELECT c.id ` + from + ` AND c.id BETWEEN ` + p.Add(p.First, "bigint") + ` AND ` + p.Add(p.Last, "bigint") + ` ORDER BY c.id)`
 		var ids []int64
-		if err := q.QueryRow(ctx, sql, p.args...).Scan(&ids); err != nil {
+		if err := q.QueryRow(ctx, sql, p.Args...).Scan(&ids); err != nil {
 			return fmt.Errorf("list subscribers: %w", err)
 		}
 		if len(ids) > 0 {

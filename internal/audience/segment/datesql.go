@@ -1,7 +1,9 @@
-package contact
+package segment
 
 import (
 	"time"
+
+	"postlane/internal/audience/selection"
 )
 
 // Period is the value of an Anniversary condition.
@@ -78,7 +80,7 @@ func anniversaries(from, until time.Time) (days []time.Time) {
 }
 
 // instantSQL is for a column of times, whose days start in the installation's zone.
-func (c Condition) instantSQL(p *query, s scope, column string) string {
+func (c Condition) instantSQL(p *selection.Query, s scope, column string) string {
 	switch c.Operator {
 	case Empty:
 		return column + " IS NULL"
@@ -103,14 +105,14 @@ func startOf(day time.Time, zone *time.Location) time.Time {
 	return start
 }
 
-func (c Condition) daysAgoSQL(p *query, s scope) string {
-	return p.add(s.now.AddDate(0, 0, -int(c.integer())), "timestamptz")
+func (c Condition) daysAgoSQL(p *selection.Query, s scope) string {
+	return p.Add(s.now.AddDate(0, 0, -int(c.integer())), "timestamptz")
 }
 
 // betweenSQL holds from the first of each pair of bounds until the second.
-func betweenSQL[Bound float64 | time.Time](p *query, value string, bounds []Bound, sqlType string) string {
+func betweenSQL[Bound float64 | time.Time](p *selection.Query, value string, bounds []Bound, sqlType string) string {
 	if len(bounds) == 2 {
-		return value + " >= " + p.add(bounds[0], sqlType) + " AND " + value + " < " + p.add(bounds[1], sqlType)
+		return value + " >= " + p.Add(bounds[0], sqlType) + " AND " + value + " < " + p.Add(bounds[1], sqlType)
 	}
-	return "width_bucket(" + value + ", " + p.add(bounds, sqlType+"[]") + ") % 2 = 1"
+	return "width_bucket(" + value + ", " + p.Add(bounds, sqlType+"[]") + ") % 2 = 1"
 }

@@ -1,4 +1,4 @@
-package contact_test
+package segment_test
 
 import (
 	"fmt"
@@ -12,6 +12,7 @@ import (
 
 	"postlane/internal/audience/contact"
 	"postlane/internal/audience/field"
+	"postlane/internal/audience/segment"
 	"postlane/internal/audience/suppression"
 	"postlane/internal/campaign"
 	"postlane/internal/platform/locale"
@@ -69,7 +70,7 @@ func day(fromToday int, layout string) string {
 
 func fold(text string) string { return folded.Replace(strings.ToLower(text)) }
 
-func (p person) meets(match contact.Match, conditions []contact.Condition, groups []contact.Group) truth {
+func (p person) meets(match segment.Match, conditions []segment.Condition, groups []segment.Group) truth {
 	var parts []truth
 	for _, c := range conditions {
 		parts = append(parts, p.holds(c))
@@ -77,47 +78,47 @@ func (p person) meets(match contact.Match, conditions []contact.Condition, group
 	for _, group := range groups {
 		parts = append(parts, p.meets(group.Match, group.Conditions, nil))
 	}
-	return map[contact.Match]truth{contact.All: slices.Min(parts), contact.Any: slices.Max(parts), contact.None: yes - slices.Max(parts)}[match]
+	return map[segment.Match]truth{segment.All: slices.Min(parts), segment.Any: slices.Max(parts), segment.None: yes - slices.Max(parts)}[match]
 }
 
-func (p person) holds(c contact.Condition) truth {
+func (p person) holds(c segment.Condition) truth {
 	if plain := strings.NewReplacer("_not", "", "not_", "").Replace(string(c.Operator)); plain != string(c.Operator) {
-		c.Operator = contact.Operator(plain)
+		c.Operator = segment.Operator(plain)
 		return yes - p.holds(c)
 	}
 	n, _ := strconv.Atoi(c.Value)
 	switch c.Subject {
-	case contact.OnList:
+	case segment.OnList:
 		return truthOf(p.StatusOn(int64(n)) == contact.Subscribed)
-	case contact.OnTag:
+	case segment.OnTag:
 		return truthOf(slices.ContainsFunc(p.Tags, func(tag string) bool { return fold(tag) == fold(c.Value) }))
-	case contact.OnSent, contact.OnOpened, contact.OnClicked, contact.OnLink:
+	case segment.OnSent, segment.OnOpened, segment.OnClicked, segment.OnLink:
 		return p.did(c, n)
-	case contact.OnAdded:
+	case segment.OnAdded:
 		return truthOf(comparesTime(p.CreatedAt, c))
-	case contact.OnConsented:
-		return truthOf(p.ConsentedAt.IsZero() == (c.Operator == contact.Empty) && (p.ConsentedAt.IsZero() || comparesTime(p.ConsentedAt, c)))
+	case segment.OnConsented:
+		return truthOf(p.ConsentedAt.IsZero() == (c.Operator == segment.Empty) && (p.ConsentedAt.IsZero() || comparesTime(p.ConsentedAt, c)))
 	default:
-		texts := map[contact.Subject]string{contact.OnEmail: p.Email, contact.OnFirstName: p.FirstName, contact.OnLastName: p.LastName,
-			contact.OnLanguage: string(p.Language), contact.OnField: p.Fields[c.Field]}
+		texts := map[segment.Subject]string{segment.OnEmail: p.Email, segment.OnFirstName: p.FirstName, segment.OnLastName: p.LastName,
+			segment.OnLanguage: string(p.Language), segment.OnField: p.Fields[c.Field]}
 		return truthOf(compares(texts[c.Subject], c))
 	}
 }
 
 // did is unknown for someone who had no chance to do it.
-func (p person) did(c contact.Condition, n int) truth {
+func (p person) did(c segment.Condition, n int) truth {
 	isMeant := func(v visit) bool {
-		if c.Subject == contact.OnLink {
+		if c.Subject == segment.OnLink {
 			return v.campaign == 1
 		}
-		return c.Operator == contact.Is && v.campaign == n || c.Operator == contact.Within && v.daysAgo < n
+		return c.Operator == segment.Is && v.campaign == n || c.Operator == segment.Within && v.daysAgo < n
 	}
 	switch {
-	case c.Subject == contact.OnSent:
+	case c.Subject == segment.OnSent:
 		return truthOf(slices.ContainsFunc(p.mails, isMeant))
 	case p.TrackingRefused:
 		return unknown
-	case slices.ContainsFunc(p.visits, func(v visit) bool { return isMeant(v) && (v.clicked || c.Subject == contact.OnOpened) }):
+	case slices.ContainsFunc(p.visits, func(v visit) bool { return isMeant(v) && (v.clicked || c.Subject == segment.OnOpened) }):
 		return yes
 	case slices.ContainsFunc(p.mails, func(v visit) bool { return isMeant(v) && v.campaign != 3 }):
 		return no
@@ -125,54 +126,54 @@ func (p person) did(c contact.Condition, n int) truth {
 	return unknown
 }
 
-func comparesTime(at time.Time, c contact.Condition) bool {
+func comparesTime(at time.Time, c segment.Condition) bool {
 	n, _ := strconv.Atoi(c.Value)
 	isRecent, day := time.Since(at) < time.Duration(n)*24*time.Hour, at.UTC().Format(time.DateOnly)
-	return map[contact.Operator]bool{contact.Within: isRecent, contact.OlderThan: !isRecent,
-		contact.Is: day == c.Value, contact.After: day > c.Value, contact.Before: day < c.Value}[c.Operator]
+	return map[segment.Operator]bool{segment.Within: isRecent, segment.OlderThan: !isRecent,
+		segment.Is: day == c.Value, segment.After: day > c.Value, segment.Before: day < c.Value}[c.Operator]
 }
 
-func compares(text string, c contact.Condition) bool {
+func compares(text string, c segment.Condition) bool {
 	value, fits := meanings[c.Field][text]
 	limit, isTyped := meanings[c.Field][c.Value]
 	days, _ := strconv.ParseFloat(c.Value, 64)
-	return map[contact.Operator]bool{
-		contact.Is: fold(text) == fold(c.Value) || fits && isTyped && value == limit, contact.Empty: text == "", contact.Misfit: text != "" && !fits,
-		contact.Contains:   strings.Contains(fold(text), fold(c.Value)),
-		contact.StartsWith: strings.HasPrefix(fold(text), fold(c.Value)),
-		contact.EndsWith:   strings.HasSuffix(fold(text), fold(c.Value)),
-		contact.Greater:    fits && value > limit, contact.AtLeast: fits && value >= limit, contact.OtherThan: fits && value != limit,
-		contact.Less: fits && value < limit, contact.AtMost: fits && value <= limit,
-		contact.After: fits && value > limit, contact.Before: fits && value < limit,
-		contact.Within: fits && -days <= value && value <= 0, contact.OlderThan: fits && value < -days,
-		contact.WithinNext: fits && 0 <= value && value <= days,
+	return map[segment.Operator]bool{
+		segment.Is: fold(text) == fold(c.Value) || fits && isTyped && value == limit, segment.Empty: text == "", segment.Misfit: text != "" && !fits,
+		segment.Contains:   strings.Contains(fold(text), fold(c.Value)),
+		segment.StartsWith: strings.HasPrefix(fold(text), fold(c.Value)),
+		segment.EndsWith:   strings.HasSuffix(fold(text), fold(c.Value)),
+		segment.Greater:    fits && value > limit, segment.AtLeast: fits && value >= limit, segment.OtherThan: fits && value != limit,
+		segment.Less: fits && value < limit, segment.AtMost: fits && value <= limit,
+		segment.After: fits && value > limit, segment.Before: fits && value < limit,
+		segment.Within: fits && -days <= value && value <= 0, segment.OlderThan: fits && value < -days,
+		segment.WithinNext: fits && 0 <= value && value <= days,
 	}[c.Operator] // Nothing here is a year old, so nothing has an anniversary.
 }
 
-func randomConditions(random *rand.Rand) (conditions []contact.Condition) {
+func randomConditions(random *rand.Rand) (conditions []segment.Condition) {
 	for range 1 + random.IntN(3) {
-		c := contact.Condition{Subject: pick(random, append(contact.Subjects(), contact.OnList, contact.OnField, contact.OnField, contact.OnField)...)}
-		if c.Subject == contact.OnField {
+		c := segment.Condition{Subject: pick(random, append(segment.Subjects(), segment.OnList, segment.OnField, segment.OnField, segment.OnField)...)}
+		if c.Subject == segment.OnField {
 			c.Field = pick(random, "note", "total", "renewal", "trial")
 		}
 		c.Operator = pick(random, c.Subject.Operators(types[c.Field])...)
-		c.Value = pick(random, map[contact.ValueKind][]string{
-			contact.NoValue: {""}, contact.TextValue: append([]string{"%", "_", `\`, "1"}, words...), contact.TagValue: {"vip", "ZOE", "none"},
-			contact.LanguageValue: {"fr", "de"}, contact.NumberValue: {"9", "9.5", "-4"}, contact.DaysValue: {"2", "5"},
-			contact.DateValue: {day(-2, time.DateOnly), day(-3, time.DateOnly), day(7, time.DateOnly)}, contact.PeriodValue: {"tomorrow"},
-			contact.BooleanValue: {"true", "false"}, contact.ListValue: {"1", "2", "3"}, contact.CampaignValue: {"1", "2", "3"},
-			contact.TrackedValue: {"1", "2", "3"}, contact.LinkValue: {link},
+		c.Value = pick(random, map[segment.ValueKind][]string{
+			segment.NoValue: {""}, segment.TextValue: append([]string{"%", "_", `\`, "1"}, words...), segment.TagValue: {"vip", "ZOE", "none"},
+			segment.LanguageValue: {"fr", "de"}, segment.NumberValue: {"9", "9.5", "-4"}, segment.DaysValue: {"2", "5"},
+			segment.DateValue: {day(-2, time.DateOnly), day(-3, time.DateOnly), day(7, time.DateOnly)}, segment.PeriodValue: {"tomorrow"},
+			segment.BooleanValue: {"true", "false"}, segment.ListValue: {"1", "2", "3"}, segment.CampaignValue: {"1", "2", "3"},
+			segment.TrackedValue: {"1", "2", "3"}, segment.LinkValue: {link},
 		}[c.Takes(types[c.Field])]...)
 		conditions = append(conditions, c)
 	}
 	return conditions
 }
 
-func randomRule(random *rand.Rand) contact.Rule {
-	matches := contact.Combinations()
-	rule := contact.Rule{Match: pick(random, matches...), Conditions: randomConditions(random)}
+func randomRule(random *rand.Rand) segment.Rule {
+	matches := segment.Combinations()
+	rule := segment.Rule{Match: pick(random, matches...), Conditions: randomConditions(random)}
 	for range pick(random, 0, 0, 0, 1, 2) {
-		rule.Groups = append(rule.Groups, contact.Group{Match: pick(random, matches...), Conditions: randomConditions(random)})
+		rule.Groups = append(rule.Groups, segment.Group{Match: pick(random, matches...), Conditions: randomConditions(random)})
 	}
 	return rule
 }
@@ -183,18 +184,18 @@ func (f fixture) randomPerson(random *rand.Rand, name string) (p person) {
 	for _, name := range []string{"total", "renewal", "trial"} {
 		fields[name] = pick(random, append(slices.Sorted(maps.Keys(meanings[name])), "", "n/a")...)
 	}
-	id := f.add(name, contact.Profile{FirstName: word(), LastName: word(), Language: pick[locale.Lang](random, "", "fr", "de"),
+	id := f.Add(name, contact.Profile{FirstName: word(), LastName: word(), Language: pick[locale.Lang](random, "", "fr", "de"),
 		Fields: fields, Tags: []string{pick(random, "", "VIP", "vip, Zoë")}, TrackingRefused: random.IntN(6) == 0},
 		pick(random, nil, ids(1), ids(2), ids(1, 2), ids(2, 3), ids(1, 2, 3))...)
 	switch random.IntN(8) {
 	case 0, 1:
-		f.leave(name, 1+random.Int64N(3))
+		f.Leave(name, 1+random.Int64N(3))
 	case 2:
-		f.suppress(name, pick(random, suppression.Bounced, suppression.Manual))
+		f.Suppress(name, pick(random, suppression.Bounced, suppression.Manual))
 	}
 	// Half a day keeps each time clear of the edge of "the last so many days".
 	ago := func(days int) time.Time { return time.Now().Add(-time.Duration(24*days+12) * time.Hour) }
-	must(f.db.Exec(f.ctx, `UPDATE contacts SET created_at = $2, consented_at = CASE WHEN consented_at IS NOT NULL THEN $3::timestamptz END WHERE id = $1`,
+	must(f.DB.Exec(f.Context(), `UPDATE contacts SET created_at = $2, consented_at = CASE WHEN consented_at IS NOT NULL THEN $3::timestamptz END WHERE id = $1`,
 		id, ago(random.IntN(7)), ago(random.IntN(7))))
 	for _, campaign := range pick(random, nil, []int{1}, []int{2, 3}, []int{1, 2}, []int{3}) {
 		v := visit{campaign, random.IntN(7), random.IntN(2) == 0}
@@ -204,39 +205,39 @@ func (f fixture) randomPerson(random *rand.Rand, name string) (p person) {
 			continue
 		}
 		p.visits = append(p.visits, v)
-		must(f.db.Exec(f.ctx, `
+		must(f.DB.Exec(f.Context(), `
 			INSERT INTO activity (campaign_id, contact_id, url, first_at, last_at, times)
 			SELECT $1, $2, url, $3, $3, 1 FROM unnest(ARRAY['', 'https://example.com/' || $1::bigint]) url WHERE url = '' OR $4`,
 			v.campaign, id, ago(v.daysAgo), v.clicked))
 	}
-	p.Contact = f.get(name)
+	p.Contact = f.Get(name)
 	return p
 }
 
 func (f fixture) campaign(track bool) int64 {
 	text := document.Of(document.Variant{Language: "en", Format: "text"})
-	return must(campaign.Create(f.ctx, f.db, campaign.Draft{Name: "News", Document: text, Track: track})).ID
+	return must(campaign.Create(f.Context(), f.DB, campaign.Draft{Name: "News", Document: text, Track: track})).ID
 }
 
 // mail records a campaign's mail to each contact as sent at that time.
 func (f fixture) mail(campaignID int64, at time.Time, contactIDs ...int64) {
-	must(f.db.Exec(f.ctx, `
+	must(f.DB.Exec(f.Context(), `
 		INSERT INTO deliveries (stream_id, contact_id, priority, kind, address) SELECT $1, unnest($2::bigint[]), 0, 'newsletter', ''`,
 		campaignID, contactIDs))
-	must(f.db.Exec(f.ctx, `UPDATE deliveries SET state = 'sent', finished_at = $1 WHERE state = 'waiting'`, at))
+	must(f.DB.Exec(f.Context(), `UPDATE deliveries SET state = 'sent', finished_at = $1 WHERE state = 'waiting'`, at))
 }
 
 func TestSegmentsAgreeWithTheModel(t *testing.T) {
 	f := newFixture(t)
 	random := rand.New(rand.NewPCG(5, 8))
-	wantAll(t, "lists", ids(f.list("A"), f.list("B"), f.list("C")), 1, 2, 3)
+	wantAll(t, "lists", ids(f.List("A"), f.List("B"), f.List("C")), 1, 2, 3)
 	wantAll(t, "campaigns", ids(f.campaign(true), f.campaign(true), f.campaign(false)), 1, 2, 3)
-	must(f.db.Exec(f.ctx, `INSERT INTO activity_totals (campaign_id, url, readers, times) VALUES (1, $1, 1, 1)`, link))
+	must(f.DB.Exec(f.Context(), `INSERT INTO activity_totals (campaign_id, url, readers, times) VALUES (1, $1, 1, 1)`, link))
 	for _, name := range slices.Sorted(maps.Keys(types)) {
-		testenv.Must(t, contact.SetFieldFormat(f.ctx, f.db, name, field.Format{Type: types[name]}))
+		testenv.Must(t, segment.SetFieldFormat(f.Context(), f.DB, name, field.Format{Type: types[name]}))
 	}
 	// Their ids then lie on both sides of the edge of a block of sent mail.
-	must(f.db.Exec(f.ctx, `SELECT setval('contacts_id_seq', 4070)`))
+	must(f.DB.Exec(f.Context(), `SELECT setval('contacts_id_seq', 4070)`))
 	people := make([]person, 50)
 	for i := range people {
 		people[i] = f.randomPerson(random, fmt.Sprint("p", i))
@@ -244,11 +245,11 @@ func TestSegmentsAgreeWithTheModel(t *testing.T) {
 	var telling int
 	for range 150 {
 		rule, barred := randomRule(random), randomRule(random)
-		audience := contact.Audience{
-			ListIDs: pick(random, nil, nil, ids(3)), SegmentIDs: ids(must(contact.CreateSegment(f.ctx, f.db, "In", rule)).ID),
+		audience := segment.Audience{
+			ListIDs: pick(random, nil, nil, ids(3)), SegmentIDs: ids(must(segment.Create(f.Context(), f.DB, "In", rule)).ID),
 		}
 		if random.IntN(3) == 0 {
-			audience.ExcludeSegmentIDs = ids(must(contact.CreateSegment(f.ctx, f.db, "Out", barred)).ID)
+			audience.ExcludeSegmentIDs = ids(must(segment.Create(f.Context(), f.DB, "Out", barred)).ID)
 		}
 		var matches int64
 		var recipients []string
@@ -267,12 +268,12 @@ func TestSegmentsAgreeWithTheModel(t *testing.T) {
 			}
 		}
 		what := fmt.Sprintf("%+v in %+v", rule, audience)
-		want(t, "matches of "+what, must(contact.CountRule(f.ctx, f.db, rule)).Contacts, matches)
-		want(t, "tally of "+what, must(contact.Count(f.ctx, f.db, audience)).Recipients, int64(len(recipients)))
-		want(t, "recipients of "+what, f.recipients(audience), strings.Join(recipients, " "))
+		want(t, "matches of "+what, must(segment.CountRule(f.Context(), f.DB, rule)).Contacts, matches)
+		want(t, "tally of "+what, must(segment.Count(f.Context(), f.DB, audience)).Recipients, int64(len(recipients)))
+		want(t, "recipients of "+what, f.Recipients(audience), strings.Join(recipients, " "))
 		audience.AsOf = time.Now()
-		want(t, "recipients, once started, of "+what, f.recipients(audience), strings.Join(recipients, " "))
-		readers := must(contact.Readers(f.ctx, f.db, audience, everyone))
+		want(t, "recipients, once started, of "+what, f.Recipients(audience), strings.Join(recipients, " "))
+		readers := must(segment.Readers(f.Context(), f.DB, audience, everyone))
 		wantAll(t, "readers of "+what, slices.DeleteFunc(everyone, func(id int64) bool { return !readers[id].Allowed }), reachable...)
 		if 0 < matches && matches < int64(len(people)) {
 			telling++

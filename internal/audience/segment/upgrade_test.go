@@ -1,4 +1,4 @@
-package contact_test
+package segment_test
 
 import (
 	"testing"
@@ -6,7 +6,9 @@ import (
 
 	"postlane/internal/audience/contact"
 	"postlane/internal/audience/field"
+	"postlane/internal/audience/segment"
 	"postlane/internal/testenv"
+	"postlane/internal/testenv/contacttest"
 )
 
 const dataOfSchema13 = `
@@ -41,20 +43,20 @@ const dataOfSchema13 = `
 
 func TestSegmentsAndValuesOfSchema13KeepTheirMeaning(t *testing.T) {
 	t.Parallel()
-	f := fixture{t, t.Context(), testenv.Upgraded(t, 13, dataOfSchema13)}
+	f := fixture{contacttest.Fixture{T: t, DB: testenv.Upgraded(t, 13, dataOfSchema13)}}
 
 	for i, names := range []string{"ana bo di", "ana", "cy", "bo", "ana", "bo", "ana", "bo", "ana", "ana", "ana", "bo"} {
-		segment := must(contact.GetSegment(f.ctx, f.db, int64(i+1)))
-		want(t, segment.Rule.AllConditions()[0].Field, f.recipients(contact.Audience{SegmentIDs: ids(segment.ID)}), names)
+		saved := must(segment.Get(f.Context(), f.DB, int64(i+1)))
+		want(t, saved.Rule.AllConditions()[0].Field, f.Recipients(segment.Audience{SegmentIDs: ids(saved.ID)}), names)
 	}
 	wantAll(t, "types", f.types(), "total number", "joined date", "trial text", "either number", "city text")
-	ana := f.get("ana")
+	ana := f.Get("ana")
 	want(t, "a date", contact.FieldValue("joined", ana.Fields, ana.Meanings),
 		any(field.Value{Text: "2026-03-01 23:30:00 +0100", Meaning: "2026-03-01T23:30:00+01:00"}))
 	want(t, "text", contact.FieldValue("trial", ana.Fields, ana.Meanings), any("false"))
 	want(t, "consent", ana.ConsentedAt.UTC().Format(time.DateOnly), "2019-05-01")
-	wantAll(t, "search", f.found(contact.Filter{Text: "lecoeur"}, "", 5), "ana")
+	wantAll(t, "search", f.Found(contact.Filter{Text: "lecoeur"}, "", 5), "ana")
 
-	testenv.Must(t, contact.SetFieldFormat(f.ctx, f.db, "joined", field.Format{Type: field.Date}))
-	want(t, "after reading the dates again", f.recipients(contact.Audience{SegmentIDs: ids(5)}), "ana cy")
+	testenv.Must(t, segment.SetFieldFormat(f.Context(), f.DB, "joined", field.Format{Type: field.Date}))
+	want(t, "after reading the dates again", f.Recipients(segment.Audience{SegmentIDs: ids(5)}), "ana cy")
 }

@@ -1,4 +1,4 @@
-package contact
+package selection
 
 import (
 	"context"
@@ -17,7 +17,7 @@ import (
 // largeTable is the number of pages from which a scan is split in two.
 const largeTable = 64
 
-// scan runs an aggregating query over the whole selection. Build makes it from
+// Scan runs an aggregating query over the whole selection. Build makes it from
 // the FROM and WHERE clauses, and read takes its rows.
 //
 // On a pool, two connections each scan half of a large table, and read is called
@@ -25,22 +25,22 @@ const largeTable = 64
 // workers, which must start and map their memory each time. A contact who
 // changes at that instant may be in both halves or in neither; a transaction
 // gets one exact scan.
-func (s selection) scan(ctx context.Context, q db.Querier, build func(from string, p *query) string, read func(pgx.Rows) error) error {
+func (s Set) Scan(ctx context.Context, q db.Querier, build func(from string, p *Query) string, read func(pgx.Rows) error) error {
 	var last, pages int64
 	var areFew bool
 	err := q.QueryRow(ctx, `
 		SELECT (SELECT coalesce(max(id), 0) FROM contacts), pg_relation_size($3::text::regclass) / current_setting('block_size')::int,
 		       coalesce(16 * sum(contacts) FILTER (WHERE list_id = ANY ($1) AND status = ANY ($2))
 		                   < sum(contacts) FILTER (WHERE list_id = 0), true)
-		FROM list_counts`, s.lists, s.statuses, string(s.table())).Scan(&last, &pages, &areFew)
+		FROM list_counts`, s.Lists, s.Statuses, string(s.table())).Scan(&last, &pages, &areFew)
 	if err != nil {
 		return fmt.Errorf("read the lists' sizes: %w", err)
 	}
 	// With less memory, activity is looked up for each contact instead of hashed once.
 	settings, parts := "SET LOCAL work_mem = '64MB'", []string{"true"}
-	p, from := s.query(0, last)
+	p, from := s.Query(0, last)
 	switch _, isPool := q.(*pgxpool.Pool); {
-	case s.lists != nil && areFew:
+	case s.Lists != nil && areFew:
 		parts = []string{s.members(p, "")}
 	case isPool && pages >= largeTable && !strings.Contains(from, "EXISTS"): // Each half would repeat a join's other side.
 		middle := "'(" + strconv.FormatInt(pages/2, 10) + ",0)'"
@@ -57,7 +57,7 @@ func (s selection) scan(ctx context.Context, q db.Querier, build func(from strin
 				if _, err := tx.Exec(ctx, settings); err != nil {
 					return err
 				}
-				rows, _ := tx.Query(ctx, strings.Replace(sql, part, condition, 1), p.args...)
+				rows, _ := tx.Query(ctx, strings.Replace(sql, part, condition, 1), p.Args...)
 				defer rows.Close()
 				reading.Lock()
 				defer reading.Unlock()
@@ -71,14 +71,32 @@ func (s selection) scan(ctx context.Context, q db.Querier, build func(from strin
 	return nil
 }
 
-// sum is scan for a list of counts, which it adds to totals.
-func (s selection) sum(ctx context.Context, q db.Querier, counts func(*query) string, totals ...*int64) error {
-	build := func(from string, p *query) string { return "SELECT ARRAY[" + counts(p) + "] " + from }
-	return s.scan(ctx, q, build, func(rows pgx.Rows) error {
+// Sum is Scan for a list of counts, which it adds to totals.
+func (s Set) Sum(ctx context.Context, q db.Querier, counts func(*Query) string, totals ...*int64) error {
+	build := func(from string, p *Query) string { return "SELECT ARRAY[" + counts(p) + "] " + from }
+	return s.Scan(ctx, q, build, func(rows pgx.Rows) error {
 		counted, err := pgx.CollectOneRow(rows, pgx.RowTo[[]int64])
 		for i, count := range counted {
 			*totals[i] += count
 		}
 		return err
 	})
+}
+
+// IsCommon looks at a few stretches of contacts, to spare gathering ids that
+// would be too many to use.
+func (s Set) IsCommon(ctx context.Context, q db.Querier) (isCommon bool, err error) {
+	const stretch = 400
+	last, err := LastID(ctx, q)
+	if err != nil || last < 10*Few {
+		return false, err
+	}
+	p, from := s.Query(0, last)
+	err = q.QueryRow(ctx, `
+		SELECT bool_and(EXISTS (SELECT `+from+` AND c.id BETWEEN start AND start + `+p.Add(stretch, "bigint")+` OFFSET 5))
+		FROM unnest(`+p.IDs([]int64{1, last / 3, 2 * last / 3, last - stretch})+`) start`, p.Args...).Scan(&isCommon)
+	if err != nil {
+		return false, fmt.Errorf("sample contacts: %w", err)
+	}
+	return isCommon, nil
 }

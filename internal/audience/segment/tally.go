@@ -1,4 +1,4 @@
-package contact
+package segment
 
 import (
 	"context"
@@ -6,6 +6,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"postlane/internal/audience/contact"
+	"postlane/internal/audience/selection"
 	"postlane/internal/platform/db"
 	"postlane/internal/platform/locale"
 )
@@ -37,13 +39,13 @@ func Count(ctx context.Context, q db.Querier, audience Audience, fields ...strin
 	if err != nil {
 		return Tally{}, err
 	}
-	s := included.selection(Statuses()...)
-	s.where = func(p *query) string { return audience.narrow(p, included.holds(p)) }
-	known, err := Fields(ctx, q)
+	s := included.selection(contact.Statuses()...)
+	s.Where = func(p *selection.Query) string { return audience.narrow(p, included.holds(p)) }
+	known, err := contact.Fields(ctx, q)
 	if err != nil {
 		return Tally{}, err
 	}
-	build := func(from string, p *query) string {
+	build := func(from string, p *selection.Query) string {
 		gets := "c.reachable" // Without lists, only those who match a segment are here.
 		if len(included.lists) > 0 {
 			gets = included.reaches(p)
@@ -57,13 +59,13 @@ func Count(ctx context.Context, q db.Querier, audience Audience, fields ...strin
 			            WHEN c.suppression = 'bounced' THEN 4
 			            WHEN c.suppression NOT IN ('', 'unsubscribed') THEN 5
 			            WHEN c.status = 'unlisted' THEN 6
-			            WHEN c.status = 'unconfirmed' OR c.suppression = '' AND c.unconfirmed && ` + p.ids(included.lists) + ` THEN 3
+			            WHEN c.status = 'unconfirmed' OR c.suppression = '' AND c.unconfirmed && ` + p.IDs(included.lists) + ` THEN 3
 			            ELSE 2 END,
 			       c.language, count(*), ARRAY[` + strings.Join(empty, ", ") + `]::bigint[]
 			` + from + ` GROUP BY 1, 2`
 	}
 	tally := Tally{Languages: map[locale.Lang]int64{}, Empty: map[string]int64{}}
-	err = s.scan(ctx, q, build, func(rows pgx.Rows) error { return tally.add(rows, fields) })
+	err = s.Scan(ctx, q, build, func(rows pgx.Rows) error { return tally.add(rows, fields) })
 	return tally, err
 }
 
@@ -92,15 +94,15 @@ func (t *Tally) add(rows pgx.Rows, fields []string) error {
 	return err
 }
 
-func isEmptySQL(known FieldSet, name string) string {
+func isEmptySQL(known contact.FieldSet, name string) string {
 	switch {
 	case name == "first_name" || name == "last_name":
 		return "NOT c.has_" + name
 	case name == "language":
 		return "c.language = ''"
-	case CheckFieldName(name) != nil: // The address and the links are never empty.
+	case contact.CheckFieldName(name) != nil: // The address and the links are never empty.
 		return "false"
 	}
 	f, _ := known.Named(name)
-	return f.key() + " IS NULL"
+	return f.KeySQL() + " IS NULL"
 }

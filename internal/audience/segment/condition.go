@@ -1,10 +1,11 @@
-package contact
+package segment
 
 import (
 	"slices"
 	"strconv"
 	"time"
 
+	"postlane/internal/audience/contact"
 	"postlane/internal/audience/field"
 	"postlane/internal/platform/problem"
 )
@@ -72,18 +73,18 @@ const (
 // Clean returns the condition as it is stored, or what is wrong with it.
 func (c Condition) Clean() (_ Condition, err error) {
 	if !slices.ContainsFunc(field.Types(), func(t field.Type) bool { return c.Subject.Allows(c.Operator, t) }) {
-		return c, problem.Invalid("rule", "contact.rule_operator", "Subject", excerpt(string(c.Subject)), "Operator", excerpt(string(c.Operator)))
+		return c, problem.Invalid("rule", "contact.rule_operator", "Subject", contact.Excerpt(string(c.Subject)), "Operator", contact.Excerpt(string(c.Operator)))
 	}
-	if c.Field = FieldName(c.Field); c.Subject != OnField {
+	if c.Field = contact.FieldName(c.Field); c.Subject != OnField {
 		c.Field = ""
-	} else if err := CheckFieldName(c.Field); err != nil {
+	} else if err := contact.CheckFieldName(c.Field); err != nil {
 		return c, problem.InField("rule", err)
 	}
-	limit := MaxName
+	limit := contact.MaxName
 	if c.Subject == OnLink {
 		limit = maxLink
 	}
-	if c.Value, err = cleanLine("rule", c.Value, limit); err != nil {
+	if c.Value, err = contact.CleanLine("rule", c.Value, limit); err != nil {
 		return c, err
 	}
 	c.Value, err = c.cleanValue()
@@ -92,7 +93,7 @@ func (c Condition) Clean() (_ Condition, err error) {
 
 func (c Condition) cleanValue() (string, error) {
 	refuse := func(id string) (string, error) {
-		return c.Value, problem.Invalid("rule", id, "Value", excerpt(c.Value), "Max", strconv.Itoa(maxDays))
+		return c.Value, problem.Invalid("rule", id, "Value", contact.Excerpt(c.Value), "Max", strconv.Itoa(maxDays))
 	}
 	switch kind := c.Takes(field.Text); { // "Is" takes any text, since a field's type can change.
 	case kind == NoValue:
@@ -100,7 +101,7 @@ func (c Condition) cleanValue() (string, error) {
 	case c.Value == "":
 		return refuse("contact.rule_value_missing")
 	case kind == LanguageValue:
-		lang, err := ParseLanguage(c.Value)
+		lang, err := contact.ParseLanguage(c.Value)
 		return string(lang), err
 	case kind == NumberValue:
 		if number := (field.Format{Type: field.Number}).ReadPlainFirst(c.Value); number != field.Misfit {

@@ -1,33 +1,37 @@
-package contact
+package segment
 
-import "strings"
+import (
+	"strings"
+
+	"postlane/internal/audience/selection"
+)
 
 // table returns the narrowest one that can answer the rule.
-func (r Rule) table() (t table) {
+func (r Rule) table() (t selection.Table) {
 	for _, c := range r.AllConditions() {
-		t = t.and(c.table())
+		t = t.And(c.table())
 	}
 	return t
 }
 
-func (c Condition) table() table {
+func (c Condition) table() selection.Table {
 	switch operator, _ := c.Operator.positive(); {
 	case operator == Contains || operator == StartsWith || operator == EndsWith:
-		return searchTable
+		return selection.SearchTable
 	case c.Subject == OnField:
-		return keysTable
+		return selection.KeysTable
 	case operator == Is && (c.Subject == OnEmail || c.Subject == OnFirstName || c.Subject == OnLastName):
-		return searchTable
+		return selection.SearchTable
 	}
-	return factsTable
+	return selection.FactsTable
 }
 
 // sql turns a clean rule into a condition.
-func (r Rule) sql(p *query, s scope) string { return r.logic(p, s, false) }
+func (r Rule) sql(p *selection.Query, s scope) string { return r.logic(p, s, false) }
 
 // logic carries each negation down to the conditions, because someone who
 // refuses tracking, or got no mail, has neither opened one nor failed to.
-func (r Rule) logic(p *query, s scope, negated bool) string {
+func (r Rule) logic(p *selection.Query, s scope, negated bool) string {
 	negated = negated != (r.Match == None)
 	var parts []string
 	for _, c := range r.Conditions {
@@ -43,12 +47,12 @@ func (r Rule) logic(p *query, s scope, negated bool) string {
 	return "(" + strings.Join(parts, joint) + ")"
 }
 
-func (c Condition) sql(p *query, s scope, negated bool) string {
+func (c Condition) sql(p *selection.Query, s scope, negated bool) string {
 	var isNegative bool
 	c.Operator, isNegative = c.Operator.positive()
 	sql := c.positiveSQL(p, s)
 	if negated = negated != isNegative; negated {
-		sql = not(sql)
+		sql = selection.Not(sql)
 	}
 	if c.Subject.isTracked() {
 		sql += " AND NOT c.tracking_refused"
@@ -59,18 +63,18 @@ func (c Condition) sql(p *query, s scope, negated bool) string {
 	return sql
 }
 
-func (c Condition) positiveSQL(p *query, s scope) string {
-	if c.table() == searchTable {
+func (c Condition) positiveSQL(p *selection.Query, s scope) string {
+	if c.table() == selection.SearchTable {
 		return c.textSQL(p, s)
 	}
 	switch c.Subject {
 	case OnList:
-		return p.add(c.integer(), "bigint") + " = ANY (c.subscribed) AND c.suppression = ''"
+		return p.Add(c.integer(), "bigint") + " = ANY (c.subscribed) AND c.suppression = ''"
 	case OnTag:
-		return hasTagSQL(p, c.Value)
+		return selection.HasTag(p, c.Value)
 	case OnLanguage:
 		// "pt" also finds "pt-BR".
-		return "c.language = " + p.add(c.Value, "text") + " OR c.language ^@ " + p.add(c.Value+"-", "text")
+		return "c.language = " + p.Add(c.Value, "text") + " OR c.language ^@ " + p.Add(c.Value+"-", "text")
 	case OnFirstName, OnLastName: // Only Empty is left.
 		return "NOT c.has_" + string(c.Subject)
 	case OnAdded:
@@ -84,9 +88,4 @@ func (c Condition) positiveSQL(p *query, s scope) string {
 	default:
 		return c.fieldSQL(p, s)
 	}
-}
-
-// hasTagSQL finds the tag's spellings once, and not for each contact.
-func hasTagSQL(p *query, tag string) string {
-	return "c.tags && ARRAY(SELECT name FROM contact_tags WHERE fold(name) = fold(" + p.add(tag, "text") + "))"
 }

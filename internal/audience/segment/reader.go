@@ -1,4 +1,4 @@
-package contact
+package segment
 
 import (
 	"context"
@@ -7,6 +7,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"postlane/internal/audience/field"
+	"postlane/internal/audience/selection"
 	"postlane/internal/audience/suppression"
 	"postlane/internal/platform/db"
 	"postlane/internal/platform/locale"
@@ -36,9 +37,9 @@ func Readers(ctx context.Context, q db.Querier, audience Audience, ids []int64) 
 	if err != nil {
 		return nil, err
 	}
-	p := over(ids...)
-	batch := "c.id = ANY (" + p.ids(ids) + ")"
-	allowed := "(c.status = 'subscribed' AND " + included.either(p, subscribedToAnyOf) + ")"
+	p := selection.Over(ids...)
+	batch := "c.id = ANY (" + p.IDs(ids) + ")"
+	allowed := "(c.status = 'subscribed' AND " + included.either(p, selection.SubscribedToAnyOf) + ")"
 	if len(included.rules) > 0 {
 		allowed = "c.id IN (SELECT c.id FROM contact_facts c WHERE " + batch + " AND " + allowed + ")"
 	}
@@ -49,7 +50,7 @@ func Readers(ctx context.Context, q db.Querier, audience Audience, ids []int64) 
 	readers := make(map[int64]Reader, len(ids))
 	var id int64
 	var r Reader
-	rows, _ := q.Query(ctx, sql, p.args...)
+	rows, _ := q.Query(ctx, sql, p.Args...)
 	_, err = pgx.ForEachRow(rows, []any{&id, &r.Email, &r.FirstName, &r.LastName, (*string)(&r.Language), &r.Fields, &r.Meanings,
 		&r.TrackingRefused, &r.Allowed, (*string)(&r.Suppression)}, func() error {
 		readers[id], r = r, Reader{}
