@@ -16,10 +16,13 @@ export GOLANGCI_LINT_CACHE := $(CURDIR)/.postlane/lint-cache
 
 DEV := .postlane/bin/dev
 
-.PHONY: run test lint lint-js check soak bench fixture dist $(DEV)
+.PHONY: run sample test lint lint-js check soak bench fixture dist $(DEV)
 
 run: $(DEV)
 	@exec $(DEV) run
+
+sample: $(DEV)
+	@exec $(DEV) sample
 
 # Go cannot tell when the programs under test have changed, hence -count=1.
 # The fault tests take longest, and mostly wait, so they start first. The crowd

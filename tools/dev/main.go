@@ -15,6 +15,7 @@ import (
 
 type commands struct {
 	Run    runCommand    `cmd:"" help:"Run Postlane on a private PostgreSQL, RabbitMQ and Mailpit."`
+	Sample sampleCommand `cmd:"" help:"Show a sample shop in a throwaway Postlane."`
 	With   withCommand   `cmd:"" help:"Run a command, such as go test, with throwaway services."`
 	Lint   lintCommand   `cmd:"" help:"Run golangci-lint."`
 	LintJS lintJSCommand `cmd:"" name:"lint-js" help:"Lint and type-check the JavaScript."`

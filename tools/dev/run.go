@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -13,7 +12,6 @@ import (
 	"postlane/internal/platform/config"
 	"postlane/internal/testenv/process"
 	"postlane/internal/testenv/programs"
-	"postlane/internal/testenv/services"
 )
 
 type runCommand struct {
@@ -22,14 +20,6 @@ type runCommand struct {
 
 // Run starts everything and, on Ctrl-C, stops it in the opposite order.
 func (r runCommand) Run(ctx context.Context) error {
-	err := r.serve(ctx)
-	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
-		return nil // Interrupted while starting.
-	}
-	return err
-}
-
-func (r runCommand) serve(ctx context.Context) (err error) {
 	// The user's own variables are checked before the slow part.
 	own := slices.DeleteFunc(os.Environ(), func(setting string) bool { return strings.HasSuffix(setting, "=") })
 	cfg, err := config.Load(withDefaults(own, "postgres://unused", "amqp://unused", "smtp://127.0.0.1:1025"), os.ReadFile)
@@ -48,33 +38,16 @@ func (r runCommand) serve(ctx context.Context) (err error) {
 	}
 	defer lock.Close()
 
-	fmt.Println("Building web and mailer")
-	bin, err := programs.Build(ctx)
-	if err != nil {
-		return err
-	}
-	fmt.Println("Starting PostgreSQL, RabbitMQ and Mailpit")
-	pair, err := services.Start(ctx, r.Data)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, pair.Stop()) }()
-	mailpit, err := services.StartMailpit(ctx, filepath.Join(r.Data, "mailpit"))
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, mailpit.Stop()) }()
-	inbox, err := inboxURL(ctx, mailpit)
-	if err != nil {
-		return err
-	}
-
-	settings := withDefaults(own, pair.Postgres.URL, pair.RabbitMQ.URL, mailpit.SMTPURL)
-	if !slices.Contains(settings, "POSTLANE_SMTP_URL="+mailpit.SMTPURL) {
-		inbox = "" // Mail goes to the user's relay.
-	}
-	installation := programs.Installation{Bin: bin, Logs: filepath.Join(r.Data, "logs"), Settings: append(settings, "POSTLANE_MAILPIT_URL="+inbox)}
-	return r.runPrograms(ctx, installation, cfg.BaseURL.String(), inbox)
+	return withServices(ctx, r.Data, func(l local) error {
+		settings := withDefaults(own, l.Postgres.URL, l.RabbitMQ.URL, l.mailpit.SMTPURL)
+		if !slices.Contains(settings, "POSTLANE_SMTP_URL="+l.mailpit.SMTPURL) {
+			l.inbox = "" // Mail goes to the user's relay.
+		}
+		installation := programs.Installation{Bin: l.bin, Logs: filepath.Join(r.Data, "logs"), Settings: append(settings, "POSTLANE_MAILPIT_URL="+l.inbox)}
+		return runPrograms(ctx, installation, func(web *programs.Program) error {
+			return r.greet(web, cfg.BaseURL.String(), l.inbox, installation.Logs)
+		})
+	})
 }
 
 // withDefaults adds the required variables that the user has not set.
@@ -93,34 +66,7 @@ func withDefaults(own []string, database, broker, relay string) []string {
 	return settings
 }
 
-func (r runCommand) runPrograms(ctx context.Context, installation programs.Installation, baseURL, inbox string) (err error) {
-	if err := errors.Join(os.RemoveAll(installation.Logs), os.Mkdir(installation.Logs, 0o700)); err != nil {
-		return err
-	}
-	var running []*programs.Program
-	defer func() {
-		fmt.Println("\nStopping")
-		for _, program := range running {
-			if program.Running() {
-				err = errors.Join(err, program.Term())
-			}
-		}
-	}()
-	for _, name := range []string{"web", "mailer"} {
-		program, err := installation.Program(name)
-		if err != nil {
-			return err
-		}
-		if err := program.Launch(ctx); err != nil {
-			return err
-		}
-		running = append(running, program)
-		if err := program.Ready(ctx); err != nil {
-			return err
-		}
-	}
-	web, mailer := running[0], running[1]
-
+func (r runCommand) greet(web *programs.Program, baseURL, inbox, logs string) error {
 	samples := filepath.Join(r.Data, "sample-contacts.csv")
 	if err := os.WriteFile(samples, programs.SampleContacts(10_000), 0o644); err != nil {
 		return err
@@ -135,19 +81,9 @@ func (r runCommand) runPrograms(ctx context.Context, installation programs.Insta
 		fmt.Println("  Read the mail:   ", inbox)
 		fmt.Println("  Sample contacts: ", samples, "(10,000, to import into a list)")
 	}
-	fmt.Println("  Logs:            ", installation.Logs)
-
-	select {
-	case <-ctx.Done():
-		return nil
-	case <-web.Ended():
-		return web.Explain(errEnded)
-	case <-mailer.Ended():
-		return mailer.Explain(errEnded)
-	}
+	fmt.Println("  Logs:            ", logs)
+	fmt.Println("\nTo look at sample data first, with a design, an automation and a report, run `make sample` in another terminal.")
+	return nil
 }
 
-var (
-	setupLink = regexp.MustCompile(`https?://[^\s"]+/setup[^\s"]*`)
-	errEnded  = errors.New("ended by itself")
-)
+var setupLink = regexp.MustCompile(`https?://[^\s"]+/setup[^\s"]*`)

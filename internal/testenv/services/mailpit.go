@@ -3,6 +3,9 @@ package services
 import (
 	"context"
 	"fmt"
+	"io"
+	"net/http"
+	"net/url"
 	"os"
 	"path/filepath"
 	"syscall"
@@ -52,6 +55,21 @@ func StartMailpit(ctx context.Context, folder string) (*Mailpit, error) {
 		return nil, err
 	}
 	return m, nil
+}
+
+// Latest returns the HTML of the latest mail to an address.
+func (m *Mailpit) Latest(ctx context.Context, address string) (string, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, m.WebURL+"/view/latest.html?query="+url.QueryEscape("to:"+address), nil)
+	if err != nil {
+		return "", err
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return "", err
+	}
+	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
+	return string(body), err
 }
 
 // Stop shuts Mailpit down.
