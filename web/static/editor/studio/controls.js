@@ -111,7 +111,7 @@ export function color(label, setting, byDefault) {
     const attributes = { "aria-pressed": String(name === setting.value), title: t(`color_${name || "default"}`), style: `background:${resolve(name, byDefault)}` };
     return button(`${setting.name}-${name}`, () => store.change(() => setting.set(name)), attributes);
   });
-  const custom = follow(make("input", { type: "color", value: resolve(setting.value, byDefault), title: t("color_custom"), class: !names.includes(setting.value) && "chosen" }), setting, String);
+  const custom = follow(make("input", { type: "color", value: resolve(setting.value, byDefault), title: t("color_custom"), "aria-label": t("color_custom"), class: !names.includes(setting.value) && "chosen" }), setting, String);
   custom.addEventListener("input", () => {
     custom.className = "chosen";
     for (const swatch of swatches) swatch.ariaPressed = "false";
