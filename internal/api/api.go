@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"sync"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humachi"
@@ -22,6 +23,7 @@ import (
 	"postlane/internal/platform/config"
 	"postlane/internal/platform/locale"
 	"postlane/internal/transactional"
+	"postlane/internal/webhook"
 	"postlane/internal/writing/content"
 )
 
@@ -44,6 +46,9 @@ type Services struct {
 type server struct {
 	Services
 	events     *automation.Events
+	guard      webhook.Guard
+	webhooks   *webhook.Sender
+	settingUp  sync.Mutex // See saveMatch.
 	router     *chi.Mux
 	huma       huma.API
 	operations []*huma.Operation // In the order of the reference page.
@@ -51,6 +56,8 @@ type server struct {
 
 func newServer(services Services) *server {
 	s := &server{Services: services, events: automation.NewEvents(services.Pool), router: chi.NewRouter()}
+	s.guard = webhook.Guard{AllowPrivate: services.Config.WebhooksAllowPrivateTargets}
+	s.webhooks = webhook.NewSender(services.Pool, s.guard)
 	s.router.NotFound(func(w http.ResponseWriter, r *http.Request) { refuse(w, r, http.StatusNotFound, "api.no_such_call") })
 	s.router.MethodNotAllowed(s.refuseMethod)
 	s.huma = alwaysJSON{humachi.New(s.router, huma.Config{
@@ -81,6 +88,8 @@ func newServer(services Services) *server {
 	s.addImages()
 	s.addDeliveries()
 	s.addBounces()
+	s.addWebhooks()
+	s.addSetUp()
 	return s
 }
 

@@ -30,6 +30,14 @@ type listChange struct {
 	BrandID     *int64  `json:"brand_id,omitempty"`
 }
 
+func (given listChange) apply(l *contact.ListSettings) {
+	patch(&l.Name, given.Name)
+	patch(&l.Description, given.Description)
+	patch(&l.Public, given.Public)
+	patch(&l.SingleOptIn, given.SingleOptIn)
+	patch(&l.BrandID, given.BrandID)
+}
+
 type list struct {
 	ID          int64        `json:"id"`
 	Name        string       `json:"name"`
@@ -89,11 +97,7 @@ func (s *server) changeList(ctx context.Context, in *byIDWithBody[listChange]) (
 	if err != nil {
 		return nil, err
 	}
-	patch(&l.Name, in.Body.Name)
-	patch(&l.Description, in.Body.Description)
-	patch(&l.Public, in.Body.Public)
-	patch(&l.SingleOptIn, in.Body.SingleOptIn)
-	patch(&l.BrandID, in.Body.BrandID)
+	in.Body.apply(&l.ListSettings)
 	l, err = contact.UpdateList(ctx, s.Pool, l.ID, l.ListSettings)
 	return &reply[list]{showList(l)}, err
 }

@@ -61,6 +61,29 @@ func (e *Endpoint) check(guard Guard) error {
 	return nil
 }
 
+// checkAgainstStored refuses a new endpoint that is one too many, or that would
+// double another's calls, as when a request is repeated.
+func (e Endpoint) checkAgainstStored(ctx context.Context, tx pgx.Tx) error {
+	if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock(hashtext('webhooks'))`); err != nil {
+		return fmt.Errorf("lock the webhook endpoints: %w", err)
+	}
+	others, err := List(ctx, tx)
+	if err != nil {
+		return err
+	}
+	for _, other := range others {
+		for _, event := range e.Events {
+			if other.URL == e.URL && slices.Contains(other.Events, event) {
+				return problem.Conflict("webhook.doubled", "Event", string(event))
+			}
+		}
+	}
+	if len(others) >= MaxEndpoints {
+		return problem.Conflict("webhook.too_many", "Max", strconv.Itoa(MaxEndpoints))
+	}
+	return nil
+}
+
 // Create stores an endpoint, and returns its id and its signing secret.
 func Create(ctx context.Context, q db.Querier, by staff.Actor, guard Guard, e Endpoint) (id int64, secret string, err error) {
 	if err := e.check(guard); err != nil {
@@ -68,13 +91,11 @@ func Create(ctx context.Context, q db.Querier, by staff.Actor, guard Guard, e En
 	}
 	secret = newSecret()
 	err = pgx.BeginFunc(ctx, q, func(tx pgx.Tx) error {
-		err := tx.QueryRow(ctx, `
-			INSERT INTO webhook_endpoints (url, secret, events, enabled)
-			SELECT $1, $2, $3, $4 WHERE (SELECT count(*) FROM webhook_endpoints) < $5
-			RETURNING id`, e.URL, secret, e.Events, e.Enabled, MaxEndpoints).Scan(&e.ID)
-		if errors.Is(err, pgx.ErrNoRows) {
-			return problem.Conflict("webhook.too_many", "Max", strconv.Itoa(MaxEndpoints))
+		if err := e.checkAgainstStored(ctx, tx); err != nil {
+			return err
 		}
+		err := tx.QueryRow(ctx, `INSERT INTO webhook_endpoints (url, secret, events, enabled) VALUES ($1, $2, $3, $4) RETURNING id`,
+			e.URL, secret, e.Events, e.Enabled).Scan(&e.ID)
 		if err != nil {
 			return fmt.Errorf("create webhook endpoint: %w", err)
 		}

@@ -107,6 +107,7 @@ func groups() []group {
 		{"forms of campaigns and templates", quick, writingForms()},
 		{"automations, by API and by form", quick, []script{automationCalls(), automationForms()}},
 		{"pages, forms and calls of brands, layouts and posts", quick, brandPages()},
+		{"calls of webhooks and of a set-up script", quick, setUpCalls()},
 		{"forms of the settings", quick, settingsForms()},
 		{"forms that make a DKIM key", target{}, keyForms()},
 		{"uploads of 1 MB", quick, uploads()},

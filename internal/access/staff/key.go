@@ -24,11 +24,12 @@ const (
 	ScopeAudience  Scope = "audience"  // Lists, contacts, segments, imports, suppressions.
 	ScopeCampaigns Scope = "campaigns" // Campaigns and templates.
 	ScopeBounces   Scope = "bounces"   // Reporting bounces and complaints.
+	ScopeWebhooks  Scope = "webhooks"  // Setting up webhooks, which then hear about people.
 )
 
 // Scopes lists every Scope.
 func Scopes() []Scope {
-	return []Scope{ScopeSend, ScopeRead, ScopeAudience, ScopeCampaigns, ScopeBounces}
+	return []Scope{ScopeSend, ScopeRead, ScopeAudience, ScopeCampaigns, ScopeBounces, ScopeWebhooks}
 }
 
 // DefaultPriority is that of ordinary transactional mail.
