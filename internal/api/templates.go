@@ -7,8 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-
 	"postlane/internal/access/staff"
 	"postlane/internal/audience/contact"
 	"postlane/internal/platform/locale"
@@ -28,21 +26,23 @@ type templateVariant struct {
 
 // TemplateContent is what is saved of a template, and embedded in what is shown.
 type TemplateContent struct {
-	Format   render.Format     `json:"format,omitempty" enum:"markdown,html,text,blocks" doc:"By default markdown."`
-	Variants []templateVariant `json:"variants" minItems:"1" nullable:"false" doc:"One per language. The first serves every other language."`
-	BrandID  int64             `json:"brand_id,omitempty" doc:"Gives the look and the sender. By default the one that it has, or the first."`
-	Sample   object            `json:"sample,omitzero" doc:"The data of previews and tests in the admin."`
+	Format        render.Format     `json:"format,omitempty" enum:"markdown,html,text,blocks" doc:"By default markdown."`
+	Variants      []templateVariant `json:"variants" minItems:"1" nullable:"false" doc:"One per language. The first serves every other language."`
+	BrandID       int64             `json:"brand_id,omitempty" doc:"Gives the look and the sender. By default the one that it has, or the first."`
+	Sample        object            `json:"sample,omitzero" doc:"The data of previews and tests in the admin."`
+	RequireFields *bool             `json:"require_fields,omitempty" doc:"Refuses a message that lacks a field which the mail would show. By default as it is, or false for a new template."`
 }
 
 type template struct {
 	Name string `json:"name"`
 	TemplateContent
+	Version   int       `json:"version"`
 	UpdatedAt time.Time `json:"updated_at"`
 }
 
 func showTemplate(t transactional.Template) template {
-	shown := template{Name: t.Name, UpdatedAt: t.UpdatedAt}
-	shown.Format, shown.BrandID = t.Variants[0].Format, t.BrandID
+	shown := template{Name: t.Name, Version: t.Revision, UpdatedAt: t.UpdatedAt}
+	shown.Format, shown.BrandID, shown.RequireFields = t.Variants[0].Format, t.BrandID, &t.RequireFields
 	shown.Variants = convert(ownFormats(t.Document), func(v document.Variant) templateVariant {
 		return templateVariant{Language: v.Language, Format: v.Format, Subject: v.Subject, Preheader: v.Preheader, Body: v.Body}
 	})
@@ -77,12 +77,13 @@ func (s *server) addTemplates() {
 	handle(templates, call{Route: "GET /templates/{name}", Summary: "Get a template", Scope: staff.ScopeCampaigns}, s.getTemplate)
 	handle(templates, call{
 		Route: "PUT /templates/{name}", Summary: "Save a template", Scope: staff.ScopeCampaigns, MaxBytes: maxDraftBytes,
-		Details: "Creates it, or replaces the one with this name.",
+		Details: "Creates it, or replaces the one with this name. Each change is kept as a version.",
 	}, s.putTemplate)
 	handle(templates, call{
-		Route: "POST /templates/{name}/preview", Summary: "Preview a template", Scope: staff.ScopeCampaigns, Heavy: true, Details: "Sends nothing.",
+		Route: "POST /templates/{name}/preview", Summary: "Preview a template", Scope: staff.ScopeCampaigns, Heavy: true, Details: "Sends nothing. It refuses the data that a message would be refused for.",
 	}, s.previewTemplate)
 	handle(templates, call{Route: "DELETE /templates/{name}", Summary: "Delete a template", Scope: staff.ScopeCampaigns}, s.deleteTemplate)
+	s.addTemplateVersions(templates)
 }
 
 func (s *server) listTemplates(ctx context.Context, in *Paging) (*reply[pageOf[template]], error) {
@@ -106,8 +107,9 @@ func (s *server) putTemplate(ctx context.Context, in *templateInput) (*reply[tem
 	if err := s.Library.StoreImages(ctx, s.Pool, document.Of(variants...)); err != nil {
 		return nil, inVariants(err)
 	}
-	t, err := transactional.PutTemplate(ctx, s.Pool, transactional.Template{
-		Name: in.Name, BrandID: in.Body.BrandID, Document: document.Of(variants...), Sample: string(in.Body.Sample.RawMessage),
+	t, err := transactional.PutTemplate(ctx, s.Pool, callerOf(ctx).key.Actor(), in.Name, func(t *transactional.Template) {
+		t.BrandID, t.Document, t.Sample = in.Body.BrandID, document.Of(variants...), string(in.Body.Sample.RawMessage)
+		t.RequireFields = *cmp.Or(in.Body.RequireFields, &t.RequireFields)
 	})
 	if err != nil {
 		return nil, inVariants(err)
@@ -133,6 +135,8 @@ func (s *server) previewTemplate(ctx context.Context, in *templatePreviewInput) 
 	trial := cmp.Or(in.Body, &templateTrial{})
 	if trial.Data.RawMessage != nil {
 		t.Sample = string(trial.Data.RawMessage)
+	} else {
+		t.RequireFields = false // They are required of a message, and not of the sample.
 	}
 	language, err := contact.ParseLanguage(string(trial.Language))
 	if err != nil {
@@ -147,8 +151,5 @@ func (s *server) deleteTemplate(ctx context.Context, in *byName) (*nothing, erro
 	if err != nil {
 		return nil, err
 	}
-	return nil, s.audited(ctx, staff.Deleted, "transactional.audit_template", t.Name, func(tx pgx.Tx) error {
-		_, err := transactional.DeleteTemplate(ctx, tx, t.ID)
-		return err
-	})
+	return nil, transactional.DeleteTemplate(ctx, s.Pool, callerOf(ctx).key.Actor(), t.ID)
 }

@@ -177,7 +177,7 @@ func (d Draft) checkSender() []error {
 }
 
 func (l Launcher) checkImages(ctx context.Context, q db.Querier, text string) error {
-	address, err := content.MissingImage(ctx, q, l.Config.BaseURL, text)
+	address, err := content.MissingImage(ctx, q, l.Config.BaseURL.String(), text)
 	if address != "" {
 		return problem.Invalid("body", "campaign.image_deleted", "URL", address)
 	}

@@ -110,7 +110,7 @@ func (f *Filler) Preview(ctx context.Context, t Template, lang locale.Lang, to e
 	if err != nil {
 		return render.Preview{}, err
 	}
-	variant, err := render.Compile(t.Variant(lang).Source(look.Of(t.BrandID).Design(0)))
+	variant, err := t.compile(t.Variant(lang), look.Of(t.BrandID).Design(0))
 	if err != nil {
 		return render.Preview{}, err
 	}
@@ -136,7 +136,7 @@ func (f *Filler) atVersion(ctx context.Context, wanted version) (*compiled, erro
 	}
 	fresh := &compiled{version: version{wanted.branded, look.Version, t.Revision}, Document: t.Document}
 	for _, v := range t.Variants {
-		variant, err := render.Compile(v.Source(look.Of(wanted.brandID).Design(0)))
+		variant, err := t.compile(v, look.Of(wanted.brandID).Design(0))
 		if err != nil {
 			return nil, err
 		}

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/audience/contact"
 	"postlane/internal/audience/history"
 	"postlane/internal/platform/locale"
@@ -31,7 +32,7 @@ func (f fixture) fill(to string, lang locale.Lang, data string) Message {
 
 func TestTemplateDataIsEscapedOnceAndNeverRun(t *testing.T) {
 	f := newFixture(t)
-	_, err := CreateTemplate(t.Context(), f.pool, receipt())
+	_, err := CreateTemplate(t.Context(), f.pool, staff.Operator(), receipt())
 	testenv.Must(t, err)
 	mail := f.sent(f.accept(f.fill("ana@example.org", "",
 		`{"number": 12345678901234567890, "shop": "Bo's <Tea> & Co", "lines": [{"name": "<b>{{ shop }}</b>"}]}`))[0])
@@ -48,7 +49,7 @@ func TestTemplateDataIsEscapedOnceAndNeverRun(t *testing.T) {
 
 func TestTemplateSpeaksTheRecipientsLanguage(t *testing.T) {
 	f := newFixture(t)
-	_, err := CreateTemplate(t.Context(), f.pool, receipt())
+	_, err := CreateTemplate(t.Context(), f.pool, staff.Operator(), receipt())
 	testenv.Must(t, err)
 	profile := contact.Profile{FirstName: "Zoé", Language: locale.French, Fields: map[string]string{"city": "Lyon"}}
 	_, err = contact.Create(t.Context(), f.pool, address("zoe@example.org"), profile, nil, history.Cause{Source: history.ByAPI})
@@ -68,20 +69,20 @@ func TestTemplateSpeaksTheRecipientsLanguage(t *testing.T) {
 
 func TestEditCountsAtOnceButLeavesWaitingMail(t *testing.T) {
 	f := newFixture(t)
-	saved, err := CreateTemplate(t.Context(), f.pool, receipt())
+	saved, err := CreateTemplate(t.Context(), f.pool, staff.Operator(), receipt())
 	testenv.Must(t, err)
 	waiting := f.accept(f.fill("ana@example.org", "fr", `{"number": 1}`))[0]
 
 	saved.Variants[1].Subject = "Merci"
-	_, err = UpdateTemplate(t.Context(), f.pool, saved)
+	_, err = UpdateTemplate(t.Context(), f.pool, staff.Operator(), saved)
 	testenv.Must(t, err)
 	if subject := f.fill("ana@example.org", "fr", "").Subject; subject != "Merci" {
 		t.Errorf("after the edit: %q", subject)
 	}
-	if _, err := UpdateTemplate(t.Context(), f.pool, saved); !problem.Is(err, problem.KindConflict) {
+	if _, err := UpdateTemplate(t.Context(), f.pool, staff.Operator(), saved); !problem.Is(err, problem.KindConflict) {
 		t.Errorf("a save over someone else's: %v", err)
 	}
-	_, err = DeleteTemplate(t.Context(), f.pool, saved.ID)
+	err = DeleteTemplate(t.Context(), f.pool, staff.Operator(), saved.ID)
 	testenv.Must(t, err)
 	if err := f.filler.Fill(t.Context(), new(note("ana@example.org")), "receipt", nil); !problem.Is(err, problem.KindInvalid) {
 		t.Errorf("after the deletion: %v", err)

@@ -52,7 +52,7 @@ func (f fixture) draft(name, body string) {
 
 func (f fixture) template(name, body, sample string) {
 	text := document.Of(document.Variant{Subject: "Hello", Body: body})
-	_, err := transactional.CreateTemplate(f.Context(), f.DB, transactional.Template{Name: name, Document: text, Sample: sample})
+	_, err := transactional.CreateTemplate(f.Context(), f.DB, staff.Operator(), transactional.Template{Name: name, Document: text, Sample: sample})
 	testenv.Must(f, err)
 }
 

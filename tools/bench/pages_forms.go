@@ -112,7 +112,8 @@ func writingForms() []script {
 		{adminForm("/campaigns/28/archive", "shown=1")},
 		{adminForm("/designs", "kind=design&name=Design+$n&format=markdown&body=Hello"), adminForm("/designs/${saved_designs.id}/delete", "")},
 		{
-			adminForm("/templates/new", template), adminForm(newTemplate, template), adminForm(newTemplate+"/preview", template),
+			adminForm("/templates/new", template), adminForm(newTemplate, template+"+again"), adminForm(newTemplate+"/preview", template),
+			adminForm(newTemplate+"/versions/1/restore", ""),
 			adminForm(newTemplate+"/test", template+"&test_to=tester$n@example.org"), adminForm(newTemplate+"/delete", ""),
 		},
 	}

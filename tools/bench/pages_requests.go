@@ -64,13 +64,15 @@ func groups() []group {
 			/openapi.json /lists /lists/1 /contacts /contacts?list_id=1 /contacts?list_id=10&status=bounced /contacts?email=$address
 			/contacts/$reader /contacts/$reader/data /contacts/$reader/consent /contacts/$reader/history /segments /segments/1 /suppressions
 			/campaigns /campaigns/28 /campaigns/28/report /campaigns/30/preview /campaigns/30/attachments /layouts /templates /templates/receipt
+			/templates/receipt/versions /templates/receipt/versions/1
 			/deliveries /deliveries?status=failed /deliveries?email=$address /deliveries/1 /messages/${deliveries.id} /imports/${imports.id} /imports/${imports.id}/rejected.csv`)},
 		{"admin pages", quick, append(gets("", "/admin"), gets("/admin/", `
 			campaigns campaigns?q=issue campaigns/28 campaigns/29?count=1 campaigns/28?count=1 campaigns/30/edit campaigns/30/preview
 			campaigns/30/review campaigns/31/review lists lists/new lists/1 lists/10 lists/1?status=bounced lists/1?sort=name lists/5?sort=email
 			lists/10?sort=name lists/1/edit contacts contacts?after=$reader contacts?sort=name contacts?sort=-email contacts?status=unsubscribed
 			contacts/new contacts/$reader contacts/changes segments segments/time-zone segments/new segments/2 suppressions suppressions/new
-			imports imports/new imports/${imports.id} templates templates/new templates/new?design=order campaigns/new designs/sale/preview designs/sections.json templates/1 templates/1/preview failures status account account/two-step`)...)},
+			imports imports/new imports/${imports.id} templates templates/new templates/new?design=order campaigns/new designs/sale/preview designs/sections.json templates/1 templates/1/preview
+			templates/1/versions templates/1/versions/1 templates/1/versions/1/preview failures status account account/two-step`)...)},
 		{"settings pages", quick, gets("/admin/settings/", `
 			brand layouts layouts/new layouts/4 layouts/4/sample images images.json system-mails system-mails/reset system-mails/reset/preview
 			languages languages/de sending bounces webhooks webhooks/new webhooks/1 webhooks/1/edit api-keys api-keys/new team team/1 audit`)},
@@ -130,7 +132,11 @@ func changes() []script {
 		{call("POST", "/signups", `{"email": "signup$n@example.org", "list_ids": [1], "ip": "2001:db8:$n::1"}`)},
 		{call("POST", "/segments", segment), call("PUT", newSegment, segment), call("DELETE", newSegment, "")},
 		{call("POST", "/suppressions", `{"email": "$address"}`), call("DELETE", "/suppressions/$address", "")},
-		{call("PUT", "/templates/receipt", template), call("PUT", "/templates/spare", template), call("DELETE", "/templates/spare", "")},
+		{call("PUT", "/templates/receipt", template)},
+		{
+			call("PUT", "/templates/spare", template), call("PUT", "/templates/spare", `{"variants": [{"subject": "Receipt", "body": "Thanks."}]}`),
+			call("POST", "/templates/spare/versions/1/restore", ""), call("DELETE", "/templates/spare", ""),
+		},
 		{call("POST", "/templates/receipt/preview", `{"data": {"name": "Ana"}}`)},
 		{call("POST", "/campaigns/28/duplicate", "")},
 		{call("POST", "/images", smallPicture())},

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -43,13 +44,13 @@ func (h handlers) stored(r *page.Request) (transactional.Template, error) {
 	if start.Body == "" {
 		// The merge fields are passed in, since the catalog has its own use for double braces.
 		starter := func(id string) string {
-			return r.T(id, "Name", "{{ first_name }}", "Number", "{{ order.number }}", "URL", "{{ order.url }}")
+			return r.T(id, "Name", "{% if first_name %} {{ first_name }}{% endif %}", "Number", "{{ order.number }}", "URL", "{{ order.url }}")
 		}
 		if start.Subject = starter("transactional.starter_subject"); start.Format == render.Markdown {
 			start.Body = starter("transactional.starter_body")
 		}
 	}
-	return transactional.Template{Document: document.Of(start.Variant), Sample: cmp.Or(start.Sample, starterSample)}, err
+	return transactional.Template{Document: document.Of(start.Variant), Sample: cmp.Or(start.Sample, starterSample), RequireFields: true}, err
 }
 
 const starterSample = `{"first_name": "Ana", "order": {"number": 1042, "url": "https://example.com/orders/1042"}}`
@@ -74,20 +75,29 @@ func (h handlers) open(r *page.Request) (t transactional.Template, mail editor.M
 	}
 	mail = editor.Mail{PreviewPath: pathOf(t) + "/preview", TestPath: pathOf(t) + "/test"}
 	if t.Document, mail.Variant = editor.Open(r, t.Document); r.Method == http.MethodPost {
-		t.Name, t.Sample, t.BrandID = r.Field("name"), r.Field("sample"), cmp.Or(r.Int("brand_id"), t.BrandID)
+		readSettings(r, &t)
 	}
+	err = h.show(r, t, &mail)
+	return t, mail, err
+}
+
+func readSettings(r *page.Request, t *transactional.Template) {
+	t.Name, t.Sample, t.BrandID, t.RequireFields = r.Field("name"), r.Field("sample"), cmp.Or(r.Int("brand_id"), t.BrandID), r.Checked("require_fields")
+}
+
+// show fills the mail's variant with the template's sample data.
+func (h handlers) show(r *page.Request, t transactional.Template, mail *editor.Mail) error {
 	look, err := h.library.Current(r.Context(), h.db)
 	if err != nil {
-		return t, mail, err
+		return err
 	}
 	mail.BrandID, mail.From = t.BrandID, look.Of(t.BrandID).Brand.Sender(h.from).String()
 	to, err := email.Parse(r.Member.Email)
 	if err != nil {
-		return t, mail, err
+		return err
 	}
 	preview, err := h.filler.Preview(r.Context(), t, t.Variants[mail.Variant].Language, to)
-	err = mail.Show(r, preview, err)
-	return t, mail, err
+	return mail.Show(r, preview, err)
 }
 
 func (h handlers) edit(r *page.Request) error {
@@ -117,7 +127,7 @@ func (h handlers) preview(r *page.Request) error {
 	if err != nil {
 		return err
 	}
-	if err := mail.Review(r, t.Document, look.Design(0), nil); err != nil {
+	if err := mail.Review(r, t.Document, look.Of(t.BrandID).Design(0), nil); err != nil {
 		return err
 	}
 	return mail.Answer(r)
@@ -142,23 +152,29 @@ func (h handlers) save(r *page.Request) error {
 	if err != nil {
 		return err
 	}
-	t.Name, t.Sample, t.BrandID, t.Document = r.Field("name"), r.Field("sample"), r.Int("brand_id"), editor.Read(r)
+	readSettings(r, &t)
+	t.Document = editor.Read(r)
 	if err := h.library.StoreImages(r.Context(), h.db, t.Document); err != nil {
 		return err
 	}
+	before := t.Revision
 	if isNew(r) {
-		t, err = transactional.CreateTemplate(r.Context(), h.db, t)
+		t, err = transactional.CreateTemplate(r.Context(), h.db, r.Member.Actor(), t)
 	} else {
-		_, err = document.Save(r.Context(), h.db, pathOf(t), editor.Edit(r, t.Revision), func(tx pgx.Tx, revision int) (int, error) {
+		t.Revision, err = document.Save(r.Context(), h.db, pathOf(t), editor.Edit(r, before), func(tx pgx.Tx, revision int) (int, error) {
 			t.Revision = revision
-			saved, err := transactional.UpdateTemplate(r.Context(), tx, t)
+			saved, err := transactional.UpdateTemplate(r.Context(), tx, r.Member.Actor(), t)
 			return saved.Revision, err
 		})
 	}
 	if err != nil {
 		return err
 	}
-	return r.Done(fmt.Sprintf("%s?variant=%d", pathOf(t), editor.Shown(r, t.Document)), "transactional.saved")
+	next := fmt.Sprintf("%s?variant=%d", pathOf(t), editor.Shown(r, t.Document))
+	if t.Revision == before {
+		return r.Done(next, "transactional.saved_nothing")
+	}
+	return r.Done(next, "transactional.saved", "Number", strconv.Itoa(t.Revision))
 }
 
 // fieldsOf lists what a template can print: the recipient's fields, and the

@@ -2,8 +2,6 @@
 package templates
 
 import (
-	"github.com/jackc/pgx/v5"
-
 	"postlane/internal/access/staff"
 	"postlane/internal/page"
 	"postlane/internal/platform/config"
@@ -37,6 +35,10 @@ func Mount(admin *ui.Admin, q db.Querier, filler *transactional.Filler, library 
 	admin.Get(staff.Viewer, root+"/{id}/preview", h.preview, page.Heavy)
 	admin.Post(staff.Editor, root+"/{id}/preview", h.preview, large)
 	admin.Post(staff.Editor, root+"/{id}/test", h.test, large, page.PerMinute(30))
+	admin.Get(staff.Viewer, root+"/{id}/versions", h.versions)
+	admin.Get(staff.Viewer, root+"/{id}/versions/{number}", h.version, page.Heavy)
+	admin.Get(staff.Viewer, root+"/{id}/versions/{number}/preview", h.previewVersion, page.Heavy)
+	admin.Post(staff.Editor, root+"/{id}/versions/{number}/restore", page.Form(h.restore, h.version), page.Heavy)
 }
 
 func (h handlers) index(r *page.Request) error {
@@ -48,11 +50,7 @@ func (h handlers) index(r *page.Request) error {
 }
 
 func (h handlers) delete(r *page.Request) error {
-	err := ui.Audited(r, h.db, staff.Deleted, "transactional.audit_template", func(tx pgx.Tx) (string, error) {
-		deleted, err := transactional.DeleteTemplate(r.Context(), tx, r.ID("id"))
-		return deleted.Name, err
-	})
-	if err != nil {
+	if err := transactional.DeleteTemplate(r.Context(), h.db, r.Member.Actor(), r.ID("id")); err != nil {
 		return err
 	}
 	return r.Done(root, "transactional.deleted")

@@ -81,4 +81,50 @@ func TestEditorWritesATemplateInTwoLanguages(t *testing.T) {
 	b.Open(s.URL + root)
 	b.WaitText("tbody", "fr")
 	b.Screenshot("templates")
+
+	b.Open(s.URL + root + "/1")
+	b.Fill("[name=body]", "Thank you for order {{ order.number }}.\n\nYou paid {{ order.total }}.")
+	b.WaitText("#preview", "in the data: order.total.")
+	b.Screenshot("template-lacking")
+	if typed, err := transactional.GetTemplate(t.Context(), s.DB, 1); err != nil || typed.Revision != 1 {
+		t.Errorf("typing has saved revision %d, %v", typed.Revision, err)
+	}
+	b.Press("Save")
+	b.Press("Versions")
+	b.WaitText("tbody", "Body (English)")
+	b.Screenshot("template-versions")
+	b.Open(s.URL + root + "/1/versions/2")
+	b.Screenshot("template-version")
+}
+
+func TestNewTemplateRequiresItsFields(t *testing.T) {
+	const required = `"require_fields-hint" value="on" checked`
+	editor := serve(t).As(staff.Editor)
+	editor.Get(root+"/new?design=markdown").Want(http.StatusOK, required).Without("missing or empty in the data")
+	editor.Get(root+"/new?design=order").Want(http.StatusOK, required).Without("missing or empty in the data")
+	lacking := form("require_fields", "on", "sample", "{}", "test_to", "bo@example.org")
+	editor.Post(root+"/new/preview", lacking...).Want(http.StatusOK, "in the data: code.", "Yours:")
+	editor.Post(root+"/new/test", lacking...).Want(http.StatusUnprocessableEntity, "in the data: code.")
+	editor.Post(root+"/new", form()...).Want(http.StatusOK, "is saved").Without(required)
+}
+
+func TestChangesAreVersionsAndAudited(t *testing.T) {
+	s := serve(t)
+	editor, viewer := s.As(staff.Editor), s.As(staff.Viewer)
+	editor.Post(root+"/new", form()...)
+	editor.Post(root+"/1", form()...).Want(http.StatusOK, "Nothing has changed")
+	editor.Post(root+"/1", form("body.1", "<b>Voilà</b>")...).Want(http.StatusOK, "version 2")
+	viewer.Get(root+"/1/versions").Want(http.StatusOK, "Body (French)", "editor@")
+	viewer.Get(root+"/1/versions/2").Want(http.StatusOK, "<del>Le voici : {{ code }}", "<ins>&lt;b&gt;Voilà")
+	viewer.Get(root+"/1/versions/1").Want(http.StatusOK, "Yours").Without("Restore")
+	viewer.Post(root + "/1/versions/1/restore").Want(http.StatusForbidden)
+
+	editor.Post(root+"/1/versions/1/restore").Want(http.StatusOK, "Version 1 is restored", "Back to version 1")
+	editor.Post(root+"/1/versions/1/restore").Want(http.StatusOK, "already")
+	editor.Post(root+"/1", form("revision", "2")...).Want(http.StatusConflict)
+	editor.Get(root+"/1").Want(http.StatusOK, "Le voici")
+	log, err := staff.AuditLog(t.Context(), s.DB, staff.Changed, 0, 10)
+	if err != nil || len(log) != 2 || log[0].Name != "code" || log[0].Actor.Kind != "member" {
+		t.Errorf("the audit log has %+v, %v", log, err)
+	}
 }

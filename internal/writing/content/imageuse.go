@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"regexp"
 	"strings"
 
@@ -15,8 +14,8 @@ import (
 
 // MissingImage returns the first address in text that names an upload of the
 // site at base which does not exist, or "".
-func MissingImage(ctx context.Context, q db.Querier, base *url.URL, text string) (string, error) {
-	prefix := base.String() + UploadsPath
+func MissingImage(ctx context.Context, q db.Querier, base string, text string) (string, error) {
+	prefix := base + UploadsPath
 	var files []string
 	for _, rest := range strings.Split(text, prefix)[1:] {
 		if file := imageFile.FindString(rest); file != "" {

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"strings"
 	"sync"
 
 	"postlane/internal/platform/problem"
@@ -82,7 +83,8 @@ func (t *Template) Append(dst []byte, header Header, reader Reader) ([]byte, err
 	return s.appendParts(header.appendTo(dst, string(r.scratch)), t.source.Files, r)
 }
 
-// Preview returns what Append would send, decoded.
+// Preview returns what Append would send, decoded. If required fields are
+// missing, it returns both the mail with its gaps and a problem that names them.
 func (t *Template) Preview(reader Reader) (Preview, error) {
 	r := newRun()
 	defer r.release()
@@ -98,6 +100,9 @@ func (t *Template) Preview(reader Reader) (Preview, error) {
 	}
 	if err := checkMailSize(len(preview.HTML) + len(preview.Text)); err != nil {
 		return Preview{}, err
+	}
+	if missing := r.MissingFields(); len(missing) > 0 {
+		return preview, problem.Invalid("", "render.missing_fields", "Names", strings.Join(missing, ", "))
 	}
 	return preview, nil
 }

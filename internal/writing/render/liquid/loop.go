@@ -36,17 +36,21 @@ type loop struct {
 	offset, count int
 	reversed      bool
 
-	parent        any // The forloop around this one.
-	columns, laps int // Of a "tablerow".
+	name          string // Of the field that has the items, if the part requires its fields.
+	parent        any    // The forloop around this one.
+	columns, laps int    // Of a "tablerow".
 }
 
 func (l *loop) Len() int { return l.count }
 
-func (l *loop) Index(i int) any {
+func (l *loop) Index(i int) any { return newDatum(l.items.Index(l.position(i))) }
+
+// position is that of the i-th turn's item in the whole sequence.
+func (l *loop) position(i int) int {
 	if l.reversed {
 		i = l.count - 1 - i
 	}
-	return newDatum(l.items.Index(l.offset + i))
+	return l.offset + i
 }
 
 func sequenceOf(v any) sequence {
@@ -90,6 +94,10 @@ func (r *Run) startLoop(w io.Writer, ctx render.Context, index int) error {
 	if !isNothing(limit) {
 		l.count = min(l.count, max(0, toInt(limit)))
 	}
+	r.missing = r.findMissing(r.missing, ctx, settings[0])
+	if s.origin != nil {
+		l.name = r.nameOf(*s.origin)
+	}
 	r.loops[index], r.turns[s.loopName] = l, l.offset+l.count
 	ctx.Set(itemsVariable, l)
 	if s.name == "tablerow" {
@@ -106,6 +114,7 @@ func (r *Run) lap(w io.Writer, ctx render.Context, index int) error {
 	if l.laps++; l.laps == 1 {
 		about["parentloop"], about["name"] = l.parent, r.current.loopName
 	}
+	r.bindItem(l)
 	if err := r.charge(stepCost); err != nil || r.current.name != "tablerow" {
 		return err
 	}

@@ -39,6 +39,8 @@ type Source struct {
 type Part struct {
 	Name, Text string // A problem in the Text has the Name as its field.
 	Slots      []Slot
+	// RequireFields makes a run note the fields that this part shows and the reader lacks.
+	RequireFields bool
 }
 
 // Slot is an object, such as {{ content }}, that stands for a fixed text.
@@ -119,11 +121,14 @@ type compiler struct {
 	text      text            // Not yet among the tags.
 	open      []int           // The steps that began the open blocks.
 	constants *Run            // For the objects that read only constants.
+
+	requires bool            // The part being read requires its fields.
+	assigned map[string]bool // The variables that "assign" and "capture" have set so far.
 }
 
 // Compile checks a source. Its error is a problem that names the cause and the line.
 func Compile(source Source) (*Program, error) {
-	c := compiler{source: source, Program: Program{language: newLanguage(source.Language), preset: Fields{}}}
+	c := compiler{source: source, assigned: map[string]bool{}, Program: Program{language: newLanguage(source.Language), preset: Fields{}}}
 	for _, part := range source.Parts {
 		if err := c.writePart(part); err != nil {
 			return nil, err
@@ -151,6 +156,7 @@ func (c *compiler) writePart(part Part) error {
 		return err
 	}
 	filled := map[string]int{}
+	c.requires = part.RequireFields
 	for _, piece := range chunks {
 		slot := slices.IndexFunc(part.Slots, func(s Slot) bool { return piece.kind == objectChunk && piece.args == s.Name })
 		switch {
@@ -282,6 +288,9 @@ func (c *compiler) call(name string, index int) { c.tag(name, strconv.Itoa(index
 // add registers a step, after the text that precedes it.
 func (c *compiler) add(s step) int {
 	c.flush()
+	if c.requires {
+		c.require(&s)
+	}
 	for _, name := range s.reads {
 		if !slices.Contains(c.reads, name) {
 			c.reads = append(c.reads, name)

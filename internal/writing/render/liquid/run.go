@@ -89,6 +89,8 @@ type Run struct {
 	codes     []byte
 	loops     map[int]*loop  // By the index of their step.
 	turns     map[string]int // How far each cycle, and each list that a loop may continue, has come.
+	bindings  map[string]binding
+	missing   []missingField
 
 	current                   *step
 	work, textSize, valueSize int
@@ -98,7 +100,7 @@ type Run struct {
 
 // NewRun returns a Run that is ready to Execute.
 func NewRun() *Run {
-	r := &Run{config: *grammar(), variables: Fields{}, loops: map[int]*loop{}, turns: map[string]int{}}
+	r := &Run{config: *grammar(), variables: Fields{}, loops: map[int]*loop{}, turns: map[string]int{}, bindings: map[string]binding{}}
 	r.config.Config.Config = r.chargedFilters()
 	return r
 }
@@ -109,8 +111,9 @@ func (r *Run) Reset() {
 	clear(r.Values)
 	clear(r.loops)
 	clear(r.turns)
+	clear(r.bindings)
 	r.trace.Reset()
-	r.Values, r.program, r.current, r.fault = r.Values[:0], nil, nil, nil
+	r.Values, r.program, r.current, r.fault, r.missing = r.Values[:0], nil, nil, nil, nil
 	r.work, r.textSize, r.valueSize = 0, 0, 0
 }
 
@@ -222,6 +225,7 @@ func (r *Run) writeValue(w io.Writer, ctx render.Context, index int) error {
 	if err != nil {
 		return err
 	}
+	r.missing = r.findMissing(r.missing, ctx, result)
 	return r.show(w, result, index)
 }
 
@@ -253,16 +257,20 @@ func (r *Run) write(w io.Writer, codes []byte) error {
 
 func (r *Run) assign(_ io.Writer, ctx render.Context, index int) error {
 	result, err := r.evaluate(ctx, index)
+	r.bindAssigned(ctx, result)
 	ctx.Set(r.current.sets, datum{result})
 	return err
 }
 
 func (r *Run) capture(_ io.Writer, ctx render.Context, index int) error {
 	var trace bytes.Buffer
+	outside := r.missing
+	r.missing = nil
 	if err := ctx.RenderChildren(&trace); err != nil {
 		return err
 	}
 	r.current = &r.program.steps[index]
+	r.bindings[r.current.sets], r.missing = binding{missing: r.missing}, outside
 	text := r.program.expand(trace.Bytes(), func(h Hole) string { return r.Values[h.Index].Text })
 	ctx.Set(r.current.sets, datum{captured{text: text, trace: trace.Bytes()}})
 	return r.charge(stepCost + len(text))

@@ -21,6 +21,11 @@ type step struct {
 	filters []string
 	sets    string // The variable of "assign", "capture" or a loop.
 	guarded bool   // It stands in a condition on what it reads.
+
+	// In a part that requires its fields (required.go):
+	required    []path
+	testedPaths []path // By the clauses of its block, so far.
+	origin      *path  // What it assigns or goes through, if no filter changes that.
 }
 
 const (
