@@ -19,6 +19,7 @@ const (
 
 // layout is the page around the sections. Its class names are those that the
 // writer gives to what must change on a phone or in dark mode.
+// A table repeats the background, since Outlook for Mac drops the body element.
 //
 //go:embed layout.html
 var layout string
