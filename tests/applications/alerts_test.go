@@ -23,8 +23,9 @@ func (m manual) mailerMetrics() string {
 }
 
 // An alert on an increase misses the events that bring its series into being.
-func TestEveryAlertHasItsSeriesBeforeTheFirstMail(t *testing.T) {
-	m := start(t)
+func TestEveryAlertHasItsSeriesBeforeTheFirstMail(t *testing.T) { inBothManuals(t, testAlerts) }
+
+func testAlerts(t *testing.T, m manual) {
 	selectors := regexp.MustCompile(`\((postlane_\w+)(?:\{(.+?)\})?`).FindAllStringSubmatch(m.page("operations.md"), -1)
 	if len(selectors) < 6 {
 		t.Fatalf("found only the selectors %q", selectors)

@@ -11,8 +11,9 @@ import (
 	"postlane/internal/testenv/install"
 )
 
-func TestDeliverabilityExamples(t *testing.T) {
-	m := start(t)
+func TestDeliverabilityExamples(t *testing.T) { inBothManuals(t, testDeliverabilityExamples) }
+
+func testDeliverabilityExamples(t *testing.T, m manual) {
 	for _, to := range []string{"ana@example.org", "bo@example.org"} {
 		_, err := m.API.SendMessage(t.Context(), to, "Hello", "Welcome")
 		testenv.Must(t, err)

@@ -46,6 +46,20 @@ func Build(ctx context.Context) (string, error) {
 	return bin, err
 }
 
+// BuildRelease builds the released web and mailer in an empty folder, from git's
+// history, and returns the folder that holds them.
+func BuildRelease(ctx context.Context, folder string) (string, error) {
+	root, err := Root(ctx)
+	if err != nil {
+		return "", err
+	}
+	script := `git -C "$0" archive "$1" | tar -x && go build -o bin/ ./cmd/web ./cmd/mailer`
+	build := exec.CommandContext(ctx, "sh", "-ec", script, root, Release)
+	build.Dir = folder
+	_, err = process.Output(build)
+	return filepath.Join(folder, "bin"), err
+}
+
 // Installation is the two programs with one configuration.
 type Installation struct {
 	Bin  string // the folder that holds web and mailer
