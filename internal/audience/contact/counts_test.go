@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"postlane/internal/audience/contact"
+	"postlane/internal/audience/field"
 	"postlane/internal/audience/history"
 	"postlane/internal/audience/suppression"
 	"postlane/internal/platform/problem"
@@ -30,6 +31,7 @@ func (f fixture) changeSomething(random *rand.Rand, listIDs []int64) error {
 		rows := make([]contact.Row, 8)
 		for i := range rows {
 			rows[i] = contact.Row{Email: address(someone()), Status: pick(random, append(contact.Statuses(), make([]contact.Status, 20)...)...)}
+			rows[i].Fields = map[string]string{pick(random, "orders", "note"): pick(random, "1", "20", "many")}
 		}
 		_, err = contact.Import(f.Context(), f.DB, listID, history.Cause{Source: history.ByImport}, rows)
 	case 3, 4, 5:
@@ -59,6 +61,8 @@ func (f fixture) changeSomething(random *rand.Rand, listIDs []int64) error {
 func TestCountsStayRightUnderConcurrentChanges(t *testing.T) {
 	f := newFixture(t)
 	listIDs := ids(f.List("A"), f.List("B"), f.List("C"), f.List("Doomed"))
+	testenv.Must(t, contact.CreateField(f.Context(), f.DB, "orders", field.Number))
+	testenv.Must(t, contact.CreateField(f.Context(), f.DB, "note", field.Text))
 	var workers errgroup.Group
 	for seed := range uint64(6) {
 		workers.Go(func() (err error) {
@@ -96,6 +100,18 @@ func TestCountsStayRightUnderConcurrentChanges(t *testing.T) {
 			page := must(contact.Search(f.Context(), f.DB, contact.Filter{ListID: list.ID, Status: status}, contact.Oldest, 0, 100))
 			want(t, what+", found", int64(len(page.Contacts)), members)
 		}
+	}
+	for _, counted := range must(contact.CountValues(f.Context(), f.DB, must(contact.Fields(f.Context(), f.DB))...)) {
+		found := contact.FieldCount{Field: counted.Field}
+		for _, c := range everyone {
+			if c.Fields[counted.Name] != "" {
+				found.Values++
+			}
+			if counted.Type == field.Number && c.Fields[counted.Name] == "many" {
+				found.Misfits++
+			}
+		}
+		want(t, "the counts of "+counted.Name, counted, found)
 	}
 	var strays int
 	testenv.Must(t, f.DB.QueryRow(f.Context(), `

@@ -19,7 +19,7 @@ func DeleteField(ctx context.Context, q db.Querier, name string, cause history.C
 	if err != nil {
 		return err
 	}
-	holders := selection.Set{From: selection.KeysTable, Where: func(*selection.Query) string { return f.KeySQL() + " IS NOT NULL" }}
+	holders := selection.Set{From: f.Table(), Where: func(p *selection.Query) string { return f.KeySQL(p) + " IS NOT NULL" }}
 	err = strip(ctx, q, holders, cause, func(e *edit) { delete(e.Fields, name) }, `DELETE FROM contact_fields WHERE name = $1`, name)
 	if err != nil {
 		return err

@@ -59,13 +59,17 @@ func exportColumns(ctx context.Context, q db.Querier, s selection.Set) ([]string
 	if err != nil {
 		return nil, err
 	}
-	var optional, tests []string
+	var optional []string
 	for _, f := range fields {
-		optional, tests = append(optional, f.Name), append(tests, f.KeySQL()+" IS NOT NULL")
+		optional = append(optional, f.Name)
 	}
 	optional = append(optional, "tags", "language", "tracking_refused")
-	tests = append(tests, "c.tags IS NOT NULL", "c.language <> ''", "c.tracking_refused")
-	build := func(from string, _ *selection.Query) string {
+	build := func(from string, p *selection.Query) string {
+		var tests []string
+		for _, f := range fields {
+			tests = append(tests, f.KeySQL(p)+" IS NOT NULL")
+		}
+		tests = append(tests, "c.tags IS NOT NULL", "c.language <> ''", "c.tracking_refused")
 		return "SELECT ARRAY[bool_or(" + strings.Join(tests, ") IS TRUE, bool_or(") + ") IS TRUE] " + from
 	}
 	s.From = selection.FactsTable

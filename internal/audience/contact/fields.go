@@ -9,7 +9,6 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"postlane/internal/audience/field"
-	"postlane/internal/audience/selection"
 	"postlane/internal/audience/suppression"
 	"postlane/internal/platform/db"
 	"postlane/internal/platform/problem"
@@ -128,25 +127,27 @@ type FieldCount struct {
 	Values, Misfits int64
 }
 
-// CountValues counts the values of the fields, in one pass over all contacts.
+// CountValues returns the counts that a trigger keeps for the fields.
 func CountValues(ctx context.Context, q db.Querier, fields ...Field) ([]FieldCount, error) {
 	counts := make([]FieldCount, len(fields))
-	if len(fields) == 0 {
-		return counts, nil
-	}
-	var into []*int64
 	for i, f := range fields {
-		counts[i].Field, into = f, append(into, &counts[i].Values, &counts[i].Misfits)
+		counts[i].Field = f
 	}
-	everyone := selection.Set{From: selection.KeysTable, Where: func(*selection.Query) string { return "true" }}
-	return counts, everyone.Sum(ctx, q, func(p *selection.Query) (aggregates string) {
-		for _, f := range fields {
-			misfits := "0"
-			if f.Type != field.Text {
-				misfits = "count(*) FILTER (WHERE NOT " + f.FitsSQL(p, f.Type) + ")"
+	var slot int
+	var readAs field.Type
+	var contacts int64
+	rows, _ := q.Query(ctx, `SELECT slot, type, contacts FROM field_counts`)
+	_, err := pgx.ForEachRow(rows, []any{&slot, &readAs, &contacts}, func() error {
+		if i := slices.IndexFunc(fields, func(f Field) bool { return f.Slot == slot }); i >= 0 {
+			counts[i].Values += contacts
+			if t := fields[i].Type; t != field.Text && t != readAs {
+				counts[i].Misfits += contacts
 			}
-			aggregates += ", count(" + f.KeySQL() + "), " + misfits
 		}
-		return aggregates[1:]
-	}, into...)
+		return nil
+	})
+	if err != nil {
+		return nil, fmt.Errorf("count the fields' values: %w", err)
+	}
+	return counts, nil
 }

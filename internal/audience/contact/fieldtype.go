@@ -118,11 +118,7 @@ func (p TypePreview) Apply(ctx context.Context, q db.Querier, name string, chose
 	if err != nil {
 		return err
 	}
-	var counts []FieldCount
-	err = pgx.BeginFunc(ctx, q, func(tx pgx.Tx) (err error) { // For an exact count.
-		counts, err = CountValues(ctx, tx, f)
-		return err
-	})
+	counts, err := CountValues(ctx, q, f)
 	if err != nil || counts[0].Values == 0 {
 		return err
 	}

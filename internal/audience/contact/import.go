@@ -256,7 +256,9 @@ func Analyze(ctx context.Context, q db.Querier, imported int64) error {
 	if imported <= max(BatchSize, known/4) {
 		return nil
 	}
-	_, err := q.Exec(ctx, `ANALYZE (SKIP_LOCKED) contacts (id), contact_keys (id), contact_search (id),
+	// A fifth of the usual sample is enough until PostgreSQL's own turn.
+	_, err := q.Exec(ctx, `SET LOCAL default_statistics_target = 20;
+		ANALYZE (SKIP_LOCKED) contacts (id), contact_keys (id), contact_search (id),
 		contact_facts (id, reachable, status, language, subscribed), subscriptions, contact_events (contact_id)`)
 	if err != nil {
 		return fmt.Errorf("analyze contacts: %w", err)

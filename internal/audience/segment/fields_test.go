@@ -199,3 +199,22 @@ func TestFieldConditionsTakeWhatJSONEscapes(t *testing.T) {
 		wantAll(t, value, f.Found(contact.Filter{Within: segment.Members(segmentID)}, contact.Oldest, 2), "ana")
 	}
 }
+
+func TestEachOfManyFieldsIsComparedByItself(t *testing.T) {
+	f := newFixture(t)
+	const fields = 18 // More than have a column in contact_keys.
+	rows := make([]contact.Row, fields)
+	for i := range rows {
+		rows[i] = contact.Row{Email: address(fmt.Sprint("p", i)), Profile: contact.Profile{Fields: map[string]string{fmt.Sprint("score", i): "1"}}}
+	}
+	f.ImportRows(f.List("Players"), rows...)
+
+	for i := range rows {
+		name, score := fmt.Sprint("p", i), fmt.Sprint("score", i)
+		for _, value := range []string{"1", "7"} {
+			f.set(name, score, value, history.ByStaff)
+			filter := contact.Filter{Within: segment.Members(f.Segment(onField(score, segment.Is, value)))}
+			wantAll(t, score+" is "+value, f.Found(filter, contact.Oldest, 5), name)
+		}
+	}
+}

@@ -3,27 +3,30 @@ package segment
 import (
 	"strings"
 
+	"postlane/internal/audience/contact"
 	"postlane/internal/audience/selection"
 )
 
 // table returns the narrowest one that can answer the rule.
-func (r Rule) table() (t selection.Table) {
+func (r Rule) table(fields contact.FieldSet) (t selection.Table) {
 	for _, c := range r.AllConditions() {
-		t = t.And(c.table())
+		switch f, _ := fields.Named(c.Field); {
+		case c.searchesText():
+			t = t.And(selection.SearchTable)
+		case c.Subject == OnField:
+			t = t.And(f.Table())
+		default:
+			t = selection.FactsTable
+		}
 	}
 	return t
 }
 
-func (c Condition) table() selection.Table {
-	switch operator, _ := c.Operator.positive(); {
-	case operator == Contains || operator == StartsWith || operator == EndsWith:
-		return selection.SearchTable
-	case c.Subject == OnField:
-		return selection.KeysTable
-	case operator == Is && (c.Subject == OnEmail || c.Subject == OnFirstName || c.Subject == OnLastName):
-		return selection.SearchTable
-	}
-	return selection.FactsTable
+// searchesText reports whether the condition needs the text itself, and not a key.
+func (c Condition) searchesText() bool {
+	operator, _ := c.Operator.positive()
+	return operator == Contains || operator == StartsWith || operator == EndsWith ||
+		operator == Is && (c.Subject == OnEmail || c.Subject == OnFirstName || c.Subject == OnLastName)
 }
 
 // sql turns a clean rule into a condition.
@@ -64,7 +67,7 @@ func (c Condition) sql(p *selection.Query, s scope, negated bool) string {
 }
 
 func (c Condition) positiveSQL(p *selection.Query, s scope) string {
-	if c.table() == selection.SearchTable {
+	if c.searchesText() {
 		return c.textSQL(p, s)
 	}
 	switch c.Subject {

@@ -151,7 +151,7 @@ func rulesAt(ctx context.Context, q db.Querier, ids []int64, at time.Time) ([]Ru
 func (r Rule) selection(ctx context.Context, q db.Querier) (selection.Set, error) {
 	now, err := scopeAt(ctx, q, time.Time{})
 	s := contact.MembersOf(r.within(), contact.Subscribed)
-	s.From, s.Where = r.table(), func(p *selection.Query) string { return r.sql(p, now) }
+	s.From, s.Where = r.table(now.fields), func(p *selection.Query) string { return r.sql(p, now) }
 	return s, err
 }
 

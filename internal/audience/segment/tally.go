@@ -52,7 +52,7 @@ func Count(ctx context.Context, q db.Querier, audience Audience, fields ...strin
 		}
 		empty := make([]string, len(fields))
 		for i, field := range fields {
-			empty[i] = "count(*) FILTER (WHERE " + isEmptySQL(known, field) + ")"
+			empty[i] = "count(*) FILTER (WHERE " + isEmptySQL(p, known, field) + ")"
 		}
 		return `
 			SELECT CASE WHEN ` + gets + ` THEN CASE WHEN ` + excluded.holds(p) + ` THEN 1 ELSE 0 END
@@ -94,7 +94,7 @@ func (t *Tally) add(rows pgx.Rows, fields []string) error {
 	return err
 }
 
-func isEmptySQL(known contact.FieldSet, name string) string {
+func isEmptySQL(p *selection.Query, known contact.FieldSet, name string) string {
 	switch {
 	case name == "first_name" || name == "last_name":
 		return "NOT c.has_" + name
@@ -104,5 +104,5 @@ func isEmptySQL(known contact.FieldSet, name string) string {
 		return "false"
 	}
 	f, _ := known.Named(name)
-	return f.KeySQL() + " IS NULL"
+	return f.KeySQL(p) + " IS NULL"
 }

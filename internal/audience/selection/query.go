@@ -14,7 +14,7 @@ type Table string
 const (
 	AnyTable    Table = ""
 	FactsTable  Table = "contact_facts"  // answers anything, if need be by asking SearchTable
-	KeysTable   Table = "contact_keys"   // comparisons of custom fields
+	KeysTable   Table = "contact_keys"   // comparisons of the first custom fields
 	SearchTable Table = "contact_search" // parts of text
 )
 
@@ -78,13 +78,6 @@ func InSearch(p *Query, condition string) string {
 		return condition
 	}
 	return "EXISTS (SELECT FROM contact_search s WHERE s.id = c.id AND (" + condition + "))"
-}
-
-var likeEscapes = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
-
-// Pattern is a folded LIKE pattern that takes the text literally.
-func Pattern(p *Query, before, text, after string) string {
-	return "fold(" + p.Add(before+likeEscapes.Replace(text)+after, "text") + ")"
 }
 
 // HasTag finds the tag's spellings once, and not for each contact.
