@@ -19,7 +19,7 @@ import (
 )
 
 type options struct {
-	Scenarios   []string      `arg:"" optional:"" help:"Which to run: story, refusals, relays, control, bulk, letters, design, distant, limit, triggered, steps, waiting, events, messages, import, million, archive, pages. All by default."`
+	Scenarios   []string      `arg:"" optional:"" help:"Which to run: story, refusals, relays, control, bulk, letters, design, distant, limit, triggered, steps, waiting, events, messages, import, million, archive, upgrade, pages. All by default."`
 	Recipients  int           `default:"100000" help:"The size of the bulk campaign and of the import."`
 	Contacts    int           `default:"1000000" help:"The larger size at which pages are timed."`
 	StoryTime   time.Duration `default:"4m" help:"How long the campaign at default settings is watched."`
@@ -49,7 +49,7 @@ func (b *bench) scenarios() []scenario {
 		{"story", b.story}, {"refusals", b.refusals}, {"relays", b.relays},
 		{"control", b.control}, {"bulk", b.bulk}, {"letters", b.letters}, {"design", b.design}, {"distant", b.distant}, {"limit", b.limit},
 		{"triggered", b.triggered}, {"steps", b.steps}, {"waiting", b.waiting}, {"events", b.events},
-		{"messages", b.messages}, {"import", b.imports}, {"million", b.million}, {"archive", b.archive}, {"pages", b.pages},
+		{"messages", b.messages}, {"import", b.imports}, {"million", b.million}, {"archive", b.archive}, {"upgrade", b.upgrade}, {"pages", b.pages},
 	}
 }
 

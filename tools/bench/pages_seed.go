@@ -4,6 +4,7 @@ import (
 	"context"
 	"embed"
 	"fmt"
+	"io/fs"
 	"net/url"
 	"os"
 	"strconv"
@@ -23,15 +24,19 @@ var seedFiles embed.FS
 // seed runs the named files of the folder seed side by side, and leaves the
 // database at rest, as it is some time after a campaign.
 func seed(ctx context.Context, database string, contacts int, names ...string) error {
+	return seedFrom(ctx, seedFiles, database, contacts, names...)
+}
+
+func seedFrom(ctx context.Context, files fs.FS, database string, contacts int, names ...string) error {
 	start := time.Now()
-	people, err := seedFiles.ReadFile("seed/people.sql")
+	people, err := fs.ReadFile(files, "seed/people.sql")
 	if err != nil {
 		return err
 	}
 	var parts errgroup.Group
 	for _, name := range names {
 		parts.Go(func() error {
-			sql, err := seedFiles.ReadFile("seed/" + name + ".sql")
+			sql, err := fs.ReadFile(files, "seed/"+name+".sql")
 			if err != nil {
 				return err
 			}
