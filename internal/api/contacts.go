@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -20,6 +21,7 @@ import (
 
 // Profile is embedded in the bodies that describe a person.
 type Profile struct {
+	ExternalID      externalID  `json:"external_id,omitempty" doc:"Their id in your application."`
 	FirstName       string      `json:"first_name,omitempty" example:"Ana"`
 	LastName        string      `json:"last_name,omitempty"`
 	Language        locale.Lang `json:"language,omitempty" doc:"A code such as fr."`
@@ -31,6 +33,9 @@ type Profile struct {
 func (p Profile) stored() contact.Profile {
 	profile := contact.Profile{FirstName: p.FirstName, LastName: p.LastName, Language: p.Language, Tags: p.Tags, TrackingRefused: p.TrackingRefused}
 	p.Fields.putInto(&profile, strings.TrimSpace) // Clean refuses two names for one field.
+	if p.ExternalID != "" {
+		profile.Fields[contact.ExternalIDField] = string(p.ExternalID)
+	}
 	return profile
 }
 
@@ -42,6 +47,7 @@ type newContact struct {
 
 type contactChange struct {
 	Email           *string      `json:"email,omitempty"`
+	ExternalID      *externalID  `json:"external_id,omitempty" doc:"Empty removes it."`
 	FirstName       *string      `json:"first_name,omitempty" example:"Ana"`
 	LastName        *string      `json:"last_name,omitempty"`
 	Language        *locale.Lang `json:"language,omitempty"`
@@ -53,6 +59,7 @@ type contactChange struct {
 type person struct {
 	ID              int64              `json:"id"`
 	Email           string             `json:"email"`
+	ExternalID      string             `json:"external_id,omitempty" doc:"Their id in your application. It is among the fields too."`
 	FirstName       string             `json:"first_name"`
 	LastName        string             `json:"last_name"`
 	Language        locale.Lang        `json:"language"`
@@ -75,7 +82,7 @@ func showContact(c contact.Contact) person {
 	fields := map[string]string{}
 	maps.Copy(fields, c.Fields)
 	return person{
-		ID: c.ID, Email: c.Email, FirstName: c.FirstName, LastName: c.LastName, Language: c.Language,
+		ID: c.ID, Email: c.Email, ExternalID: c.ExternalID(), FirstName: c.FirstName, LastName: c.LastName, Language: c.Language,
 		Fields: fields, Tags: orEmpty(c.Tags), TrackingRefused: c.TrackingRefused,
 		Status: c.Status, Suppression: c.Suppression, CreatedAt: c.CreatedAt, ConsentedAt: c.ConsentedAt,
 		Lists: convert(c.ListIDs(), func(id int64) membership { return membership{id, c.StatusOn(id)} }),
@@ -88,12 +95,13 @@ func contactReply(c contact.Contact, err error) (*reply[person], error) {
 
 type contactFilter struct {
 	Paging
-	Email     string         `query:"email" doc:"Finds the one contact with this address."`
-	Search    string         `query:"q" maxLength:"300" doc:"Words that are each in the address or the name."`
-	ListID    int64          `query:"list_id"`
-	SegmentID int64          `query:"segment_id"`
-	Status    contact.Status `query:"status" enum:"subscribed,unconfirmed,unsubscribed,bounced,unlisted" doc:"On the list if one is given, else over all lists."`
-	Tag       string         `query:"tag" maxLength:"100"`
+	Email      string         `query:"email" doc:"Finds the one contact with this address."`
+	ExternalID string         `query:"external_id" doc:"Finds the contact with this id in your application."`
+	Search     string         `query:"q" maxLength:"300" doc:"Words that are each in the address or the name."`
+	ListID     int64          `query:"list_id"`
+	SegmentID  int64          `query:"segment_id"`
+	Status     contact.Status `query:"status" enum:"subscribed,unconfirmed,unsubscribed,bounced,unlisted" doc:"On the list if one is given, else over all lists."`
+	Tag        string         `query:"tag" maxLength:"100"`
 }
 
 func (s *server) addContacts() {
@@ -110,6 +118,7 @@ func (s *server) addContacts() {
 		Route: "DELETE /contacts/{id}", Summary: "Delete a contact", Scope: scope,
 		Details: "If they had unsubscribed, their address is suppressed, so that an import does not bring them back.",
 	}, s.deleteContact)
+	s.addUpserts(contacts)
 	s.addSubscriptions(contacts)
 	s.addHistory(contacts)
 	s.addSignups(contacts)
@@ -129,6 +138,13 @@ func (s *server) listContacts(ctx context.Context, in *contactFilter) (*reply[pa
 			return nil, err
 		}
 		filter.IDs = []int64{id}
+	}
+	if in.ExternalID != "" {
+		holders, err := contact.IDsByExternalID(ctx, s.Pool, in.ExternalID)
+		if err != nil {
+			return nil, problem.InField("", err)
+		}
+		filter.IDs = slices.DeleteFunc(holders, func(id int64) bool { return in.Email != "" && id != filter.IDs[0] })
 	}
 	found, err := contact.Search(ctx, s.Pool, filter, contact.Oldest, in.Cursor, in.Limit)
 	var next int64
@@ -193,6 +209,9 @@ func (c contactChange) apply(p *contact.Profile) {
 	patch(&p.Tags, c.Tags)
 	patch(&p.TrackingRefused, c.TrackingRefused)
 	c.Fields.putInto(p, contact.FieldName)
+	if c.ExternalID != nil {
+		p.Fields[contact.ExternalIDField] = string(*c.ExternalID)
+	}
 }
 
 func (s *server) deleteContact(ctx context.Context, in *byID) (*nothing, error) {

@@ -1,6 +1,8 @@
 package api
 
 import (
+	"errors"
+
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -22,8 +24,13 @@ func (fieldValue) Schema(huma.Registry) *huma.Schema {
 	}}
 }
 
-// UnmarshalJSONFrom meets no array or object, since the schema is checked first.
+var errNotAValue = errors.New("neither text nor a number")
+
+// UnmarshalJSONFrom implements json.UnmarshalerFrom.
 func (v *fieldValue) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	if kind := decoder.PeekKind(); kind == '{' || kind == '[' {
+		return errNotAValue
+	}
 	token, err := decoder.ReadToken()
 	if err != nil || token.Kind() == jsontext.Null.Kind() {
 		return err
@@ -36,6 +43,25 @@ func (v *fieldValue) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 	default:
 	}
 	return nil
+}
+
+// externalID is text, which a request may write as a number.
+type externalID string
+
+// Schema implements huma.SchemaProvider.
+func (externalID) Schema(huma.Registry) *huma.Schema {
+	return &huma.Schema{AnyOf: []*huma.Schema{{Type: huma.TypeString, Nullable: true}, {Type: huma.TypeInteger}}}
+}
+
+// UnmarshalJSONFrom implements json.UnmarshalerFrom.
+func (id *externalID) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	if kind := decoder.PeekKind(); kind == 't' || kind == 'f' {
+		return errNotAValue
+	}
+	var value fieldValue
+	err := value.UnmarshalJSONFrom(decoder)
+	*id = externalID(value.Text)
+	return err
 }
 
 // putInto gives the profile these values, under the names that name makes of theirs.

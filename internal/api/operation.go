@@ -33,6 +33,8 @@ type call struct {
 	MaxBytes int64             // maxJSONBytes unless set.
 	Takes    *huma.RequestBody // For a handler that reads the body itself.
 	Gives    string            // The media type of a streamed answer.
+	// ChecksItself leaves the body's rules to the handler, so that one item of a batch can fail alone.
+	ChecksItself bool
 
 	Heavy bool // It loads, compiles or renders a mail. A call with MaxBytes is Heavy anyway.
 	Light bool // It takes no more memory than its body, and must not wait behind other calls.
@@ -69,13 +71,14 @@ func handle[In, Out any](s section, c call, handler func(context.Context, *In) (
 	}
 	op := huma.Operation{
 		Method: method, Path: path, Tags: []string{s.tag},
-		OperationID:     toOperationID.Replace(strings.ToLower(c.Summary)),
-		Summary:         c.Summary,
-		Description:     c.Details,
-		DefaultStatus:   c.Status,
-		MaxBodyBytes:    max(c.MaxBytes, maxJSONBytes),
-		BodyReadTimeout: readTimeout,
-		Middlewares:     huma.Middlewares{s.admit(c, scopes)},
+		OperationID:      toOperationID.Replace(strings.ToLower(c.Summary)),
+		Summary:          c.Summary,
+		Description:      c.Details,
+		DefaultStatus:    c.Status,
+		MaxBodyBytes:     max(c.MaxBytes, maxJSONBytes),
+		BodyReadTimeout:  readTimeout,
+		Middlewares:      huma.Middlewares{s.admit(c, scopes)},
+		SkipValidateBody: c.ChecksItself,
 		// A misspelt filter must not pass for no filter.
 		RejectUnknownQueryParameters: true,
 	}

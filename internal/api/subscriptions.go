@@ -4,15 +4,11 @@ import (
 	"context"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-
 	"postlane/internal/access/staff"
 	"postlane/internal/audience/contact"
 	"postlane/internal/audience/history"
 	"postlane/internal/audience/segment"
-	"postlane/internal/audience/suppression"
 	"postlane/internal/platform/email"
-	"postlane/internal/platform/problem"
 )
 
 type newMember struct {
@@ -62,20 +58,14 @@ func (s *server) subscribe(ctx context.Context, in *byIDWithBody[newMember]) (*r
 	if _, err := contact.GetList(ctx, s.Pool, in.ID); err != nil {
 		return nil, err
 	}
-	var joined contact.Contact
-	err = suppression.Exclusively(ctx, s.Pool, func(tx pgx.Tx) error {
-		known, err := contact.ByAddress(ctx, tx, address)
-		if err != nil && !problem.Is(err, problem.KindNotFound) {
-			return err
-		}
-		listIDs := []int64{in.ID}
-		if optedOut := known.Status == contact.Unsubscribed || known.StatusOn(in.ID) == contact.Unsubscribed; optedOut && !in.Body.Resubscribe {
-			listIDs = nil
-		}
-		joined, err = contact.Join(ctx, tx, address, in.Body.stored(), listIDs, callerOf(ctx).consent())
-		return err
+	news, err := in.Body.stored().Clean()
+	if err != nil {
+		return nil, err
+	}
+	return s.upsertOne(ctx, contact.Upsert{
+		ExternalID: string(in.Body.ExternalID), Email: address, Change: func(p *contact.Profile) { p.Merge(news) },
+		ListIDs: []int64{in.ID}, Resubscribe: in.Body.Resubscribe,
 	})
-	return contactReply(joined, err)
 }
 
 func (s *server) unsubscribe(ctx context.Context, in *unsubscribeInput) (*reply[person], error) {

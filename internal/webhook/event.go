@@ -55,6 +55,7 @@ type Event struct {
 	Kind       string `json:"kind,omitempty"`    // the kind of mail, as the ledger names it
 	CampaignID int64  `json:"campaign_id,omitempty"`
 	ContactID  int64  `json:"contact_id,omitempty"`
+	ExternalID string `json:"external_id,omitempty"`
 	ListID     int64  `json:"list_id,omitempty"`
 	Bounce     string `json:"bounce,omitempty"` // "hard" or "soft"
 	Reason     string `json:"reason,omitempty"`

@@ -17,24 +17,26 @@ import (
 // ChangeAddress gives a contact another address. It refuses one that belongs
 // to another contact, or was erased. The old one is remembered as theirs.
 func ChangeAddress(ctx context.Context, q db.Querier, id int64, cause history.Cause, address email.Address) (Contact, error) {
-	return changeOne(ctx, q, id, cause, func(tx pgx.Tx, e *edit) error {
-		if e.key == address.Key() {
-			e.Email = address.String()
-			return nil
-		}
-		old, err := e.Address()
-		if err != nil {
-			return err
-		}
-		if err := suppression.Carry(ctx, tx, old, address); err != nil {
-			return err
-		}
-		_, err = tx.Exec(ctx, `INSERT INTO former_addresses (email_key, email, contact_id) VALUES ($1, $2, $3)`, e.key, e.Email, e.ID)
-		if err != nil {
-			return fmt.Errorf("remember the address of contact %d: %w", e.ID, err)
-		}
-		return e.takeAddress(ctx, tx, address)
-	})
+	return changeOne(ctx, q, id, cause, func(tx pgx.Tx, e *edit) error { return e.changeAddress(ctx, tx, address) })
+}
+
+func (e *edit) changeAddress(ctx context.Context, tx pgx.Tx, address email.Address) error {
+	if e.key == address.Key() {
+		e.Email = address.String()
+		return nil
+	}
+	old, err := e.Address()
+	if err != nil {
+		return err
+	}
+	if err := suppression.Carry(ctx, tx, old, address); err != nil {
+		return err
+	}
+	_, err = tx.Exec(ctx, `INSERT INTO former_addresses (email_key, email, contact_id) VALUES ($1, $2, $3)`, e.key, e.Email, e.ID)
+	if err != nil {
+		return fmt.Errorf("remember the address of contact %d: %w", e.ID, err)
+	}
+	return e.takeAddress(ctx, tx, address)
 }
 
 // Address is Email, parsed.
@@ -59,13 +61,25 @@ func (e *edit) takeAddress(ctx context.Context, tx pgx.Tx, address email.Address
 		return err
 	}
 	if slices.Contains(reasons[0], suppression.Erased) {
-		return problem.InField("email", problem.Conflict("contact.erased"))
+		return errErased()
 	}
 	e.Email, e.key, e.Suppression = address.String(), address.Key(), suppression.Gravest(reasons[0])
 	if _, err := tx.Exec(ctx, `DELETE FROM former_addresses WHERE email_key = $1`, e.key); err != nil {
 		return fmt.Errorf("take a former address: %w", err)
 	}
 	return nil
+}
+
+func errErased() error { return problem.InField("email", problem.Conflict("contact.erased")) }
+
+// beginAt gives a new contact their address.
+func (e *edit) beginAt(ctx context.Context, tx pgx.Tx, cause history.Cause, address email.Address) error {
+	if cause.Source != history.ByConfirmation {
+		if err := keepFormerOptOuts(ctx, tx, cause, address); err != nil {
+			return err
+		}
+	}
+	return e.takeAddress(ctx, tx, address)
 }
 
 // keepFormerOptOuts suppresses an address that a new contact is about to get,

@@ -3,6 +3,7 @@ package contact
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/jackc/pgx/v5"
@@ -21,12 +22,10 @@ func Create(ctx context.Context, q db.Querier, address email.Address, profile Pr
 		return Contact{}, err
 	}
 	err = suppression.Exclusively(ctx, q, func(tx pgx.Tx) error {
-		if consent.Source != history.ByConfirmation {
-			if err := keepFormerOptOuts(ctx, tx, consent, address); err != nil {
-				return err
-			}
+		if err := e.beginAt(ctx, tx, consent, address); err != nil {
+			return err
 		}
-		if err := e.takeAddress(ctx, tx, address); err != nil {
+		if err := e.checkExternalID(ctx, tx, consent.Source); err != nil {
 			return err
 		}
 		if err := e.subscribe(ctx, tx, listIDs, consent); err != nil {
@@ -40,20 +39,28 @@ func Create(ctx context.Context, q db.Querier, address email.Address, profile Pr
 
 // Update lets change edit a contact's profile as it stands at that moment.
 func Update(ctx context.Context, q db.Querier, id int64, consent history.Cause, change func(*Profile)) (Contact, error) {
-	return changeOne(ctx, q, id, consent, func(_ pgx.Tx, e *edit) (err error) {
-		if e.Fields == nil {
-			e.Fields = map[string]string{}
+	return changeOne(ctx, q, id, consent, func(tx pgx.Tx, e *edit) (err error) {
+		if e.Profile, err = e.edited(change); err != nil {
+			return err
 		}
-		change(&e.Profile)
-		// Imports add tags up, and can leave more than Clean takes at once.
-		var kept []string
-		if slices.Equal(e.Tags, e.before.Tags) {
-			kept, e.Tags = e.Tags, nil
-		}
-		e.Profile, err = e.Clean()
-		e.Tags = append(e.Tags, kept...)
-		return err
+		return e.checkExternalID(ctx, tx, consent.Source)
 	})
+}
+
+// edited returns a clean copy of the profile, with a change.
+func (p Profile) edited(change func(*Profile)) (Profile, error) {
+	next := p
+	next.Fields, next.Meanings, next.Tags = make(map[string]string, len(p.Fields)), maps.Clone(p.Meanings), slices.Clone(p.Tags)
+	maps.Copy(next.Fields, p.Fields)
+	change(&next)
+	// Imports add tags up, and can leave more than Clean takes at once.
+	var kept []string
+	if slices.Equal(next.Tags, p.Tags) {
+		kept, next.Tags = next.Tags, nil
+	}
+	next, err := next.Clean()
+	next.Tags = append(next.Tags, kept...)
+	return next, err
 }
 
 // Delete removes a contact and their history. If they had left a list, their

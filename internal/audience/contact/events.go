@@ -23,7 +23,7 @@ func recordEvents(ctx context.Context, tx pgx.Tx, cause history.Cause, edits []*
 	events := make([]history.Event, 0, len(edits))
 	now, people := time.Now(), 0
 	for _, e := range edits {
-		event := history.Event{ContactID: e.ID, Email: e.Email, At: now, Cause: cause}
+		event := history.Event{ContactID: e.ID, Email: e.Email, ExternalID: e.ExternalID(), At: now, Cause: cause}
 		events = e.appendProfileEvents(events, event)
 		count := len(events)
 		if events = e.appendListEvents(events, event); len(events) > count || e.suppressing {

@@ -185,7 +185,7 @@ func (b *importBatch) absorb(index int, e *edit, row Row) {
 		// Unchanged, they keep the meaning that they have.
 		maps.DeleteFunc(row.Meanings, func(name string, _ field.Meaning) bool { return row.Fields[name] == e.Fields[name] })
 	}
-	e.merge(row.Profile)
+	e.Merge(row.Profile)
 	b.rowEdits[index], b.outcomes[index] = e, Updated
 	if row.Exported && e.ID != 0 && e.reflects(row) {
 		return

@@ -70,8 +70,8 @@ func (p Profile) Clean() (clean Profile, err error) {
 	return clean, nil
 }
 
-// merge adds what a clean profile says, and keeps what it leaves empty.
-func (p *Profile) merge(news Profile) {
+// Merge adds what a clean profile says, and keeps what it leaves empty.
+func (p *Profile) Merge(news Profile) {
 	if news.FirstName != "" {
 		p.FirstName = news.FirstName
 	}

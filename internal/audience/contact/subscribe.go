@@ -48,7 +48,7 @@ func Join(ctx context.Context, q db.Querier, address email.Address, profile Prof
 			return err
 		}
 		if consent.Source != history.ByForm {
-			if _, err := Update(ctx, tx, known.ID, consent, func(p *Profile) { p.merge(profile) }); err != nil {
+			if _, err := Update(ctx, tx, known.ID, consent, func(p *Profile) { p.Merge(profile) }); err != nil {
 				return err
 			}
 		}

@@ -60,6 +60,8 @@ func (qs Questions) clean(ctx context.Context, q db.Querier) (Questions, error) 
 		switch {
 		case !exists && !question.IsName():
 			return nil, problem.Invalid("questions", "form.unknown_field", "Name", question.Field)
+		case question.Field == contact.ExternalIDField: // A reader could claim another user's.
+			return nil, problem.Invalid("questions", "contact.external_id_not_asked")
 		case clean.Asks(question.Field):
 			return nil, problem.Invalid("questions", "form.asked_twice", "Name", question.Field)
 		}

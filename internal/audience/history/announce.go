@@ -20,7 +20,8 @@ func announce(ctx context.Context, tx pgx.Tx, events []Event) error {
 		}
 		if kind, heard := e.webhookType(); heard {
 			calls = append(calls, webhook.Event{
-				Type: kind, Email: e.Email, ContactID: e.ContactID, ListID: e.ListID, CampaignID: e.CampaignID, Reason: string(e.Source),
+				Type: kind, Email: e.Email, ContactID: e.ContactID, ExternalID: e.ExternalID,
+				ListID: e.ListID, CampaignID: e.CampaignID, Reason: string(e.Source),
 				Changed: slices.Sorted(maps.Keys(e.Changes)), FormerEmail: e.Changes["email"].From, Tags: e.Tags, Suppression: e.Reason,
 			})
 		}

@@ -84,8 +84,8 @@ type Event struct {
 	Changes     map[string]Change // by the name of a merge field
 	Name, Data  string
 
-	// Email is the contact's address, for webhooks. It is not stored.
-	Email string
+	// Email and ExternalID name the contact in webhooks. They are not stored.
+	Email, ExternalID string
 	// ListName is filled by Of, and empty once the list is deleted.
 	ListName string
 }
@@ -123,7 +123,7 @@ func Of(ctx context.Context, q db.Querier, contactID int64, filter Filter) ([]Ev
 	rows, _ := q.Query(ctx, `
 		SELECT e.id, contact_id, at, kind, source, detail, ip, coalesce(wording, ''), campaign_id, coalesce(action_id, 0),
 		       list_id, coalesce(was, ''), status, coalesce(reason, ''), tags, changes,
-		       coalesce(e.name, ''), coalesce(data, ''), '', coalesce(lists.name, '')
+		       coalesce(e.name, ''), coalesce(data, ''), '', '', coalesce(lists.name, '')
 		FROM contact_events e LEFT JOIN lists ON lists.id = list_id
 		WHERE contact_id = $1 AND ($2 = '' OR kind = $2) AND ($3::bigint = 0 OR e.id < $3)
 		  AND (was = status AND action_id IS NOT NULL) IS NOT TRUE

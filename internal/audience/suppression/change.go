@@ -189,15 +189,15 @@ func follow(ctx context.Context, tx pgx.Tx, cause history.Cause, kind history.Ki
 	var events []history.Event
 	for _, c := range contacts {
 		for _, reason := range changed[c.Key] {
-			events = append(events, history.Event{ContactID: c.ID, Email: c.Email, At: time.Now(), Kind: kind, Cause: cause, Reason: string(reason)})
+			events = append(events, history.Event{ContactID: c.ID, Email: c.Email, ExternalID: c.ExternalID, At: time.Now(), Kind: kind, Cause: cause, Reason: string(reason)})
 		}
 	}
 	return tag.RowsAffected(), history.Record(ctx, tx, events)
 }
 
 type owner struct {
-	ID         int64
-	Email, Key string
+	ID                     int64
+	Email, Key, ExternalID string
 }
 
 // markContacts copies each address's gravest reason to its contact, where
@@ -215,7 +215,7 @@ func markContacts(ctx context.Context, tx pgx.Tx, addresses []email.Address) (co
 	for reason, keys := range keys {
 		rows, _ := tx.Query(ctx, `
 			WITH marked AS (UPDATE contacts SET suppression = $2 WHERE email_key = ANY ($1) AND suppression <> $2)
-			SELECT id, email, email_key FROM contacts WHERE email_key = ANY ($1)`, keys, reason)
+			SELECT id, email, email_key, coalesce(external_id, '') FROM contacts WHERE email_key = ANY ($1)`, keys, reason)
 		if contacts, err = pgx.AppendRows(contacts, rows, pgx.RowToStructByPos[owner]); err != nil {
 			return nil, err
 		}
