@@ -120,6 +120,7 @@ func (s *server) addContacts() {
 	}, s.deleteContact)
 	s.addUpserts(contacts)
 	s.addSubscriptions(contacts)
+	s.addBulkActions(contacts)
 	s.addHistory(contacts)
 	s.addSignups(contacts)
 	s.addPersonalData(contacts)

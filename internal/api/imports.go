@@ -12,9 +12,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"postlane/internal/access/staff"
-	"postlane/internal/audience/contact"
 	"postlane/internal/audience/field"
-	"postlane/internal/audience/history"
 	"postlane/internal/audience/importer"
 	"postlane/internal/platform/locale"
 	"postlane/internal/platform/problem"
@@ -100,11 +98,6 @@ func (s *server) getImport(ctx context.Context, in *byID) (*reply[importState], 
 	return showImport(found, callerOf(ctx).lang()), err
 }
 
-type undone struct {
-	Changed int64 `json:"changed" doc:"People whose status on the list is now another."`
-	Lifted  int64 `json:"lifted" doc:"Suppressions that only this import had asked for."`
-}
-
 func (s *server) undoImport(ctx context.Context, in *byID) (*reply[undone], error) {
 	found, err := importer.Get(ctx, s.Pool, in.ID)
 	if err != nil {
@@ -113,16 +106,7 @@ func (s *server) undoImport(ctx context.Context, in *byID) (*reply[undone], erro
 	if found.ActionID == 0 {
 		return nil, problem.Conflict("import.nothing_to_undo")
 	}
-	action, err := history.GetAction(ctx, s.Pool, found.ActionID)
-	if err != nil {
-		return nil, err
-	}
-	ctx = context.WithoutCancel(ctx) // It must not stop halfway because the client has tired of waiting.
-	var result undone
-	if result.Changed, result.Lifted, err = contact.Undo(ctx, s.Pool, action, callerOf(ctx).key.Name); err != nil {
-		return nil, err
-	}
-	return &reply[undone]{result}, audit(ctx, s.Pool, staff.Undid, "history.audit_import", action.ListName)
+	return s.undoBulkAction(ctx, &byID{found.ActionID})
 }
 
 func (s *server) exportRejections(ctx context.Context, in *byID) (*huma.StreamResponse, error) {

@@ -110,6 +110,8 @@ func groups() []group {
 		{"automations, by API and by form", quick, []script{automationCalls(), automationForms()}},
 		{"pages, forms and calls of brands, layouts and posts", quick, brandPages()},
 		{"calls of webhooks and of a set-up script", quick, setUpCalls()},
+		{"upserts and bulk actions", quick, upsertCalls()},
+		{"batches of 1,000 upserts", scanning, upsertBatches()},
 		{"forms of the settings", quick, settingsForms()},
 		{"forms that make a DKIM key", target{}, keyForms()},
 		{"uploads of 1 MB", quick, uploads()},

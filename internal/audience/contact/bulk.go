@@ -9,7 +9,6 @@ import (
 
 	"postlane/internal/audience/history"
 	"postlane/internal/platform/db"
-	"postlane/internal/platform/locale"
 	"postlane/internal/platform/problem"
 )
 
@@ -44,28 +43,6 @@ func (b Bulk) ChangeLists(ctx context.Context, q db.Querier, kind history.Action
 		return editAll(ctx, tx, b.Consent, contacts, change)
 	})
 	return changed, b.Consent.ActionID, err
-}
-
-// CountListChanges returns how many contacts ChangeLists would change.
-func (b Bulk) CountListChanges(ctx context.Context, q db.Querier, kind history.ActionKind, listID int64) (changed int64, err error) {
-	change, err := b.listChange(ctx, q, kind, listID)
-	if err != nil {
-		return 0, err
-	}
-	s, err := b.Filter.selection(ctx, q)
-	if err != nil {
-		return 0, err
-	}
-	err = eachBatch(ctx, q, s, func(batch []Contact) error {
-		for _, c := range batch {
-			e := editing(c)
-			if change(e); e.changed() {
-				changed++
-			}
-		}
-		return nil
-	})
-	return changed, err
 }
 
 func (b Bulk) listChange(ctx context.Context, q db.Querier, kind history.ActionKind, listID int64) (func(*edit), error) {
@@ -128,43 +105,8 @@ func (e *edit) unsubscribe(listID int64) {
 	}
 }
 
-// Tag gives the contacts tags, which commas separate.
-func (b Bulk) Tag(ctx context.Context, q db.Querier, typed string) (int64, error) {
-	tags, err := someTags(typed)
-	if err != nil {
-		return 0, err
-	}
-	return b.apply(ctx, q, func(e *edit) { e.Tags = withTags(e.Tags, tags...) })
-}
-
-// Untag takes tags, which commas separate, off the contacts.
-func (b Bulk) Untag(ctx context.Context, q db.Querier, typed string) (int64, error) {
-	tags, err := someTags(typed)
-	if err != nil {
-		return 0, err
-	}
-	return b.apply(ctx, q, func(e *edit) { e.untag(tags...) })
-}
-
 func (e *edit) untag(tags ...string) {
 	e.Tags = slices.DeleteFunc(e.Tags, func(tag string) bool { return hasTag(tags, tag) })
-}
-
-func someTags(typed string) ([]string, error) {
-	tags, err := cleanTags([]string{typed})
-	if err == nil && len(tags) == 0 {
-		return nil, problem.Invalid("tags", "contact.tag_missing")
-	}
-	return tags, err
-}
-
-// SetLanguage gives the contacts a language, or none for "".
-func (b Bulk) SetLanguage(ctx context.Context, q db.Querier, lang locale.Lang) (int64, error) {
-	lang, err := ParseLanguage(string(lang))
-	if err != nil {
-		return 0, err
-	}
-	return b.apply(ctx, q, func(e *edit) { e.Language = lang })
 }
 
 // Delete does to each contact what the function Delete does.
@@ -172,10 +114,6 @@ func (b Bulk) Delete(ctx context.Context, q db.Querier) (int64, error) {
 	return b.each(ctx, q, func(tx pgx.Tx, contacts []Contact) (int, error) {
 		return len(contacts), deleteAll(ctx, tx, contacts)
 	})
-}
-
-func (b Bulk) apply(ctx context.Context, q db.Querier, change func(*edit)) (int64, error) {
-	return b.each(ctx, q, func(tx pgx.Tx, contacts []Contact) (int, error) { return editAll(ctx, tx, b.Consent, contacts, change) })
 }
 
 func editAll(ctx context.Context, tx pgx.Tx, consent history.Cause, contacts []Contact, change func(*edit)) (int, error) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/audience/history"
 	"postlane/internal/audience/suppression"
 	"postlane/internal/platform/db"
@@ -15,10 +16,11 @@ import (
 // how many people that changes on a list, and how many suppressions it lifts.
 //
 // A status becomes what the last event outside any undone action says. So what
-// a reader, or anybody else, has said since stays. By names who undoes it. Like
-// a Bulk, it commits a batch at a time, and doing it again finishes the work.
-func Undo(ctx context.Context, q db.Querier, action history.Action, by string) (changed, lifted int64, err error) {
-	cause := history.Cause{Source: history.ByUndo, Detail: by, ActionID: action.ID}
+// a reader, or anybody else, has said since stays. Like Bulk.Do, it outlasts its
+// client and commits a batch at a time, and doing it again finishes the work.
+func Undo(ctx context.Context, q db.Querier, action history.Action, by staff.Actor) (changed, lifted int64, err error) {
+	ctx = context.WithoutCancel(ctx)
+	cause := history.Cause{Source: history.ByUndo, Detail: by.Name, ActionID: action.ID}
 	if action.Kind == history.Import {
 		cause.Source = history.ByImportUndo
 	}
@@ -48,7 +50,12 @@ func Undo(ctx context.Context, q db.Querier, action history.Action, by string) (
 	if lifted, err = suppression.Undo(ctx, q, cause); err != nil {
 		return changed, lifted, err
 	}
-	return changed, lifted, history.FinishUndo(ctx, q, action.ID)
+	return changed, lifted, pgx.BeginFunc(ctx, q, func(tx pgx.Tx) error {
+		if err := history.FinishUndo(ctx, tx, action.ID); err != nil {
+			return err
+		}
+		return staff.Audit(ctx, tx, by, staff.Undid, "history.audit_"+string(action.Kind), action.ListName)
+	})
 }
 
 func (e *edit) undo(actionID int64, events past) {

@@ -3,6 +3,7 @@ package contact_test
 import (
 	"testing"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/audience/contact"
 	"postlane/internal/audience/history"
 	"postlane/internal/audience/segment"
@@ -25,7 +26,7 @@ func (f fixture) importAction(listID int64, rows ...contact.Row) (actionID int64
 }
 
 func (f fixture) undo(actionID int64) error {
-	_, _, err := contact.Undo(f.Context(), f.DB, must(history.GetAction(f.Context(), f.DB, actionID)), "editor@example.org")
+	_, _, err := contact.Undo(f.Context(), f.DB, must(history.GetAction(f.Context(), f.DB, actionID)), staff.Operator())
 	return err
 }
 

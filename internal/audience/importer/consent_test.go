@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/audience/contact"
 	"postlane/internal/audience/history"
 	"postlane/internal/audience/segment"
@@ -72,7 +73,7 @@ func (w *world) bulk(filter contact.Filter, kind history.ActionKind, listID int6
 
 func (w *world) undo(actionID int64) {
 	if action, err := history.GetAction(w.Context(), w.db, actionID); err == nil {
-		_, _, err = contact.Undo(w.Context(), w.db, action, "")
+		_, _, err = contact.Undo(w.Context(), w.db, action, staff.Operator())
 		w.must(err)
 	}
 }

@@ -1,7 +1,6 @@
 package audience
 
 import (
-	"postlane/internal/access/staff"
 	"postlane/internal/audience/contact"
 	"postlane/internal/audience/history"
 	"postlane/internal/page"
@@ -40,11 +39,8 @@ func (h handlers) undo(r *page.Request) error {
 	if err != nil {
 		return err
 	}
-	changed, lifted, err := contact.Undo(toTheEnd(r), h.db, action, r.Member.Email)
+	changed, lifted, err := contact.Undo(r.Context(), h.db, action, r.Member.Actor())
 	if err != nil {
-		return err
-	}
-	if err := h.audit(r, staff.Undid, "history.audit_"+string(action.Kind), action.ListName); err != nil {
 		return err
 	}
 	message := r.N("history.undone_people", changed)
