@@ -118,6 +118,11 @@ func testAPIExamples(t *testing.T, m manual) {
 	if !strings.Contains(output, "bo@example.org,Bo,,subscribed,Lyon") {
 		t.Errorf("no export in:\n%s", output)
 	}
+	for _, answer := range []string{`"email":"dee@example.net","external_id":"u42"`, `{"id":2,"changed":1}`, `{"changed":1,"lifted":0}`, `"secret":"whsec_`} {
+		if !m.released && !strings.Contains(output, answer) {
+			t.Errorf("no %s in:\n%s", answer, output)
+		}
+	}
 	m.wantMail("ana@example.org", "Reset your password", "https://example.com/reset/7f3a")
 	m.wantMail("bo@example.org", "Hello, Bo", "for March")
 	m.wantMail("cy@example.org", "Hello, Cy", "for March")
