@@ -85,7 +85,7 @@ func (s *server) addAutomations() {
 	}, s.countBacklog)
 	handle(automations, call{
 		Route: "POST /automations/{id}/backlog", Summary: "Enrol an automation's backlog", Scope: scope, Heavy: true,
-		Details: "Takes the count that you saw, and is refused if there are more by now. Gives how many entered.",
+		Details: "Takes the count that you saw, and is refused if there are more by now. Gives how many are enrolled; their runs begin in the background.",
 	}, s.enrolBacklog)
 	handle(automations, call{Route: "GET /automations/{id}/runs", Summary: "List an automation's runs", Scope: staff.ScopeAudience, Heavy: true}, s.listRuns)
 	handle(automations, call{Route: "DELETE /automations/{id}/runs/{contact_id}", Summary: "Take a contact out of an automation", Scope: staff.ScopeAudience}, s.endRun)
@@ -176,7 +176,7 @@ func (s *server) countBacklog(ctx context.Context, in *byID) (*reply[automationB
 }
 
 func (s *server) enrolBacklog(ctx context.Context, in *byIDWithBody[automationBacklog]) (*reply[automationBacklog], error) {
-	entered, err := s.automationEditor(ctx).Enrol(ctx, s.Pool, in.ID, in.Body.People, time.Now())
+	entered, err := s.automationEditor(ctx).Enrol(ctx, s.Pool, in.ID, in.Body.People)
 	return &reply[automationBacklog]{automationBacklog{entered}}, err
 }
 

@@ -4,8 +4,11 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"postlane/internal/access/staff"
+	"postlane/internal/automation"
+	"postlane/internal/testenv"
 )
 
 const cartSeries = `{"name": "Cart", "list_id": 1, "trigger": {"type": "event", "name": "cart"}, "stop_on_event": "checkout", "track": true, "steps": [
@@ -97,6 +100,8 @@ func TestBacklogNeedsItsCountAndARunCanBeEnded(t *testing.T) {
 	c.want("GET /automations/1/backlog", "", http.StatusOK, `{"people": 1}`)
 	c.want("POST /automations/1/backlog", `{"people": 0}`, http.StatusConflict, "")
 	c.want("POST /automations/1/backlog", `{"people": 1}`, http.StatusOK, `{"people": 1}`)
+	_, err := automation.Worker{DB: c.site.DB}.Advance(t.Context(), time.Now())
+	testenv.Must(t, err)
 	c.want("DELETE /automations/1/runs/1", "", http.StatusNoContent, "")
 
 	c.want("GET /automations/1/runs?state=removed", "", http.StatusOK, `{"items": [{"contact_id": 1}]}`)

@@ -133,7 +133,8 @@ func (e Editor) Delete(ctx context.Context, q db.Querier, id int64) error {
 		_, err = tx.Exec(ctx, `
 			WITH runs AS (DELETE FROM automation_runs WHERE place = ANY ($2)),
 				members AS (DELETE FROM automation_members WHERE automation_id = $1),
-				rechecks AS (DELETE FROM automation_rechecks WHERE automation_id = $1)
+				rechecks AS (DELETE FROM automation_rechecks WHERE automation_id = $1),
+				backlogs AS (DELETE FROM automation_backlogs WHERE automation_id = $1)
 			UPDATE automations SET status = 'deleted', starts_on = '{}', steps = '[]', forwards = '{}' WHERE id = $1`, id, a.places())
 		if err != nil {
 			return fmt.Errorf("delete automation %d: %w", id, err)

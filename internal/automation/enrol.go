@@ -7,17 +7,20 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+
 	"postlane/internal/access/staff"
 	"postlane/internal/audience/segment"
+	"postlane/internal/audience/selection"
 	"postlane/internal/platform/db"
 	"postlane/internal/platform/problem"
 )
 
-func enrol(ctx context.Context, q db.Querier, id int64, contactIDs []int64, mass bool, now time.Time) (entered int64, err error) {
-	if err := q.QueryRow(ctx, `SELECT enrol($1, $2, $3, NULL, NULL, $4)`, id, contactIDs, mass, now).Scan(&entered); err != nil {
-		return 0, fmt.Errorf("enrol people in automation %d: %w", id, err)
+func enrol(ctx context.Context, q db.Querier, id int64, contactIDs []int64, mass bool, now time.Time) error {
+	if _, err := q.Exec(ctx, `SELECT enrol($1, $2, $3, NULL, NULL, $4)`, id, contactIDs, mass, now); err != nil {
+		return fmt.Errorf("enrol people in automation %d: %w", id, err)
 	}
-	return entered, nil
+	return nil
 }
 
 // HasBacklog reports whether its trigger is a state that people can be in already.
@@ -25,8 +28,8 @@ func (a Automation) HasBacklog() bool {
 	return slices.Contains([]TriggerType{OnSubscribed, OnTagged, OnSegment}, a.Trigger.Type)
 }
 
-// eachInBacklog visits those who are as the trigger asks, and have never entered.
-func (a Automation) eachInBacklog(ctx context.Context, q db.Querier, visit func(ids []int64) error) error {
+// backlog is those who are as the trigger asks, and have never entered.
+func (a Automation) backlog(ctx context.Context, q db.Querier) (selection.Set, error) {
 	people := segment.Subscribers{ListID: a.ListID}
 	switch a.Trigger.Type {
 	case OnSubscribed:
@@ -35,45 +38,46 @@ func (a Automation) eachInBacklog(ctx context.Context, q db.Querier, visit func(
 	case OnSegment:
 		saved, err := segment.Get(ctx, q, a.Trigger.SegmentID)
 		if err != nil {
-			return err
+			return selection.Set{}, err
 		}
 		people.Rule = &saved.Rule
 	default:
-		return nil
+		return selection.Set{Where: func(*selection.Query) string { return "false" }}, nil
 	}
-	return people.Each(ctx, q, func(ids []int64) error {
-		err := q.QueryRow(ctx, `
-			SELECT ARRAY(SELECT unnest($1::bigint[]) EXCEPT
-				SELECT contact_id FROM automation_runs WHERE contact_id BETWEEN $3 AND $4 AND automation_id = $2)`,
-			ids, a.ID, ids[0], ids[len(ids)-1]).Scan(&ids)
-		if err != nil {
-			return fmt.Errorf("find who has not entered automation %d: %w", a.ID, err)
-		}
-		return visit(ids)
-	})
+	set, err := people.Selection(ctx, q)
+	fits := set.Where
+	set.Where = func(p *selection.Query) string {
+		return fits(p) + " AND NOT EXISTS (SELECT FROM automation_runs WHERE contact_id = c.id AND place = ANY (" + p.IDs(a.places()) + "))"
+	}
+	return set, err
 }
 
 // Backlog counts the people whom Enrol would take.
 func (a Automation) Backlog(ctx context.Context, q db.Querier) (count int64, err error) {
-	err = a.eachInBacklog(ctx, q, func(ids []int64) error {
-		count += int64(len(ids))
-		return nil
-	})
+	set, err := a.backlog(ctx, q)
+	if err == nil {
+		err = set.Sum(ctx, q, func(*selection.Query) string { return "count(*)" }, &count)
+	}
 	return count, err
 }
 
-// CheckBacklog refuses a backlog that has grown past the count that the editor saw.
-func (a Automation) CheckBacklog(ctx context.Context, q db.Querier, seen int64) error {
-	count, err := a.Backlog(ctx, q)
-	if err == nil && count > seen {
-		return problem.Conflict("automation.backlog_grew", "People", strconv.FormatInt(count, 10))
+func (a Automation) listBacklog(ctx context.Context, q db.Querier) (ids []int64, err error) {
+	set, err := a.backlog(ctx, q)
+	if err != nil {
+		return nil, err
 	}
-	return err
+	err = set.Scan(ctx, q, func(from string, _ *selection.Query) string { return "SELECT ARRAY(SELECT c.id " + from + ")" }, func(rows pgx.Rows) error {
+		part, err := pgx.CollectOneRow(rows, pgx.RowTo[[]int64])
+		ids = append(ids, part...)
+		return err
+	})
+	slices.Sort(ids)
+	return slices.Compact(ids), err
 }
 
-// Enrol starts a run for everybody in the backlog, of whom the editor has seen
-// the count. It commits a batch at a time; doing it again finishes the work.
-func (e Editor) Enrol(ctx context.Context, q db.Querier, id, seen int64, now time.Time) (total int64, err error) {
+// Enrol takes in everybody in the backlog, unless that has grown past the count
+// that the editor saw. It only notes who they are; the Worker begins their runs.
+func (e Editor) Enrol(ctx context.Context, q db.Querier, id, seen int64) (people int64, err error) {
 	a, err := one(ctx, q, id, "")
 	if err != nil {
 		return 0, err
@@ -81,18 +85,49 @@ func (e Editor) Enrol(ctx context.Context, q db.Querier, id, seen int64, now tim
 	if a.Status == Draft {
 		return 0, problem.Conflict("automation.refused_draft")
 	}
-	if err := a.CheckBacklog(ctx, q, seen); err != nil {
+	ids, err := a.listBacklog(ctx, q)
+	if people = int64(len(ids)); err != nil || people == 0 {
 		return 0, err
 	}
-	if err := staff.Audit(ctx, q, e.By, staff.Added, "automation.audit_backlog", fmt.Sprintf("%s (%d)", a.Name, seen)); err != nil {
-		return 0, err
+	if people > seen {
+		return 0, problem.Conflict("automation.backlog_grew", "People", strconv.FormatInt(people, 10))
 	}
-	err = a.eachInBacklog(ctx, q, func(ids []int64) error {
-		entered, err := enrol(ctx, q, id, ids, true, now)
-		total += entered
-		return err
+	return people, pgx.BeginFunc(ctx, q, func(tx pgx.Tx) error {
+		if _, err := lock(ctx, tx, id); err != nil {
+			return err
+		}
+		statements := &pgx.Batch{}
+		statements.Queue(`DELETE FROM automation_backlogs WHERE automation_id = $1`, id) // A second request replaces the first.
+		for batch := range slices.Chunk(ids, batchSize) {
+			statements.Queue(`INSERT INTO automation_backlogs VALUES ($1, $2, $3)`, id, len(batch), batch)
+		}
+		if err := tx.SendBatch(ctx, statements).Close(); err != nil {
+			return fmt.Errorf("note the backlog of automation %d: %w", id, err)
+		}
+		return staff.Audit(ctx, tx, e.By, staff.Added, "automation.audit_backlog", fmt.Sprintf("%s (%d)", a.Name, people))
 	})
-	return total, err
+}
+
+// admitBacklog begins the runs of one batch of those whom Enrol has noted, unless they have entered since.
+func (a Automation) admitBacklog(ctx context.Context, tx pgx.Tx, now time.Time) error {
+	var ids []int64
+	err := tx.QueryRow(ctx, `
+		WITH taken AS (
+			DELETE FROM automation_backlogs WHERE ctid = (SELECT ctid FROM automation_backlogs WHERE automation_id = $1 LIMIT 1) RETURNING contact_ids
+		)
+		SELECT ARRAY(SELECT id FROM taken, unnest(contact_ids) id
+			WHERE NOT EXISTS (SELECT FROM automation_runs WHERE (contact_id, automation_id) = (id, $1) OFFSET 0))`, a.ID).Scan(&ids)
+	if err != nil {
+		return fmt.Errorf("take a batch of the backlog of automation %d: %w", a.ID, err)
+	}
+	return enrol(ctx, tx, a.ID, ids, true, now)
+}
+
+func (a Automation) entering(ctx context.Context, q db.Querier) (people int64, err error) {
+	if err := q.QueryRow(ctx, `SELECT coalesce(sum(people), 0) FROM automation_backlogs WHERE automation_id = $1`, a.ID).Scan(&people); err != nil {
+		return 0, fmt.Errorf("count who is entering automation %d: %w", a.ID, err)
+	}
+	return people, nil
 }
 
 // Awaiting returns the automations that people can enter by being imported or added to a list.

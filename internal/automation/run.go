@@ -31,7 +31,9 @@ const (
 	Looped      State = "looped"  // Its own change would have started it again.
 )
 
-const isUnderWay = `state IN ('waiting', 'mailing')`
+// isUnderWay is written so that no index can serve it. A plan that was made for
+// an empty table would otherwise go through all runs to find a few by their key.
+const isUnderWay = `(state IN ('waiting', 'mailing')) IS TRUE`
 
 // Endings lists the final states.
 func Endings() []State { return []State{Finished, Left, Stopped, Exited, Removed, Looped} }
@@ -158,6 +160,7 @@ func (e Editor) TakeOut(ctx context.Context, q db.Querier, id, contactID int64) 
 
 // Counts is how an automation's people and mails stand.
 type Counts struct {
+	Entering int64 // Enrolled, and about to begin.
 	UnderWay int64
 	Ended    map[State]int64
 	Steps    map[int64]StepCounts // By the step's id.
@@ -195,6 +198,9 @@ func (a Automation) Counts(ctx context.Context, q db.Querier) (Counts, error) {
 	})
 	if err != nil {
 		return counts, fmt.Errorf("count the runs of automation %d: %w", a.ID, err)
+	}
+	if counts.Entering, err = a.entering(ctx, q); err != nil {
+		return counts, err
 	}
 	mails, err := delivery.Tallies(ctx, q, places...)
 	if err != nil {

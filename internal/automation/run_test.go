@@ -19,6 +19,7 @@ import (
 	"postlane/internal/sending/delivery"
 	"postlane/internal/testenv/brandtest"
 	"postlane/internal/usage"
+	"postlane/internal/writing/content"
 )
 
 func recipient(stepID, contactID int64) link.Recipient {
@@ -399,5 +400,32 @@ func TestMailHasTheLookAndSenderOfItsListsBrand(t *testing.T) {
 	from, err := got.Header.AddressList("From")
 	if f.must(err); !strings.Contains(tea.From, from[0].Address) || !strings.Contains(got.HTML, tea.Name) || !strings.Contains(got.HTML, tea.Color) {
 		t.Errorf("the mail is from %v, and reads:\n%s", from, got.HTML)
+	}
+}
+
+func TestMailHasTheBrandOfItsList(t *testing.T) {
+	f := newFixture(t)
+	tea := brandtest.Tea(t, f.DB)
+	list, err := contact.CreateList(f.ctx, f.DB, contact.ListSettings{Name: "Tea news", BrandID: tea.ID})
+	f.must(err)
+	f.start(f.plan(onJoining, mail("First brand")))
+	f.list = list.ID
+	f.start(f.plan(onJoining, mailWith("Welcome to {{ brand_name }}", `[Shop](https://example.org/shop "button")`)))
+
+	f.join("ana")
+	f.pass(0)
+	brandtest.Change(t, f.DB, tea.ID, func(b *content.Brand) { b.Address = "2 Pot Place" })
+	f.join("bo")
+	f.pass(0)
+
+	f.wantMail("ana: Welcome to Tea Club; bo: Welcome to Tea Club")
+	for name, address := range map[string]string{"ana": "1 Leaf Lane", "bo": "2 Pot Place"} {
+		got := f.inboxes[name][0]
+		whole := strings.Join([]string{got.Header.Get("From"), got.Header.Get("Reply-To"), got.Header.Get("List-Unsubscribe"), got.HTML}, "\n")
+		for _, want := range []string{"hello@tea.example.org", "desk@tea.example.org", "#0f766e", address} {
+			if !strings.Contains(whole, want) {
+				t.Errorf("%s's mail lacks %q:\n%s", name, want, whole)
+			}
+		}
 	}
 }

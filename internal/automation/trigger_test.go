@@ -7,6 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+
 	"postlane/internal/audience/contact"
 	"postlane/internal/audience/field"
 	"postlane/internal/audience/history"
@@ -86,14 +88,15 @@ func TestStartingEnrolsNobodyUnlessTheEditorAsksAndSawTheCount(t *testing.T) {
 	if f.must(err); backlog != 20_000 {
 		t.Fatalf("the backlog is %d", backlog)
 	}
-	_, err = f.editor.Enrol(f.ctx, f.DB, id, 19_999, f.now)
+	_, err = f.editor.Enrol(f.ctx, f.DB, id, 19_999)
 	f.wantRefusal(err, "20000")
-	for _, want := range []int64{20_000, 0} {
-		entered, err := f.editor.Enrol(f.ctx, f.DB, id, backlog, f.now)
-		if f.must(err); entered != want {
-			t.Errorf("%d entered, want %d", entered, want)
+	for range 2 { // A double click.
+		_, err := f.editor.Enrol(f.ctx, f.DB, id, backlog)
+		if f.must(err); f.counts(id).Entering != 20_000 {
+			t.Errorf("%d are entering, want 20000", f.counts(id).Entering)
 		}
 	}
+	f.importRows(3, false, "later") // The editor has not counted these.
 	f.join("bo")
 	f.work()
 
@@ -266,4 +269,35 @@ func TestDateCountsDaysAndMakesUpForOneOnly(t *testing.T) {
 	f.pass(4 * day)
 
 	f.wantMail("ana: Soon; late: Soon")
+}
+
+func TestEventReadsOnlyItsOwnRunThoughItsPlanWasMadeForAnEmptyTable(t *testing.T) {
+	f := newFixture(t)
+	f.list = f.List("Large", 2000)
+	plan := f.plan(onEvent("cart"), wait(day))
+	plan.StopOnEvent = "order"
+	id, ana := f.start(plan), f.address("ana")
+	f.join("ana")
+	_, err := f.DB.Exec(f.ctx, `VACUUM ANALYZE automation_runs`)
+	f.must(err)
+
+	var before, after int64
+	f.must(pgx.BeginFunc(f.ctx, f.DB, func(tx pgx.Tx) error {
+		reportAndCount := func(name string, read *int64) {
+			_, err := history.RecordAppEvents(f.ctx, tx, []history.AppEvent{{Address: ana, Name: name}})
+			f.must(err)
+			f.must(tx.QueryRow(f.ctx, `
+				SELECT sum(pg_stat_get_xact_tuples_returned(oid)) FROM pg_class WHERE relname LIKE 'automation_runs%'`).Scan(read))
+		}
+		reportAndCount("order", &before)
+		_, err := tx.Exec(f.ctx, `SELECT enrol($1, ARRAY(SELECT id FROM contacts), true, NULL, NULL, now())`, id)
+		reportAndCount("look", &before)
+		reportAndCount("order", &after)
+		return err
+	}))
+
+	f.wantEnded(id, map[automation.State]int64{automation.Stopped: 1})
+	if after-before > 10 {
+		t.Errorf("one event read %d runs", after-before)
+	}
 }

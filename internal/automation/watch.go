@@ -91,8 +91,7 @@ func (w Worker) watchDate(ctx context.Context, seen Automation, now time.Time) e
 		for day := due; day.After(*a.checkedDay) && !day.Before(due.AddDate(0, 0, -lateDays)); day = day.AddDate(0, 0, -1) {
 			dated := segment.Dated(a.ListID, a.Trigger.Field, day.AddDate(0, 0, -a.Trigger.Days), a.Trigger.Yearly)
 			err := dated.Each(ctx, tx, func(ids []int64) error {
-				_, err := enrol(ctx, tx, a.ID, ids, len(ids) >= crowd, now)
-				return err
+				return enrol(ctx, tx, a.ID, ids, len(ids) >= crowd, now)
 			})
 			if err != nil {
 				return err

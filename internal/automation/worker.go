@@ -38,6 +38,7 @@ const (
 	endedMails
 	massRuns
 	rechecks
+	backlogs
 )
 
 // task is one batch of work at a place of an automation.
@@ -79,11 +80,14 @@ func (w Worker) Advance(ctx context.Context, now time.Time) (more bool, err erro
 
 // dueTasks looks once into an index for each place, however many people wait there.
 func (w Worker) dueTasks(ctx context.Context, owners map[int64]Automation, now time.Time) ([]task, error) {
-	var places, watched []int64
+	var places, all, watched []int64
 	var cutoffs []time.Time
 	for place, a := range owners {
 		if a.Status == Live {
 			places, cutoffs = append(places, place), append(cutoffs, a.cutoff(place, now))
+		}
+		if place == a.entrance {
+			all = append(all, a.ID)
 		}
 		if place == a.entrance && a.Trigger.Type == OnSegment {
 			watched = append(watched, a.ID)
@@ -100,7 +104,9 @@ func (w Worker) dueTasks(ctx context.Context, owners map[int64]Automation, now t
 			SELECT place, $6::int FROM p, LATERAL (SELECT FROM automation_mailed WHERE step_id = place LIMIT 1) due
 			UNION ALL
 			SELECT entrance, $7::int FROM automations, LATERAL (SELECT FROM automation_rechecks WHERE automation_id = id LIMIT 1) due WHERE id = ANY ($3)
-			ORDER BY 2, 1`, places, cutoffs, watched, triggeredRuns, massRuns, endedMails, rechecks)
+			UNION ALL
+			SELECT entrance, $9::int FROM automations, LATERAL (SELECT FROM automation_backlogs WHERE automation_id = id LIMIT 1) due WHERE id = ANY ($8)
+			ORDER BY 2, 1`, places, cutoffs, watched, triggeredRuns, massRuns, endedMails, rechecks, all, backlogs)
 		_, err := pgx.ForEachRow(rows, []any{&t.place, &t.source}, func() error {
 			tasks = append(tasks, t)
 			return nil
@@ -134,6 +140,8 @@ func (w Worker) do(ctx context.Context, seen Automation, t task, now time.Time) 
 		case err != nil || len(found) == 0:
 		case t.source == rechecks:
 			moved, err = found[0].recheck(ctx, tx, now)
+		case t.source == backlogs:
+			moved, err = true, found[0].admitBacklog(ctx, tx, now)
 		default:
 			moved, err = newBatch(tx, found[0], now).advance(ctx, t)
 		}

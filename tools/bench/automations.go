@@ -38,7 +38,8 @@ func (p *postlane) enrolAll(ctx context.Context, list int64, count int) error {
 	if err := p.Enrol(ctx, id, count); err != nil {
 		return err
 	}
-	return p.awaitSQL(ctx, fmt.Sprintf(`SELECT NOT EXISTS (SELECT FROM automation_runs WHERE place = (SELECT entrance FROM automations WHERE id = %d))`, id))
+	return p.awaitSQL(ctx, fmt.Sprintf(`SELECT NOT EXISTS (SELECT FROM automation_backlogs)
+		AND NOT EXISTS (SELECT FROM automation_runs WHERE place = (SELECT entrance FROM automations WHERE id = %d))`, id))
 }
 
 // steps makes the waits of many people run out at once.

@@ -29,7 +29,8 @@ func Dated(listID int64, field string, day time.Time, yearly bool) Subscribers {
 	return Subscribers{ListID: listID, Rule: &Rule{Match: All, Conditions: []Condition{c}}, today: day}
 }
 
-func (s Subscribers) selection(ctx context.Context, q db.Querier) (_ selection.Set, err error) {
+// Selection returns them as a set, to count or to narrow.
+func (s Subscribers) Selection(ctx context.Context, q db.Querier) (_ selection.Set, err error) {
 	list := circle{lists: []int64{s.ListID}}
 	chosen := list.selection(contact.Subscribed)
 	if chosen.Where = list.reaches; s.Rule == nil {
@@ -46,7 +47,7 @@ func (s Subscribers) selection(ctx context.Context, q db.Querier) (_ selection.S
 // Among returns the addresses of those of these contacts who are among the subscribers, by id.
 func (s Subscribers) Among(ctx context.Context, q db.Querier, ids []int64) (map[int64]string, error) {
 	addresses := make(map[int64]string, len(ids))
-	chosen, err := s.selection(ctx, q)
+	chosen, err := s.Selection(ctx, q)
 	if err != nil || len(ids) == 0 {
 		return addresses, err
 	}
@@ -68,7 +69,7 @@ func (s Subscribers) Among(ctx context.Context, q db.Querier, ids []int64) (map[
 // Each hands the ids of all the subscribers to use, in rising order and a batch at a time.
 func (s Subscribers) Each(ctx context.Context, q db.Querier, use func(ids []int64) error) error {
 	const batch = 5 * contact.BatchSize
-	chosen, err := s.selection(ctx, q)
+	chosen, err := s.Selection(ctx, q)
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"postlane/internal/access/staff"
 	"postlane/internal/audience/importer"
@@ -114,7 +115,9 @@ func TestStartShowsTheCountAndRefusesOneThatHasGrown(t *testing.T) {
 	if status := f.automation().Status; status != automation.Draft {
 		t.Fatalf("after the refusal it is %s", status)
 	}
-	f.editor.Post(flow+"/start", "backlog", "3").Want(http.StatusOK, "3 people have entered")
+	f.editor.Post(flow+"/start", "backlog", "3").Want(http.StatusOK, "3 people are enrolled", "About to enter")
+	_, err := automation.Worker{DB: f.Site.DB}.Advance(t.Context(), time.Now())
+	testenv.Must(t, err)
 
 	f.wantUnderWay(3)
 }

@@ -1,8 +1,9 @@
 package automations
 
 import (
-	"context"
 	"time"
+
+	"github.com/jackc/pgx/v5"
 
 	"postlane/internal/automation"
 	"postlane/internal/page"
@@ -41,24 +42,24 @@ func (h handlers) start(r *page.Request) error {
 	if err != nil {
 		return err
 	}
-	// A closed tab must not leave half of them enrolled.
-	ctx, editor, seen := context.WithoutCancel(r.Context()), h.editor(r), r.Int("backlog")
-	if seen > 0 && a.Status == automation.Draft { // Before the start, so that a refusal changes nothing.
-		if err := a.CheckBacklog(ctx, h.db, seen); err != nil {
-			return err
+	editor, seen := h.editor(r), r.Int("backlog")
+	var entered int64
+	err = pgx.BeginFunc(r.Context(), h.db, func(tx pgx.Tx) (err error) { // A refused backlog leaves a draft as it is.
+		if a.Status == automation.Draft {
+			err = editor.Start(r.Context(), tx, a.ID, time.Now())
 		}
-	}
-	if a.Status == automation.Draft {
-		if err := editor.Start(ctx, h.db, a.ID, time.Now()); err != nil {
-			return err
+		if err == nil && seen > 0 {
+			entered, err = editor.Enrol(r.Context(), tx, a.ID, seen)
 		}
-	}
-	if seen <= 0 {
-		return r.Done(pathOf(a.ID, ""), "automation.started")
-	}
-	entered, err := editor.Enrol(ctx, h.db, a.ID, seen, time.Now())
-	if err != nil {
 		return err
+	})
+	switch {
+	case err != nil:
+		return err
+	case seen <= 0:
+		return r.Done(pathOf(a.ID, ""), "automation.started")
+	case entered == 0:
+		return r.Done(pathOf(a.ID, ""), "automation.no_backlog")
 	}
 	r.Flash(r.N("automation.enrolled", entered))
 	return r.Redirect(pathOf(a.ID, ""))
