@@ -10,7 +10,6 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"postlane/internal/access/staff"
-	"postlane/internal/audience/contact"
 	"postlane/internal/campaign/tracking"
 	"postlane/internal/platform/db"
 	"postlane/internal/sending/delivery"
@@ -111,7 +110,7 @@ func collectRuns(ctx context.Context, q db.Querier, clauses string, args ...any)
 	if err != nil {
 		return nil, err
 	}
-	zone, err := contact.TimeZone(ctx, q)
+	zone, err := db.TimeZone(ctx, q)
 	if err != nil {
 		return nil, err
 	}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"postlane/internal/audience/contact"
 	"postlane/internal/audience/segment"
 	"postlane/internal/platform/db"
 	"postlane/internal/platform/problem"
@@ -62,7 +61,7 @@ func (a Automation) startWatching(ctx context.Context, tx pgx.Tx, now time.Time)
 
 // lastDueDay is today once the trigger's hour has come, and yesterday until then, as a midnight in UTC.
 func (a Automation) lastDueDay(ctx context.Context, q db.Querier, now time.Time) (time.Time, error) {
-	zone, err := contact.TimeZone(ctx, q)
+	zone, err := db.TimeZone(ctx, q)
 	if err != nil {
 		return now, err
 	}

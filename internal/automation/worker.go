@@ -9,7 +9,6 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"postlane/internal/audience/contact"
 	"postlane/internal/audience/suppression"
 	"postlane/internal/campaign"
 	"postlane/internal/platform/db"
@@ -53,7 +52,7 @@ func (w Worker) Advance(ctx context.Context, now time.Time) (more bool, err erro
 	if err != nil || len(all) == 0 {
 		return false, err
 	}
-	zone, err := contact.TimeZone(ctx, w.DB)
+	zone, err := db.TimeZone(ctx, w.DB)
 	if err != nil {
 		return false, err
 	}

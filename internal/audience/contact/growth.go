@@ -28,7 +28,7 @@ type Day struct {
 
 // Growth returns the given number of days up to now, oldest first.
 func Growth(ctx context.Context, q db.Querier, now time.Time, days int) ([]Day, error) {
-	zone, err := TimeZone(ctx, q)
+	zone, err := db.TimeZone(ctx, q)
 	if err != nil {
 		return nil, err
 	}

@@ -13,16 +13,7 @@ import (
 	"postlane/internal/platform/problem"
 )
 
-// TimeZone returns the installation's. Segments and the audience's growth count days in it.
-func TimeZone(ctx context.Context, q db.Querier) (*time.Location, error) {
-	var name string
-	if err := q.QueryRow(ctx, `SELECT installation_zone()`).Scan(&name); err != nil {
-		return nil, fmt.Errorf("read the time zone: %w", err)
-	}
-	return time.LoadLocation(name)
-}
-
-// SetTimeZone takes a name such as Europe/Paris, in any case.
+// SetTimeZone sets the installation's. It takes a name such as Europe/Paris, in any case.
 func SetTimeZone(ctx context.Context, q db.Querier, typed string) error {
 	typed, err := CleanLine("time_zone", typed, MaxName)
 	if err != nil {

@@ -77,5 +77,8 @@ func (m Meaning) Time(zone *time.Location) (t time.Time, isDate bool) {
 		layout = wallClock
 	}
 	t, err := time.ParseInLocation(layout, string(m), zone)
+	if layout == time.DateOnly && t.Hour() == 23 { // Summer time skipped this midnight, as in Chile.
+		t = t.Add(time.Hour)
+	}
 	return t, err == nil
 }

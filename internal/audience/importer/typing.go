@@ -98,7 +98,7 @@ func (s *survey) settle(ctx context.Context, q db.Querier, plan Plan, chosen Cho
 	if err != nil {
 		return nil, typing{}, err
 	}
-	zone, err := contact.TimeZone(ctx, q)
+	zone, err := db.TimeZone(ctx, q)
 	if err != nil {
 		return nil, typing{}, err
 	}

@@ -10,6 +10,7 @@ import (
 	"postlane/internal/audience/field"
 	"postlane/internal/audience/history"
 	"postlane/internal/audience/segment"
+	"postlane/internal/platform/db"
 	"postlane/internal/testenv"
 )
 
@@ -177,7 +178,7 @@ func TestANewInstallationTakesTheFirstBrowsersZone(t *testing.T) {
 		testenv.Must(t, contact.AdoptTimeZone(f.Context(), f.DB, zone))
 	}
 
-	want(t, "zone", must(contact.TimeZone(f.Context(), f.DB)).String(), "Asia/Tokyo")
+	want(t, "zone", must(db.TimeZone(f.Context(), f.DB)).String(), "Asia/Tokyo")
 }
 
 func TestAnAudienceIsRefusedIfItsSegmentHasLostAField(t *testing.T) {

@@ -21,7 +21,7 @@ func scopeAt(ctx context.Context, q db.Querier, at time.Time) (s scope, err erro
 	if s.fields, err = contact.Fields(ctx, q); err != nil {
 		return s, err
 	}
-	zone, err := contact.TimeZone(ctx, q)
+	zone, err := db.TimeZone(ctx, q)
 	if err != nil {
 		return s, err
 	}

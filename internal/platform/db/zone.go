@@ -6,6 +6,15 @@ import (
 	"time"
 )
 
+// TimeZone returns the installation's. Segments, automations and mail count days in it.
+func TimeZone(ctx context.Context, q Querier) (*time.Location, error) {
+	var name string
+	if err := q.QueryRow(ctx, `SELECT installation_zone()`).Scan(&name); err != nil {
+		return nil, fmt.Errorf("read the time zone: %w", err)
+	}
+	return time.LoadLocation(name)
+}
+
 // ZoneName spells a time zone as the zone database does: "Europe/Paris" for
 // "europe/paris". An unknown name comes back as it is. Go cannot list its
 // zones, but PostgreSQL can.

@@ -14,6 +14,7 @@ import (
 	"postlane/internal/audience/contact"
 	"postlane/internal/campaign/newsletter/post"
 	"postlane/internal/page"
+	"postlane/internal/platform/db"
 	"postlane/internal/platform/locale"
 	"postlane/internal/platform/problem"
 	"postlane/internal/writing/content"
@@ -53,7 +54,7 @@ func entryOf(r *page.Request, v visit, p post.Post) entry {
 
 // latest returns posts in the visitor's language, and dates them in the installation's time zone.
 func (h handlers) latest(r *page.Request, v visit, offset, limit int) (entries []entry, err error) {
-	if r.Zone, err = contact.TimeZone(r.Context(), h.db); err != nil {
+	if r.Zone, err = db.TimeZone(r.Context(), h.db); err != nil {
 		return nil, err
 	}
 	posts, err := post.Latest(r.Context(), h.db, v.brandID, offset, limit)

@@ -10,6 +10,7 @@ import (
 	"postlane/internal/campaign"
 	"postlane/internal/campaign/tracking"
 	"postlane/internal/page"
+	"postlane/internal/platform/db"
 	"postlane/internal/platform/locale"
 )
 
@@ -58,7 +59,7 @@ func (h handlers) ruleForm(r *page.Request, groups []segment.Group) (form ruleFo
 	if form.Tags, err = contact.TagNames(r.Context(), h.db); err != nil {
 		return form, err
 	}
-	zone, err := contact.TimeZone(r.Context(), h.db)
+	zone, err := db.TimeZone(r.Context(), h.db)
 	if err != nil {
 		return form, err
 	}

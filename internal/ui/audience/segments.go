@@ -6,6 +6,7 @@ import (
 	"postlane/internal/audience/contact"
 	"postlane/internal/audience/segment"
 	"postlane/internal/page"
+	"postlane/internal/platform/db"
 	"postlane/internal/platform/problem"
 	"postlane/internal/ui"
 	"postlane/internal/usage"
@@ -21,7 +22,7 @@ func (h handlers) segments(r *page.Request) error {
 	if err != nil {
 		return err
 	}
-	zone, err := contact.TimeZone(r.Context(), h.db)
+	zone, err := db.TimeZone(r.Context(), h.db)
 	if err != nil {
 		return err
 	}

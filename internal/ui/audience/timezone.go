@@ -4,10 +4,11 @@ import (
 	"postlane/internal/access/staff"
 	"postlane/internal/audience/contact"
 	"postlane/internal/page"
+	"postlane/internal/platform/db"
 )
 
 func (h handlers) timeZone(r *page.Request) error {
-	zone, err := contact.TimeZone(r.Context(), h.db)
+	zone, err := db.TimeZone(r.Context(), h.db)
 	if err != nil {
 		return err
 	}

@@ -12,6 +12,7 @@ import (
 	"postlane/internal/audience/segment"
 	"postlane/internal/automation"
 	"postlane/internal/page"
+	"postlane/internal/platform/db"
 )
 
 // words says in sentences what an automation does, and offers what its forms can choose.
@@ -52,7 +53,7 @@ func (h handlers) words(r *page.Request) (w words, err error) {
 	if w.Tags, err = contact.TagNames(r.Context(), h.db); err != nil {
 		return w, err
 	}
-	zone, err := contact.TimeZone(r.Context(), h.db)
+	zone, err := db.TimeZone(r.Context(), h.db)
 	w.Zone = zone.String()
 	return w, err
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -73,6 +74,7 @@ type common struct {
 	Texts   locale.Corrections
 
 	links    link.Builder
+	zone     *time.Location
 	looks    []*Look // In the order of Brands.
 	layouts  []Layout
 	wordings map[SystemMail]Wording
@@ -90,6 +92,9 @@ func loadLook(ctx context.Context, q db.Querier, shared *common) (*Look, error) 
 		return nil, err
 	}
 	if shared.Texts, err = loadCorrections(ctx, q); err != nil {
+		return nil, err
+	}
+	if shared.zone, err = db.TimeZone(ctx, q); err != nil {
 		return nil, err
 	}
 	for _, brand := range brands {

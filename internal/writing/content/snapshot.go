@@ -42,8 +42,12 @@ func (l *Look) snapshot(layoutID int64) *Snapshot {
 // means the default layout.
 func (l *Look) Design(layoutID int64) render.Design { return l.DesignOf(l.snapshot(layoutID)) }
 
-// DesignOf returns the design in a snapshot, with this site's addresses.
-func (l *Look) DesignOf(s *Snapshot) render.Design { return s.Design(l.links) }
+// DesignOf returns the design in a snapshot, with this site's addresses and time zone.
+func (l *Look) DesignOf(s *Snapshot) render.Design {
+	design := s.Design(l.links)
+	design.Zone = l.zone
+	return design
+}
 
 // Design returns the design, with the addresses of a site.
 func (s *Snapshot) Design(links link.Builder) render.Design {

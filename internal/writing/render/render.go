@@ -24,6 +24,7 @@ package render
 
 import (
 	"strconv"
+	"time"
 
 	"postlane/internal/platform/locale"
 	"postlane/internal/platform/problem"
@@ -86,7 +87,8 @@ type Design struct {
 	Layout string
 	Brand  Brand
 	Texts  locale.Corrections
-	Feed   *blocks.Feed // The posts of a mail that a feed makes.
+	Zone   *time.Location // Of "now", and of dates that name none. Nil is UTC.
+	Feed   *blocks.Feed   // The posts of a mail that a feed makes.
 }
 
 // Brand is what templates know of the sender.
@@ -172,7 +174,7 @@ func (s Source) compileLiquid(layout string) (*liquid.Program, error) {
 	}
 	constants := s.constants()
 	s.addFeed(constants, &parts[len(parts)-1])
-	return liquid.Compile(liquid.Source{Parts: parts, Constants: constants, Reserved: FieldUnsubscribeURL, Language: s.Language})
+	return liquid.Compile(liquid.Source{Parts: parts, Constants: constants, Reserved: FieldUnsubscribeURL, Language: s.Language, Zone: s.Design.Zone})
 }
 
 // constants are the fields that are the same for every reader.

@@ -43,7 +43,7 @@ func (r *Run) takes(ctx render.Context, index int, subject any) (bool, error) {
 		return isTrue(result), err
 	}
 	for _, option := range s.options {
-		if result, err := option(ctx); err != nil || equal(subject, result) {
+		if result, err := option(ctx); err != nil || equal(subject, result, r.language.zone) {
 			return true, err
 		}
 	}

@@ -46,16 +46,16 @@ func (k keyword) matches(v any) bool {
 
 // holds compares two values. Texts that both read as numbers are ordered as
 // numbers, unless the author has quoted one of them.
-func holds(a any, operator string, b any, quoted bool) bool {
+func holds(a any, operator string, b any, quoted bool, zone *time.Location) bool {
 	switch operator {
 	case "==":
-		return equal(a, b)
+		return equal(a, b, zone)
 	case "!=", "<>":
-		return !equal(a, b)
+		return !equal(a, b, zone)
 	case "contains":
-		return contains(a, b)
+		return contains(a, b, zone)
 	}
-	sign, ok := order(a, b, quoted)
+	sign, ok := order(a, b, quoted, zone)
 	switch operator {
 	case "<":
 		return ok && sign < 0
@@ -67,7 +67,7 @@ func holds(a any, operator string, b any, quoted bool) bool {
 	return ok && sign >= 0
 }
 
-func equal(a, b any) bool {
+func equal(a, b any, zone *time.Location) bool {
 	if k, ok := b.(keyword); ok {
 		return k.matches(a)
 	}
@@ -76,7 +76,7 @@ func equal(a, b any) bool {
 		return first.matches(b)
 	case []any:
 		if second, ok := b.([]any); ok {
-			return slices.EqualFunc(first, second, func(x, y any) bool { return equal(plain(x), plain(y)) })
+			return slices.EqualFunc(first, second, func(x, y any) bool { return equal(plain(x), plain(y), zone) })
 		}
 	case map[string]any, values.Range:
 		return reflect.DeepEqual(a, b)
@@ -87,7 +87,7 @@ func equal(a, b any) bool {
 	if isWritten(a) && isWritten(b) && Show(a).Text == Show(b).Text {
 		return true
 	}
-	sign, ok := order(a, b, true)
+	sign, ok := order(a, b, true, zone)
 	return ok && sign == 0
 }
 
@@ -113,7 +113,7 @@ func typeOf(v any) field.Type {
 }
 
 // order compares by the type of whichever value has one. It fails if the other cannot be read as that.
-func order(a, b any, quoted bool) (sign int, ok bool) {
+func order(a, b any, quoted bool, zone *time.Location) (sign int, ok bool) {
 	if x, ok := a.(int); ok {
 		if y, ok := b.(int); ok {
 			return cmp.Compare(x, y), true
@@ -130,7 +130,7 @@ func order(a, b any, quoted bool) (sign int, ok bool) {
 	case field.Boolean:
 		return cmp.Compare(answer(a), answer(b)), typeOf(a) == typeOf(b)
 	case field.Date:
-		return orderOf(a, b, toTime, time.Time.Compare)
+		return orderOf(a, b, func(v any) (time.Time, bool) { return toTime(v, zone) }, time.Time.Compare)
 	case field.Text:
 		if quoted {
 			return orderOf(a, b, textOf, strings.Compare)
@@ -169,10 +169,10 @@ func answer(v any) int {
 	return 0
 }
 
-func contains(whole, part any) bool {
+func contains(whole, part any, zone *time.Location) bool {
 	switch whole := whole.(type) {
 	case []any:
-		return part != nil && slices.ContainsFunc(whole, func(item any) bool { return equal(plain(item), part) })
+		return part != nil && slices.ContainsFunc(whole, func(item any) bool { return equal(plain(item), part, zone) })
 	case map[string]any:
 		_, found := whole[Show(part).Text]
 		return found

@@ -63,7 +63,8 @@ func (o outlined) parse(depth int) (expression, error) {
 			return nil, err
 		}
 		b, err := second(s)
-		return holds(a, operator, b, quoted), err
+		r, _ := s.Get(runVariable).(*Run)
+		return holds(a, operator, b, quoted, r.language.zone), err
 	}, err
 }
 

@@ -180,8 +180,8 @@ func orDefault(_ *Run, input any, args arguments) (any, error) {
 	return args.at(0), nil
 }
 
-func pluralize(_ *Run, input any, args arguments) (any, error) {
-	if equal(input, 1) {
+func pluralize(r *Run, input any, args arguments) (any, error) {
+	if equal(input, 1, r.language.zone) {
 		return args.at(0), nil
 	}
 	return args.at(1), nil

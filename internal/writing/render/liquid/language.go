@@ -3,12 +3,12 @@ package liquid
 import (
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/bojanz/currency"
 	"github.com/goodsign/monday"
-	"github.com/osteele/liquid/values"
 	"github.com/osteele/tuesday"
 	tags "golang.org/x/text/language"
 
@@ -19,15 +19,16 @@ import (
 // language writes dates and money as the readers of one mail expect them.
 type language struct {
 	calendar          monday.Locale
+	zone              *time.Location
 	money, bareAmount *currency.Formatter
 }
 
-func newLanguage(lang locale.Lang) *language {
+func newLanguage(lang locale.Lang, zone *time.Location) *language {
 	tag := tags.Make(string(lang))
 	base, _ := tag.Base()
 	region, _ := tag.Region()
 	usual, _ := tags.Make(base.String()).Region()
-	l := &language{calendar: monday.LocaleEnUS}
+	l := &language{calendar: monday.LocaleEnUS, zone: zone}
 	for _, r := range []tags.Region{usual, region} {
 		if name := monday.Locale(base.String() + "_" + r.String()); slices.Contains(monday.ListLocales(), name) {
 			l.calendar = name
@@ -55,22 +56,31 @@ func money(r *Run, input any, args arguments) (any, error) {
 	return formatter.Format(amount.Round()), err
 }
 
-// toTime takes a date without a zone to be in the server's.
-func toTime(v any) (t time.Time, ok bool) {
+// programLayouts are how programs write a time. What people write is left to package field.
+var programLayouts = []string{
+	time.RFC3339, time.DateTime, time.DateTime + " MST", "20060102T150405Z0700",
+	time.ANSIC, time.UnixDate, time.RubyDate, time.RFC822, time.RFC822Z, time.RFC850, time.RFC1123, time.RFC1123Z,
+}
+
+// toTime gives a time in the zone. Only a text that names its own keeps that.
+func toTime(v any, zone *time.Location) (t time.Time, ok bool) {
 	if typed, ok := v.(field.Value); ok {
-		return typed.Meaning.Time(time.Local)
+		t, ok = typed.Meaning.Time(zone)
+		return t.In(zone), ok
 	}
 	text := Show(v).Text
-	if isNumber(v) {
-		return time.Unix(int64(toInt(v)), 0), true
+	if _, err := strconv.ParseInt(text, 10, 64); err == nil || isNumber(v) {
+		return time.Unix(int64(toInt(v)), 0).In(zone), true
 	}
-	if text == "today" {
-		text = "now"
+	if text == "now" || text == "today" {
+		return time.Now().In(zone), true
 	}
-	if t, err := values.ParseDate(text); err == nil {
-		return t, true
+	for _, layout := range programLayouts {
+		if t, err := time.ParseInLocation(layout, text, zone); err == nil {
+			return t, true
+		}
 	}
-	return field.Format{Type: field.Date}.Read(text).Time(time.Local)
+	return field.Format{Type: field.Date}.Read(text).Time(zone)
 }
 
 var (
@@ -87,7 +97,7 @@ func date(r *Run, input any, args arguments) (any, error) {
 	if len(args) == 0 {
 		format = "%a, %b %d, %y"
 	}
-	t, ok := toTime(input)
+	t, ok := toTime(input, r.language.zone)
 	calendar := r.language.calendar
 	switch {
 	case !ok || format == "":

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/osteele/liquid/values"
 )
@@ -49,13 +50,13 @@ func keyOf(item, name any) any {
 
 // search makes a filter that takes a property, and perhaps the value that it must have.
 func search(result func(items []any, matches func(any) bool) any) filter {
-	return filter{2, func(_ *Run, input any, args arguments) (any, error) {
+	return filter{2, func(r *Run, input any, args arguments) (any, error) {
 		name, wanted := args.at(0), args.at(1)
 		return result(listOf(input), func(item any) bool {
 			if wanted == nil {
 				return name != nil && isTrue(keyOf(item, name))
 			}
-			return equal(keyOf(item, name), wanted)
+			return equal(keyOf(item, name), wanted, r.language.zone)
 		}), nil
 	}}
 }
@@ -126,7 +127,7 @@ func sorted(compare func(a, b any) int) filter {
 }
 
 func byValue(a, b any) int {
-	sign, _ := order(a, b, true)
+	sign, _ := order(a, b, true, time.UTC) // No list holds a typed field, so none has dates.
 	return sign
 }
 

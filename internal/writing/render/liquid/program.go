@@ -11,10 +11,12 @@
 package liquid
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/osteele/liquid/parser"
 	"github.com/osteele/liquid/render"
@@ -33,6 +35,7 @@ type Source struct {
 	Constants Fields // The fields that are the same for every reader.
 	Reserved  string // A field of the reader's that no part may assign.
 	Language  locale.Lang
+	Zone      *time.Location // Nil is UTC.
 }
 
 // Part is one text, such as the subject.
@@ -128,7 +131,7 @@ type compiler struct {
 
 // Compile checks a source. Its error is a problem that names the cause and the line.
 func Compile(source Source) (*Program, error) {
-	c := compiler{source: source, assigned: map[string]bool{}, Program: Program{language: newLanguage(source.Language), preset: Fields{}}}
+	c := compiler{source: source, assigned: map[string]bool{}, Program: Program{language: newLanguage(source.Language, cmp.Or(source.Zone, time.UTC)), preset: Fields{}}}
 	for _, part := range source.Parts {
 		if err := c.writePart(part); err != nil {
 			return nil, err

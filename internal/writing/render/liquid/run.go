@@ -148,6 +148,7 @@ func (c *compiler) evaluateOnce(s *step) (Value, error) {
 	}
 	r := c.constants
 	r.current, r.language = s, c.language
+	r.variables[runVariable] = r
 	for _, name := range s.reads {
 		r.variables[name] = newDatum(c.source.Constants[name])
 	}

@@ -6,6 +6,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/osteele/liquid/values"
@@ -128,7 +129,8 @@ func plain(v any) any {
 }
 
 // datum is a value as the library holds it. Through this hook, properties,
-// indexes and the bounds of a range follow our rules.
+// indexes and the bounds of a range follow our rules. The library compares only
+// inside a filter's argument or an index, and has no time zone to give.
 type datum struct{ value any }
 
 func newDatum(v any) datum { return datum{plain(v)} }
@@ -140,12 +142,16 @@ func unwrap(v any) any {
 	return v
 }
 
-func (d datum) Interface() any                   { return d.value }
-func (d datum) Int() int                         { return toInt(d.value) }
-func (d datum) Test() bool                       { return isTrue(d.value) }
-func (d datum) Equal(other values.Value) bool    { return equal(d.value, other.Interface()) }
-func (d datum) Less(other values.Value) bool     { return holds(d.value, "<", other.Interface(), false) }
-func (d datum) Contains(other values.Value) bool { return contains(d.value, other.Interface()) }
+func (d datum) Interface() any                { return d.value }
+func (d datum) Int() int                      { return toInt(d.value) }
+func (d datum) Test() bool                    { return isTrue(d.value) }
+func (d datum) Equal(other values.Value) bool { return equal(d.value, other.Interface(), time.UTC) }
+func (d datum) Less(other values.Value) bool {
+	return holds(d.value, "<", other.Interface(), false, time.UTC)
+}
+func (d datum) Contains(other values.Value) bool {
+	return contains(d.value, other.Interface(), time.UTC)
+}
 
 func (d datum) PropertyValue(name values.Value) values.Value {
 	return datum{property(d.value, Show(name.Interface()).Text)}
