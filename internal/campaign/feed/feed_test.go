@@ -335,3 +335,25 @@ func TestPrivateAddressIsRefusedUnlessAllowed(t *testing.T) {
 	_, err := feed.NewService(testenv.DB(t), testenv.Config(t)).Create(t.Context(), settings, segment.Audience{}, "en")
 	wantProblem(t, err, "webhook.private_url")
 }
+
+func TestABlogsAddressLeadsToTheFeedThatItNames(t *testing.T) {
+	f, home := prepare(t, feed.EachPost, old), feedtest.Start(t)
+	create := func(head string) (feed.Feed, error) {
+		home.Answer(http.StatusOK, "<!doctype html><title>Blog</title>"+head)
+		settings := f.feed().Settings
+		settings.URL = home.URL
+		return f.feeds.Create(t.Context(), settings, segment.Audience{}, "en")
+	}
+	named := func(href string) string {
+		return `<link rel="alternate" type="application/rss+xml" href="` + href + `">`
+	}
+
+	created, err := create(named(strings.TrimPrefix(f.blog.URL, "http:")))
+	if err != nil || created.URL != f.blog.URL {
+		t.Errorf("the feed is at %q: %v", created.URL, err)
+	}
+	for _, head := range []string{"", named("/itself")} {
+		_, err = create(head)
+		wantProblem(t, err, "feed.not_a_feed")
+	}
+}

@@ -11,11 +11,13 @@ import (
 	"time"
 
 	"github.com/mmcdole/gofeed"
+	"golang.org/x/net/html/atom"
 
 	"postlane/internal/platform/memory"
 	"postlane/internal/platform/problem"
 	"postlane/internal/webhook"
 	"postlane/internal/writing/plaintext"
+	"postlane/internal/writing/render/dom"
 )
 
 // The limits of one look. The size is that of the unpacked feed.
@@ -66,7 +68,7 @@ func (s *Service) fetch(ctx context.Context, address string, known validators) (
 	case response.StatusCode != http.StatusOK:
 		return reading{}, problem.Invalid("url", "feed.refused", "Status", strconv.Itoa(response.StatusCode)+" "+http.StatusText(response.StatusCode))
 	}
-	parsed, err := parse(ctx, response.Body)
+	parsed, err := parse(ctx, response.Body, response.Request.URL)
 	if err != nil {
 		return reading{}, err
 	}
@@ -77,7 +79,7 @@ func (s *Service) fetch(ctx context.Context, address string, known validators) (
 	}, nil
 }
 
-func parse(ctx context.Context, body io.Reader) (*gofeed.Feed, error) {
+func parse(ctx context.Context, body io.Reader, address *url.URL) (*gofeed.Feed, error) {
 	if err := memory.Need(ctx, parsedSize*maxFeedBytes); err != nil {
 		return nil, err
 	}
@@ -91,11 +93,26 @@ func parse(ctx context.Context, body io.Reader) (*gofeed.Feed, error) {
 	parsed, err := gofeed.NewParser().Parse(bytes.NewReader(data))
 	switch {
 	case errors.Is(err, gofeed.ErrFeedTypeNotDetected):
-		return nil, problem.Invalid("url", "feed.not_a_feed")
+		return nil, notAFeed(string(data), address)
 	case err != nil:
 		return nil, problem.Invalid("url", "feed.malformed", "Cause", cause(err))
 	}
 	return parsed, nil
+}
+
+// notAFeed is the problem of a web page. Its argument "Feed" is the first feed that the page names, if any.
+func notAFeed(page string, address *url.URL) error {
+	for token := range dom.Tokens(page) {
+		if !token.Opens(atom.Link) {
+			continue
+		}
+		link := token.Attributes()
+		kind := link.Get("type")
+		if named, err := address.Parse(link.Get("href")); err == nil && (kind == "application/rss+xml" || kind == "application/atom+xml") {
+			return problem.Invalid("url", "feed.not_a_feed", "Feed", named.String())
+		}
+	}
+	return problem.Invalid("url", "feed.not_a_feed")
 }
 
 func unreachable(err error) error {

@@ -16,6 +16,7 @@ import (
 	"postlane/internal/platform/config"
 	"postlane/internal/platform/db"
 	"postlane/internal/platform/locale"
+	"postlane/internal/platform/problem"
 	"postlane/internal/webhook"
 	"postlane/internal/writing/blocks"
 	"postlane/internal/writing/document"
@@ -37,6 +38,7 @@ func NewService(q db.Querier, cfg config.Config) *Service {
 }
 
 // try returns the settings as they are stored, and what their feed holds now.
+// The address of a blog gives way to that of the feed which it names.
 func (s *Service) try(ctx context.Context, settings Settings) (_ Settings, found reading, err error) {
 	settings.URL = strings.TrimSpace(settings.URL)
 	if settings.Zone, err = db.ZoneName(ctx, s.db, settings.Zone); err != nil {
@@ -46,6 +48,10 @@ func (s *Service) try(ctx context.Context, settings Settings) (_ Settings, found
 		return settings, found, err
 	}
 	found, err = s.fetch(ctx, settings.URL, validators{})
+	if p, ok := problem.As(err); ok && p.Arg("Feed") != "" {
+		settings.URL = p.Arg("Feed")
+		found, err = s.fetch(ctx, settings.URL, validators{})
+	}
 	return settings, found, err
 }
 
