@@ -103,3 +103,16 @@ func TestWhatAFormOrThePreferencePageUsesCannotBeDeleted(t *testing.T) {
 		t.Errorf("the page still asks %v: %v", questions, err)
 	}
 }
+
+func TestSaveTakesAFieldThatWasChosenOrTypedButNotAdded(t *testing.T) {
+	s, editor := newSite(t)
+	editor.Get("/admin/forms/preferences/1").Want(http.StatusOK, "Choose…")
+
+	editor.Post("/admin/forms/preferences/1", "existing_field", "city", "new_field", "Pet", "new_type", "text").Want(http.StatusOK, "Saved")
+
+	if questions, err := form.ReaderFields(t.Context(), s.DB, 1); err != nil || !questions.Asks("city") || !questions.Asks("pet") {
+		t.Errorf("the page asks %v: %v", questions, err)
+	}
+	editor.Post("/admin/forms/new", "new_field", "Shoe", "new_type", "text").
+		Want(http.StatusUnprocessableEntity, `name="question" value="shoe"`).Without(`name="new_field" autocomplete="off" value="Shoe"`)
+}

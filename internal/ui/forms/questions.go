@@ -15,7 +15,8 @@ import (
 )
 
 // The builder of questions serves both a form and the preference page. Its
-// buttons add, move or remove one, and show the page again unsaved.
+// buttons add, move or remove one, and show the page again unsaved. Save also
+// adds a field that is chosen or typed, since people skip the button beside it.
 
 func rearranges(r *page.Request) bool {
 	return slices.ContainsFunc([]string{"add", "create", "up", "remove"}, r.Checked)
@@ -34,25 +35,27 @@ func postedQuestions(r *page.Request) (questions form.Questions) {
 			questions = append(questions, question)
 		}
 	}
-	if added := r.Field("existing_field"); r.Checked("add") && added != "" && !questions.Asks(added) {
+	if added := r.Field("existing_field"); added != "" && !questions.Asks(added) {
 		questions = append(questions, form.Question{Field: added})
 	}
 	return questions
 }
 
-// createField makes the field that the page describes, if its button asks for
-// that, and adds a question about it to the page's.
+// createField makes the field that the page describes, if any, and adds a
+// question about it to the page's.
 func (h handlers) createField(r *page.Request) error {
-	if !r.Checked("create") {
+	label := r.Field("new_field")
+	if !r.Checked("create") && (label == "" || rearranges(r)) {
 		return nil
 	}
-	label := r.Field("new_field")
 	name := contact.FieldName(label)
 	if err := contact.CreateField(r.Context(), h.db, name, field.Type(r.Field("new_type"))); err != nil {
 		return problem.InField("new_field", err)
 	}
 	r.PostForm.Add("question", name)
 	r.Form.Set("label."+name, label)
+	r.Form.Del("new_field") // A refused form must not offer to make it again.
+	r.PostForm.Del("new_field")
 	return staff.Audit(r.Context(), h.db, r.Member.Actor(), staff.Created, "audience.audit_field", name)
 }
 
