@@ -136,8 +136,8 @@ func (h handlers) save(r *page.Request) error {
 	}
 	t.Texts, t.Revision = map[string]string{}, r.Int("revision")
 	for id := range r.PostForm {
-		if id != "revision" {
-			t.Texts[id] = r.Field(id)
+		if text := r.Field(id); id != "revision" && text != "" {
+			t.Texts[id] = text
 		}
 	}
 	err = ui.Audited(r, h.db, staff.Changed, "texts.audit_texts", func(tx pgx.Tx) (string, error) {
@@ -145,6 +145,9 @@ func (h handlers) save(r *page.Request) error {
 	})
 	if err != nil {
 		return err
+	}
+	if len(t.Texts) == 0 && !(language{Code: t.Language}).IsBuiltIn() {
+		return r.Done(path, "texts.none_saved", "Name", r.LanguageName(t.Language))
 	}
 	return r.Done(path, "texts.saved", "Name", r.LanguageName(t.Language))
 }

@@ -62,9 +62,10 @@ func TestARefusedCorrectionKeepsWhatWasTyped(t *testing.T) {
 func TestAnAddedLanguageIsOfferedAndFallsBack(t *testing.T) {
 	s, admin := newSite(t)
 	admin.Get(path+"/new?language=he").Want(http.StatusOK, "Hebrew")
+	admin.Post(path+"/he", "reader.subscribe", " ").Want(http.StatusOK, "Hebrew has no text")
 	speaking(s, "he").Get("/").Want(http.StatusOK, `<html lang="en">`)
 
-	admin.Post(path+"/he", "reader.subscribe", "הרשמה").Want(http.StatusOK)
+	admin.Post(path+"/he", "revision", "1", "reader.subscribe", "הרשמה").Want(http.StatusOK)
 	admin.Post(path+"/fr-CA", "reader.email", "Courriel").Want(http.StatusOK)
 
 	speaking(s, "he-IL,en;q=0.5").Get("/").Want(http.StatusOK, `<html lang="he" dir="rtl">`, "הרשמה", "Email address")
