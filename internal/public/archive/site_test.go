@@ -214,3 +214,11 @@ func TestCampaignOfSchema13GetsItsPost(t *testing.T) {
 		t.Errorf("the first brand is %+v", brand)
 	}
 }
+
+func TestAnArabicPostHasNoGapForTheReadersName(t *testing.T) {
+	s, f := setUp(t)
+	draft := written(f.List("News", 1), "شاي", "أهلًا {{ first_name }}،\n\nكان الجو باردًا.")
+	draft.Variants[0].Language = "ar"
+
+	s.Visitor().Get(fmt.Sprint("/archive/", f.Send(draft))).Want(200, "<p>أهلًا،</p>", `name="description" content="كان الجو باردًا."`)
+}

@@ -97,7 +97,7 @@ func takeTitle(body *html.Node, title string) string {
 	return title
 }
 
-var gap = regexp.MustCompile(`(\pL),? +([,.])(\s|$)`)
+var gap = regexp.MustCompile(`([\pL\pM])[,،]? +([,.،])(\s|$)`)
 
 // closeGaps mends the places where a reader's field stood: "Hello ," becomes "Hello,".
 func closeGaps(body *html.Node) {
@@ -108,11 +108,13 @@ func closeGaps(body *html.Node) {
 	}
 }
 
+var greeting = regexp.MustCompile(`[,،、]$`)
+
 // opening is the text of the first paragraphs, without a greeting such as "Hello,".
 func opening(body *html.Node) (said string) {
 	for _, paragraph := range paragraphs.MatchAll(body) {
 		line := textOf(paragraph)
-		if isGreeting := said == "" && strings.HasSuffix(line, ","); !isGreeting && utf8.RuneCountInString(said) < excerptLength/2 {
+		if isGreeting := said == "" && greeting.MatchString(line); !isGreeting && utf8.RuneCountInString(said) < excerptLength/2 {
 			said = strings.TrimSpace(said + " " + line)
 		}
 	}
