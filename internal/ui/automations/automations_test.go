@@ -188,3 +188,9 @@ func TestBranchesAndFormsInABrowser(t *testing.T) {
 	b.WaitText("table", "Series")
 	b.Screenshot("automation-list")
 }
+
+func TestAnAutomationThatAnEventStartsShowsHowToReportIt(t *testing.T) {
+	f := newFixture(t, "cart", "trigger.type", "event", "trigger.name", "cart", "trigger.sample", `{"url": "it's"}`)
+
+	f.editor.Get(flow).Want(http.StatusOK, f.URL+"/api/v1/events", `"name": "cart", "data": {"url": "it'\''s"}}'`)
+}

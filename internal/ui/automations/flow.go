@@ -1,8 +1,11 @@
 package automations
 
 import (
+	"cmp"
+	"fmt"
 	"postlane/internal/automation"
 	"postlane/internal/page"
+	"strings"
 )
 
 type flowView struct {
@@ -15,6 +18,7 @@ type flowView struct {
 	Faults  []string // Those of the settings. Each step has its own.
 	Path    pathView
 	HasMail bool
+	Command string // Reports the event that starts it, if one does.
 }
 
 type ending struct {
@@ -68,6 +72,9 @@ func (h handlers) flow(r *page.Request) error {
 		return err
 	}
 	view := flowView{Automation: a, Starts: words.trigger(a.Plan), Rules: words.rules(a.Plan), Zone: words.Zone, Counts: counts, Faults: faults[""]}
+	if a.Trigger.Name != "" {
+		view.Command = h.eventCommand(a.Trigger)
+	}
 	for _, state := range automation.Endings() {
 		if people := counts.Ended[state]; people > 0 || state == automation.Finished {
 			view.Endings = append(view.Endings, ending{state, people})
@@ -104,4 +111,10 @@ func (h handlers) faults(r *page.Request, a automation.Automation) (map[string][
 		byStep[fault.Arg("StepKey")] = append(byStep[fault.Arg("StepKey")], fault.Text(r.Lang))
 	}
 	return byStep, err
+}
+
+// eventCommand is the call that an application makes, with the trigger's sample as its data.
+func (h handlers) eventCommand(trigger automation.Trigger) string {
+	body := fmt.Sprintf(`{"email": "ana@example.org", "name": %q, "data": %s}`, trigger.Name, cmp.Or(trigger.Sample, "{}"))
+	return fmt.Sprintf(`curl %s -H "Authorization: Bearer $KEY" -d '%s'`, h.config.BaseURL.JoinPath("api/v1/events"), strings.ReplaceAll(body, "'", `'\''`))
 }
