@@ -55,6 +55,14 @@ func TestThePreviewsMappingDecidesTheImport(t *testing.T) {
 	}
 }
 
+func TestAFirstListIsNotNamedAfterAnExportsFile(t *testing.T) {
+	s, editor := start(t)
+	editor.Get("/admin/imports/new").Want(http.StatusOK, `value="Newsletter"`)
+	_, err := contact.CreateList(t.Context(), s.DB, contact.ListSettings{Name: "Weekly"})
+	testenv.Must(t, err)
+	editor.Get("/admin/imports/new").Want(http.StatusOK).Without(`value="Newsletter"`)
+}
+
 func TestARefusedOrDiscardedFileLeavesNothingBehind(t *testing.T) {
 	s, editor := start(t)
 	editor.Post(uploadPath).Want(http.StatusUnprocessableEntity, "Choose a file")
