@@ -21,3 +21,16 @@ func RecentLanguages(ctx context.Context, q db.Querier, brandID int64) (langs []
 	}
 	return langs, nil
 }
+
+// UsualLanguage returns the main language of a brand's last three campaigns. It
+// is empty if they differ, or if none has been sent.
+func UsualLanguage(ctx context.Context, q db.Querier, brandID int64) (lang locale.Lang, err error) {
+	err = q.QueryRow(ctx, `
+		SELECT CASE count(DISTINCT language) WHEN 1 THEN min(language) ELSE '' END FROM (
+			SELECT variants->0->>'language' AS language FROM campaigns
+			WHERE brand_id = $1 AND started_at IS NOT NULL AND `+standsAlone+` ORDER BY id DESC LIMIT 3) latest`, brandID).Scan(&lang)
+	if err != nil {
+		return "", fmt.Errorf("read the usual language of campaigns: %w", err)
+	}
+	return lang, nil
+}

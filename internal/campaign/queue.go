@@ -45,8 +45,8 @@ type Forecast struct {
 	Start, End time.Time
 }
 
-// Duration is the time from the first mail to the last.
-func (f Forecast) Duration() time.Duration { return f.End.Sub(f.Start) }
+// Duration is the time from the first mail to the last, and at least a second.
+func (f Forecast) Duration() time.Duration { return max(f.End.Sub(f.Start), time.Second) }
 
 // LoadQueue reads the campaigns that are under way, and forecasts their mail.
 func LoadQueue(ctx context.Context, q db.Querier, relays []config.Relay, now time.Time) (Queue, error) {
@@ -62,9 +62,12 @@ func LoadQueue(ctx context.Context, q db.Querier, relays []config.Relay, now tim
 	if err != nil {
 		return Queue{}, err
 	}
-	speed, err := delivery.Speed(ctx, q)
-	if err != nil {
-		return Queue{}, err
+	// Once nothing waits, the last minute's speed only tells how long the mailer has been idle.
+	var speed float64
+	if slices.ContainsFunc(campaigns, func(c Campaign) bool { return c.Status == Sending && counts[c.ID].Waiting > 0 }) {
+		if speed, err = delivery.Speed(ctx, q); err != nil {
+			return Queue{}, err
+		}
 	}
 	queue := Queue{now: now, after: func(mails int64) time.Time {
 		if end, known := quota.Forecast(outlets, now, mails, speed); known {

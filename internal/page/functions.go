@@ -45,6 +45,7 @@ func (p *renderer) functions() template.FuncMap {
 
 		"brands":    func() ([]Choice, error) { return p.r.Brands() },
 		"brandName": func(id int64) (string, error) { return p.r.brandName(id) },
+		"brandPath": func(id int64) string { return p.r.BrandOf(id).Path() },
 
 		"member": func() staff.Member { return p.r.Member },
 		"can":    func(least staff.Role) bool { return p.r.Member.Role.Includes(least) },

@@ -16,7 +16,7 @@ func (h handlers) lists(r *page.Request) error {
 }
 
 func (h handlers) newList(r *page.Request) error {
-	return r.Render("audience/list-form", contact.List{})
+	return r.Render("audience/list-form", contact.List{ListSettings: contact.ListSettings{BrandID: r.Int("brand_id")}})
 }
 
 func (h handlers) editList(r *page.Request) error {

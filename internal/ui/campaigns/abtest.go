@@ -154,6 +154,6 @@ func readAlternatives(r *page.Request, c campaign.Campaign, varies campaign.Aspe
 }
 
 func (h handlers) pickWinner(r *page.Request) error {
-	_, err := campaign.PickWinner(r.Context(), h.db, r.Member.Actor(), r.ID("id"), r.Field("version"))
-	return goOn(r, "", err)
+	changed, err := campaign.PickWinner(r.Context(), h.db, r.Member.Actor(), r.ID("id"), r.Field("version"))
+	return goOn(r, "", changed, err)
 }

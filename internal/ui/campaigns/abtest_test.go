@@ -38,7 +38,7 @@ func TestBrowserTestsSubjectsAndPicksTheWinner(t *testing.T) {
 		f.Visit(campaigntest.OfVersion(mails, int64(version))[:clicks], "https://example.com/teas", time.Now())
 	}
 	b.Open(b.Location())
-	b.WaitText("#verdict", "B has the highest click rate. With this many readers, the difference may be chance.")
+	b.WaitText("#verdict", "B has the highest click rate. With so few readers, the difference may be chance.")
 	b.WaitText("#counts", "Waiting for the winner 700")
 	b.Screenshot("abtest-report")
 	b.Click(`#versions [value=B]`)

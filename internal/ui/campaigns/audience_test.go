@@ -36,3 +36,29 @@ func TestTheReviewCountsValuesThatItsSegmentsCannotCompare(t *testing.T) {
 
 	s.As(staff.Editor).Get(path(f.Create(draft), "/review")).Want(http.StatusOK, "1 value of “total” does not fit its type")
 }
+
+func TestASegmentLeadsToACampaignForItAloneAndAListBesideItIsPointedOut(t *testing.T) {
+	t.Parallel()
+	s, f := setUp(t)
+	editor := s.As(staff.Editor)
+	f.List("News", 3)
+	_, err := segment.Create(t.Context(), s.DB, "One", segment.Rule{Match: segment.All,
+		Conditions: []segment.Condition{{Subject: segment.OnLastName, Operator: segment.Is, Value: "No1"}}})
+	testenv.Must(t, err)
+	editor.Get("/admin/segments/1").Want(http.StatusOK, "/admin/campaigns/new?segment_ids=1")
+	editor.Get("/admin/campaigns/new?segment_ids=1").Want(http.StatusOK, `name="segment_ids" value="1"`)
+	edit := editor.Post("/admin/campaigns", "segment_ids", "1").Path
+	editor.Get(path(1, "/review")).Want(http.StatusOK, "to 1 reader now").Without("does not narrow")
+
+	editor.Post(edit, "revision", "1", "then", "review", "list_ids", "1", "segment_ids", "1").Want(http.StatusOK, "to 3 readers now", "does not narrow a list")
+}
+
+func TestAnIdleMinuteDoesNotSlowTheForecast(t *testing.T) {
+	t.Parallel()
+	s, f := setUp(t, "POSTLANE_RATE=100/s")
+	f.Exec(`INSERT INTO delivery_tallies (stream_id, at, priority, writer, sent)
+		SELECT 99, now() - ago * interval '5 s', 0, 0, 100 FROM generate_series(10, 11) ago`)
+	id := f.Create(campaigntest.Draft("Next", f.List("News", 200)))
+
+	s.As(staff.Editor).Get(path(id, "/review")).Want(http.StatusOK, "About 2 seconds")
+}

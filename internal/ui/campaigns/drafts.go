@@ -1,11 +1,13 @@
 package campaigns
 
 import (
+	"cmp"
 	"net/url"
 
 	"postlane/internal/audience/contact"
 	"postlane/internal/campaign"
 	"postlane/internal/page"
+	"postlane/internal/platform/locale"
 	"postlane/internal/ui/editor"
 	"postlane/internal/writing/document"
 )
@@ -39,12 +41,36 @@ func (h handlers) create(r *page.Request) error {
 	if err != nil {
 		return err
 	}
+	if start.Language, err = h.usualLanguage(r, draft.Audience.BrandID, start.Language); err != nil {
+		return err
+	}
 	draft.Document = document.Of(start.Variant)
 	c, err := campaign.Create(r.Context(), h.db, draft)
 	if err != nil {
 		return err
 	}
 	return r.Redirect(pathOf(c.ID, "/edit"))
+}
+
+// usualLanguage saves a brand that always writes in one language from choosing it each time.
+func (h handlers) usualLanguage(r *page.Request, brandID int64, otherwise locale.Lang) (locale.Lang, error) {
+	usual, err := campaign.UsualLanguage(r.Context(), h.db, brandID)
+	return cmp.Or(usual, otherwise), err
+}
+
+// fitToBrand gives a draft that has just moved its new brand's only list and usual language.
+func (h handlers) fitToBrand(r *page.Request, d *campaign.Draft) error {
+	lists, err := contact.Lists(r.Context(), h.db)
+	if err != nil {
+		return err
+	}
+	if lists = contact.OfBrand(lists, d.Audience.BrandID); len(lists) == 1 && len(d.Audience.SegmentIDs) == 0 {
+		d.Audience.ListIDs = []int64{lists[0].ID}
+	}
+	if len(d.Variants) == 1 {
+		d.Variants[0].Language, err = h.usualLanguage(r, d.Audience.BrandID, d.Variants[0].Language)
+	}
+	return err
 }
 
 func (h handlers) duplicate(r *page.Request) error {

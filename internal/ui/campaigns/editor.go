@@ -61,12 +61,19 @@ func (h handlers) editAgain(r *page.Request) error {
 
 // unsaved returns the campaign as the editor's form has it, and the index of the variant to show.
 func (h handlers) unsaved(r *page.Request) (c campaign.Campaign, shown int, err error) {
-	if c, err = h.getVersion(r); !c.IsAlternative() {
+	if c, err = h.getVersion(r); err != nil {
+		return c, 0, err
+	}
+	formerBrand := c.Audience.BrandID
+	if !c.IsAlternative() {
 		c.Draft = readSettings(r, c.Draft)
 	}
 	c.Document, shown = editor.Open(r, c.Document)
 	if restyles(r) {
 		c.Look = nil
+	}
+	if c.Audience.BrandID != formerBrand {
+		err = h.fitToBrand(r, &c.Draft)
 	}
 	return c, shown, err
 }

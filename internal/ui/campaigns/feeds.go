@@ -12,6 +12,7 @@ import (
 	"postlane/internal/campaign/feed"
 	"postlane/internal/page"
 	"postlane/internal/ui"
+	"postlane/internal/writing/content"
 )
 
 func (h handlers) mountFeeds(admin *ui.Admin) {
@@ -59,15 +60,19 @@ func readFeed(r *page.Request) feed.Settings {
 }
 
 func (h handlers) createFeed(r *page.Request) error {
-	var audience segment.Audience
+	audience := segment.Audience{BrandID: content.FirstBrand}
 	lists, err := contact.Lists(r.Context(), h.db)
 	if err != nil {
 		return err
 	}
 	if len(lists) == 1 {
-		audience.ListIDs = []int64{lists[0].ID}
+		audience = segment.Audience{BrandID: lists[0].BrandID, ListIDs: []int64{lists[0].ID}}
 	}
-	f, err := h.feeds.Create(r.Context(), readFeed(r), audience, r.Lang)
+	lang, err := h.usualLanguage(r, audience.BrandID, r.Lang)
+	if err != nil {
+		return err
+	}
+	f, err := h.feeds.Create(r.Context(), readFeed(r), audience, lang)
 	if err != nil {
 		return err
 	}
@@ -75,19 +80,19 @@ func (h handlers) createFeed(r *page.Request) error {
 }
 
 func (h handlers) changeFeed(r *page.Request) error {
-	return goOn(r, "", h.feeds.Change(r.Context(), r.Member.Actor(), r.ID("id"), readFeed(r), time.Now()))
+	return confirm(r, "audience.saved", h.feeds.Change(r.Context(), r.Member.Actor(), r.ID("id"), readFeed(r), time.Now()))
 }
 
 func (h handlers) startFeed(r *page.Request) error {
-	return goOn(r, "", h.feeds.Start(r.Context(), r.Member.Actor(), r.ID("id"), int(r.Int("revision")), time.Now()))
+	return confirm(r, "feed.is_started", h.feeds.Start(r.Context(), r.Member.Actor(), r.ID("id"), int(r.Int("revision")), time.Now()))
 }
 
 func (h handlers) stopFeed(r *page.Request) error {
-	return goOn(r, "", h.feeds.Stop(r.Context(), r.Member.Actor(), r.ID("id")))
+	return goOn(r, "", true, h.feeds.Stop(r.Context(), r.Member.Actor(), r.ID("id")))
 }
 
 func (h handlers) checkFeed(r *page.Request) error {
-	return goOn(r, "", h.feeds.Check(r.Context(), r.ID("id"), time.Now()))
+	return goOn(r, "", true, h.feeds.Check(r.Context(), r.ID("id"), time.Now()))
 }
 
 type feedView struct {

@@ -22,6 +22,7 @@ import (
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/campaigntest"
 	"postlane/internal/testenv/site"
+	"postlane/internal/ui/audience"
 	"postlane/internal/ui/campaigns"
 	"postlane/internal/ui/design"
 	"postlane/internal/writing/content"
@@ -32,6 +33,7 @@ func setUp(t *testing.T, settings ...string) (*site.Site, campaigntest.Fixture) 
 	t.Helper()
 	s := site.New(t, settings...)
 	campaigns.Mount(s.Admin, s.DB, s.Config, newsletter.NewPress(s.DB, s.Config, s.Links, testenv.Signer()), content.NewLibrary(s.Links))
+	audience.Mount(s.Admin, s.DB)
 	design.Mount(s.Admin, s.DB, content.NewLibrary(s.Links), s.Links, s.Config.From)
 	mailed.Mount(s.Public, s.DB, tracking.NewLinks(s.Links, testenv.Signer()), tracking.NewRecorder(s.DB))
 	return s, campaigntest.New(t, s.DB, s.Config)
@@ -69,12 +71,12 @@ func TestWriteTestSendAndControlWithoutScript(t *testing.T) {
 	}
 
 	editor.Post(path(id, "/send"), "revision", "1").Want(409, "changed since you reviewed it")
-	for range 2 {
-		editor.Post(path(id, "/send"), "revision", "2").Want(200, "Gathering the recipients")
-	}
+	editor.Post(path(id, "/send"), "revision", "2").Want(200, "Gathering the recipients").Without("done already")
+	editor.Post(path(id, "/send"), "revision", "2").Want(200, "Gathering the recipients", "done already")
 	f.Drain(f.Worker.FanOut)
 	editor.Get(path(id, "")).Want(200, "of 3 sent", "Expected end")
 	editor.Post(path(id, "/pause")).Want(200, "3 mails are on hold")
+	editor.Post(path(id, "/pause")).Want(200, "done already")
 	editor.Post(path(id, "/resume")).Want(200, "Expected end")
 	editor.Post(path(id, "/cancel")).Want(200, "Cancelled")
 	editor.Post(path(id, "/resume")).Want(409, "was cancelled")

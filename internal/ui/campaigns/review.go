@@ -35,6 +35,7 @@ type reviewView struct {
 	Reach            *reach    // Nil until it is counted.
 	Feed             feed.Feed // Of a template.
 	Quota            string
+	Language         string // Its name, if there is only one.
 	At, Zone         string // What the schedule's form starts with.
 }
 
@@ -82,6 +83,9 @@ func (h handlers) review(r *page.Request) error {
 		return h.report(r)
 	}
 	view := reviewView{Campaign: c, Quota: h.config.Rate.String(), Zone: r.Member.TimeZone}
+	if len(c.Variants) == 1 {
+		view.Language = r.LanguageName(c.Variants[0].Language)
+	}
 	if c.IsTemplate() {
 		if view.Feed, err = feed.Get(r.Context(), h.db, c.ID); err != nil {
 			return err

@@ -48,7 +48,7 @@ func TestReviewAsksForTheLinksAndPicturesOfADesign(t *testing.T) {
 	draft.Variants[0].Format, draft.Variants[0].Body = render.Blocks, blocks.Designs("en", "https://example.com")[2].Body
 
 	editor.Get(path(f.Create(draft), "/review")).
-		Want(200, "Section 2, column 2, block 1 (card): its link is missing", "“A round teapot” is still the design’s sample", " disabled>")
+		Want(200, "Section 2, column 2, block 1 (product): its link is missing", "“A round teapot” is still the design’s sample", " disabled>")
 
 	draft.Variants[0].Body = `{"version":1,"sections":[{"columns":[{"blocks":[{"type":"text","text":"<p><br></p>"}]}]}]}`
 	editor.Get(path(f.Create(draft), "/review")).Want(200, "The body is empty", " disabled>")

@@ -102,7 +102,7 @@ func (h handlers) saveBrand(r *page.Request) error {
 		return err
 	}
 	if brand.ID == 0 {
-		return r.Done(pathOfBrand(saved), "brand.created")
+		return r.Done("/admin/lists/new?brand_id="+strconv.FormatInt(saved.ID, 10), "brand.created")
 	}
 	return r.Done(pathOfBrand(saved), "design.brand_saved")
 }
