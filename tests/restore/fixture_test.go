@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"net/http"
-	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -14,6 +13,7 @@ import (
 	"testing"
 
 	"postlane/internal/testenv"
+	"postlane/internal/testenv/feedtest"
 	"postlane/internal/testenv/programs"
 	"postlane/internal/testenv/relay"
 	"postlane/migrations"
@@ -73,8 +73,10 @@ func openFixture(t *testing.T, fixture string) {
 	if message, err := s.API.Message(t.Context(), fixtureMessage); err != nil || message.Status != "sent" {
 		t.Errorf("the transactional mail is %+v (%v)", message, err)
 	}
-	_, err := s.API.PostForm(t.Context(), "/sign-in", url.Values{"email": {programs.AdminEmail}, "password": {programs.AdminPassword}})
+	var schema int
+	_, err := fmt.Sscanf(filepath.Base(fixture), "schema-%d.sql", &schema)
 	testenv.Must(t, err)
+	signIn(t, s).checkKinds(schema)
 
 	dump, err := os.ReadFile(fixture)
 	testenv.Must(t, err)
@@ -103,20 +105,28 @@ func openFixture(t *testing.T, fixture string) {
 
 // makeFixture uses the product for a moment, and dumps what that leaves.
 func makeFixture(t *testing.T) {
-	s := programs.Start(t, "POSTLANE_RATE=20/min", "POSTLANE_SMTP_CONNECTIONS=1")
-	s.Relay.Set(relay.Faults{Answer: relay.Recipients(map[string]string{"gone@example.org": "550 5.1.1 No such user"})})
+	s := programs.Start(t, "POSTLANE_RATE=1000/day", feedtest.AllowLoopback)
+	// Newsletters leave in no fixed order, so the relay decides which are left over.
+	const full = "452 4.2.2 Mailbox full"
+	s.Relay.Set(relay.Faults{Answer: relay.Recipients(map[string]string{
+		"gone@example.org": "550 5.1.1 No such user", "chloe@example.com": full, "d'arc@example.com": full, "zoe@example.org": full,
+	})})
 	_, err := s.API.SendMessage(t.Context(), "customer@example.org", "Your receipt", "Thank you.")
 	testenv.Must(t, err)
 	list, err := s.API.CreateList(t.Context(), "Readers")
 	testenv.Must(t, err)
 	testenv.Must(t, s.API.Import(t.Context(), list, strings.NewReader(fixtureContacts)))
 	campaign := s.Send(list, "News", "Bonjour, {{ last_name }} {{ first_name }}, de {{ shop }}")
-	testenv.Eventually(t, "two newsletters are final", func() bool { return s.Campaign(campaign).Counts.Failed == 1 })
+	testenv.Eventually(t, "each newsletter has been tried", func() bool {
+		return s.Campaign(campaign).Counts == programs.Counts{Total: 5, Sent: 1, Failed: 1, Retrying: 3}
+	})
+	signIn(t, s).addKinds()
 	testenv.Must(t, s.Mailer.Term())
 	testenv.Must(t, s.Web.Term())
 	_, err = s.DB.Exec(t.Context(), `
 		UPDATE processes SET host = 'example', started_at = started_at - interval '7 hours', seen_at = seen_at - interval '7 hours';
-		UPDATE campaigns SET started_at = started_at - interval '7 hours'`)
+		UPDATE campaigns SET started_at = started_at - interval '7 hours';
+		UPDATE deliveries SET due_at = due_at - interval '7 hours', queued_at = queued_at - interval '7 hours' WHERE state = 'retrying'`)
 	testenv.Must(t, err)
 
 	dump := postgres(t, "pg_dump", "--no-owner", "--no-privileges", "--no-comments", s.DatabaseURL)
