@@ -17,26 +17,52 @@ import (
 // ChangeAddress gives a contact another address. It refuses one that belongs
 // to another contact, or was erased. The old one is remembered as theirs.
 func ChangeAddress(ctx context.Context, q db.Querier, id int64, cause history.Cause, address email.Address) (Contact, error) {
-	return changeOne(ctx, q, id, cause, func(tx pgx.Tx, e *edit) error { return e.changeAddress(ctx, tx, address) })
+	return changeOne(ctx, q, id, cause, func(tx pgx.Tx, e *edit) error {
+		if e.key == address.Key() {
+			e.Email = address.String()
+			return nil
+		}
+		if err := e.takeAddress(ctx, tx, address); err != nil {
+			return err
+		}
+		return followMoves(ctx, tx, []*edit{e})
+	})
 }
 
-func (e *edit) changeAddress(ctx context.Context, tx pgx.Tx, address email.Address) error {
-	if e.key == address.Key() {
-		e.Email = address.String()
+// followMoves does what goes with the edits' new addresses: it remembers the old
+// ones, and carries their owners' refusals along.
+func followMoves(ctx context.Context, tx pgx.Tx, moved []*edit) (err error) {
+	if len(moved) == 0 {
 		return nil
 	}
-	old, err := e.Address()
+	from, to := make([]email.Address, len(moved)), make([]email.Address, len(moved))
+	var ids []int64
+	var oldKeys, oldEmails, newKeys []string
+	for i, e := range moved {
+		if from[i], err = e.before.Address(); err != nil {
+			return err
+		}
+		if to[i], err = e.Address(); err != nil {
+			return err
+		}
+		ids, newKeys = append(ids, e.ID), append(newKeys, e.key)
+		oldKeys, oldEmails = append(oldKeys, e.before.key), append(oldEmails, e.before.Email)
+	}
+	_, err = tx.Exec(ctx, `
+		WITH taken AS (DELETE FROM former_addresses WHERE email_key = ANY ((SELECT $4::text[])::text[]))
+		INSERT INTO former_addresses (email_key, email, contact_id) SELECT * FROM unnest($1::text[], $2::text[], $3::bigint[])`,
+		oldKeys, oldEmails, ids, newKeys)
 	if err != nil {
+		return fmt.Errorf("remember former addresses: %w", err)
+	}
+	if err := suppression.Carry(ctx, tx, from, to); err != nil {
 		return err
 	}
-	if err := suppression.Carry(ctx, tx, old, address); err != nil {
-		return err
+	reasons, err := suppression.Lookup(ctx, tx, to...)
+	for i := range reasons {
+		moved[i].Suppression = suppression.Gravest(reasons[i])
 	}
-	_, err = tx.Exec(ctx, `INSERT INTO former_addresses (email_key, email, contact_id) VALUES ($1, $2, $3)`, e.key, e.Email, e.ID)
-	if err != nil {
-		return fmt.Errorf("remember the address of contact %d: %w", e.ID, err)
-	}
-	return e.takeAddress(ctx, tx, address)
+	return err
 }
 
 // Address is Email, parsed.
@@ -64,9 +90,6 @@ func (e *edit) takeAddress(ctx context.Context, tx pgx.Tx, address email.Address
 		return errErased()
 	}
 	e.Email, e.key, e.Suppression = address.String(), address.Key(), suppression.Gravest(reasons[0])
-	if _, err := tx.Exec(ctx, `DELETE FROM former_addresses WHERE email_key = $1`, e.key); err != nil {
-		return fmt.Errorf("take a former address: %w", err)
-	}
 	return nil
 }
 
@@ -79,7 +102,13 @@ func (e *edit) beginAt(ctx context.Context, tx pgx.Tx, cause history.Cause, addr
 			return err
 		}
 	}
-	return e.takeAddress(ctx, tx, address)
+	if err := e.takeAddress(ctx, tx, address); err != nil {
+		return err
+	}
+	if _, err := tx.Exec(ctx, `DELETE FROM former_addresses WHERE email_key = $1`, e.key); err != nil {
+		return fmt.Errorf("take a former address: %w", err)
+	}
+	return nil
 }
 
 // keepFormerOptOuts suppresses an address that a new contact is about to get,

@@ -51,6 +51,9 @@ func UpsertAll(ctx context.Context, q db.Querier, cause history.Cause, upserts [
 				return err
 			}
 		}
+		if err := followMoves(ctx, tx, b.moved); err != nil {
+			return err
+		}
 		if _, err := store(ctx, tx, cause, b.edits); err != nil {
 			return err
 		}
@@ -158,7 +161,7 @@ func (b *upsertBatch) giveAddress(ctx context.Context, e *edit, address email.Ad
 				return err
 			}
 		}
-		err = e.changeAddress(ctx, b.tx, address)
+		e.Email, e.key, b.moved = address.String(), key, append(b.moved, e)
 	case isFormer:
 		err = e.beginAt(ctx, b.tx, b.cause, address)
 	default: // What beginAt would find out, without its queries.

@@ -47,6 +47,20 @@ func TestNoUpsertResubscribesSomeoneWhoLeft(t *testing.T) {
 	}
 }
 
+func TestEachOfABatchTakesOnlyTheirOwnRefusalsToTheirNewAddress(t *testing.T) {
+	f := newFixture(t)
+	f.upsertAll(upsert("a", "ana"), upsert("b", "bo"), upsert("c", "cy"))
+	f.Suppress("ana", suppression.Bounced)
+	f.Suppress("bo", suppression.Complained)
+	f.Suppress("cy2", suppression.Manual)
+
+	f.upsertAll(upsert("a", "ana2"), upsert("b", "bo2"), upsert("c", "cy2"))
+
+	wantAll(t, "suppressions", []suppression.Reason{f.Get("ana2").Suppression, f.Get("bo2").Suppression, f.Get("cy2").Suppression},
+		"", suppression.Complained, suppression.Manual)
+	wantAll(t, "addresses", must(contact.Addresses(f.Context(), f.DB, f.Get("bo2"))), address("bo2"), address("bo"))
+}
+
 // Items that the batch asks to have sent again are left out on both sides.
 func TestBatchOfUpsertsDoesWhatTheyDoOneByOne(t *testing.T) {
 	f := newFixture(t)

@@ -16,6 +16,7 @@ type upsertBatch struct {
 	tx    pgx.Tx
 	cause history.Cause
 	edits []*edit
+	moved []*edit // Those of them with a new address.
 
 	byExternalID map[string][]*edit
 	// These three are by an address's key. A contact who gives an address up stays under it too.

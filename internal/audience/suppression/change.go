@@ -80,15 +80,20 @@ func AddBy(ctx context.Context, q db.Querier, cause history.Cause, reason Reason
 	return added, nil
 }
 
-// Carry gives a person's new address their own refusals. A bounce or a block by
+// Carry gives each person's new address their own refusals. A bounce or a block by
 // staff is about the old mailbox, and stays behind.
-func Carry(ctx context.Context, tx pgx.Tx, from, to email.Address) error {
+func Carry(ctx context.Context, tx pgx.Tx, from, to []email.Address) error {
+	shown := make([]string, len(to))
+	for i, address := range to {
+		shown[i] = address.String()
+	}
 	_, err := tx.Exec(ctx, `
 		INSERT INTO suppressions AS s (key_hash, reason, email, detail, action_ids)
-		SELECT $2, reason, $3, '', action_ids FROM suppressions WHERE key_hash = $1 AND reason IN ('complained', 'unsubscribed')
+		SELECT new_hash, reason, new_email, '', action_ids FROM unnest($1::bytea[], $2::bytea[], $3::text[]) move (key_hash, new_hash, new_email)
+		JOIN suppressions USING (key_hash) WHERE reason IN ('complained', 'unsubscribed')
 		ON CONFLICT (key_hash, reason) DO UPDATE
 		SET action_ids = CASE WHEN s.action_ids IS NOT NULL AND excluded.action_ids IS NOT NULL THEN s.action_ids || excluded.action_ids END`,
-		hash(from), hash(to), to.String())
+		hashes(from), hashes(to), shown)
 	if err != nil {
 		return fmt.Errorf("carry suppressions to a new address: %w", err)
 	}
