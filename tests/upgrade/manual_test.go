@@ -39,20 +39,21 @@ func TestReleasedRelaySettingsAreStillValid(t *testing.T) {
 }
 
 // liquid has what the released docs/templates.md promises about fields, also of
-// those that the upgrade gives a type.
+// those that the upgrade gives a type, and of those whose names now mean more.
 const liquid = `
 {% if spent >= 100 %}much{% else %}little{% endif %}, {% case spent %}{% when 50 %}fifty{% else %}other{% endcase %}.
 {% if postcode == "01234" %}text{% endif %} {% if postcode == "1234" %}wrong{% endif %} {% if joined == blank %}never{% endif %}
 {% if joined > "2026-01-01" %}lately{% endif %} {% if trial or city == "Lyon" and false %}grouped{% endif %}
 {{ spent }} {{ spent | size }} {{ spent | append: " euros" }} {{ joined }} {{ joined | date: "%d/%m/%Y" }} {{ joined | slice: 0, 4 }}
 {{ city | upcase }} {{ city | escape }} {{ postcode | default: "none" }} {{ brand_name }} [Map](https://example.com/{{ city }})
+{{ event }} {{ posts }} {{ post_title }} {{ external_id }}
 {% for n in (1..3) %}{% cycle "a", "b" %}{{ n }} {% endfor %}`
 
-const liquidReaders = `email,first_name,city,spent,joined,trial,postcode
-liquid1@example.org,Ana,Bo's <Tea> & Co,25000,2026-03-15,yes,01234
-liquid2@example.org,Bo,Lyon,50,2025-12-31,no,69001
-liquid3@example.org,,Küche,600.50,2026-01-01T23:30:00Z,,
-liquid4@example.org,Di,,n/a,,,
+const liquidReaders = `email,first_name,city,spent,joined,trial,postcode,event,posts,post_title,external_id
+liquid1@example.org,Ana,Bo's <Tea> & Co,25000,2026-03-15,yes,01234,Fair,12,Clerk,u-1
+liquid2@example.org,Bo,Lyon,50,2025-12-31,no,69001,,,,u-1
+liquid3@example.org,,Küche,600.50,2026-01-01T23:30:00Z,,,,,,
+liquid4@example.org,Di,,n/a,,,,,,,
 `
 
 // fillLiquid sends the manual's example of a mail, and keeps a copy as a draft.
