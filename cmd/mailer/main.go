@@ -76,11 +76,11 @@ func serve(ctx context.Context, p *startup.Program) error {
 
 func composers(p *startup.Program) map[delivery.Kind]delivery.Composer {
 	library := content.NewLibrary(p.Links)
-	press := newsletter.NewPress(p.Sending, p.Config, p.Links, p.Signer)
+	newsletters := newsletter.NewComposer(p.Sending, p.Config, p.Links, p.Signer)
 	accounts := account.NewComposer(p.Sending, p.Config, p.Links, library)
 	return map[delivery.Kind]delivery.Composer{
-		delivery.Newsletter:   press,
-		delivery.Automated:    press,
+		delivery.Newsletter:   newsletters,
+		delivery.Automated:    newsletters,
 		delivery.Message:      transactional.NewComposer(p.Sending, p.Config.From, library),
 		delivery.Reset:        accounts,
 		delivery.Invitation:   accounts,

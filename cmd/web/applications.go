@@ -50,6 +50,6 @@ func (a *app) wireApplications() error {
 	return api.Mount(a.site, api.Services{
 		Pool: a.DB, Config: a.Config, Log: a.Log,
 		Keys: keys, Intake: messages, Filler: filler, Library: a.library, Inbox: a.inbox,
-		Press: a.press, Desk: a.desk,
+		Newsletters: a.newsletters, Confirmations: a.confirmations,
 	})
 }

@@ -16,8 +16,8 @@ import (
 )
 
 func (a *app) wireAudience() {
-	views := subscribe.Mount(a.site, a.DB, a.desk)
-	preferences.Mount(a.site, a.DB, a.Links, a.desk)
+	views := subscribe.Mount(a.site, a.DB, a.confirmations)
+	preferences.Mount(a.site, a.DB, a.Links, a.confirmations)
 	audience.Mount(a.admin, a.DB)
 	imports.Mount(a.admin, a.DB)
 	forms.Mount(a.admin, a.DB, a.Links)

@@ -10,7 +10,7 @@ import (
 )
 
 func (a *app) wireAutomations() {
-	automations.Mount(a.admin, a.DB, a.Config, a.press, a.library)
+	automations.Mount(a.admin, a.DB, a.Config, a.newsletters, a.library)
 	a.jobs = append(a.jobs, automation.Worker{DB: a.DB}.Jobs()...)
 	if days := a.Config.RetentionDays; days > 0 {
 		a.jobs = append(a.jobs, ops.Job{

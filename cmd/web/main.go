@@ -37,11 +37,11 @@ type app struct {
 	budget *memory.Budget
 
 	// Several areas share these.
-	library *content.Library
-	press   *newsletter.Press
-	desk    *confirmation.Desk
-	inbox   *intake.Inbox
-	monitor *status.Monitor
+	library       *content.Library
+	newsletters   *newsletter.Composer
+	confirmations *confirmation.Sender
+	inbox         *intake.Inbox
+	monitor       *status.Monitor
 
 	jobs []ops.Job
 	// starts run once, in order, before the app says that it is ready.
@@ -54,15 +54,15 @@ func newApp(p *startup.Program) (*app, error) {
 		return nil, err
 	}
 	a := &app{
-		Program: p,
-		site:    site,
-		budget:  memory.NewBudget(),
-		admin:   ui.New(site, p.DB, p.Config.MailpitURL),
-		library: content.NewLibrary(p.Links),
-		press:   newsletter.NewPress(p.DB, p.Config, p.Links, p.Signer),
-		desk:    confirmation.NewDesk(p.DB, p.Config.Rate),
-		inbox:   intake.New(p.DB, p.Signer),
-		monitor: status.NewMonitor(p.DB, p.Config),
+		Program:       p,
+		site:          site,
+		budget:        memory.NewBudget(),
+		admin:         ui.New(site, p.DB, p.Config.MailpitURL),
+		library:       content.NewLibrary(p.Links),
+		newsletters:   newsletter.NewComposer(p.DB, p.Config, p.Links, p.Signer),
+		confirmations: confirmation.NewSender(p.DB, p.Config.Rate),
+		inbox:         intake.New(p.DB, p.Signer),
+		monitor:       status.NewMonitor(p.DB, p.Config),
 	}
 	a.wireAccounts()
 	a.wireAudience()

@@ -31,16 +31,16 @@ const prefix = "/api/v1"
 
 // Services is what the handlers call.
 type Services struct {
-	Pool    *pgxpool.Pool
-	Config  config.Config
-	Log     *slog.Logger
-	Keys    *staff.Keys
-	Intake  *transactional.Intake
-	Filler  *transactional.Filler
-	Inbox   *intake.Inbox
-	Press   *newsletter.Press
-	Desk    *confirmation.Desk
-	Library *content.Library
+	Pool          *pgxpool.Pool
+	Config        config.Config
+	Log           *slog.Logger
+	Keys          *staff.Keys
+	Intake        *transactional.Intake
+	Filler        *transactional.Filler
+	Inbox         *intake.Inbox
+	Newsletters   *newsletter.Composer
+	Confirmations *confirmation.Sender
+	Library       *content.Library
 }
 
 type server struct {

@@ -42,8 +42,8 @@ type mailCounts struct {
 func showCampaign(c campaign.Campaign, n delivery.Counts, lang locale.Lang) campaignState {
 	shown := campaignState{
 		ID: c.ID, Status: c.Status, Writing: showWriting(c.Draft),
-		Counts: mailCounts{n.Total(), n.Waiting, n.Retrying, n.Sent, n.Failed, n.Skipped, c.Trial.Held},
-		Winner: c.Trial.WinnerLetter(), WinnerDueAt: c.Trial.DueAt, ResendOf: c.Audience.Unopened, FeedID: c.FeedID,
+		Counts: mailCounts{n.Total(), n.Waiting, n.Retrying, n.Sent, n.Failed, n.Skipped, c.ABState.Held},
+		Winner: c.ABState.WinnerLetter(), WinnerDueAt: c.ABState.DueAt, ResendOf: c.Audience.Unopened, FeedID: c.FeedID,
 		CreatedAt: c.CreatedAt, ScheduledAt: c.ScheduledAt, StartedAt: c.StartedAt, EndedAt: c.EndedAt,
 	}
 	if c.Pause.Reason != "" {

@@ -114,7 +114,7 @@ func (f feedCalls) after(ctx context.Context, id int64, err error) (*reply[feedS
 }
 
 func (f feedCalls) create(ctx context.Context, in *withBody[newFeed]) (*reply[feedState], error) {
-	created, err := f.feeds.Create(ctx, in.Body.over(feed.Settings{Rhythm: feed.NewRhythm("UTC")}), segment.Audience{ListIDs: in.Body.ListIDs}, locale.English)
+	created, err := f.feeds.Create(ctx, in.Body.over(feed.Settings{Schedule: feed.NewSchedule("UTC")}), segment.Audience{ListIDs: in.Body.ListIDs}, locale.English)
 	return f.after(ctx, created.ID, err)
 }
 

@@ -35,7 +35,9 @@ func (s *server) addPosts(campaigns section) {
 	}, s.getPost)
 }
 
-func (s *server) publisher() post.Publisher { return post.Publisher{DB: s.Pool, Press: s.Press} }
+func (s *server) publisher() post.Publisher {
+	return post.Publisher{DB: s.Pool, Newsletters: s.Newsletters}
+}
 
 func (s *server) publishCampaign(ctx context.Context, in *byIDWithBody[*publication]) (*reply[archivedPost], error) {
 	titles := cmp.Or(in.Body, &publication{}).Titles

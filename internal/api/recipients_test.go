@@ -50,7 +50,7 @@ func (c client) deliver(id int64) map[string]string {
 	f := campaigntest.New(c, c.site.DB, c.site.Config)
 	f.Drain(f.Worker.FanOut)
 	mails := f.Deliver(id, 1000)
-	drafts, err := c.described.Press.Compose(c.Context(), mails)
+	drafts, err := c.described.Newsletters.Compose(c.Context(), mails)
 	testenv.Must(c, err)
 	subjects := map[string]string{}
 	for i, draft := range drafts {

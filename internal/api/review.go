@@ -43,7 +43,7 @@ func (s *server) previewCampaign(ctx context.Context, in *previewInput) (*reply[
 	if err != nil {
 		return nil, err
 	}
-	shown, err := s.Press.Preview(ctx, c, in.Language, 0)
+	shown, err := s.Newsletters.Preview(ctx, c, in.Language, 0)
 	return &reply[preview]{preview(shown)}, err
 }
 
@@ -58,7 +58,7 @@ func (s *server) testCampaign(ctx context.Context, in *byIDWithBody[testSend]) (
 			return nil, problem.InField("to", err)
 		}
 	}
-	mailIDs, err := s.Press.SendTest(ctx, c, in.Body.Language, 0, to)
+	mailIDs, err := s.Newsletters.SendTest(ctx, c, in.Body.Language, 0, to)
 	if err != nil {
 		return nil, err
 	}

@@ -44,7 +44,7 @@ func (s *server) signUp(ctx context.Context, in *withBody[newSignup]) (*reply[si
 	answers := form.Answers{ListIDs: given.ListIDs, Consent: plaintext.Storable(given.Consent)}
 	answers.Profile = contact.Profile{FirstName: given.FirstName, LastName: given.LastName, Language: given.Language, Tags: given.Tags}
 	given.Fields.putInto(&answers.Profile, func(name string) string { return name })
-	needsConfirmation, err := signup.Submit(ctx, s.Pool, s.Desk, signup.Request{
+	needsConfirmation, err := signup.Submit(ctx, s.Pool, s.Confirmations, signup.Request{
 		Email: given.Email, Answers: answers,
 		Client: confirmation.Client{IP: given.IP.String(), Network: page.Network(given.IP)},
 	}, time.Now())

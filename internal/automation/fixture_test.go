@@ -35,14 +35,14 @@ var byStaff = history.Cause{Source: history.ByStaff}
 // fixture has a list, a clock of its own, and stands in for the mailer.
 type fixture struct {
 	campaigntest.Fixture
-	t      *testing.T
-	ctx    context.Context //nolint:containedctx // The test's.
-	editor automation.Editor
-	worker automation.Worker
-	events *automation.Events
-	press  *newsletter.Press
-	list   int64
-	now    time.Time
+	t           *testing.T
+	ctx         context.Context //nolint:containedctx // The test's.
+	editor      automation.Editor
+	worker      automation.Worker
+	events      *automation.Events
+	newsletters *newsletter.Composer
+	list        int64
+	now         time.Time
 	// inboxes has the mails that have left, by the name before the "@".
 	inboxes map[string][]relay.Message
 }
@@ -53,7 +53,7 @@ func newFixture(t *testing.T) *fixture {
 	cfg, pool := testenv.Config(t), testenv.DB(t)
 	f := &fixture{
 		Fixture: campaigntest.New(t, pool, cfg), t: t, ctx: t.Context(), worker: automation.Worker{DB: pool}, now: time.Now(),
-		events: automation.NewEvents(pool), press: newsletter.NewPress(pool, cfg, testenv.Links(cfg), testenv.Signer()), inboxes: map[string][]relay.Message{},
+		events: automation.NewEvents(pool), newsletters: newsletter.NewComposer(pool, cfg, testenv.Links(cfg), testenv.Signer()), inboxes: map[string][]relay.Message{},
 	}
 	f.editor, f.list = automation.Editor{Launcher: f.Launcher, By: staff.Operator()}, f.List("News", 0)
 	return f
@@ -205,7 +205,7 @@ func (f *fixture) send() bool {
 	}
 	mails, err := delivery.Claim(f.ctx, f.DB, testenv.Signer(), 1, ids)
 	f.must(err)
-	drafts, err := f.press.Compose(f.ctx, mails)
+	drafts, err := f.newsletters.Compose(f.ctx, mails)
 	f.must(err)
 	for i, draft := range drafts {
 		if draft.Skip != "" {

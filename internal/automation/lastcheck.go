@@ -12,16 +12,16 @@ import (
 	"postlane/internal/writing/render"
 )
 
-// Clearance is the last word on one mail of a step.
-type Clearance struct {
+// CheckResult is the last word on one mail of a step.
+type CheckResult struct {
 	Exited bool          // Its run has ended, so it is skipped.
 	Hold   bool          // The exit rule cannot be checked, so it waits.
 	Fields render.Fields // What it reads besides the contact's own.
 }
 
 // LastCheck applies an automation's exit rules to mails that are about to be
-// sent, and returns a Clearance for each, by its id. Consent is checked as for any newsletter.
-func LastCheck(ctx context.Context, q db.Querier, id int64, mails []delivery.Mail) (map[int64]Clearance, error) {
+// sent, and returns a CheckResult for each, by its id. Consent is checked as for any newsletter.
+func LastCheck(ctx context.Context, q db.Querier, id int64, mails []delivery.Mail) (map[int64]CheckResult, error) {
 	ids := make([]int64, len(mails))
 	for i, mail := range mails {
 		ids[i] = mail.ContactID
@@ -47,10 +47,10 @@ func LastCheck(ctx context.Context, q db.Querier, id int64, mails []delivery.Mai
 	if err != nil && !broken {
 		return nil, err
 	}
-	clearances := make(map[int64]Clearance, len(mails))
+	results := make(map[int64]CheckResult, len(mails))
 	for _, mail := range mails {
 		fields, isOpen := open[round{mail.ContactID, mail.SourceID}]
-		clearances[mail.ID] = Clearance{Exited: !isOpen || exiting[mail.ContactID] != "", Hold: broken, Fields: fields}
+		results[mail.ID] = CheckResult{Exited: !isOpen || exiting[mail.ContactID] != "", Hold: broken, Fields: fields}
 	}
-	return clearances, nil
+	return results, nil
 }

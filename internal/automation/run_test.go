@@ -61,7 +61,7 @@ func TestUnsubscribeLinkOfAStepLeavesItsListAndEndsTheRun(t *testing.T) {
 		t.Error("the mail has no one-click header")
 	}
 
-	departure, err := privacy.PlanDeparture(f.ctx, f.DB, recipient(step, ana))
+	departure, err := privacy.PlanUnsubscription(f.ctx, f.DB, recipient(step, ana))
 	f.must(err)
 	f.must(departure.Leave(f.ctx, f.DB, history.ByOneClick, ""))
 	f.pass(day)

@@ -54,7 +54,7 @@ func TestEventsDataFillsEachMailAndItsWebVersion(t *testing.T) {
 	if html := f.inboxes["ana"][0].HTML; !strings.Contains(html, "For &lt;b&gt;tea") {
 		t.Errorf("the data did not stay text:\n%s", html)
 	}
-	view, err := f.press.View(f.ctx, recipient(f.get(id).Steps[0].ID, ana))
+	view, err := f.newsletters.View(f.ctx, recipient(f.get(id).Steps[0].ID, ana))
 	if f.must(err); view.Subject != "90071992547409931" {
 		t.Errorf("the web version is about %q", view.Subject)
 	}

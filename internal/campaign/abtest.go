@@ -136,7 +136,7 @@ func (d Draft) WithContentOf(edited Campaign) (Draft, error) {
 }
 
 // Final is the Version that most readers get: the winner, and A until there is one.
-func (c Campaign) Final() Campaign { return c.Version(c.Trial.Winner) }
+func (c Campaign) Final() Campaign { return c.Version(c.ABState.Winner) }
 
 // subjectIn falls back on the campaign's own subject, in a language for which the version has none.
 func (a Alternative) subjectIn(own document.Variant) string {

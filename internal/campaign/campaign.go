@@ -65,7 +65,7 @@ type Campaign struct {
 	Pause                Cause // Zero when a person paused it.
 	// FannedOut reports that every recipient has a row in the ledger, or is held for a winner.
 	FannedOut bool
-	Trial     Trial
+	ABState   ABState
 	FeedID    int64 // The feed that made it, or whose template it is.
 
 	version int // Which one Version has made it.
@@ -177,8 +177,8 @@ func scan(row pgx.CollectableRow) (Campaign, error) {
 		(*zeronull.Timestamptz)(&c.StartedAt), (*zeronull.Timestamptz)(&c.EndedAt),
 		&c.Pause.Reason, &c.Pause.Detail, &c.FannedOut, &c.Variants,
 		&c.Audience.Unopened, (*zeronull.Timestamptz)(&c.Audience.AsOf), // A resend reads segments as its original did.
-		&c.Trial.Tested, &c.Trial.Held, (*zeronull.Timestamptz)(&c.Trial.DueAt), (*zeronull.Timestamptz)(&c.Trial.DecidedAt),
-		&c.Trial.Winner, &c.Trial.ByHand, &c.FeedID, &bodies, &c.Look, &c.AB, &c.Posts)
+		&c.ABState.Tested, &c.ABState.Held, (*zeronull.Timestamptz)(&c.ABState.DueAt), (*zeronull.Timestamptz)(&c.ABState.DecidedAt),
+		&c.ABState.Winner, &c.ABState.ByHand, &c.FeedID, &bodies, &c.Look, &c.AB, &c.Posts)
 	for i := range min(len(bodies), len(c.Variants)) {
 		c.Variants[i].Body = bodies[i]
 	}

@@ -87,15 +87,15 @@ func (c Campaign) addRecipients(ctx context.Context, tx db.Querier, cursor int64
 // dealing the versions in turn, gives groups of equal size that are alike in
 // how long they have been subscribed.
 func (c Campaign) addTested(ctx context.Context, tx db.Querier, recipients []segment.Recipient, versions int64) error {
-	soFar := c.Trial.Tested + c.Trial.Held + int64(len(recipients))
+	soFar := c.ABState.Tested + c.ABState.Held + int64(len(recipients))
 	share := (soFar*int64(c.AB.Share) + 99) / 100
-	drawn := max(share, min(soFar, versions)) - c.Trial.Tested
+	drawn := max(share, min(soFar, versions)) - c.ABState.Tested
 
 	var tested []segment.Recipient
 	var testedIDs, dealt, heldIDs []int64
 	for i, place := range rand.Perm(len(recipients)) { //nolint:gosec // A draw needs no secrecy.
 		if r := recipients[i]; int64(place) < drawn {
-			tested, testedIDs, dealt = append(tested, r), append(testedIDs, r.ID), append(dealt, (c.Trial.Tested+int64(place))%versions)
+			tested, testedIDs, dealt = append(tested, r), append(testedIDs, r.ID), append(dealt, (c.ABState.Tested+int64(place))%versions)
 		} else {
 			heldIDs = append(heldIDs, r.ID)
 		}
@@ -127,7 +127,7 @@ func (c Campaign) releaseHeld(ctx context.Context, tx db.Querier) error {
 	if err != nil {
 		return err
 	}
-	return c.addMails(ctx, tx, recipients, slices.Repeat([]int64{int64(c.Trial.Winner)}, len(recipients)))
+	return c.addMails(ctx, tx, recipients, slices.Repeat([]int64{int64(c.ABState.Winner)}, len(recipients)))
 }
 
 func (c Campaign) addMails(ctx context.Context, tx db.Querier, recipients []segment.Recipient, versions []int64) error {

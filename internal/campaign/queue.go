@@ -30,10 +30,10 @@ type Place struct {
 }
 
 // Total counts the campaign's mails, and the readers who are held for a winner.
-func (p Place) Total() int64 { return p.Counts.Total() + p.Trial.Held }
+func (p Place) Total() int64 { return p.Counts.Total() + p.ABState.Held }
 
 // Open counts what is left of the Total.
-func (p Place) Open() int64 { return p.Counts.Open() + p.Trial.Held }
+func (p Place) Open() int64 { return p.Counts.Open() + p.ABState.Held }
 
 // Done counts the mails that are final.
 func (p Place) Done() int64 { return p.Counts.Total() - p.Counts.Open() }
@@ -58,7 +58,7 @@ func LoadQueue(ctx context.Context, q db.Querier, relays []config.Relay, now tim
 	if err != nil {
 		return Queue{}, err
 	}
-	outlets, err := workingRelays(ctx, q, relays)
+	states, err := workingRelays(ctx, q, relays)
 	if err != nil {
 		return Queue{}, err
 	}
@@ -70,13 +70,13 @@ func LoadQueue(ctx context.Context, q db.Querier, relays []config.Relay, now tim
 		}
 	}
 	queue := Queue{now: now, after: func(mails int64) time.Time {
-		if end, known := quota.Forecast(outlets, now, mails, speed); known {
+		if end, known := quota.Forecast(states, now, mails, speed); known {
 			return end
 		}
 		return time.Time{}
 	}}
 	for _, c := range campaigns {
-		place := Place{Campaign: c, Counts: counts[c.ID], Stopped: len(outlets) == 0}
+		place := Place{Campaign: c, Counts: counts[c.ID], Stopped: len(states) == 0}
 		// Retries are left out: they come due later, and hold nobody up.
 		if c.Status == Sending && (place.Counts.Waiting > 0 || !c.FannedOut) {
 			place.Forecast = queue.Next(place.Counts.Waiting, c.SendAhead)
@@ -90,7 +90,7 @@ func LoadQueue(ctx context.Context, q db.Querier, relays []config.Relay, now tim
 }
 
 // workingRelays returns the relays that take newsletters, with what they have sent.
-func workingRelays(ctx context.Context, q db.Querier, relays []config.Relay) (outlets []quota.Outlet, err error) {
+func workingRelays(ctx context.Context, q db.Querier, relays []config.Relay) (states []quota.RelayState, err error) {
 	mailers, err := presence.Live(ctx, q, presence.Mailer)
 	if err != nil {
 		return nil, err
@@ -103,9 +103,9 @@ func workingRelays(ctx context.Context, q db.Querier, relays []config.Relay) (ou
 		if err != nil {
 			return nil, err
 		}
-		outlets = append(outlets, quota.Outlet{Relay: relay, Record: used.Record})
+		states = append(states, quota.RelayState{Relay: relay, Record: used.Record})
 	}
-	return outlets, nil
+	return states, nil
 }
 
 // Next forecasts a further campaign of so many mails, sent now.

@@ -53,7 +53,7 @@ func (r *Request) Look() (*content.Look, error) {
 		look, err := r.site.look.Get(r.Context())
 		r.look = func() (*content.Look, error) { return look, err }
 		if err == nil && look.Texts != nil {
-			r.speech.texts = look.Texts
+			r.language.texts = look.Texts
 			r.chooseLanguage()
 		}
 	}

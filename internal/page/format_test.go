@@ -10,7 +10,7 @@ import (
 )
 
 func TestFormatsFollowLanguageAndTimeZone(t *testing.T) {
-	en, fr := &Request{speech: speech{forTeam: true}, Lang: locale.English, Zone: time.UTC}, &Request{}
+	en, fr := &Request{language: languageChoice{forTeam: true}, Lang: locale.English, Zone: time.UTC}, &Request{}
 	fr.ActAs(staff.Member{Profile: staff.Profile{Lang: locale.French, TimeZone: "Europe/Paris"}})
 	now := time.Date(2027, 7, 31, 22, 30, 0, 0, time.UTC)
 	for _, c := range []struct{ got, want string }{

@@ -49,7 +49,7 @@ func (r *Request) Bare() { r.isBare = true }
 
 // Preview makes a member's request a bare page, as readers get it in a language.
 func (r *Request) Preview(lang locale.Lang) {
-	r.Shell, r.isBare, r.speech.forTeam = nil, true, false
+	r.Shell, r.isBare, r.language.forTeam = nil, true, false
 	r.Speak(lang)
 }
 
@@ -91,7 +91,7 @@ func (r *Request) render(status int, name string, view any) error {
 			layout, around.Shell = "layout-admin", r.Shell()
 		case r.isBare:
 			layout = "layout-bare"
-		case r.Method == http.MethodGet && !r.speech.isFixed:
+		case r.Method == http.MethodGet && !r.language.isFixed:
 			around.Languages = NamedLanguages(r.offeredLanguages())
 		}
 		body, err := page.execute(layout, around)

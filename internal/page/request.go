@@ -24,24 +24,24 @@ type Request struct {
 	// Shell gives the admin's frame. Without it the page is a public one.
 	Shell func() Shell
 
-	site    *Site
-	brand   *content.Brand                // Nil for the first brand, until it is needed.
-	look    func() (*content.Look, error) // Nil until it is needed.
-	picked  locale.Lang                   // By this browser's user, on one of our pages.
-	speech  speech
-	isBare  bool             // The page is for another site's frame.
-	refusal *problem.Problem // Of the form that is being shown again.
+	site     *Site
+	brand    *content.Brand                // Nil for the first brand, until it is needed.
+	look     func() (*content.Look, error) // Nil until it is needed.
+	picked   locale.Lang                   // By this browser's user, on one of our pages.
+	language languageChoice
+	isBare   bool             // The page is for another site's frame.
+	refusal  *problem.Problem // Of the form that is being shown again.
 }
 
 func (s *Site) newRequest(w http.ResponseWriter, request *http.Request, forTeam bool) *Request {
-	r := &Request{Request: request, W: w, Zone: time.UTC, site: s, speech: speech{forTeam: forTeam}}
+	r := &Request{Request: request, W: w, Zone: time.UTC, site: s, language: languageChoice{forTeam: forTeam}}
 	r.readPickedLanguage()
 	return r
 }
 
 // ActAs makes this the request of a member, in their language and time zone.
 func (r *Request) ActAs(member staff.Member) {
-	r.Member, r.speech.forTeam = member, true
+	r.Member, r.language.forTeam = member, true
 	if member.Lang != "" {
 		r.Speak(member.Lang)
 	} else {

@@ -17,20 +17,20 @@ type Delivery struct {
 	tag  uint64
 }
 
-// Fate is what the broker is to do with a delivery.
-type Fate int
+// Disposition is what the broker is to do with a delivery.
+type Disposition int
 
 // The fates.
 const (
-	Ack        Fate = iota // Forget it.
-	DeadLetter             // Bring it back after a lap of its retry queue.
-	Requeue                // Put it back in its place.
+	Ack        Disposition = iota // Forget it.
+	DeadLetter                    // Bring it back after the delay of its retry queue.
+	Requeue                       // Put it back in its place.
 )
 
 // Settlement is a delivery and its fate.
 type Settlement struct {
-	Delivery Delivery
-	Fate     Fate
+	Delivery    Delivery
+	Disposition Disposition
 }
 
 // Consumer receives messages on one connection. It never publishes, so a
@@ -138,8 +138,8 @@ func (c *Consumer) settle(settlements []Settlement) error {
 	for _, s := range settlements {
 		var err error
 		switch tag := s.Delivery.tag; {
-		case s.Fate != Ack:
-			err = channel.Reject(tag, s.Fate == Requeue)
+		case s.Disposition != Ack:
+			err = channel.Reject(tag, s.Disposition == Requeue)
 		case tag > c.settledThrough:
 			err = channel.Ack(tag, false)
 		default:

@@ -45,13 +45,13 @@ func New(cfg config.Config) Broker {
 	return Broker{cluster: &cluster{urls: cfg.AMQPNodes()}, firstName: cfg.Queue, name: cfg.Queue, firstDelay: cfg.RetryDelays[0]}
 }
 
-// Lap is how long a rejected message of this priority stays in its retry queue.
-func (b Broker) Lap(priority uint8) time.Duration {
-	lap := b.firstDelay
+// RetryDelay is how long a rejected message of this priority stays in its retry queue.
+func (b Broker) RetryDelay(priority uint8) time.Duration {
+	delay := b.firstDelay
 	if priority >= firstUrgent {
-		lap /= UrgentSpeedup
+		delay /= UrgentSpeedup
 	}
-	return (lap + time.Millisecond - 1).Truncate(time.Millisecond)
+	return (delay + time.Millisecond - 1).Truncate(time.Millisecond)
 }
 
 func (b Broker) retryQueue(priority uint8) string {
@@ -59,7 +59,7 @@ func (b Broker) retryQueue(priority uint8) string {
 	if priority >= firstUrgent {
 		kind = "urgent"
 	}
-	return fmt.Sprintf("%s.retry.%s.%dms", b.name, kind, b.Lap(priority).Milliseconds())
+	return fmt.Sprintf("%s.retry.%s.%dms", b.name, kind, b.RetryDelay(priority).Milliseconds())
 }
 
 // declare makes whatever is missing, and returns how many messages are ready.
@@ -73,7 +73,7 @@ func (b Broker) declare(channel *amqp.Channel) (ready int, err error) {
 	}
 	for _, priority := range []uint8{0, firstUrgent} {
 		arguments := queueArguments(b.name)
-		arguments[amqp.QueueMessageTTLArg] = b.Lap(priority).Milliseconds()
+		arguments[amqp.QueueMessageTTLArg] = b.RetryDelay(priority).Milliseconds()
 		if _, err := declareBound(channel, b.retryQueue(priority), dlx, arguments); err != nil {
 			return 0, b.explain(err)
 		}

@@ -45,10 +45,10 @@ type publication struct {
 func newPublication(t *testing.T) publication {
 	t.Parallel()
 	s := site.New(t)
-	desk := confirmation.NewDesk(s.DB, nil)
-	p := publication{T: t, Site: s, b: browser.New(t), views: subscribe.Mount(s.Public, s.DB, desk)}
-	preferences.Mount(s.Public, s.DB, s.Links, desk)
-	archive.Mount(s.Public, s.DB, s.Links, newsletter.NewPress(s.DB, s.Config, s.Links, testenv.Signer()))
+	confirmations := confirmation.NewSender(s.DB, nil)
+	p := publication{T: t, Site: s, b: browser.New(t), views: subscribe.Mount(s.Public, s.DB, confirmations)}
+	preferences.Mount(s.Public, s.DB, s.Links, confirmations)
+	archive.Mount(s.Public, s.DB, s.Links, newsletter.NewComposer(s.DB, s.Config, s.Links, testenv.Signer()))
 	signin.Mount(s.Public, s.DB, account.New(s.DB, s.Config), account.NewResets(s.DB, s.Config, s.Log), "")
 	forms.Mount(s.Admin, s.DB, s.Links)
 	languages.Mount(s.Admin, s.DB)

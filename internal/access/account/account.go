@@ -43,17 +43,17 @@ type holder struct {
 	twoStep      bool
 }
 
-// circle is the people among whom an address is looked for.
-type circle int
+// userSet is the people among whom an address is looked for.
+type userSet int
 
 const (
-	onlyReaders circle = iota
+	onlyReaders userSet = iota
 	readersAndMembers
 	everyone // Also those who are invited, and have not joined.
 )
 
 // passwordUsers are those who may sign in with a password, and ask for a new one.
-func passwordUsers(passwordsOff bool) circle {
+func passwordUsers(passwordsOff bool) userSet {
 	if passwordsOff {
 		return onlyReaders
 	}
@@ -61,7 +61,7 @@ func passwordUsers(passwordsOff bool) circle {
 }
 
 // findHolder returns the zero holder for an unknown address.
-func findHolder(ctx context.Context, q db.Querier, among circle, emailKey string) (holder, error) {
+func findHolder(ctx context.Context, q db.Querier, among userSet, emailKey string) (holder, error) {
 	var h holder
 	var stored string
 	err := q.QueryRow(ctx, `

@@ -38,7 +38,7 @@ type ResetRequest struct {
 type Resets struct {
 	db    db.Querier
 	quota config.Rate
-	among circle
+	among userSet
 	log   *slog.Logger
 	// turns keeps a flood from taking every connection of the pool.
 	turns chan struct{}

@@ -36,7 +36,7 @@ func (a *Accounts) SignIn(ctx context.Context, address email.Address, password, 
 	return session, err
 }
 
-func (a *Accounts) verify(ctx context.Context, among circle, address email.Address, password, client string, wrong error, now time.Time) (holder, error) {
+func (a *Accounts) verify(ctx context.Context, among userSet, address email.Address, password, client string, wrong error, now time.Time) (holder, error) {
 	h, err := findHolder(ctx, a.db, among, address.Key())
 	if err != nil {
 		return holder{}, err

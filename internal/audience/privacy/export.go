@@ -25,8 +25,8 @@ import (
 	"postlane/internal/writing/content"
 )
 
-// dossier is the downloaded file.
-type dossier struct {
+// exportFile is the downloaded file.
+type exportFile struct {
 	Email           string             `json:"email"`
 	FormerEmails    []string           `json:"former_emails,omitempty"`
 	FirstName       string             `json:"first_name"`
@@ -156,7 +156,7 @@ func (r Reader) Export(ctx context.Context, q db.Querier, w io.Writer) error {
 	return export(ctx, q, p, s, w)
 }
 
-// scope is what a dossier may tell of.
+// scope is what an exportFile may tell of.
 type scope struct {
 	brandID      int64 // Zero for all.
 	lists        []contact.List
@@ -168,38 +168,38 @@ func (s scope) has(brandID int64) bool {
 }
 
 func export(ctx context.Context, q db.Querier, person person, s scope, w io.Writer) error {
-	d := dossier{
+	f := exportFile{
 		Email: person.Email, FirstName: person.FirstName, LastName: person.LastName, Language: person.Language,
 		Fields: person.Fields, Tags: person.Tags, TrackingRefused: person.TrackingRefused,
 		Suppression: person.Suppression, CreatedAt: person.CreatedAt, scope: s,
 	}
-	if err := d.addHistory(ctx, q, person.Contact); err != nil {
+	if err := f.addHistory(ctx, q, person.Contact); err != nil {
 		return err
 	}
-	if err := d.addRuns(ctx, q, person.ID); err != nil {
+	if err := f.addRuns(ctx, q, person.ID); err != nil {
 		return err
 	}
-	if err := d.addMail(ctx, q, person); err != nil {
+	if err := f.addMail(ctx, q, person); err != nil {
 		return err
 	}
 	for i, address := range person.addresses {
 		if i > 0 {
-			d.FormerEmails = append(d.FormerEmails, address.String())
+			f.FormerEmails = append(f.FormerEmails, address.String())
 		}
-		if err := d.addAddress(ctx, q, address); err != nil {
+		if err := f.addAddress(ctx, q, address); err != nil {
 			return err
 		}
 	}
 	out := json.NewEncoder(w)
 	out.SetIndent("", "  ")
 	out.SetEscapeHTML(false)
-	return out.Encode(d)
+	return out.Encode(f)
 }
 
-func (d *dossier) addHistory(ctx context.Context, q db.Querier, person contact.Contact) error {
-	for _, list := range d.scope.lists {
+func (f *exportFile) addHistory(ctx context.Context, q db.Querier, person contact.Contact) error {
+	for _, list := range f.scope.lists {
 		if status := person.StatusOn(list.ID); status != contact.Unlisted {
-			d.Lists = append(d.Lists, membership{list.Name, status})
+			f.Lists = append(f.Lists, membership{list.Name, status})
 		}
 	}
 	events, err := history.Of(ctx, q, person.ID, history.Filter{})
@@ -208,41 +208,41 @@ func (d *dossier) addHistory(ctx context.Context, q db.Querier, person contact.C
 			e.Detail = "" // It names somebody else.
 		}
 		switch by := (cause{e.Source, e.Detail, e.IP, e.Wording}); {
-		case e.Kind == history.OnList && (hasList(d.scope.lists, e.ListID) || e.ListName == "" && d.scope.deletedLists):
-			d.Consents = append(d.Consents, consent{e.At, membership{e.ListName, contact.Status(e.Status)}, by})
+		case e.Kind == history.OnList && (hasList(f.scope.lists, e.ListID) || e.ListName == "" && f.scope.deletedLists):
+			f.Consents = append(f.Consents, consent{e.At, membership{e.ListName, contact.Status(e.Status)}, by})
 		case e.Kind != history.OnList:
-			if d.scope.brandID != 0 {
+			if f.scope.brandID != 0 {
 				by.Detail = "" // A file or a key may be named after another brand.
 			}
-			d.Changes = append(d.Changes, change{e.At, e.Kind, e.Changes, e.Tags, e.Reason, e.Name, json.RawMessage(e.Data), by})
+			f.Changes = append(f.Changes, change{e.At, e.Kind, e.Changes, e.Tags, e.Reason, e.Name, json.RawMessage(e.Data), by})
 		}
 	}
 	return err
 }
 
-func (d *dossier) addRuns(ctx context.Context, q db.Querier, contactID int64) error {
+func (f *exportFile) addRuns(ctx context.Context, q db.Querier, contactID int64) error {
 	runs, err := automation.RunsOf(ctx, q, contactID)
 	for _, r := range runs {
-		if hasList(d.scope.lists, r.Automation.ListID) {
-			d.Runs = append(d.Runs, run{r.Automation.Name, r.State, r.StartedAt, r.Data})
+		if hasList(f.scope.lists, r.Automation.ListID) {
+			f.Runs = append(f.Runs, run{r.Automation.Name, r.State, r.StartedAt, r.Data})
 		}
 	}
 	return err
 }
 
 // addAddress adds what is stored under one address.
-func (d *dossier) addAddress(ctx context.Context, q db.Querier, address email.Address) error {
+func (f *exportFile) addAddress(ctx context.Context, q db.Querier, address email.Address) error {
 	requests, err := confirmation.OfAddress(ctx, q, address)
 	if err != nil {
 		return err
 	}
 	for _, r := range requests {
-		if d.scope.has(r.BrandID) {
+		if f.scope.has(r.BrandID) {
 			typed := request{r.CreatedAt, r.Purpose, r.IP, r.FirstName, r.LastName, map[string]string{}}
 			for _, signup := range r.Signups {
 				maps.Copy(typed.Fields, signup.Fields)
 			}
-			d.Requests = append(d.Requests, typed)
+			f.Requests = append(f.Requests, typed)
 		}
 	}
 	records, err := bounce.OfAddress(ctx, q, address)
@@ -250,21 +250,21 @@ func (d *dossier) addAddress(ctx context.Context, q db.Querier, address email.Ad
 		return err
 	}
 	for _, record := range records {
-		if d.scope.brandID == 0 || slices.Contains(d.mailIDs, record.MailID) {
-			d.Bounces = append(d.Bounces, bounced{record.ReceivedAt, record.Kind, record.Reason})
+		if f.scope.brandID == 0 || slices.Contains(f.mailIDs, record.MailID) {
+			f.Bounces = append(f.Bounces, bounced{record.ReceivedAt, record.Kind, record.Reason})
 		}
 	}
-	if d.scope.brandID != 0 {
+	if f.scope.brandID != 0 {
 		return nil // Webhooks serve all brands.
 	}
 	payloads, err := webhook.OfAddress(ctx, q, address)
 	for _, payload := range payloads {
-		d.WebhookCalls = append(d.WebhookCalls, json.RawMessage(payload))
+		f.WebhookCalls = append(f.WebhookCalls, json.RawMessage(payload))
 	}
 	return err
 }
 
-func (d *dossier) addMail(ctx context.Context, q db.Querier, person person) error {
+func (f *exportFile) addMail(ctx context.Context, q db.Querier, person person) error {
 	var rows []delivery.Row
 	var campaignIDs []int64
 	var filters []delivery.Filter
@@ -300,14 +300,14 @@ func (d *dossier) addMail(ctx context.Context, q db.Querier, person person) erro
 		return err
 	}
 	for _, row := range rows {
-		if d.scope.has(cmp.Or(brands[row.StreamID], row.BrandID)) {
-			d.Mails = append(d.Mails, mail{row.CreatedAt, row.To, row.Kind, names[row.StreamID], row.Subject, row.State})
-			d.mailIDs = append(d.mailIDs, row.ID)
+		if f.scope.has(cmp.Or(brands[row.StreamID], row.BrandID)) {
+			f.Mails = append(f.Mails, mail{row.CreatedAt, row.To, row.Kind, names[row.StreamID], row.Subject, row.State})
+			f.mailIDs = append(f.mailIDs, row.ID)
 		}
 	}
 	for _, a := range visits {
-		if d.scope.has(brands[a.CampaignID]) {
-			d.Activity = append(d.Activity, activity{names[a.CampaignID], a.URL, a.FirstAt, a.LastAt, a.Times})
+		if f.scope.has(brands[a.CampaignID]) {
+			f.Activity = append(f.Activity, activity{names[a.CampaignID], a.URL, a.FirstAt, a.LastAt, a.Times})
 		}
 	}
 	return nil

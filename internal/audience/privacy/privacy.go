@@ -23,7 +23,7 @@ import (
 // contact.BrandFor chooses. For an address that is neither a contact nor
 // suppressed it does nothing, and answers the same. WasMailed says that a
 // newsletter's link has shown it to be in the ledger.
-func MailLink(ctx context.Context, q db.Querier, desk *confirmation.Desk, request confirmation.Request, wasMailed bool, now time.Time) error {
+func MailLink(ctx context.Context, q db.Querier, confirmations *confirmation.Sender, request confirmation.Request, wasMailed bool, now time.Time) error {
 	person, err := holder(ctx, q, request.Address)
 	if err != nil {
 		return err
@@ -33,7 +33,7 @@ func MailLink(ctx context.Context, q db.Querier, desk *confirmation.Desk, reques
 	if request.BrandID, err = contact.BrandFor(ctx, q, person.ID, request.BrandID); err != nil {
 		return err
 	}
-	return desk.Ask(ctx, request, now, func(pgx.Tx) (bool, error) { return isKnown, nil })
+	return confirmations.Ask(ctx, request, now, func(pgx.Tx) (bool, error) { return isKnown, nil })
 }
 
 // OpenLink returns the reader whose mailed link this is.

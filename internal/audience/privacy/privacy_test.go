@@ -63,7 +63,7 @@ func leaveTraces(t *testing.T) (pool *pgxpool.Pool, contactID, campaignID int64)
 
 	receipt := must(transactional.Store(ctx, s.DB, transactional.Message{To: []email.Address{address}, Subject: "Quillson's receipt", Text: "Dear Quillson"}))
 	campaigns.Record(must(delivery.Claim(ctx, s.DB, testenv.Signer(), 1, receipt)), delivery.Result{Outcome: delivery.OutcomeSent})
-	testenv.Must(t, privacy.MailLink(ctx, s.DB, confirmation.NewDesk(s.DB, nil), confirmation.Request{Address: address, Language: "en", Client: confirmation.Client{IP: "192.0.2.7"}}, false, time.Now()))
+	testenv.Must(t, privacy.MailLink(ctx, s.DB, confirmation.NewSender(s.DB, nil), confirmation.Request{Address: address, Language: "en", Client: confirmation.Client{IP: "192.0.2.7"}}, false, time.Now()))
 	campaigns.Exec(`UPDATE campaigns SET pause_detail = '550 <quill@example.org> refused' WHERE id = $1`, campaignID)
 	campaigns.Exec(`UPDATE streams SET refusal = '550 <quill@example.org> refused' WHERE id = $1`, campaignID)
 	must(contact.ChangeAddress(ctx, s.DB, contactID, history.Cause{Source: history.ByStaff}, must(email.Parse("quill@example.net"))))

@@ -44,13 +44,13 @@ func (r *Reader) findAddressee(ctx context.Context, q db.Querier, contactID int6
 
 // Addressee returns the holder of a newsletter's link. They see the campaign's brand.
 func Addressee(ctx context.Context, q db.Querier, recipient link.Recipient) (Reader, error) {
-	d, err := openDeparture(ctx, q, recipient)
-	return d.Reader, err
+	u, err := openUnsubscription(ctx, q, recipient)
+	return u.Reader, err
 }
 
-// Departure is what the unsubscribe link of one newsletter does. It rests on
+// Unsubscription is what the unsubscribe link of one newsletter does. It rests on
 // the campaign and the contact, so it outlives the ledger's rows.
-type Departure struct {
+type Unsubscription struct {
 	Reader
 	// Leaving are the lists through which the campaign reaches the reader, Left
 	// those that did, and Staying their other subscriptions, as far as the page may name them.
@@ -62,64 +62,64 @@ type Departure struct {
 	isDone   bool
 }
 
-func openDeparture(ctx context.Context, q db.Querier, recipient link.Recipient) (d Departure, err error) {
+func openUnsubscription(ctx context.Context, q db.Querier, recipient link.Recipient) (u Unsubscription, err error) {
 	// The link in a test of a deleted draft has no campaign.
-	if d.campaign, err = campaign.Get(ctx, q, recipient.CampaignID); err != nil && recipient.ContactID != 0 {
-		return d, err
+	if u.campaign, err = campaign.Get(ctx, q, recipient.CampaignID); err != nil && recipient.ContactID != 0 {
+		return u, err
 	}
-	d.BrandID, d.MailedTo = d.campaign.Audience.BrandID, d.campaign.Audience.ListIDs
+	u.BrandID, u.MailedTo = u.campaign.Audience.BrandID, u.campaign.Audience.ListIDs
 	if recipient.ContactID == 0 {
-		return d, nil
+		return u, nil
 	}
-	err = d.findAddressee(ctx, q, recipient.ContactID)
-	return d, err
+	err = u.findAddressee(ctx, q, recipient.ContactID)
+	return u, err
 }
 
-// PlanDeparture changes nothing.
-func PlanDeparture(ctx context.Context, q db.Querier, recipient link.Recipient) (Departure, error) {
-	d, err := openDeparture(ctx, q, recipient)
-	if err != nil || d.ID == 0 {
-		d.isDone = d.Email == "" || d.HasOptedOut()
-		return d, err
+// PlanUnsubscription changes nothing.
+func PlanUnsubscription(ctx context.Context, q db.Querier, recipient link.Recipient) (Unsubscription, error) {
+	u, err := openUnsubscription(ctx, q, recipient)
+	if err != nil || u.ID == 0 {
+		u.isDone = u.Email == "" || u.HasOptedOut()
+		return u, err
 	}
-	leaving, err := segment.ListsReaching(ctx, q, d.ID, d.campaign.Audience)
+	leaving, err := segment.ListsReaching(ctx, q, u.ID, u.campaign.Audience)
 	if err != nil {
-		return d, err
+		return u, err
 	}
-	known, err := d.knownLists(ctx, q)
+	known, err := u.knownLists(ctx, q)
 	if err != nil {
-		return d, err
+		return u, err
 	}
 	for _, list := range known {
-		switch status := d.StatusOn(list.ID); {
+		switch status := u.StatusOn(list.ID); {
 		case slices.Contains(leaving, list.ID):
-			d.Leaving = append(d.Leaving, list)
+			u.Leaving = append(u.Leaving, list)
 		case status == contact.Subscribed:
-			d.Staying = append(d.Staying, list)
-		case status != contact.Unlisted && (slices.Contains(d.MailedTo, list.ID) || len(d.campaign.Audience.SegmentIDs) > 0):
-			d.Left = append(d.Left, list)
+			u.Staying = append(u.Staying, list)
+		case status != contact.Unlisted && (slices.Contains(u.MailedTo, list.ID) || len(u.campaign.Audience.SegmentIDs) > 0):
+			u.Left = append(u.Left, list)
 		}
 	}
-	own, err := d.campaign.Audience.ListsOf(ctx, q, d.Contact)
-	d.HasMore = slices.ContainsFunc(own, func(id int64) bool { return d.StatusOn(id) == contact.Subscribed && !slices.Contains(leaving, id) })
-	d.isDone = len(leaving) == 0 && (len(own) > 0 || d.Suppression != "" && d.Status != contact.Unlisted)
-	return d, err
+	own, err := u.campaign.Audience.ListsOf(ctx, q, u.Contact)
+	u.HasMore = slices.ContainsFunc(own, func(id int64) bool { return u.StatusOn(id) == contact.Subscribed && !slices.Contains(leaving, id) })
+	u.isDone = len(leaving) == 0 && (len(own) > 0 || u.Suppression != "" && u.Status != contact.Unlisted)
+	return u, err
 }
 
 // IsDone reports whether Leave has nothing to record. Somebody who is on no
 // list of the brand still has: the next import must hear of their opt-out.
-func (d Departure) IsDone() bool { return d.isDone }
+func (u Unsubscription) IsDone() bool { return u.isDone }
 
 // Leave records the opt-out. Doing it twice changes nothing.
-func (d Departure) Leave(ctx context.Context, q db.Querier, source history.Source, ip string) error {
-	if d.IsDone() {
+func (u Unsubscription) Leave(ctx context.Context, q db.Querier, source history.Source, ip string) error {
+	if u.IsDone() {
 		return nil
 	}
-	cause := history.Cause{Source: source, IP: ip, CampaignID: d.campaign.ID}
-	if d.ID == 0 {
-		return d.LeaveAll(ctx, q, cause)
+	cause := history.Cause{Source: source, IP: ip, CampaignID: u.campaign.ID}
+	if u.ID == 0 {
+		return u.LeaveAll(ctx, q, cause)
 	}
-	_, err := segment.Leave(ctx, q, d.ID, d.campaign.Audience, cause)
+	_, err := segment.Leave(ctx, q, u.ID, u.campaign.Audience, cause)
 	return err
 }
 

@@ -41,7 +41,7 @@ func (r Request) isFromBot() bool {
 // Submit mails a confirmation link, unless all the chosen lists do without one.
 // Anybody can type any address, so even then a link is mailed to a person who
 // had opted out or was erased, and to a contact whose details would change.
-func Submit(ctx context.Context, q db.Querier, desk *confirmation.Desk, r Request, now time.Time) (needsConfirmation bool, err error) {
+func Submit(ctx context.Context, q db.Querier, confirmations *confirmation.Sender, r Request, now time.Time) (needsConfirmation bool, err error) {
 	address, err := email.Parse(r.Email)
 	if err != nil {
 		return false, err
@@ -60,7 +60,7 @@ func Submit(ctx context.Context, q db.Querier, desk *confirmation.Desk, r Reques
 	// Each brand asks for its own lists, so that no mail names two.
 	for len(lists) > 0 {
 		brandID := lists[0].BrandID
-		if err := r.ask(ctx, desk, address, contact.OfBrand(lists, brandID), now); err != nil {
+		if err := r.ask(ctx, confirmations, address, contact.OfBrand(lists, brandID), now); err != nil {
 			return false, err
 		}
 		lists = slices.DeleteFunc(lists, func(list contact.List) bool { return list.BrandID == brandID })
@@ -73,14 +73,14 @@ func needConfirmation(lists []contact.List) bool {
 }
 
 // ask takes the lists of one brand.
-func (r Request) ask(ctx context.Context, desk *confirmation.Desk, address email.Address, lists []contact.List, now time.Time) error {
+func (r Request) ask(ctx context.Context, confirmations *confirmation.Sender, address email.Address, lists []contact.List, now time.Time) error {
 	r.ListIDs = idsOf(lists)
 	request := confirmation.Request{
 		Purpose: confirmation.Subscribe, Address: address, BrandID: lists[0].BrandID, Client: r.Client,
 		FirstName: r.FirstName, LastName: r.LastName, Language: r.Language,
 		Signups: []confirmation.Signup{{FormID: r.FormID, ListIDs: r.ListIDs, Fields: r.Fields, Meanings: r.Meanings, Tags: r.Tags, Consent: r.Consent}},
 	}
-	return desk.Ask(ctx, request, now, func(tx pgx.Tx) (needsMail bool, err error) {
+	return confirmations.Ask(ctx, request, now, func(tx pgx.Tx) (needsMail bool, err error) {
 		if !needConfirmation(lists) {
 			if isDone, err := r.joinAtOnce(ctx, tx, address, now); err != nil || isDone {
 				return false, err

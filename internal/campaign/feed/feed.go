@@ -3,7 +3,7 @@
 // A feed belongs to a campaign, which has the same id and is the template of
 // its mails. While that campaign is recurring, a job looks at the feed
 // (check.go), keeps the posts that it has not seen before (posts.go), and at the
-// feed's rhythm (rhythm.go) copies the template into an ordinary campaign with them.
+// feed's schedule (schedule.go) copies the template into an ordinary campaign with them.
 package feed
 
 import (
@@ -23,7 +23,7 @@ import (
 // Settings are what an editor chooses.
 type Settings struct {
 	URL string
-	Rhythm
+	Schedule
 	AsDraft bool // Each mail waits for an editor to send it.
 }
 

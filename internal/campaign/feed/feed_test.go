@@ -46,7 +46,7 @@ func prepare(t *testing.T, every feed.Period, items ...feedtest.Item) *fixture {
 	f := &fixture{t: t, cfg: testenv.Config(t, feedtest.AllowLoopback), blog: feedtest.Start(t, items...), now: friday}
 	f.Fixture = campaigntest.New(t, testenv.DB(t), f.cfg)
 	f.feeds = feed.NewService(f.DB, f.cfg)
-	settings := feed.Settings{URL: f.blog.URL, Rhythm: feed.Rhythm{Every: every, Day: 1, Clock: "07:00", Zone: "utc"}}
+	settings := feed.Settings{URL: f.blog.URL, Schedule: feed.Schedule{Every: every, Day: 1, Clock: "07:00", Zone: "utc"}}
 	created, err := f.feeds.Create(t.Context(), settings, segment.Audience{ListIDs: []int64{f.List("News", 1)}}, "en")
 	testenv.Must(t, err)
 	f.id = created.ID
@@ -118,8 +118,8 @@ func (f *fixture) mail() relay.Message {
 	_, err := f.Worker.StartDue(f.t.Context(), f.now)
 	testenv.Must(f.t, err)
 	f.Drain(f.Worker.FanOut)
-	press := newsletter.NewPress(f.DB, f.cfg, testenv.Links(f.cfg), testenv.Signer())
-	drafts, err := press.Compose(f.t.Context(), f.Claim(f.issues()[0].ID, 1))
+	newsletters := newsletter.NewComposer(f.DB, f.cfg, testenv.Links(f.cfg), testenv.Signer())
+	drafts, err := newsletters.Compose(f.t.Context(), f.Claim(f.issues()[0].ID, 1))
 	if err != nil || len(drafts) != 1 {
 		f.t.Fatalf("the issue paused with %+v (%v)", f.issues()[0].Pause, err)
 	}
@@ -331,7 +331,7 @@ func TestAtomFeedInAnotherEncodingServesATemplateInLiquid(t *testing.T) {
 
 // The address is that of the test's own server, and is refused before any request.
 func TestPrivateAddressIsRefusedUnlessAllowed(t *testing.T) {
-	settings := feed.Settings{URL: feedtest.Start(t).URL, Rhythm: feed.NewRhythm("UTC")}
+	settings := feed.Settings{URL: feedtest.Start(t).URL, Schedule: feed.NewSchedule("UTC")}
 	_, err := feed.NewService(testenv.DB(t), testenv.Config(t)).Create(t.Context(), settings, segment.Audience{}, "en")
 	wantProblem(t, err, "webhook.private_url")
 }

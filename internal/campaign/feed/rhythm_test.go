@@ -8,11 +8,11 @@ import (
 )
 
 func TestNextDigest(t *testing.T) {
-	paris := func(every feed.Period, day int, clock string) feed.Rhythm {
-		return feed.Rhythm{Every: every, Day: day, Clock: clock, Zone: "Europe/Paris"}
+	paris := func(every feed.Period, day int, clock string) feed.Schedule {
+		return feed.Schedule{Every: every, Day: day, Clock: clock, Zone: "Europe/Paris"}
 	}
 	for _, c := range []struct {
-		rhythm     feed.Rhythm
+		schedule   feed.Schedule
 		from, want string // In UTC.
 	}{
 		{paris(feed.Weekly, 1, "07:00"), "2027-03-22 05:59", "2027-03-22 06:00"},
@@ -22,8 +22,8 @@ func TestNextDigest(t *testing.T) {
 		{paris(feed.Monthly, 1, "08:00"), "2027-12-01 07:00", "2028-01-01 07:00"},
 	} {
 		from, _ := time.Parse("2006-01-02 15:04", c.from)
-		if got := c.rhythm.Next(from).UTC().Format("2006-01-02 15:04"); got != c.want {
-			t.Errorf("%+v after %s is %s, want %s", c.rhythm, c.from, got, c.want)
+		if got := c.schedule.Next(from).UTC().Format("2006-01-02 15:04"); got != c.want {
+			t.Errorf("%+v after %s is %s, want %s", c.schedule, c.from, got, c.want)
 		}
 	}
 }
@@ -31,9 +31,9 @@ func TestNextDigest(t *testing.T) {
 func TestDailyDigestComesOnceADayThroughSummerTime(t *testing.T) {
 	for _, zone := range []string{"Europe/Paris", "America/New_York", "Australia/Lord_Howe"} {
 		for _, clock := range []string{"01:30", "02:00", "02:30"} {
-			rhythm, digests := feed.Rhythm{Every: feed.Daily, Day: 1, Clock: clock, Zone: zone}, 0
+			schedule, digests := feed.Schedule{Every: feed.Daily, Day: 1, Clock: clock, Zone: zone}, 0
 			start := time.Date(2027, 1, 1, 10, 0, 0, 0, time.UTC)
-			for at := rhythm.Next(start); at.Before(start.AddDate(1, 0, 0)); at = rhythm.Next(at) {
+			for at := schedule.Next(start); at.Before(start.AddDate(1, 0, 0)); at = schedule.Next(at) {
 				digests++
 			}
 			if digests != 365 {

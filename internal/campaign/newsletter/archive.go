@@ -19,13 +19,13 @@ import (
 
 // ForArchive shows each language of a campaign with no reader's data, and
 // without a built-in layout. Their subjects are the public titles.
-func (p *Press) ForArchive(ctx context.Context, c campaign.Campaign) ([]render.Preview, error) {
-	look, err := p.library.Current(ctx, p.db)
+func (n *Composer) ForArchive(ctx context.Context, c campaign.Campaign) ([]render.Preview, error) {
+	look, err := n.library.Current(ctx, n.db)
 	if err != nil {
 		return nil, err
 	}
 	c.Look = look.Of(c.Audience.BrandID).ForWeb(c.Look, c.LayoutID)
-	e, mails := p.newEdition(c, look, inArchive, render.Files{}), make([]render.Preview, len(c.Variants))
+	e, mails := n.newEdition(c, look, inArchive, render.Files{}), make([]render.Preview, len(c.Variants))
 	for i, v := range c.Variants {
 		if mails[i], err = e.anonymous(v.Language, true); err != nil {
 			return nil, document.InVariant(i, err)

@@ -18,20 +18,20 @@ import (
 
 // Compose checks each mail again, against its campaign and its reader as they
 // are now. It implements delivery.Composer.
-func (p *Press) Compose(ctx context.Context, mails []delivery.Mail) ([]delivery.Draft, error) {
+func (n *Composer) Compose(ctx context.Context, mails []delivery.Mail) ([]delivery.Draft, error) {
 	var campaignIDs []int64
 	for _, mail := range mails {
 		if !slices.Contains(campaignIDs, mail.StreamID) {
 			campaignIDs = append(campaignIDs, mail.StreamID)
 		}
 	}
-	states, err := campaign.States(ctx, p.db, campaignIDs)
+	states, err := campaign.States(ctx, n.db, campaignIDs)
 	if err != nil {
 		return nil, err
 	}
 	drafts := make([]delivery.Draft, len(mails))
 	for _, id := range campaignIDs {
-		draft, err := p.drafter(ctx, id, states, mails)
+		draft, err := n.drafter(ctx, id, states, mails)
 		if err != nil {
 			return nil, err
 		}
@@ -46,7 +46,7 @@ func (p *Press) Compose(ctx context.Context, mails []delivery.Mail) ([]delivery.
 
 // drafter reads in one go what the mails of one campaign need, and returns the
 // function that decides about each of them.
-func (p *Press) drafter(ctx context.Context, id int64, states map[int64]campaign.State, mails []delivery.Mail) (func(*delivery.Mail) delivery.Draft, error) {
+func (n *Composer) drafter(ctx context.Context, id int64, states map[int64]campaign.State, mails []delivery.Mail) (func(*delivery.Mail) delivery.Draft, error) {
 	forAll := func(draft delivery.Draft) func(*delivery.Mail) delivery.Draft {
 		return func(*delivery.Mail) delivery.Draft { return draft }
 	}
@@ -62,7 +62,7 @@ func (p *Press) drafter(ctx context.Context, id int64, states map[int64]campaign
 	editions := make([]*edition, state.Versions)
 	for version := range editions {
 		var err error
-		if editions[version], err = p.edition(ctx, id, state.Revision, version, byMail); err != nil {
+		if editions[version], err = n.edition(ctx, id, state.Revision, version, byMail); err != nil {
 			return nil, err
 		}
 	}
@@ -72,16 +72,16 @@ func (p *Press) drafter(ctx context.Context, id int64, states map[int64]campaign
 			contactIDs = append(contactIDs, mail.ContactID)
 		}
 	}
-	readers, err := segment.Readers(ctx, p.db, editions[0].campaign.Audience, contactIDs)
+	readers, err := segment.Readers(ctx, n.db, editions[0].campaign.Audience, contactIDs)
 	if err != nil {
 		return nil, err
 	}
-	clearances, err := p.clearances(ctx, editions[0].campaign, mails)
+	lastChecks, err := n.lastChecks(ctx, editions[0].campaign, mails)
 	if err != nil {
 		return nil, err
 	}
 	return func(mail *delivery.Mail) delivery.Draft {
-		cleared := clearances[mail.ID]
+		checked := lastChecks[mail.ID]
 		reader, exists := readers[mail.ContactID]
 		switch {
 		// An address that the contact has given up must not get the contact's links.
@@ -91,9 +91,9 @@ func (p *Press) drafter(ctx context.Context, id int64, states map[int64]campaign
 			return delivery.Draft{Skip: delivery.Unsubscribed}
 		case !reader.Allowed:
 			return delivery.Draft{Skip: delivery.Suppressed}
-		case cleared.Exited:
+		case checked.Exited:
 			return delivery.Draft{Skip: delivery.Exited}
-		case cleared.Hold:
+		case checked.Hold:
 			return delivery.Draft{Hold: true}
 		}
 		e := editions[0]
@@ -102,7 +102,7 @@ func (p *Press) drafter(ctx context.Context, id int64, states map[int64]campaign
 		}
 		recipient, reference := link.Recipient{CampaignID: id, ContactID: mail.ContactID}, mail.Reference
 		return delivery.Draft{From: e.envelopeFrom, Write: func(dst []byte) ([]byte, error) {
-			return p.write(dst, e, reader, cleared.Fields, recipient, reference)
+			return n.write(dst, e, reader, checked.Fields, recipient, reference)
 		}}
 	}, nil
 }
@@ -113,7 +113,7 @@ func sameMailbox(a, b string) bool {
 	return err == nil && first.Key() == second.Key()
 }
 
-func (p *Press) write(dst []byte, e *edition, reader segment.Reader, data render.Fields, recipient link.Recipient, reference string) ([]byte, error) {
+func (n *Composer) write(dst []byte, e *edition, reader segment.Reader, data render.Fields, recipient link.Recipient, reference string) ([]byte, error) {
 	if e.senderProblem != nil {
 		return dst, e.senderProblem
 	}
@@ -132,7 +132,7 @@ func (p *Press) write(dst []byte, e *edition, reader segment.Reader, data render
 	shown := render.Reader{Fields: e.fields(template, reader, recipient, header.UnsubscribeURL)}
 	maps.Copy(shown.Fields, data)
 	if e.campaign.Track && !reader.TrackingRefused {
-		shown.Tracking = p.tracking.For(recipient)
+		shown.Tracking = n.tracking.For(recipient)
 	}
 	return template.Append(dst, header, shown)
 }

@@ -33,12 +33,12 @@ type edition struct {
 	templates []func() (*render.Template, error)
 }
 
-func (p *Press) newEdition(c campaign.Campaign, look *content.Look, m medium, files render.Files) *edition {
+func (n *Composer) newEdition(c campaign.Campaign, look *content.Look, m medium, files render.Files) *edition {
 	brand := look.Of(c.Audience.BrandID).Brand
-	e := &edition{campaign: c, links: brand.Links(p.links)}
+	e := &edition{campaign: c, links: brand.Links(n.links)}
 	from, fromProblem := render.ParseMailbox("from", c.From)
 	replyTo, replyToProblem := render.ParseMailbox("reply_to", c.ReplyTo)
-	e.from, e.replyTo, e.senderProblem = cmp.Or(from, brand.Sender(p.sender)), cmp.Or(replyTo, brand.Replies()), cmp.Or(fromProblem, replyToProblem)
+	e.from, e.replyTo, e.senderProblem = cmp.Or(from, brand.Sender(n.sender)), cmp.Or(replyTo, brand.Replies()), cmp.Or(fromProblem, replyToProblem)
 	e.envelopeFrom = e.from.Address.Wire()
 	for i, v := range c.Variants {
 		source := c.Source(i)
@@ -49,7 +49,7 @@ func (p *Press) newEdition(c campaign.Campaign, look *content.Look, m medium, fi
 			source.UTM = c.Tags()
 		}
 		if c.Track && m == byMail {
-			source.SignLink = func(destination, name string) string { return p.tracking.Sign(c.ID, destination, name) }
+			source.SignLink = func(destination, name string) string { return n.tracking.Sign(c.ID, destination, name) }
 		}
 		e.templates = append(e.templates, sync.OnceValues(func() (*render.Template, error) { return render.Compile(source) }))
 	}

@@ -33,14 +33,14 @@ const base = "https://example.com/mail"
 
 var byStaff = history.Cause{Source: history.ByStaff}
 
-// fixture is a list, and a Press on the pool that the mailer uses.
+// fixture is a list, and a Composer on the pool that the mailer uses.
 type fixture struct {
 	testing.TB
-	db    *pgxpool.Pool
-	cfg   config.Config
-	links link.Builder
-	press *newsletter.Press
-	list  int64
+	db          *pgxpool.Pool
+	cfg         config.Config
+	links       link.Builder
+	newsletters *newsletter.Composer
+	list        int64
 }
 
 func newFixture(tb testing.TB) *fixture {
@@ -49,7 +49,7 @@ func newFixture(tb testing.TB) *fixture {
 	testenv.Must(tb, err)
 	tb.Cleanup(sending.Close)
 	f.links = testenv.Links(f.cfg)
-	f.press = newsletter.NewPress(sending, f.cfg, f.links, testenv.Signer())
+	f.newsletters = newsletter.NewComposer(sending, f.cfg, f.links, testenv.Signer())
 	list, err := contact.CreateList(tb.Context(), f.db, contact.ListSettings{Name: "News"})
 	testenv.Must(tb, err)
 	f.list = list.ID
@@ -88,7 +88,7 @@ func (f *fixture) compose(c campaign.Campaign, readers ...contact.Contact) []del
 	for _, reader := range readers {
 		mails = append(mails, delivery.Mail{StreamID: c.ID, ContactID: reader.ID, To: reader.Email, Reference: fmt.Sprint("ref", reader.ID)})
 	}
-	drafts, err := f.press.Compose(f.Context(), mails)
+	drafts, err := f.newsletters.Compose(f.Context(), mails)
 	testenv.Must(f, err)
 	return drafts
 }
@@ -207,7 +207,7 @@ func TestPauseHoldsACorrectionTakesEffectAndCancelSkips(t *testing.T) {
 
 	_, err := campaign.Pause(ctx, f.db, staff.Operator(), c.ID)
 	testenv.Must(t, err)
-	mixed, err := f.press.Compose(ctx, []delivery.Mail{
+	mixed, err := f.newsletters.Compose(ctx, []delivery.Mail{
 		{StreamID: c.ID, ContactID: ana.ID, To: ana.Email}, {StreamID: other.ID, ContactID: ana.ID, To: ana.Email}, {StreamID: 999},
 	})
 	testenv.Must(t, err)
@@ -254,16 +254,16 @@ func TestViewIsTheMailAndTheArchiveNamesNobody(t *testing.T) {
 	zoe := f.subscriber("zoe@example.org", contact.Profile{FirstName: "Zoé"})
 	c := f.send(f.draft(campaign.Draft{Document: text("Hi", `Hi {{ first_name | default: "reader" }} {{ email }}`)}))
 	recipient := link.Recipient{CampaignID: c.ID, ContactID: zoe.ID}
-	view, err := f.press.View(ctx, recipient)
+	view, err := f.newsletters.View(ctx, recipient)
 	testenv.Must(t, err)
 	if sent := strings.ReplaceAll(f.read(f.compose(c, zoe)[0]).HTML, "\r\n", "\n"); view.HTML != sent {
 		t.Errorf("the view is\n%s\nbut the mail is\n%s", view.HTML, sent)
 	}
 
-	archived, err := f.press.ForArchive(ctx, c)
+	archived, err := f.newsletters.ForArchive(ctx, c)
 	testenv.Must(t, err)
 	testenv.Must(t, contact.Erase(ctx, f.db, zoe.ID))
-	erased, err := f.press.View(ctx, recipient)
+	erased, err := f.newsletters.View(ctx, recipient)
 	testenv.Must(t, err)
 	for _, page := range []render.Preview{archived[0], erased} {
 		f.want(page.HTML, true, "Hi reader")
@@ -276,7 +276,7 @@ func TestTestSendShowsAContactsFieldsButNotHerLinks(t *testing.T) {
 	zoe := f.subscriber("zoe@example.org", contact.Profile{FirstName: "Zoé", Fields: map[string]string{"note": "{{ email }}"}})
 	c := f.draft(campaign.Draft{Track: true, From: "desk@example.com", Document: text("Hi {{ first_name }}", "{{ note }} [see](https://example.org/a)")})
 	testenv.Must(t, campaign.Attach(ctx, f.db, c.ID, "menu.pdf", []byte("%PDF")))
-	mailIDs, err := f.press.SendTest(ctx, c, locale.English, zoe.ID, []email.Address{f.address("editor@example.com")})
+	mailIDs, err := f.newsletters.SendTest(ctx, c, locale.English, zoe.ID, []email.Address{f.address("editor@example.com")})
 	testenv.Must(t, err)
 
 	mails, err := delivery.Claim(ctx, f.db, testenv.Signer(), 1, mailIDs)

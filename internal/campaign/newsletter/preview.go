@@ -18,41 +18,41 @@ import (
 // Preview shows a campaign, saved or not, with a contact's fields, or with
 // those of a sample reader if contactID is 0. Its links are not tracked and
 // act for nobody, so that staff cannot unsubscribe the contact by trying them.
-func (p *Press) Preview(ctx context.Context, c campaign.Campaign, lang locale.Lang, contactID int64) (render.Preview, error) {
-	_, preview, err := p.preview(ctx, c, lang, contactID, nil)
+func (n *Composer) Preview(ctx context.Context, c campaign.Campaign, lang locale.Lang, contactID int64) (render.Preview, error) {
+	_, preview, err := n.preview(ctx, c, lang, contactID, nil)
 	return preview, err
 }
 
-func (p *Press) preview(ctx context.Context, c campaign.Campaign, lang locale.Lang, contactID int64, instead render.Fields) (*edition, render.Preview, error) {
-	look, err := p.library.Current(ctx, p.db)
+func (n *Composer) preview(ctx context.Context, c campaign.Campaign, lang locale.Lang, contactID int64, instead render.Fields) (*edition, render.Preview, error) {
+	look, err := n.library.Current(ctx, n.db)
 	if err != nil {
 		return nil, render.Preview{}, err
 	}
-	reader, err := p.reader(ctx, contactID)
+	reader, err := n.reader(ctx, contactID)
 	if err != nil {
 		return nil, render.Preview{}, err
 	}
-	data, err := p.eventFields(ctx, c, 0)
+	data, err := n.eventFields(ctx, c, 0)
 	if err != nil {
 		return nil, render.Preview{}, err
 	}
 	maps.Copy(data, instead)
-	e := p.newEdition(c, look, onScreen, render.Files{})
-	preview, err := p.show(e, lang, reader, link.Recipient{CampaignID: c.ID}, data)
+	e := n.newEdition(c, look, onScreen, render.Files{})
+	preview, err := n.show(e, lang, reader, link.Recipient{CampaignID: c.ID}, data)
 	return e, preview, err
 }
 
 // View shows a recipient's own mail, untracked. Once the contact is deleted it
 // shows what the archive would.
-func (p *Press) View(ctx context.Context, recipient link.Recipient) (render.Preview, error) {
-	states, err := campaign.States(ctx, p.db, []int64{recipient.CampaignID})
+func (n *Composer) View(ctx context.Context, recipient link.Recipient) (render.Preview, error) {
+	states, err := campaign.States(ctx, n.db, []int64{recipient.CampaignID})
 	if err != nil {
 		return render.Preview{}, err
 	}
 	revision := states[recipient.CampaignID].Revision
-	reader, err := p.reader(ctx, recipient.ContactID)
+	reader, err := n.reader(ctx, recipient.ContactID)
 	if problem.Is(err, problem.KindNotFound) {
-		e, err := p.edition(ctx, recipient.CampaignID, revision, finalVersion, inArchive)
+		e, err := n.edition(ctx, recipient.CampaignID, revision, finalVersion, inArchive)
 		if err != nil {
 			return render.Preview{}, err
 		}
@@ -61,23 +61,23 @@ func (p *Press) View(ctx context.Context, recipient link.Recipient) (render.Prev
 	if err != nil {
 		return render.Preview{}, err
 	}
-	version, err := campaign.VersionSentTo(ctx, p.db, recipient.CampaignID, recipient.ContactID)
+	version, err := campaign.VersionSentTo(ctx, n.db, recipient.CampaignID, recipient.ContactID)
 	if err != nil {
 		return render.Preview{}, err
 	}
-	e, err := p.edition(ctx, recipient.CampaignID, revision, version, onScreen)
+	e, err := n.edition(ctx, recipient.CampaignID, revision, version, onScreen)
 	if err != nil {
 		return render.Preview{}, err
 	}
-	data, err := p.eventFields(ctx, e.campaign, recipient.ContactID)
+	data, err := n.eventFields(ctx, e.campaign, recipient.ContactID)
 	if err != nil {
 		return render.Preview{}, err
 	}
-	return p.show(e, reader.Language, reader, recipient, data)
+	return n.show(e, reader.Language, reader, recipient, data)
 }
 
 // show renders an edition for a reader. The fields in instead replace theirs.
-func (p *Press) show(e *edition, lang locale.Lang, reader segment.Reader, recipient link.Recipient, instead render.Fields) (render.Preview, error) {
+func (n *Composer) show(e *edition, lang locale.Lang, reader segment.Reader, recipient link.Recipient, instead render.Fields) (render.Preview, error) {
 	template, err := e.template(cmp.Or(lang, reader.Language))
 	if err != nil {
 		return render.Preview{}, err
@@ -87,10 +87,10 @@ func (p *Press) show(e *edition, lang locale.Lang, reader segment.Reader, recipi
 	return template.Preview(render.Reader{Fields: fields})
 }
 
-func (p *Press) reader(ctx context.Context, contactID int64) (segment.Reader, error) {
+func (n *Composer) reader(ctx context.Context, contactID int64) (segment.Reader, error) {
 	if contactID == 0 {
 		return segment.Reader{Email: content.SampleEmail, FirstName: content.SampleFirstName, LastName: content.SampleLastName}, nil
 	}
-	c, err := contact.Get(ctx, p.db, contactID)
+	c, err := contact.Get(ctx, n.db, contactID)
 	return segment.Reader{Email: c.Email, FirstName: c.FirstName, LastName: c.LastName, Language: c.Language, Fields: c.Fields, Meanings: c.Meanings}, err
 }

@@ -26,30 +26,30 @@ const testViewLife = `interval '7 days'`
 
 // SendTest sends the Preview, with the campaign's attachments, as urgent mail.
 // Its web version is a stored copy, since the text may be unsaved.
-func (p *Press) SendTest(ctx context.Context, c campaign.Campaign, lang locale.Lang, contactID int64, to []email.Address) (mailIDs []int64, _ error) {
+func (n *Composer) SendTest(ctx context.Context, c campaign.Campaign, lang locale.Lang, contactID int64, to []email.Address) (mailIDs []int64, _ error) {
 	alone := c.Draft
 	alone.AB = nil // Its other versions may be unfinished.
-	if err := campaign.CheckContent(ctx, p.db, alone); err != nil {
+	if err := campaign.CheckContent(ctx, n.db, alone); err != nil {
 		return nil, err
 	}
-	look, err := p.library.Current(ctx, p.db)
+	look, err := n.library.Current(ctx, n.db)
 	if err != nil {
 		return nil, err
 	}
 	token := rand.Text()
-	view := look.Of(c.Audience.BrandID).Brand.Links(p.links).URL(TestViewPath + token)
-	e, preview, err := p.preview(ctx, c, lang, contactID, render.Fields{render.FieldViewURL: view})
+	view := look.Of(c.Audience.BrandID).Brand.Links(n.links).URL(TestViewPath + token)
+	e, preview, err := n.preview(ctx, c, lang, contactID, render.Fields{render.FieldViewURL: view})
 	if err != nil {
 		return nil, err
 	}
 	if e.senderProblem != nil {
 		return nil, e.senderProblem
 	}
-	attachments, err := p.attachments(ctx, c.ID)
+	attachments, err := n.attachments(ctx, c.ID)
 	if err != nil {
 		return nil, err
 	}
-	err = pgx.BeginFunc(ctx, p.db, func(tx pgx.Tx) error {
+	err = pgx.BeginFunc(ctx, n.db, func(tx pgx.Tx) error {
 		_, err := tx.Exec(ctx, `
 			WITH expired AS (DELETE FROM test_views WHERE created_at < now() - `+testViewLife+`)
 			INSERT INTO test_views (token, contact_id, html) VALUES ($1, nullif($2::bigint, 0), $3)`, token, contactID, preview.HTML)
@@ -67,8 +67,8 @@ func (p *Press) SendTest(ctx context.Context, c campaign.Campaign, lang locale.L
 }
 
 // ViewTest returns the HTML of the test mail whose address ends in token.
-func (p *Press) ViewTest(ctx context.Context, token string) (html string, err error) {
-	err = p.db.QueryRow(ctx, `SELECT html FROM test_views WHERE token = $1 AND created_at >= now() - `+testViewLife, token).Scan(&html)
+func (n *Composer) ViewTest(ctx context.Context, token string) (html string, err error) {
+	err = n.db.QueryRow(ctx, `SELECT html FROM test_views WHERE token = $1 AND created_at >= now() - `+testViewLife, token).Scan(&html)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return "", problem.NotFound("newsletter.test_view_gone")
 	}

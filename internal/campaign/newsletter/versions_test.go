@@ -34,7 +34,7 @@ func TestReaderGetsTheirVersionByMailAndOnTheWeb(t *testing.T) {
 		campaigns.Drain(campaigns.Worker.FanOut)
 
 		mails := campaigns.Claim(c.ID, 5)
-		drafts, err := f.press.Compose(t.Context(), mails)
+		drafts, err := f.newsletters.Compose(t.Context(), mails)
 		testenv.Must(t, err)
 
 		if len(campaigntest.OfVersion(mails, 0)) != 1 || len(mails) != 5 {
@@ -43,7 +43,7 @@ func TestReaderGetsTheirVersionByMailAndOnTheWeb(t *testing.T) {
 		for i, mail := range mails {
 			want := [][3]string{{"First", "ana@example.com", "First words"}, b}[mail.SourceID]
 			message := f.read(drafts[i])
-			view, err := f.press.View(t.Context(), link.Recipient{CampaignID: c.ID, ContactID: mail.ContactID})
+			view, err := f.newsletters.View(t.Context(), link.Recipient{CampaignID: c.ID, ContactID: mail.ContactID})
 			testenv.Must(t, err)
 			if message.Subject != want[0] || view.Subject != want[0] || drafts[i].From != want[1] {
 				t.Errorf("%s %d: %q from %s, and %q on the web", varies, mail.SourceID, message.Subject, drafts[i].From, view.Subject)
@@ -51,7 +51,7 @@ func TestReaderGetsTheirVersionByMailAndOnTheWeb(t *testing.T) {
 			f.want(message.Text, true, want[2], fmt.Sprintf("utm_campaign=first&utm_content=%c", 'a'+mail.SourceID))
 			f.want(view.Text, true, want[2])
 		}
-		archived, err := f.press.ForArchive(t.Context(), campaigns.Get(c.ID).AsPost())
+		archived, err := f.newsletters.ForArchive(t.Context(), campaigns.Get(c.ID).AsPost())
 		testenv.Must(t, err)
 		f.want(archived[0].Subject+archived[0].Text, true, b[0], b[2])
 		f.want(archived[0].Text, false, "utm_")

@@ -23,8 +23,8 @@ import (
 	"postlane/internal/writing/render"
 )
 
-// Herald sends the notices that are due.
-type Herald struct {
+// Sender sends the notices that are due.
+type Sender struct {
 	DB      db.Querier
 	Library *content.Library
 	Links   link.Builder
@@ -32,18 +32,18 @@ type Herald struct {
 
 // Step stores the mails about one campaign. It takes the notice in the same
 // transaction, so each admin is told once, whatever crashes.
-func (h Herald) Step(ctx context.Context, _ time.Time) (more bool, err error) {
-	err = pgx.BeginFunc(ctx, h.DB, func(tx pgx.Tx) error {
+func (s Sender) Step(ctx context.Context, _ time.Time) (more bool, err error) {
+	err = pgx.BeginFunc(ctx, s.DB, func(tx pgx.Tx) error {
 		c, found, err := campaign.TakeNotice(ctx, tx)
 		if more = found; !found {
 			return err
 		}
-		return h.tellAdmins(ctx, tx, c)
+		return s.tellAdmins(ctx, tx, c)
 	})
 	return more, err
 }
 
-func (h Herald) tellAdmins(ctx context.Context, tx db.Querier, c campaign.Campaign) error {
+func (s Sender) tellAdmins(ctx context.Context, tx db.Querier, c campaign.Campaign) error {
 	admins, err := staff.Admins(ctx, tx)
 	if err != nil {
 		return err
@@ -52,12 +52,12 @@ func (h Herald) tellAdmins(ctx context.Context, tx db.Querier, c campaign.Campai
 	if err != nil {
 		return err
 	}
-	look, err := h.Library.Current(ctx, tx)
+	look, err := s.Library.Current(ctx, tx)
 	if err != nil {
 		return err
 	}
 	for _, admin := range admins {
-		message, err := h.write(look, c, counts[c.ID], admin)
+		message, err := s.write(look, c, counts[c.ID], admin)
 		if err != nil {
 			return fmt.Errorf("write the notice about campaign %d: %w", c.ID, err)
 		}
@@ -68,7 +68,7 @@ func (h Herald) tellAdmins(ctx context.Context, tx db.Querier, c campaign.Campai
 	return nil
 }
 
-func (h Herald) write(look *content.Look, c campaign.Campaign, counts delivery.Counts, admin staff.Member) (transactional.Message, error) {
+func (s Sender) write(look *content.Look, c campaign.Campaign, counts delivery.Counts, admin staff.Member) (transactional.Message, error) {
 	to, err := email.Parse(admin.Email)
 	if err != nil {
 		return transactional.Message{}, err
@@ -84,7 +84,7 @@ func (h Herald) write(look *content.Look, c campaign.Campaign, counts delivery.C
 	}
 	written, err := template.Preview(render.Reader{Fields: render.Fields{
 		render.FieldEmail: admin.Email, render.FieldFirstName: admin.Name,
-		"campaign": c.Title(lang), "report_url": h.Links.URL(fmt.Sprintf("/admin/campaigns/%d", c.ID)),
+		"campaign": c.Title(lang), "report_url": s.Links.URL(fmt.Sprintf("/admin/campaigns/%d", c.ID)),
 		"sent": counts.Sent, "failed": counts.Failed, "skipped": counts.Skipped,
 		"reason": strings.TrimSpace(c.Pause.Text(lang) + " " + c.Pause.Detail),
 	}})

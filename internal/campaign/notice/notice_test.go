@@ -22,14 +22,14 @@ import (
 func TestAdminsAreToldOnceOfAPauseAndOfTheEnd(t *testing.T) {
 	s := site.New(t)
 	f, library := campaigntest.New(t, s.DB, s.Config), content.NewLibrary(s.Links)
-	herald := notice.Herald{DB: s.DB, Library: library, Links: s.Links}
+	notices := notice.Sender{DB: s.DB, Library: library, Links: s.Links}
 	s.As(staff.Admin)
 	s.As(staff.Editor)
 	// wantNotice runs the job twice, and expects one mail with these texts, or none.
 	wantNotice := func(texts ...string) {
 		t.Helper()
-		f.Drain(herald.Step)
-		f.Drain(herald.Step)
+		f.Drain(notices.Step)
+		f.Drain(notices.Step)
 		mails := f.Deliver(0, 10)
 		if len(mails) != min(len(texts), 1) {
 			t.Fatalf("%d notices for %q", len(mails), texts)
@@ -60,7 +60,7 @@ func TestAdminsAreToldOnceOfAPauseAndOfTheEnd(t *testing.T) {
 	}
 	crashed, err := s.DB.BeginTx(t.Context(), pgx.TxOptions{})
 	testenv.Must(t, err)
-	f.Drain(notice.Herald{DB: crashed, Library: library, Links: s.Links}.Step)
+	f.Drain(notice.Sender{DB: crashed, Library: library, Links: s.Links}.Step)
 	testenv.Must(t, crashed.Rollback(t.Context()))
 	wantNotice("Tea & <Co>", "The relay refused", "not verified", s.URL+"/admin/campaigns/1")
 

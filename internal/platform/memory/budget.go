@@ -29,19 +29,19 @@ var ErrBusy = errors.New("too much work at once")
 
 // Budget is the memory that all work in a process may take together.
 //
-// It is divided into lanes by the size of the work, so that a flood of previews
+// It is divided into tiers by the size of the work, so that a flood of previews
 // delays no page, and a flood of pages no reset. Work moves only to a later
-// lane, so two pieces of work never wait for each other.
-type Budget struct{ lanes []lane }
+// tier, so two pieces of work never wait for each other.
+type Budget struct{ tiers []tier }
 
-type lane struct {
+type tier struct {
 	largest int64 // The largest share that it gives.
 	room    *semaphore.Weighted
 }
 
 // NewBudget returns a budget of 272 MB.
 func NewBudget() *Budget {
-	return &Budget{lanes: []lane{
+	return &Budget{tiers: []tier{
 		{Ordinary / 2, semaphore.NewWeighted(16 << 20)},
 		{Ordinary, semaphore.NewWeighted(16 * Ordinary)},
 		{Heavy, semaphore.NewWeighted(2 * Heavy)},
@@ -55,11 +55,11 @@ type share struct {
 	patience time.Duration
 
 	mu   sync.Mutex
-	held []holding // In the order of the lanes.
+	held []holding // In the order of the tiers.
 }
 
 type holding struct {
-	lane  int
+	tier  int
 	bytes int64
 }
 
@@ -85,11 +85,11 @@ func Need(ctx context.Context, bytes int64) error {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	index := slices.IndexFunc(s.lanes, func(l lane) bool { return bytes <= l.largest })
-	if len(s.held) > 0 && index <= s.held[len(s.held)-1].lane {
+	index := slices.IndexFunc(s.tiers, func(t tier) bool { return bytes <= t.largest })
+	if len(s.held) > 0 && index <= s.held[len(s.held)-1].tier {
 		return nil
 	}
-	if room := s.lanes[index].room; !room.TryAcquire(bytes) {
+	if room := s.tiers[index].room; !room.TryAcquire(bytes) {
 		waiting, cancel := context.WithTimeoutCause(ctx, s.patience, ErrBusy)
 		defer cancel()
 		if room.Acquire(waiting, bytes) != nil {
@@ -110,7 +110,7 @@ func Release(ctx context.Context) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, h := range s.held {
-		s.lanes[h.lane].room.Release(h.bytes)
+		s.tiers[h.tier].room.Release(h.bytes)
 	}
 	s.held = nil
 }

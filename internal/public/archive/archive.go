@@ -20,19 +20,19 @@ const (
 )
 
 type handlers struct {
-	db    db.Querier
-	links link.Builder
-	press *newsletter.Press
+	db          db.Querier
+	links       link.Builder
+	newsletters *newsletter.Composer
 }
 
 // Mount adds the pages to the site.
-func Mount(site *page.Site, q db.Querier, links link.Builder, press *newsletter.Press) {
-	h := handlers{db: q, links: links, press: press}
+func Mount(site *page.Site, q db.Querier, links link.Builder, newsletters *newsletter.Composer) {
+	h := handlers{db: q, links: links, newsletters: newsletters}
 	site.ForEachBrand("/view", post.ArchivePath, sitemapPath)
 	site.Get("/view/{token}", h.view, page.Heavy)
 	site.Get(newsletter.TestViewPath+"{token}", h.viewTest, page.Heavy)
 
-	pages := newCache(post.Publisher{DB: q, Press: press})
+	pages := newCache(post.Publisher{DB: q, Newsletters: newsletters})
 	site.Get(post.ArchivePath, pages.serve("text/html", h.frontPage), page.Light)
 	site.Get(post.ArchivePath+"/{slug}", pages.serve("text/html", h.postPage), page.Light)
 	site.Get(feedPath, pages.serve("application/rss+xml", h.feed), page.Light)

@@ -30,14 +30,14 @@ func setUp(t *testing.T) (*site.Site, campaigntest.Fixture) {
 	t.Helper()
 	t.Parallel()
 	s := site.New(t)
-	archive.Mount(s.Public, s.DB, s.Links, publisher(s).Press)
+	archive.Mount(s.Public, s.DB, s.Links, publisher(s).Newsletters)
 	posts.Mount(s.Admin, s.DB, s.Links, publisher(s))
-	subscribe.Mount(s.Public, s.DB, confirmation.NewDesk(s.DB, s.Config.Rate))
+	subscribe.Mount(s.Public, s.DB, confirmation.NewSender(s.DB, s.Config.Rate))
 	return s, campaigntest.New(t, s.DB, s.Config)
 }
 
 func publisher(s *site.Site) post.Publisher {
-	return post.Publisher{DB: s.DB, Press: newsletter.NewPress(s.DB, s.Config, s.Links, testenv.Signer())}
+	return post.Publisher{DB: s.DB, Newsletters: newsletter.NewComposer(s.DB, s.Config, s.Links, testenv.Signer())}
 }
 
 func published(listID int64) campaign.Draft {
@@ -149,8 +149,8 @@ func TestWebVersionOfATestIsThatMail(t *testing.T) {
 	s, f := setUp(t)
 	c := f.Get(f.Create(published(f.List("News", 1))))
 	c.Variants[1].Body = "Salut {{ last_name }}, pas encore enregistré"
-	press := newsletter.NewPress(s.DB, s.Config, s.Links, testenv.Signer())
-	_, err := press.SendTest(t.Context(), c, "fr", 1, []email.Address{s.Config.From.Address})
+	newsletters := newsletter.NewComposer(s.DB, s.Config, s.Links, testenv.Signer())
+	_, err := newsletters.SendTest(t.Context(), c, "fr", 1, []email.Address{s.Config.From.Address})
 	testenv.Must(t, err)
 	var address string
 	testenv.Must(t, s.DB.QueryRow(t.Context(), `SELECT substring(html FROM 'href="([^"]*/view/[^"]*)"') FROM messages`).Scan(&address))

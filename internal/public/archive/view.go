@@ -11,7 +11,7 @@ func (h handlers) view(r *page.Request) error {
 	if !signed {
 		return problem.NotFound("campaign.view_invalid")
 	}
-	mail, err := h.press.View(r.Context(), recipient)
+	mail, err := h.newsletters.View(r.Context(), recipient)
 	if err != nil {
 		return err
 	}
@@ -19,7 +19,7 @@ func (h handlers) view(r *page.Request) error {
 }
 
 func (h handlers) viewTest(r *page.Request) error {
-	html, err := h.press.ViewTest(r.Context(), r.PathValue("token"))
+	html, err := h.newsletters.ViewTest(r.Context(), r.PathValue("token"))
 	if err != nil {
 		return err
 	}

@@ -37,7 +37,7 @@ func (h handlers) mailLink(r *page.Request, to, masked string) error {
 	}
 	client := confirmation.Client{IP: r.Client(), Network: r.ClientNetwork()}
 	request := confirmation.Request{Address: address, Language: r.Wanted(), BrandID: r.BrandID(), Client: client}
-	if err := privacy.MailLink(r.Context(), h.db, h.desk, request, masked != "", time.Now()); err != nil {
+	if err := privacy.MailLink(r.Context(), h.db, h.confirmations, request, masked != "", time.Now()); err != nil {
 		return err
 	}
 	return page.RedirectToResult(r, linkPath, linkSentView{cmp.Or(masked, to), masked != "", confirmation.Access.Lifetime().Minutes()})

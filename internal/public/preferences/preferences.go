@@ -19,14 +19,14 @@ import (
 )
 
 type handlers struct {
-	db    db.Querier
-	links link.Builder
-	desk  *confirmation.Desk
+	db            db.Querier
+	links         link.Builder
+	confirmations *confirmation.Sender
 }
 
 // Mount adds the pages to the site.
-func Mount(site *page.Site, q db.Querier, links link.Builder, desk *confirmation.Desk) {
-	h := handlers{db: q, links: links, desk: desk}
+func Mount(site *page.Site, q db.Querier, links link.Builder, confirmations *confirmation.Sender) {
+	h := handlers{db: q, links: links, confirmations: confirmations}
 	site.ForEachBrand("/unsubscribe", "/preferences", confirmation.Access.Path())
 	site.Get("/unsubscribe/{token}", h.askToUnsubscribe, page.Light)
 	// RFC 8058: a mailbox provider posts here for all its users, with no cookie

@@ -33,7 +33,7 @@ type fixture struct {
 func newFixture(t *testing.T) fixture {
 	t.Parallel()
 	s := site.New(t)
-	preferences.Mount(s.Public, s.DB, s.Links, confirmation.NewDesk(s.DB, s.Config.Rate))
+	preferences.Mount(s.Public, s.DB, s.Links, confirmation.NewSender(s.DB, s.Config.Rate))
 	for _, name := range []string{"Weekly", "Monthly", "Events", "Offers", "Board"} {
 		_, err := contact.CreateList(t.Context(), s.DB, contact.ListSettings{Name: name, Public: name == "Offers"})
 		testenv.Must(t, err)

@@ -89,7 +89,7 @@ func TestALinkThatHasOutlivedEveryRecordClaimsNothing(t *testing.T) {
 
 func TestTheOldLinksOfAnErasedReaderWhoCameBackWorkAgain(t *testing.T) {
 	f := newFixture(t)
-	subscribe.Mount(f.Public, f.DB, confirmation.NewDesk(f.DB, f.Config.Rate))
+	subscribe.Mount(f.Public, f.DB, confirmation.NewSender(f.DB, f.Config.Rate))
 	for range 2 {
 		testenv.Must(t, privacy.Erase(t.Context(), f.DB, f.ana().ID))
 		f.visitor.Get(f.Links.Unsubscribe(f.recipient)).Want(http.StatusOK, "no longer stored")

@@ -13,25 +13,25 @@ type unsubscribeView struct {
 	IsTest, Done, HasMore  bool
 }
 
-func (h handlers) departure(r *page.Request) (privacy.Departure, unsubscribeView, error) {
+func (h handlers) unsubscription(r *page.Request) (privacy.Unsubscription, unsubscribeView, error) {
 	recipient, err := h.recipient(r)
 	if err != nil {
-		return privacy.Departure{}, unsubscribeView{}, err
+		return privacy.Unsubscription{}, unsubscribeView{}, err
 	}
-	d, err := privacy.PlanDeparture(r.Context(), h.db, recipient)
-	if err == nil && d.BrandID != 0 {
-		err = r.ShowAs(d.BrandID)
+	u, err := privacy.PlanUnsubscription(r.Context(), h.db, recipient)
+	if err == nil && u.BrandID != 0 {
+		err = r.ShowAs(u.BrandID)
 	}
-	r.Prefer(d.Language)
-	return d, unsubscribeView{
-		Visit: visit{Reader: d.Reader, Base: newsletterBase(r)}, Leaving: d.Leaving, Left: d.Left, Staying: d.Staying,
-		IsTest: recipient.ContactID == 0, Done: d.IsDone(), HasMore: d.HasMore,
+	r.Prefer(u.Language)
+	return u, unsubscribeView{
+		Visit: visit{Reader: u.Reader, Base: newsletterBase(r)}, Leaving: u.Leaving, Left: u.Left, Staying: u.Staying,
+		IsTest: recipient.ContactID == 0, Done: u.IsDone(), HasMore: u.HasMore,
 	}, err
 }
 
 // askToUnsubscribe only asks, because mail scanners open every link.
 func (h handlers) askToUnsubscribe(r *page.Request) error {
-	_, view, err := h.departure(r)
+	_, view, err := h.unsubscription(r)
 	if err != nil {
 		return err
 	}
@@ -40,17 +40,17 @@ func (h handlers) askToUnsubscribe(r *page.Request) error {
 
 // unsubscribe answers a mailbox provider without a redirect (RFC 8058, section 3.1).
 func (h handlers) unsubscribe(r *page.Request) error {
-	d, view, err := h.departure(r)
+	u, view, err := h.unsubscription(r)
 	if err != nil {
 		return err
 	}
 	if r.Field("from") == "page" {
-		if err := d.Leave(r.Context(), h.db, history.ByLink, r.Client()); err != nil {
+		if err := u.Leave(r.Context(), h.db, history.ByLink, r.Client()); err != nil {
 			return err
 		}
 		return r.Redirect(r.URL.EscapedPath())
 	}
-	if err := d.Leave(r.Context(), h.db, history.ByOneClick, ""); err != nil { // The IP address would be the provider's.
+	if err := u.Leave(r.Context(), h.db, history.ByOneClick, ""); err != nil { // The IP address would be the provider's.
 		return err
 	}
 	view.Done, view.Left = true, append(view.Left, view.Leaving...)

@@ -14,15 +14,15 @@ import (
 )
 
 type handlers struct {
-	db    db.Querier
-	desk  *confirmation.Desk
-	views *form.Views
+	db            db.Querier
+	confirmations *confirmation.Sender
+	views         *form.Views
 }
 
 // Mount adds the pages to the site. They gather the forms' views in what it
 // returns, for the caller to store.
-func Mount(site *page.Site, q db.Querier, desk *confirmation.Desk) *form.Views {
-	h := handlers{db: q, desk: desk, views: &form.Views{}}
+func Mount(site *page.Site, q db.Querier, confirmations *confirmation.Sender) *form.Views {
+	h := handlers{db: q, confirmations: confirmations, views: &form.Views{}}
 	site.ForEachBrand("/", "/subscribe", "/forms", confirmation.Subscribe.Path())
 	// Other sites embed the forms. They take no authority from a cookie.
 	fromAnySite := []page.Option{page.CrossOrigin, page.Framable, page.PerMinute(60), page.MaxBody(64 << 10)}
@@ -80,7 +80,7 @@ func (h handlers) submit(r *page.Request, f form.Form, answers form.Answers) err
 		Email: r.Field("email"), Answers: answers, FormID: f.ID, BrandID: r.BrandID(), Trap: r.Field("remark"),
 		Client: confirmation.Client{IP: r.Client(), Network: r.ClientNetwork()},
 	}
-	needsConfirmation, err := signup.Submit(r.Context(), h.db, h.desk, request, time.Now())
+	needsConfirmation, err := signup.Submit(r.Context(), h.db, h.confirmations, request, time.Now())
 	if err != nil {
 		return err
 	}

@@ -28,7 +28,7 @@ type fixture struct {
 func newFixture(t *testing.T, lists ...contact.ListSettings) fixture {
 	t.Parallel()
 	s := site.New(t)
-	views := subscribe.Mount(s.Public, s.DB, confirmation.NewDesk(s.DB, s.Config.Rate))
+	views := subscribe.Mount(s.Public, s.DB, confirmation.NewSender(s.DB, s.Config.Rate))
 	for _, list := range lists {
 		_, err := contact.CreateList(t.Context(), s.DB, list)
 		testenv.Must(t, err)

@@ -105,16 +105,16 @@ func (p *play) run(length time.Duration) {
 func (p *play) try(m *playedMail) {
 	p.now = p.now.Add(slotTime)
 	a := attempt{job: &m.job, startedAt: p.now, reply: p.conn.Send(m.wire, nil), ownFrom: m.wire.From != defaultSender}
-	var r ruling
+	var d decision
 	if a.reply.Status == smtp.Accepted {
-		r = p.health.accepted(a)
+		d = p.health.accepted(a)
 	} else {
 		ask := func(envelope smtp.Envelope) smtp.Result { return p.conn.Offer(envelope, smtp.Timeouts{}) }
-		r = p.health.refused(a, ask, p.now)
+		d = p.health.refused(a, ask, p.now)
 	}
 	words := a.reply.Words()
-	m.tries, m.mail.TriedAt, m.mail.LastReply, p.paused = m.tries+1, p.now, words[:min(12, len(words))], r.pauseStream
-	p.record(m, r.Result)
+	m.tries, m.mail.TriedAt, m.mail.LastReply, p.paused = m.tries+1, p.now, words[:min(12, len(words))], d.pauseStream
+	p.record(m, d.Result)
 }
 
 // record does what the ledger would.

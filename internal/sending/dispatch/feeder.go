@@ -110,12 +110,12 @@ func (f *feeder) makeWay(ctx context.Context, delay time.Duration) error {
 	if f.route.hasUsable(nil) || !slices.ContainsFunc(f.lower, hasOwnRelay) {
 		return nil
 	}
-	messages, fate := f.take(mostPrefetch), queue.Ack
+	messages, disposition := f.take(mostPrefetch), queue.Ack
 	err := delivery.Park(ctx, f.db, idsOf(messages), max(delay, time.Second))
 	if err != nil {
-		fate = queue.Requeue
+		disposition = queue.Requeue
 	}
-	f.messages.settleAll(fate, messages...)
+	f.messages.settleAll(disposition, messages...)
 	return err
 }
 
@@ -148,16 +148,16 @@ func (f *feeder) postpone(ctx context.Context, messages []queue.Delivery) error 
 	if len(messages) == 0 {
 		return nil
 	}
-	lapping, err := delivery.Postpone(ctx, f.db, idsOf(messages), f.broker.Lap(messages[0].Priority))
+	postponed, err := delivery.Postpone(ctx, f.db, idsOf(messages), f.broker.RetryDelay(messages[0].Priority))
 	if err != nil {
 		f.messages.settleAll(queue.Requeue, messages...)
 		return err
 	}
 	settlements := make([]queue.Settlement, len(messages))
 	for i, message := range messages {
-		settlements[i] = queue.Settlement{Delivery: message, Fate: queue.Ack}
-		if slices.Contains(lapping, message.ID) {
-			settlements[i].Fate = queue.DeadLetter
+		settlements[i] = queue.Settlement{Delivery: message, Disposition: queue.Ack}
+		if slices.Contains(postponed, message.ID) {
+			settlements[i].Disposition = queue.DeadLetter
 		} else if message.ID == 0 {
 			f.log.WarnContext(ctx, "dropped a malformed queue message")
 		}

@@ -130,11 +130,11 @@ func (f *prefetched) settle(settlements []queue.Settlement) {
 	queue.Settle(settlements)
 }
 
-// settleAll is settle with one fate for all.
-func (f *prefetched) settleAll(fate queue.Fate, messages ...queue.Delivery) {
+// settleAll is settle with one disposition for all.
+func (f *prefetched) settleAll(disposition queue.Disposition, messages ...queue.Delivery) {
 	settlements := make([]queue.Settlement, len(messages))
 	for i, message := range messages {
-		settlements[i] = queue.Settlement{Delivery: message, Fate: fate}
+		settlements[i] = queue.Settlement{Delivery: message, Disposition: disposition}
 	}
 	f.settle(settlements)
 }

@@ -149,11 +149,11 @@ func (r *recorder) write(ctx context.Context, jobs []*job, refusals []delivery.R
 }
 
 func (r *recorder) settle(ctx context.Context, jobs []*job) {
-	fates := [...]queue.Fate{delivery.ByOutbox: queue.Ack, delivery.ByQueue: queue.Requeue, delivery.ByRetryQueue: queue.DeadLetter}
+	fates := [...]queue.Disposition{delivery.ByOutbox: queue.Ack, delivery.ByQueue: queue.Requeue, delivery.ByRetryQueue: queue.DeadLetter}
 	settlements := make([]queue.Settlement, 0, len(jobs))
 	for _, j := range jobs {
 		if !j.stalled {
-			settlements = append(settlements, queue.Settlement{Delivery: j.message, Fate: fates[j.result.Route]})
+			settlements = append(settlements, queue.Settlement{Delivery: j.message, Disposition: fates[j.result.Route]})
 		}
 		r.announce(ctx, j.result)
 	}

@@ -51,40 +51,40 @@ func (s sender) send(ctx context.Context, c *connection, j *job) {
 	now := time.Now()
 	relay.pool.answered(c, now)
 
-	var r ruling
+	var d decision
 	switch hurried := j.wire.Timeouts.Step != 0; {
 	case a.reply.Status == smtp.Accepted:
-		r = relay.health.accepted(a)
+		d = relay.health.accepted(a)
 	case a.reply.Status == smtp.Interrupted && ctx.Err() != nil:
-		r.Result = requeued()
+		d.Result = requeued()
 	case !a.reply.Stage.InTransaction() && !hurried && relay.pool.isCrowded(j, now):
 		s.log.WarnContext(ctx, "the relay takes no further connection", "relay", relay.name, "reply", a.reply.Words())
 		return
 	default:
 		a.hasSpare = route.hasUsable(relay)
-		r = s.judge(ctx, c, a)
+		d = s.decide(ctx, c, a)
 	}
-	r.Reply, r.Relay, r.RelayID = a.reply.Words(), relay.name, a.reply.RelayID
-	j.slot.Settle(useOf(a.reply, r.Outcome), now)
-	s.conclude(ctx, a, r)
+	d.Reply, d.Relay, d.RelayID = a.reply.Words(), relay.name, a.reply.RelayID
+	j.slot.Settle(useOf(a.reply, d.Outcome), now)
+	s.conclude(ctx, a, d)
 }
 
-func (s sender) judge(ctx context.Context, c *connection, a attempt) ruling {
+func (s sender) decide(ctx context.Context, c *connection, a attempt) decision {
 	a.ownFrom = !strings.EqualFold(a.draft.From, s.from)
-	r := a.relay.health.refused(a, func(control smtp.Envelope) smtp.Result {
+	d := a.relay.health.refused(a, func(control smtp.Envelope) smtp.Result {
 		return c.Offer(control, smtp.Timeouts{Step: controlStep})
 	}, time.Now())
-	if r.relayFault || r.pauseStream {
+	if d.relayFault || d.pauseStream {
 		s.log.WarnContext(ctx, "the relay takes no mail of this kind",
 			"relay", a.relay.name, "kind", a.mail.Kind, "campaign", a.mail.StreamID, "reply", a.reply.Words())
 		s.recorder.requeue(a.relay.pool.recall(0, 0, time.Now()))
 	}
 	// The retry queue is for its own delay and longer ones. The outbox keeps other times.
-	retries := r.Outcome == delivery.OutcomeDeferred || r.Outcome == delivery.OutcomeUnanswered
-	if lap := s.broker.Lap(a.message.Priority); retries && r.Wait > lap-time.Millisecond {
-		r.Route, r.LapTime = delivery.ByRetryQueue, lap
+	retries := d.Outcome == delivery.OutcomeDeferred || d.Outcome == delivery.OutcomeUnanswered
+	if delay := s.broker.RetryDelay(a.message.Priority); retries && d.Wait > delay-time.Millisecond {
+		d.Route, d.LapTime = delivery.ByRetryQueue, delay
 	}
-	return r
+	return d
 }
 
 // useOf says what a reply costs of the quota. A refusal that is tried again
@@ -101,12 +101,12 @@ func useOf(reply smtp.Result, outcome delivery.Outcome) quota.Use {
 	return quota.Unused
 }
 
-func (s sender) conclude(ctx context.Context, a attempt, r ruling) {
-	if r.pauseStream {
-		s.recorder.pause(delivery.Refusal{StreamID: a.mail.StreamID, Words: r.Reply})
+func (s sender) conclude(ctx context.Context, a attempt, d decision) {
+	if d.pauseStream {
+		s.recorder.pause(delivery.Refusal{StreamID: a.mail.StreamID, Words: d.Reply})
 	}
-	if r.Reason != delivery.NoMailbox {
-		s.recorder.finish(a.job, r.Result)
+	if d.Reason != delivery.NoMailbox {
+		s.recorder.finish(a.job, d.Result)
 		return
 	}
 	// The bounce comes before the result, so that a crash cannot lose it. An import
@@ -116,7 +116,7 @@ func (s sender) conclude(ctx context.Context, a attempt, r ruling) {
 			s.log.WarnContext(ctx, "cannot record a dead mailbox yet", "mail", a.mail.ID, "error", err)
 			sleep(ctx, time.Second, nil)
 		}
-		s.recorder.finish(a.job, r.Result)
+		s.recorder.finish(a.job, d.Result)
 	}()
 }
 

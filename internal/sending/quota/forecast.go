@@ -20,8 +20,8 @@ func PerSecond(quota config.Rate) float64 {
 	return speed
 }
 
-// Outlet is a relay that can take bulk mail, with its record.
-type Outlet struct {
+// RelayState is a relay that can take bulk mail, with its record.
+type RelayState struct {
 	config.Relay
 	Record Record
 }
@@ -31,73 +31,73 @@ type Outlet struct {
 // a second, or zero. It counts only if it is clearly below the pace, so that
 // the answer does not flicker. Known is false if nothing limits the sending, or
 // there is no relay.
-func Forecast(outlets []Outlet, now time.Time, count int64, measured float64) (end time.Time, known bool) {
-	if len(outlets) == 0 {
+func Forecast(states []RelayState, now time.Time, count int64, measured float64) (end time.Time, known bool) {
+	if len(states) == 0 {
 		return now, false
 	}
-	plays := playsOf(outlets, now, measured)
+	simulations := simulationsOf(states, now, measured)
 	end = now
 	for left, step := int(count), int(count/1000+1); left > 0; {
 		// Of relays that are free at the same time, the first gets the mail.
-		next := slices.MinFunc(plays, func(a, b *play) int { return a.freeAt().Compare(b.freeAt()) })
+		next := slices.MinFunc(simulations, func(a, b *simulation) int { return a.freeAt().Compare(b.freeAt()) })
 		left -= next.send(min(left, step))
 		end = later(end, *next.busyUntil)
 	}
 	return end, count == 0 || end.After(now)
 }
 
-// play is a relay whose quota is played forward in time.
-type play struct {
+// simulation is a relay whose quota is played forward in time.
+type simulation struct {
 	speed float64
 	caps  []longWindow
 	// The first relay and its spares take turns, so they have one busyUntil.
 	busyUntil *time.Time
 }
 
-func playsOf(outlets []Outlet, now time.Time, measured float64) (plays []*play) {
+func simulationsOf(states []RelayState, now time.Time, measured float64) (simulations []*simulation) {
 	inTurn, together, totalSpeed := new(now), 0, 0.0
-	for i, outlet := range outlets {
-		p := &play{speed: PerSecond(outlet.Rate), busyUntil: inTurn}
-		if i > 0 && outlet.Share {
-			p.busyUntil = new(now)
+	for i, relay := range states {
+		s := &simulation{speed: PerSecond(relay.Rate), busyUntil: inTurn}
+		if i > 0 && relay.Share {
+			s.busyUntil = new(now)
 		}
-		if i == 0 || outlet.Share {
-			together, totalSpeed = together+1, totalSpeed+p.speed
+		if i == 0 || relay.Share {
+			together, totalSpeed = together+1, totalSpeed+s.speed
 		}
-		for _, window := range outlet.Rate {
+		for _, window := range relay.Rate {
 			if !isPaced(window) {
-				room := window.Limit - reserve(window, Bulk) - outlet.Record.Used(window, now)
-				p.caps = append(p.caps, longWindow{per: window.Per, room: room, uses: slices.Clone(outlet.Record.within(window, now))})
+				room := window.Limit - reserve(window, Bulk) - relay.Record.Used(window, now)
+				s.caps = append(s.caps, longWindow{per: window.Per, room: room, uses: slices.Clone(relay.Record.within(window, now))})
 			}
 		}
-		plays = append(plays, p)
+		simulations = append(simulations, s)
 	}
 	if measured > 0 && measured < 0.8*totalSpeed {
-		for _, p := range plays {
-			p.speed = min(p.speed, measured/float64(together))
+		for _, s := range simulations {
+			s.speed = min(s.speed, measured/float64(together))
 		}
 	}
-	return plays
+	return simulations
 }
 
-func (p *play) freeAt() time.Time {
-	at := *p.busyUntil
-	for i := range p.caps {
-		at = p.caps[i].awaitRoom(at)
+func (s *simulation) freeAt() time.Time {
+	at := *s.busyUntil
+	for i := range s.caps {
+		at = s.caps[i].awaitRoom(at)
 	}
 	return at
 }
 
 // send plays up to count mails, and returns how many there was room for.
-func (p *play) send(count int) int {
-	start := p.freeAt()
-	for _, window := range p.caps {
+func (s *simulation) send(count int) int {
+	start := s.freeAt()
+	for _, window := range s.caps {
 		count = min(count, window.room)
 	}
-	*p.busyUntil = start.Add(seconds(float64(count) / p.speed))
-	for i := range p.caps {
-		p.caps[i].room -= count
-		p.caps[i].uses = append(p.caps[i].uses, use{at: *p.busyUntil, mails: count})
+	*s.busyUntil = start.Add(seconds(float64(count) / s.speed))
+	for i := range s.caps {
+		s.caps[i].room -= count
+		s.caps[i].uses = append(s.caps[i].uses, use{at: *s.busyUntil, mails: count})
 	}
 	return count
 }

@@ -146,33 +146,33 @@ func TestForecastMatchesThePlayedOutCampaign(t *testing.T) {
 		quota := rateOf(t, text)
 		now := start.Add(30 * time.Second)
 		sendUntil(&record, quota, start, now)
-		forecast, known := Forecast([]Outlet{{config.Relay{Rate: quota}, record}}, now, int64(count), 0)
+		forecast, known := Forecast([]RelayState{{config.Relay{Rate: quota}, record}}, now, int64(count), 0)
 		end := sendUntil(&record, quota, now, forecast.Add(time.Hour))[count-1]
 		if !known || forecast.Sub(end).Abs() > end.Sub(now)/100 {
 			t.Errorf("at %s: forecast %s, real end %s", text, forecast, end)
 		}
 	}
-	if _, known := Forecast([]Outlet{{}}, start, 10, 0); known {
+	if _, known := Forecast([]RelayState{{}}, start, 10, 0); known {
 		t.Error("a forecast with no limit and no measured speed")
 	}
-	if end, _ := Forecast([]Outlet{{}}, start, 1000, 50); end.Sub(start).Round(time.Second) != 20*time.Second {
+	if end, _ := Forecast([]RelayState{{}}, start, 1000, 50); end.Sub(start).Round(time.Second) != 20*time.Second {
 		t.Errorf("at the measured speed the end is %s", end)
 	}
 }
 
 func TestForecastKnowsEachRelay(t *testing.T) {
-	outlet := func(rate string, share bool) Outlet {
-		return Outlet{Relay: config.Relay{Rate: rateOf(t, rate), Server: config.Server{Share: share}}}
+	relay := func(rate string, share bool) RelayState {
+		return RelayState{Relay: config.Relay{Rate: rateOf(t, rate), Server: config.Server{Share: share}}}
 	}
 	for name, c := range map[string]struct {
-		outlets []Outlet
+		states  []RelayState
 		seconds float64
 	}{
-		"an idle spare":                {[]Outlet{outlet("100/s", false), outlet("100/s", false)}, 9800 / 98},
-		"a shared relay":               {[]Outlet{outlet("100/s", false), outlet("100/s", true)}, 9800 / 196},
-		"a spare after the day's 4900": {[]Outlet{outlet("100/s,5000/day", false), outlet("50/s", false)}, 4900/98 + 4900/49},
+		"an idle spare":                {[]RelayState{relay("100/s", false), relay("100/s", false)}, 9800 / 98},
+		"a shared relay":               {[]RelayState{relay("100/s", false), relay("100/s", true)}, 9800 / 196},
+		"a spare after the day's 4900": {[]RelayState{relay("100/s,5000/day", false), relay("50/s", false)}, 4900/98 + 4900/49},
 	} {
-		if end, _ := Forecast(c.outlets, start, 9800, 0); math.Abs(end.Sub(start).Seconds()-c.seconds) > 1 {
+		if end, _ := Forecast(c.states, start, 9800, 0); math.Abs(end.Sub(start).Seconds()-c.seconds) > 1 {
 			t.Errorf("with %s it takes %s, want %.0f s", name, end.Sub(start), c.seconds)
 		}
 	}

@@ -19,15 +19,15 @@ import (
 const root = "/admin/automations"
 
 type handlers struct {
-	db      db.Querier
-	config  config.Config
-	press   *newsletter.Press
-	library *content.Library
+	db          db.Querier
+	config      config.Config
+	newsletters *newsletter.Composer
+	library     *content.Library
 }
 
 // Mount adds the pages to the admin.
-func Mount(admin *ui.Admin, q db.Querier, cfg config.Config, press *newsletter.Press, library *content.Library) {
-	h, large := handlers{q, cfg, press, library}, page.MaxBody(editor.MaxFormBytes)
+func Mount(admin *ui.Admin, q db.Querier, cfg config.Config, newsletters *newsletter.Composer, library *content.Library) {
+	h, large := handlers{q, cfg, newsletters, library}, page.MaxBody(editor.MaxFormBytes)
 	const one, step, mail = root + "/{id}", root + "/{id}/steps/{key}", root + "/{id}/mails/{key}"
 
 	admin.Get(staff.Viewer, root, h.index)

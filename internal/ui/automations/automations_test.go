@@ -36,9 +36,9 @@ type fixture struct {
 func newFixture(t *testing.T, recipe string, settings ...string) fixture {
 	t.Parallel()
 	s := site.New(t)
-	press, library := newsletter.NewPress(s.DB, s.Config, s.Links, testenv.Signer()), content.NewLibrary(s.Links)
-	automations.Mount(s.Admin, s.DB, s.Config, press, library)
-	campaigns.Mount(s.Admin, s.DB, s.Config, press, library)
+	newsletters, library := newsletter.NewComposer(s.DB, s.Config, s.Links, testenv.Signer()), content.NewLibrary(s.Links)
+	automations.Mount(s.Admin, s.DB, s.Config, newsletters, library)
+	campaigns.Mount(s.Admin, s.DB, s.Config, newsletters, library)
 	audience.Mount(s.Admin, s.DB)
 	imports.Mount(s.Admin, s.DB)
 	f := fixture{s, campaigntest.New(t, s.DB, s.Config), t, s.As(staff.Editor)}

@@ -56,7 +56,7 @@ func (h handlers) openMail(r *page.Request) (v mailView, err error) {
 	if v.Campaign = v.Automation.Campaign(step); step.ID == 0 {
 		path += "?" + addition(r).Encode()
 	}
-	preview, err := h.press.Preview(r.Context(), v.Campaign, v.Campaign.Variants[mail.Variant].Language, 0)
+	preview, err := h.newsletters.Preview(r.Context(), v.Campaign, v.Campaign.Variants[mail.Variant].Language, 0)
 	if err := mail.Show(r, preview, err); err != nil {
 		return v, err
 	}
@@ -154,7 +154,7 @@ func (h handlers) testMail(r *page.Request) error {
 	if err := h.library.StoreImages(r.Context(), h.db, view.Campaign.Document); err != nil {
 		return err
 	}
-	ids, err := h.press.SendTest(r.Context(), view.Campaign, view.Campaign.Variants[view.Editor.Mail.Variant].Language, 0, to)
+	ids, err := h.newsletters.SendTest(r.Context(), view.Campaign, view.Campaign.Variants[view.Editor.Mail.Variant].Language, 0, to)
 	if err != nil {
 		return err
 	}
@@ -175,7 +175,7 @@ func (h handlers) testAll(r *page.Request) error {
 	if err != nil {
 		return err
 	}
-	ids, err := h.press.SendTests(r.Context(), a, r.Lang, []email.Address{to})
+	ids, err := h.newsletters.SendTests(r.Context(), a, r.Lang, []email.Address{to})
 	if err != nil {
 		return err
 	}

@@ -20,17 +20,17 @@ import (
 const listPath = "/admin/campaigns"
 
 type handlers struct {
-	db       db.Querier
-	config   config.Config
-	launcher campaign.Launcher
-	press    *newsletter.Press
-	library  *content.Library
-	feeds    *feed.Service
+	db          db.Querier
+	config      config.Config
+	launcher    campaign.Launcher
+	newsletters *newsletter.Composer
+	library     *content.Library
+	feeds       *feed.Service
 }
 
 // Mount adds the pages to the admin.
-func Mount(admin *ui.Admin, q db.Querier, cfg config.Config, press *newsletter.Press, library *content.Library) {
-	h := handlers{db: q, config: cfg, launcher: campaign.Launcher{Config: cfg}, press: press, library: library, feeds: feed.NewService(q, cfg)}
+func Mount(admin *ui.Admin, q db.Querier, cfg config.Config, newsletters *newsletter.Composer, library *content.Library) {
+	h := handlers{db: q, config: cfg, launcher: campaign.Launcher{Config: cfg}, newsletters: newsletters, library: library, feeds: feed.NewService(q, cfg)}
 	const one = listPath + "/{id}"
 	// The form holds the attachments, and a body for each language.
 	wholeForm := page.MaxBody(campaign.MaxAttachmentBytes + 10<<20)

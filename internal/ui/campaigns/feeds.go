@@ -32,12 +32,12 @@ type feedFormView struct {
 	Weekdays  []page.Choice
 }
 
-// Weekday is the one to offer, also while the rhythm is monthly.
+// Weekday is the one to offer, also while the schedule is monthly.
 func (v feedFormView) Weekday() int { return min(v.Day, 7) }
 
 func (h handlers) feedForm(r *page.Request) (err error) {
 	view := feedFormView{}
-	if view.Rhythm = feed.NewRhythm(cmp.Or(r.Member.TimeZone, "UTC")); r.PathValue("id") != "" {
+	if view.Schedule = feed.NewSchedule(cmp.Or(r.Member.TimeZone, "UTC")); r.PathValue("id") != "" {
 		if view.Feed, err = feed.Get(r.Context(), h.db, r.ID("id")); err != nil {
 			return err
 		}
@@ -52,11 +52,11 @@ func (h handlers) feedForm(r *page.Request) (err error) {
 }
 
 func readFeed(r *page.Request) feed.Settings {
-	rhythm := feed.Rhythm{Every: feed.Period(r.Field("every")), Day: int(r.Int("day")), Clock: r.Field("time"), Zone: r.Field("zone")}
-	if rhythm.Every != feed.Monthly {
-		rhythm.Day = int(r.Int("weekday"))
+	schedule := feed.Schedule{Every: feed.Period(r.Field("every")), Day: int(r.Int("day")), Clock: r.Field("time"), Zone: r.Field("zone")}
+	if schedule.Every != feed.Monthly {
+		schedule.Day = int(r.Int("weekday"))
 	}
-	return feed.Settings{URL: r.Field("url"), Rhythm: rhythm, AsDraft: r.Checked("as_draft")}
+	return feed.Settings{URL: r.Field("url"), Schedule: schedule, AsDraft: r.Checked("as_draft")}
 }
 
 func (h handlers) createFeed(r *page.Request) error {

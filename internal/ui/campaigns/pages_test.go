@@ -32,7 +32,7 @@ import (
 func setUp(t *testing.T, settings ...string) (*site.Site, campaigntest.Fixture) {
 	t.Helper()
 	s := site.New(t, settings...)
-	campaigns.Mount(s.Admin, s.DB, s.Config, newsletter.NewPress(s.DB, s.Config, s.Links, testenv.Signer()), content.NewLibrary(s.Links))
+	campaigns.Mount(s.Admin, s.DB, s.Config, newsletter.NewComposer(s.DB, s.Config, s.Links, testenv.Signer()), content.NewLibrary(s.Links))
 	audience.Mount(s.Admin, s.DB)
 	design.Mount(s.Admin, s.DB, content.NewLibrary(s.Links), s.Links, s.Config.From)
 	mailed.Mount(s.Public, s.DB, tracking.NewLinks(s.Links, testenv.Signer()), tracking.NewRecorder(s.DB))

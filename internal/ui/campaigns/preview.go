@@ -36,7 +36,7 @@ func (h handlers) mail(r *page.Request, c campaign.Campaign, variant int) (edito
 }
 
 func (h handlers) preview(r *page.Request, c campaign.Campaign, variant int, contactID int64) (render.Preview, error) {
-	return h.press.Preview(r.Context(), c, c.Variants[variant].Language, contactID)
+	return h.newsletters.Preview(r.Context(), c, c.Variants[variant].Language, contactID)
 }
 
 // reader returns the contact that the field "reader" names. Without that field

@@ -21,7 +21,7 @@ func (h handlers) sendTest(r *page.Request, c campaign.Campaign) (string, error)
 	if err != nil {
 		return "", err
 	}
-	mailIDs, err := h.press.SendTest(r.Context(), c, c.Variants[editor.Shown(r, c.Document)].Language, reader.ID, to)
+	mailIDs, err := h.newsletters.SendTest(r.Context(), c, c.Variants[editor.Shown(r, c.Document)].Language, reader.ID, to)
 	if err != nil {
 		return "", err
 	}

@@ -36,7 +36,7 @@ func setUp(t testing.TB) fixture {
 	t.Helper()
 	s := site.New(t)
 	library := content.NewLibrary(s.Links)
-	campaigns.Mount(s.Admin, s.DB, s.Config, newsletter.NewPress(s.DB, s.Config, s.Links, testenv.Signer()), library)
+	campaigns.Mount(s.Admin, s.DB, s.Config, newsletter.NewComposer(s.DB, s.Config, s.Links, testenv.Signer()), library)
 	templates.Mount(s.Admin, s.DB, transactional.NewFiller(s.DB, library), library, s.Links, s.Config.From)
 	design.Mount(s.Admin, s.DB, library, s.Links, s.Config.From)
 	mailed.Mount(s.Public, s.DB, tracking.NewLinks(s.Links, testenv.Signer()), tracking.NewRecorder(s.DB))

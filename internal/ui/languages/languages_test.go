@@ -23,7 +23,7 @@ func newSite(t *testing.T) (s *site.Site, admin *site.Client) {
 	t.Parallel()
 	s = site.New(t)
 	languages.Mount(s.Admin, s.DB)
-	subscribe.Mount(s.Public, s.DB, confirmation.NewDesk(s.DB, s.Config.Rate))
+	subscribe.Mount(s.Public, s.DB, confirmation.NewSender(s.DB, s.Config.Rate))
 	_, err := contact.CreateList(t.Context(), s.DB, contact.ListSettings{Name: "News", Public: true})
 	testenv.Must(t, err)
 	return s, s.As(staff.Admin)

@@ -28,8 +28,8 @@ const maxSlug = 70
 
 // Publisher renders and stores posts.
 type Publisher struct {
-	DB    db.Querier
-	Press *newsletter.Press
+	DB          db.Querier
+	Newsletters *newsletter.Composer
 }
 
 // Step renders one sent campaign whose post is missing or out of date.
@@ -143,7 +143,7 @@ type text struct {
 
 func (p Publisher) render(ctx context.Context, c campaign.Campaign) ([]text, error) {
 	c = c.AsPost()
-	mails, err := p.Press.ForArchive(ctx, c)
+	mails, err := p.Newsletters.ForArchive(ctx, c)
 	if err != nil {
 		return nil, err
 	}

@@ -30,15 +30,15 @@ var (
 	whileCostly = backoff{part: 1, least: time.Second, most: 15 * time.Second}
 )
 
-// ruling is what follows from an attempt, for its mail and for other mail.
-type ruling struct {
+// decision is what follows from an attempt, for its mail and for other mail.
+type decision struct {
 	delivery.Result
 	relayFault  bool
 	pauseStream bool
 }
 
 // accepted closes every breaker that the mail has passed.
-func (h *health) accepted(a attempt) ruling {
+func (h *health) accepted(a attempt) decision {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	// A mail that was started before the fault says nothing about its end.
@@ -60,11 +60,11 @@ func (h *health) accepted(a attempt) ruling {
 	}
 	delete(h.scopes, sender)
 	delete(h.scopes, stream)
-	return ruling{Result: delivery.Result{Outcome: delivery.OutcomeSent}}
+	return decision{Result: delivery.Result{Outcome: delivery.OutcomeSent}}
 }
 
 // refused notes any other answer, and says what becomes of the mail.
-func (h *health) refused(a attempt, ask func(smtp.Envelope) smtp.Result, now time.Time) (r ruling) {
+func (h *health) refused(a attempt, ask func(smtp.Envelope) smtp.Result, now time.Time) (d decision) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	whose := h.blame(a, func(control smtp.Envelope) smtp.Result {
@@ -75,33 +75,33 @@ func (h *health) refused(a attempt, ask func(smtp.Envelope) smtp.Result, now tim
 	domain, sender, _ := scopesOf(a.job)
 	permanent, inStream := a.reply.Permanent(), a.mail.StreamID != delivery.NoStream
 	if whose == theRelay {
-		r.relayFault, r.Result = true, h.tripRelay(a, now)
+		d.relayFault, d.Result = true, h.tripRelay(a, now)
 	}
 	switch {
 	case a.reply.Status == smtp.Unanswered && a.mail.Unanswered+1 >= maxCopies:
-		r.Result = failed(delivery.MayHaveArrived)
+		d.Result = failed(delivery.MayHaveArrived)
 	case a.reply.Status == smtp.Unanswered:
-		r.Result = h.deferred(a, delivery.OutcomeUnanswered)
+		d.Result = h.deferred(a, delivery.OutcomeUnanswered)
 	case permanent && inStream && (whose == theSender || (whose == theRelay || whose == undecided) && h.refusesStream(a, now)):
-		r.pauseStream, r.Result = true, parked(0)
+		d.pauseStream, d.Result = true, parked(0)
 	case whose == theRelay:
 	case permanent && whose == undecided && !a.isRepeat():
-		r.Result = delivery.Result{Outcome: delivery.OutcomeDeferred, Wait: min(h.delays[0], secondOpinion) / speedup(a.class)}
+		d.Result = delivery.Result{Outcome: delivery.OutcomeDeferred, Wait: min(h.delays[0], secondOpinion) / speedup(a.class)}
 	case permanent && whose == undecided:
-		r.Result = h.deferred(a, delivery.OutcomeDeferred)
+		d.Result = h.deferred(a, delivery.OutcomeDeferred)
 	case permanent && a.reply.About == smtp.NoMailbox && whose != theSender:
-		r.Result = failed(delivery.NoMailbox)
+		d.Result = failed(delivery.NoMailbox)
 	case permanent:
-		r.Result = failed(delivery.Refused)
+		d.Result = failed(delivery.Refused)
 	default:
 		if whose == theSender {
 			h.strike(sender, a, now)
 		} else if whose != theMail {
 			h.strike(domain, a, now)
 		}
-		r.Result = h.deferred(a, delivery.OutcomeDeferred)
+		d.Result = h.deferred(a, delivery.OutcomeDeferred)
 	}
-	return r
+	return d
 }
 
 // tripRelay opens the relay's breaker. Its mail spends no attempt.

@@ -21,9 +21,9 @@ import (
 // keepIdle is how long an edition that nobody reads may stay in memory.
 const keepIdle = time.Minute
 
-// Press keeps the campaigns that are in use compiled. It is the
+// Composer keeps the campaigns that are in use compiled. It is the
 // delivery.Composer of newsletters, and safe for concurrent use.
-type Press struct {
+type Composer struct {
 	db       db.Querier
 	sender   config.Sender
 	links    link.Builder
@@ -48,9 +48,9 @@ type keptEdition struct {
 	usedAt time.Time
 }
 
-// NewPress returns a Press that reads from q.
-func NewPress(q db.Querier, cfg config.Config, links link.Builder, signer *token.Signer) *Press {
-	return &Press{
+// NewComposer returns a Composer that reads from q.
+func NewComposer(q db.Querier, cfg config.Config, links link.Builder, signer *token.Signer) *Composer {
+	return &Composer{
 		db: q, sender: cfg.From, links: links, tracking: tracking.NewLinks(links, signer),
 		library: content.NewLibrary(links), editions: map[editionKey]*keptEdition{},
 	}
@@ -60,43 +60,43 @@ func NewPress(q db.Querier, cfg config.Config, links link.Builder, signer *token
 const finalVersion = -1
 
 // edition returns one version of a stored campaign, at this revision or a later one.
-func (p *Press) edition(ctx context.Context, id int64, revision, version int, m medium) (*edition, error) {
-	look, err := p.library.Current(ctx, p.db)
+func (n *Composer) edition(ctx context.Context, id int64, revision, version int, m medium) (*edition, error) {
+	look, err := n.library.Current(ctx, n.db)
 	if err != nil {
 		return nil, err
 	}
 	key, now := editionKey{id, revision, version, look.Version, m}, time.Now()
-	if e := p.kept(key, now); e != nil {
+	if e := n.kept(key, now); e != nil {
 		return e, nil
 	}
-	c, err := campaign.Get(ctx, p.db, id)
+	c, err := campaign.Get(ctx, n.db, id)
 	if err != nil {
 		return nil, err
 	}
 	var attachments []render.Attachment
 	if m == byMail {
-		if attachments, err = p.attachments(ctx, id); err != nil {
+		if attachments, err = n.attachments(ctx, id); err != nil {
 			return nil, err
 		}
 	}
 	if version == finalVersion {
-		version = c.Trial.Winner
+		version = c.ABState.Winner
 	}
-	e := p.newEdition(c.Version(version), look, m, render.EncodeFiles(attachments))
+	e := n.newEdition(c.Version(version), look, m, render.EncodeFiles(attachments))
 
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	maps.DeleteFunc(p.editions, func(old editionKey, kept *keptEdition) bool {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	maps.DeleteFunc(n.editions, func(old editionKey, kept *keptEdition) bool {
 		return now.Sub(kept.usedAt) > keepIdle || (old.campaignID == id && old.medium == m && old.version == key.version)
 	})
-	p.editions[key] = &keptEdition{e, now}
+	n.editions[key] = &keptEdition{e, now}
 	return e, nil
 }
 
-func (p *Press) kept(key editionKey, now time.Time) *edition {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	kept := p.editions[key]
+func (n *Composer) kept(key editionKey, now time.Time) *edition {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	kept := n.editions[key]
 	if kept == nil {
 		return nil
 	}
@@ -104,8 +104,8 @@ func (p *Press) kept(key editionKey, now time.Time) *edition {
 	return kept.edition
 }
 
-func (p *Press) attachments(ctx context.Context, campaignID int64) ([]render.Attachment, error) {
-	files, err := campaign.Attachments(ctx, p.db, campaignID)
+func (n *Composer) attachments(ctx context.Context, campaignID int64) ([]render.Attachment, error) {
+	files, err := campaign.Attachments(ctx, n.db, campaignID)
 	attachments := make([]render.Attachment, len(files))
 	for i, file := range files {
 		attachments[i] = render.Attachment{Name: file.Name, ContentType: file.MediaType, Data: file.Data}

@@ -27,7 +27,7 @@ func TestWinnerGoesToTheRestAfterTheWait(t *testing.T) {
 
 	tested := f.Deliver(id, 19)
 	stepAt(t, now, f.Worker.Decide)
-	if due := f.Get(id).Trial.DueAt; !due.IsZero() {
+	if due := f.Get(id).ABState.DueAt; !due.IsZero() {
 		t.Fatalf("the winner is due at %s, while a test mail waits", due)
 	}
 	tested = append(tested, f.Deliver(id, 100)...)
@@ -44,8 +44,8 @@ func TestWinnerGoesToTheRestAfterTheWait(t *testing.T) {
 		f.Drain(f.Worker.FanOut)
 		f.Drain(f.Worker.Finish)
 	}
-	if c := wantStatus(t, f, id, campaign.Sending); c.Trial.Decided() || c.Trial.Held != 80 || f.Counts(id).Total() != 20 {
-		t.Fatalf("before the wait is over: %+v", c.Trial)
+	if c := wantStatus(t, f, id, campaign.Sending); c.ABState.Decided() || c.ABState.Held != 80 || f.Counts(id).Total() != 20 {
+		t.Fatalf("before the wait is over: %+v", c.ABState)
 	}
 
 	stepAt(t, now.Add(4*time.Hour), f.Worker.Decide)
@@ -56,7 +56,7 @@ func TestWinnerGoesToTheRestAfterTheWait(t *testing.T) {
 
 	c := wantStatus(t, f, id, campaign.Finished)
 	if len(rest) != 80 || len(campaigntest.OfVersion(rest, 1)) != 80 || c.Final().Variants[0].Subject != "Second" {
-		t.Errorf("%d got the winner, which is %+v", len(rest), c.Trial)
+		t.Errorf("%d got the winner, which is %+v", len(rest), c.ABState)
 	}
 	report, err := campaign.LoadReport(t.Context(), f.DB, c)
 	testenv.Must(t, err)
@@ -139,7 +139,7 @@ func TestFirstDecisionStandsAndAPauseHoldsIt(t *testing.T) {
 	stepAt(t, now.Add(5*time.Hour), f.Worker.Decide)
 	_, err := campaign.GiveUp(ctx, f.DB, by, id)
 	testenv.Must(t, err)
-	if c := wantStatus(t, f, id, campaign.Paused); c.Trial.Decided() {
+	if c := wantStatus(t, f, id, campaign.Paused); c.ABState.Decided() {
 		t.Fatal("a paused test picked its winner")
 	}
 

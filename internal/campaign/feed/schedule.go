@@ -21,8 +21,8 @@ const (
 // Periods lists every Period.
 func Periods() []Period { return []Period{EachPost, Daily, Weekly, Monthly} }
 
-// Rhythm says when mail is made.
-type Rhythm struct {
+// Schedule says when mail is made.
+type Schedule struct {
 	Every Period
 	// Day is that of the week, from 1 for Monday, or that of the month. A month
 	// that lacks the day uses its last.
@@ -33,22 +33,22 @@ type Rhythm struct {
 
 const clockLayout = "15:04"
 
-// NewRhythm returns the default.
-func NewRhythm(zone string) Rhythm {
-	return Rhythm{Every: EachPost, Day: 1, Clock: "08:00", Zone: zone}
+// NewSchedule returns the default.
+func NewSchedule(zone string) Schedule {
+	return Schedule{Every: EachPost, Day: 1, Clock: "08:00", Zone: zone}
 }
 
-func (r Rhythm) check() error {
-	if !slices.Contains(Periods(), r.Every) {
+func (s Schedule) check() error {
+	if !slices.Contains(Periods(), s.Every) {
 		return problem.Invalid("every", "feed.unknown_period")
 	}
-	if r.Day < 1 || r.Day > 31 || r.Every == Weekly && r.Day > 7 {
+	if s.Day < 1 || s.Day > 31 || s.Every == Weekly && s.Day > 7 {
 		return problem.Invalid("day", "feed.bad_day")
 	}
-	if _, err := time.Parse(clockLayout, r.Clock); err != nil {
+	if _, err := time.Parse(clockLayout, s.Clock); err != nil {
 		return problem.Invalid("time", "feed.bad_time")
 	}
-	if _, err := time.LoadLocation(r.Zone); err != nil || r.Zone == "" || r.Zone == "Local" {
+	if _, err := time.LoadLocation(s.Zone); err != nil || s.Zone == "" || s.Zone == "Local" {
 		return problem.Invalid("zone", "campaign.unknown_zone")
 	}
 	return nil
@@ -56,28 +56,28 @@ func (r Rhythm) check() error {
 
 // Next returns the first digest's time after now, and zero for EachPost. A day
 // has one such time, also when summer time skips or repeats its hour.
-func (r Rhythm) Next(now time.Time) time.Time {
-	if r.Every == EachPost || r.check() != nil {
+func (s Schedule) Next(now time.Time) time.Time {
+	if s.Every == EachPost || s.check() != nil {
 		return time.Time{}
 	}
-	zone, _ := time.LoadLocation(r.Zone)
-	clock, _ := time.Parse(clockLayout, r.Clock)
+	zone, _ := time.LoadLocation(s.Zone)
+	clock, _ := time.Parse(clockLayout, s.Clock)
 	year, month, today := now.In(zone).Date()
 	for day := today; ; day++ {
 		at := time.Date(year, month, day, clock.Hour(), clock.Minute(), 0, 0, zone)
-		if at.After(now) && r.fallsOn(time.Date(year, month, day, 0, 0, 0, 0, time.UTC)) {
+		if at.After(now) && s.fallsOn(time.Date(year, month, day, 0, 0, 0, 0, time.UTC)) {
 			return at
 		}
 	}
 }
 
-func (r Rhythm) fallsOn(date time.Time) bool {
-	switch r.Every {
+func (s Schedule) fallsOn(date time.Time) bool {
+	switch s.Every {
 	case Weekly:
-		return int(date.Weekday()) == r.Day%7
+		return int(date.Weekday()) == s.Day%7
 	case Monthly:
 		daysInMonth := date.AddDate(0, 1, -date.Day()).Day()
-		return date.Day() == min(r.Day, daysInMonth)
+		return date.Day() == min(s.Day, daysInMonth)
 	}
 	return true
 }

@@ -10,8 +10,8 @@ import (
 
 const languageCookie = "postlane_language"
 
-// speech is what decides the language of a page, besides the browser.
-type speech struct {
+// languageChoice is what decides the language of a page, besides the browser.
+type languageChoice struct {
 	preferred locale.Lang // The reader's stored language, or that of their form.
 	isFixed   bool        // The page exists in the preferred language alone.
 	forTeam   bool
@@ -25,13 +25,13 @@ func ForTeam(rt *route) { rt.forTeam = true }
 
 // Prefer answers in a reader's stored language, unless this browser has picked one.
 func (r *Request) Prefer(lang locale.Lang) {
-	r.speech.preferred = lang
+	r.language.preferred = lang
 	r.chooseLanguage()
 }
 
 // Speak answers in this language, whatever the visitor prefers.
 func (r *Request) Speak(lang locale.Lang) {
-	r.speech.isFixed = true
+	r.language.isFixed = true
 	r.Prefer(lang)
 }
 
@@ -51,17 +51,17 @@ func (r *Request) readPickedLanguage() {
 }
 
 func (r *Request) preferences() []string {
-	if r.speech.isFixed {
-		return []string{string(r.speech.preferred)}
+	if r.language.isFixed {
+		return []string{string(r.language.preferred)}
 	}
-	return []string{string(r.picked), string(r.speech.preferred), r.Header.Get("Accept-Language")}
+	return []string{string(r.picked), string(r.language.preferred), r.Header.Get("Accept-Language")}
 }
 
 func (r *Request) offeredLanguages() []locale.Lang {
-	if r.speech.forTeam {
+	if r.language.forTeam {
 		return locale.Langs()
 	}
-	return r.speech.texts.Langs()
+	return r.language.texts.Langs()
 }
 
 func (r *Request) chooseLanguage() { r.Lang = locale.Best(r.offeredLanguages(), r.preferences()...) }
@@ -88,7 +88,7 @@ func (r *Request) ReaderTexts() locale.Corrections {
 
 // T returns a text of the catalog in the request's language.
 func (r *Request) T(id string, args ...string) string {
-	if r.speech.forTeam {
+	if r.language.forTeam {
 		return r.checked(id, locale.T(r.Lang, id, args...))
 	}
 	texts := r.ReaderTexts()

@@ -28,34 +28,34 @@ const (
 	perClient  = 100
 )
 
-// Desk takes the requests for a mail.
-type Desk struct {
+// Sender takes the requests for a mail.
+type Sender struct {
 	db    db.Querier
 	quota config.Rate
 	// turns keeps a flood from taking every connection of the pool.
 	turns chan struct{}
 }
 
-// NewDesk returns a Desk that stays within a share of the relay's quota.
-func NewDesk(q db.Querier, quota config.Rate) *Desk {
-	return &Desk{db: q, quota: quota, turns: make(chan struct{}, 2)}
+// NewSender returns a Sender that stays within a share of the relay's quota.
+func NewSender(q db.Querier, quota config.Rate) *Sender {
+	return &Sender{db: q, quota: quota, turns: make(chan struct{}, 2)}
 }
 
 // Ask queues a request's mail, if wanted says so and the address has not had
 // one lately. The caller cannot tell whether it did: the only refusal is for a
 // flood, and comes before anything is known about the address.
-func (d *Desk) Ask(ctx context.Context, request Request, now time.Time, wanted func(pgx.Tx) (bool, error)) error {
+func (s *Sender) Ask(ctx context.Context, request Request, now time.Time, wanted func(pgx.Tx) (bool, error)) error {
 	request.BrandID = cmp.Or(request.BrandID, content.FirstBrand)
 	ctx, cancel := context.WithTimeout(ctx, 15*time.Second)
 	defer cancel()
 	select {
-	case d.turns <- struct{}{}:
-		defer func() { <-d.turns }()
+	case s.turns <- struct{}{}:
+		defer func() { <-s.turns }()
 	case <-ctx.Done():
 		return errFlood
 	}
-	return pgx.BeginFunc(ctx, d.db, func(tx pgx.Tx) error {
-		if err := d.admit(ctx, tx, request.Client, now); err != nil {
+	return pgx.BeginFunc(ctx, s.db, func(tx pgx.Tx) error {
+		if err := s.admit(ctx, tx, request.Client, now); err != nil {
 			return err
 		}
 		if isWanted, err := wanted(tx); err != nil || !isWanted {
@@ -76,7 +76,7 @@ func (d *Desk) Ask(ctx context.Context, request Request, now time.Time, wanted f
 var errFlood = problem.TooMany("reader.flood")
 
 // admit takes one request at a time across all processes.
-func (d *Desk) admit(ctx context.Context, tx pgx.Tx, client Client, now time.Time) error {
+func (s *Sender) admit(ctx context.Context, tx pgx.Tx, client Client, now time.Time) error {
 	if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock(hashtext('confirmations'))`); err != nil {
 		return fmt.Errorf("wait to count confirmations: %w", err)
 	}
@@ -89,7 +89,7 @@ func (d *Desk) admit(ctx context.Context, tx pgx.Tx, client Client, now time.Tim
 	if ofClient >= perClient {
 		return errFlood
 	}
-	for _, window := range d.quota {
+	for _, window := range s.quota {
 		allowed := share(window, ofClient >= busyClient)
 		var unanswered int
 		err := tx.QueryRow(ctx, `SELECT count(*) FROM confirmations WHERE NOT used AND created_at > $1`, now.Add(-allowed.Per)).Scan(&unanswered)

@@ -20,22 +20,22 @@ import (
 
 type fixture struct {
 	*testing.T
-	site *site.Site
-	desk *confirmation.Desk
-	now  time.Time
+	site          *site.Site
+	confirmations *confirmation.Sender
+	now           time.Time
 }
 
 func newFixture(t *testing.T, rate string) *fixture {
 	t.Parallel()
 	s := site.New(t, "POSTLANE_RATE="+rate)
-	return &fixture{T: t, site: s, desk: confirmation.NewDesk(s.DB, s.Config.Rate), now: time.Now()}
+	return &fixture{T: t, site: s, confirmations: confirmation.NewSender(s.DB, s.Config.Rate), now: time.Now()}
 }
 
 // ask reports whether the request was admitted.
 func (f *fixture) ask(name, client string) bool {
 	address, _ := email.Parse(name + "@example.org")
 	request := confirmation.Request{Purpose: confirmation.Subscribe, Address: address, Client: confirmation.Client{Network: client}}
-	err := f.desk.Ask(f.Context(), request, f.now, func(pgx.Tx) (bool, error) { return true, nil })
+	err := f.confirmations.Ask(f.Context(), request, f.now, func(pgx.Tx) (bool, error) { return true, nil })
 	if err != nil && !problem.Is(err, problem.KindTooMany) {
 		f.Error(err)
 	}

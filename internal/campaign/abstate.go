@@ -11,8 +11,8 @@ import (
 	"postlane/internal/sending/delivery"
 )
 
-// Trial is how far a campaign's A/B test has come.
-type Trial struct {
+// ABState is how far a campaign's A/B test has come.
+type ABState struct {
 	Tested int64 // Readers who were drawn for the test.
 	Held   int64 // Readers who wait for the winner, and have no mail in the ledger yet.
 	// DueAt is when the winner is picked. It is set once the test mails have left.
@@ -23,19 +23,19 @@ type Trial struct {
 }
 
 // Decided reports whether there is a winner.
-func (t Trial) Decided() bool { return !t.DecidedAt.IsZero() }
+func (s ABState) Decided() bool { return !s.DecidedAt.IsZero() }
 
 // WinnerLetter names the winner, and is empty without one.
-func (t Trial) WinnerLetter() string {
-	if !t.Decided() {
+func (s ABState) WinnerLetter() string {
+	if !s.Decided() {
 		return ""
 	}
-	return Letter(t.Winner)
+	return Letter(s.Winner)
 }
 
 // AwaitsWinner reports whether a winner can be picked now.
 func (c Campaign) AwaitsWinner() bool {
-	return (c.Status == Sending || c.Status == Paused) && c.FannedOut && c.Trial.Held > 0 && !c.Trial.Decided()
+	return (c.Status == Sending || c.Status == Paused) && c.FannedOut && c.ABState.Held > 0 && !c.ABState.Decided()
 }
 
 // awaitsWinner is AwaitsWinner in SQL.
@@ -53,14 +53,14 @@ func PickWinner(ctx context.Context, q db.Querier, by staff.Actor, id int64, let
 		}
 		version, err := c.VersionNamed(letter)
 		switch {
-		case !c.AwaitsWinner() && !c.Trial.Decided():
+		case !c.AwaitsWinner() && !c.ABState.Decided():
 			return false, problem.Conflict("abtest.nobody_waits")
 		case err != nil:
 			return false, err
 		case c.AwaitsWinner():
 			return change(ctx, tx, setWinner+`, decided_by_hand = true WHERE id = $1`, id, version)
-		case c.Trial.Winner != version:
-			return false, problem.Conflict("abtest.already_decided", "Version", c.Trial.WinnerLetter())
+		case c.ABState.Winner != version:
+			return false, problem.Conflict("abtest.already_decided", "Version", c.ABState.WinnerLetter())
 		}
 		return false, nil
 	})
@@ -74,7 +74,7 @@ func (w Worker) Decide(ctx context.Context, now time.Time) (more bool, err error
 	for _, c := range tests {
 		switch {
 		case err != nil:
-		case c.Trial.DueAt.IsZero():
+		case c.ABState.DueAt.IsZero():
 			err = w.startWait(ctx, c, now)
 		default:
 			err = w.pickLeader(ctx, c.ID)
