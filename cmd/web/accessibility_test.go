@@ -40,6 +40,7 @@ var examples = map[string]string{
 	"/admin/campaigns/{id}/versions/{version}/edit":   "$tested,B",
 	"/admin/campaigns/{id}/versions/{version}/review": "$tested,B",
 	"/admin/contacts/fields/{name}":                   "orders",
+	"/admin/designs/new":                              "? ?design=sale",
 	"/admin/imports/{id}":                             "1 2",
 	"/admin/settings/brand/{id}":                      "2",
 	"/admin/settings/languages/new":                   "?language=sv",

@@ -16,8 +16,9 @@ import (
 // Shell is what the admin's layout shows around a page.
 type Shell struct {
 	Menu       []MenuSection
-	InSettings bool   // Menu is that of the settings.
-	Banner     string // Why sending has stopped.
+	Tabs       []MenuLink // The pages that share this one's link in the menu.
+	InSettings bool       // Menu is that of the settings.
+	Banner     string     // Why sending has stopped.
 	MailpitURL string
 }
 

@@ -86,12 +86,8 @@ func askToSignIn(r *page.Request) error {
 }
 
 func (a *Admin) shell(r *page.Request) page.Shell {
-	shell := page.Shell{InSettings: isUnder(r.URL.Path, settingsPath), MailpitURL: a.mailpitURL}
-	if shell.InSettings {
-		shell.Menu = a.offer(r, settingsMenu())
-	} else {
-		shell.Menu = a.offer(r, mainMenu())
-	}
+	shell := a.navigation(r)
+	shell.MailpitURL = a.mailpitURL
 	if a.Banner != nil && r.URL.Path != statusPath { // The status page lists the same troubles itself.
 		var err error
 		if shell.Banner, err = a.Banner(r.Context(), r.Lang); err != nil {

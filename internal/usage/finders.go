@@ -149,7 +149,7 @@ func savedDesignsUsing(ctx context.Context, q db.Querier, t Thing) ([]User, erro
 	if t.Kind != Image {
 		return nil, nil
 	}
-	rows, _ := q.Query(ctx, `SELECT $2::text, id, name, '/admin/campaigns/new' FROM saved_designs WHERE strpos(body, $1) > 0 ORDER BY id`, t.file, SavedDesign)
+	rows, _ := q.Query(ctx, `SELECT $2::text, id, name, '/admin/designs/' || id FROM saved_designs WHERE strpos(body, $1) > 0 ORDER BY id`, t.file, SavedDesign)
 	users, err := pgx.CollectRows(rows, pgx.RowToStructByPos[User])
 	if err != nil {
 		return nil, fmt.Errorf("look for an image in saved designs: %w", err)

@@ -103,6 +103,7 @@ func fieldChanges() []script {
 
 func writingForms() []script {
 	const template = "revision=${message_templates.revision}&name=welcome-$n&format=markdown&language=en&subject=Welcome&body=Hello"
+	const design, newDesign = "revision=1&name=Letter+$n&format=markdown&body=Hello", "/designs/${saved_designs.id}"
 	const newTemplate = "/templates/${message_templates.id}"
 	return []script{
 		{
@@ -110,7 +111,11 @@ func writingForms() []script {
 			adminForm(newCampaign+"/ahead", "revision=${campaigns.revision}&send_ahead=1"), adminForm(newCampaign+"/delete", ""),
 		},
 		{adminForm("/campaigns/28/archive", "shown=1")},
-		{adminForm("/designs", "kind=design&name=Design+$n&format=markdown&body=Hello"), adminForm("/designs/${saved_designs.id}/delete", "")},
+		{adminForm("/designs", "kind=design&name=Design+$n&format=markdown&body=Hello"), adminForm(newDesign+"/delete", "")},
+		{
+			adminForm("/designs/new", design), {route: "GET /admin" + newDesign}, adminForm(newDesign, design+"+again"), adminForm(newDesign+"/preview", design),
+			adminForm("/designs/test", design+"&test_to=tester$n@example.org"), adminForm(newDesign+"/delete", ""),
+		},
 		{
 			adminForm("/templates/new", template), adminForm(newTemplate, template+"+again"), adminForm(newTemplate+"/preview", template),
 			adminForm(newTemplate+"/versions/1/restore", ""),

@@ -71,7 +71,7 @@ func groups() []group {
 			campaigns/30/review campaigns/31/review lists lists/new lists/1 lists/10 lists/1?status=bounced lists/1?sort=name lists/5?sort=email
 			lists/10?sort=name lists/1/edit contacts contacts?after=$reader contacts?sort=name contacts?sort=-email contacts?status=unsubscribed
 			contacts/new contacts/$reader contacts/changes segments segments/time-zone segments/new segments/2 suppressions suppressions/new
-			imports imports/new imports/${imports.id} templates templates/new templates/new?design=order campaigns/new designs/sale/preview designs/sections.json templates/1 templates/1/preview
+			imports imports/new imports/${imports.id} templates templates/new templates/new?design=order campaigns/new designs designs/new designs/new?design=sale designs/sale/preview designs/sections.json templates/1 templates/1/preview
 			templates/1/versions templates/1/versions/1 templates/1/versions/1/preview failures status account account/two-step`)...)},
 		{"settings pages", quick, gets("/admin/settings/", `
 			brand layouts layouts/new layouts/4 layouts/4/sample images images.json system-mails system-mails/reset system-mails/reset/preview

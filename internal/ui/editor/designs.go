@@ -13,14 +13,30 @@ import (
 	"postlane/internal/writing/content"
 )
 
-const designsPath = "/admin/designs"
+const (
+	designsPath = "/admin/designs"
+	designNoun  = "editor.audit_design"
+)
 
-// Mount adds the gallery's thumbnails, and the routes of saved designs and sections.
+// Mount adds the pages of designs, their thumbnails, and what the editor's scripts call.
 func (g Gallery) Mount(admin *ui.Admin) {
+	large := page.MaxBody(MaxFormBytes)
+	admin.Get(staff.Editor, designsPath, g.index)
+	admin.Get(staff.Editor, designsPath+"/new", g.newDesign, page.Heavy)
+	admin.Post(staff.Editor, designsPath+"/new", page.Form(g.saveDesign, g.editDesign), large)
+	admin.Get(staff.Editor, designsPath+"/{id}", g.editDesign, page.Heavy)
+	admin.Post(staff.Editor, designsPath+"/{id}", page.Form(g.saveDesign, g.editDesign), large)
+	admin.Post(staff.Editor, designsPath+"/{key}/preview", g.previewDesign, large)
+	admin.Post(staff.Editor, designsPath+"/test", g.testDesign, large, page.PerMinute(30))
 	admin.Get(staff.Editor, designsPath+"/{key}/preview", g.thumbnail, page.Heavy)
 	admin.Get(staff.Editor, designsPath+"/sections.json", g.sections)
-	admin.Post(staff.Editor, designsPath, g.save, page.MaxBody(MaxFormBytes))
+	admin.Post(staff.Editor, designsPath, g.keep, large)
 	admin.Post(staff.Editor, designsPath+"/{id}/delete", g.delete)
+}
+
+// index is the gallery as a page of its own, from which a campaign starts.
+func (g Gallery) index(r *page.Request) error {
+	return g.Show(r, Target{Title: r.T("editor.designs"), Method: "post", Path: "/admin/campaigns"})
 }
 
 // thumbnail shows a design in the brand's colours, as a sample reader gets it.
@@ -55,14 +71,13 @@ func (g Gallery) sections(r *page.Request) error {
 	return r.JSON(sections)
 }
 
-func (g Gallery) save(r *page.Request) error {
-	d := Read(r)
-	if err := g.Library.StoreImages(r.Context(), g.DB, d); err != nil {
+// keep saves a copy of what is in any editor, as a design or a section.
+func (g Gallery) keep(r *page.Request) error {
+	saved := content.SavedDesign{Kind: content.SavedKind(r.Field("kind"))}
+	if err := g.readDesign(r, &saved); err != nil {
 		return err
 	}
-	saved, err := content.SaveDesign(r.Context(), g.DB, content.SavedDesign{
-		Kind: content.SavedKind(r.Field("kind")), Name: r.Field("name"), Format: d.Variants[0].Format, Body: d.Variants[0].Body,
-	})
+	saved, err := content.SaveDesign(r.Context(), g.DB, saved)
 	if err != nil {
 		return err
 	}
@@ -71,7 +86,7 @@ func (g Gallery) save(r *page.Request) error {
 
 func (g Gallery) delete(r *page.Request) error {
 	var deleted content.SavedDesign
-	err := ui.Audited(r, g.DB, staff.Deleted, "editor.audit_design", func(tx pgx.Tx) (_ string, err error) {
+	err := ui.Audited(r, g.DB, staff.Deleted, designNoun, func(tx pgx.Tx) (_ string, err error) {
 		deleted, err = content.DeleteSavedDesign(r.Context(), tx, r.ID("id"))
 		return deleted.Name, err
 	})
@@ -81,5 +96,5 @@ func (g Gallery) delete(r *page.Request) error {
 	case r.IsScripted():
 		return r.JSON(deleted)
 	}
-	return r.Done(cmp.Or(r.Previous(), "/admin"), "design.deleted", "Name", deleted.Name)
+	return r.Done(cmp.Or(r.Previous(), designsPath), "design.deleted", "Name", deleted.Name)
 }

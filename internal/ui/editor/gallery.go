@@ -61,8 +61,8 @@ func (g Gallery) builtIn(r *page.Request) ([]blocks.Design, error) {
 
 // Target is where the gallery sends the chosen key, as the field "design".
 type Target struct {
-	Title        string // Of the gallery's page.
-	Back         page.Choice
+	Title        string      // Of the gallery's page.
+	Back         page.Choice // Zero on the page of designs itself.
 	Method, Path string
 	Fields       url.Values // Sent along.
 	HasData      bool       // The mail gets an application's data.

@@ -99,3 +99,47 @@ func TestEveryTextThatAScriptNamesExists(t *testing.T) {
 		t.Error("no script names a text")
 	}
 }
+
+func TestTemplatesHoldEveryKindThatTheMemberMayOpen(t *testing.T) {
+	f := setUp(t)
+	const inTemplates = `/admin/designs" aria-current="page"><svg`
+	for _, path := range []string{"/admin/designs", "/admin/settings/layouts", "/admin/templates", "/admin/settings/system-mails"} {
+		f.As(staff.Admin).Get(path).Want(200, inTemplates, ">Designs</a>", ">Layouts</a>", ">Transactional templates</a>", ">System mails</a>")
+	}
+	f.As(staff.Editor).Get("/admin/designs").Want(200, "Layouts").Without("System mails")
+	f.As(staff.Viewer).Get("/admin/campaigns").Want(200, `/admin/templates"`).Without("/admin/designs")
+}
+
+func TestDesignIsNotSavedOverSomeoneElses(t *testing.T) {
+	editor := setUp(t).As(staff.Editor)
+	form := func(body string) []string {
+		return []string{"name", "Letter", "format", "markdown", "revision", "1", "body", body}
+	}
+	editor.Post("/admin/designs/new", form("First")...).Want(200, "is saved")
+	editor.Post("/admin/designs/new", form("Twin")...).Want(422, "is taken", "Twin")
+	editor.Post("/admin/designs/1", form("Theirs")...).Want(200, "is saved")
+	editor.Post("/admin/designs/1", form("Mine")...).Want(409, "Mine")
+	editor.Post("/admin/campaigns", "design", "1").Want(200, "Theirs")
+}
+
+func TestNewcomerPastesADesignAndStartsACampaignFromIt(t *testing.T) {
+	f := setUp(t)
+	b := f.browser()
+	b.Open(f.URL + "/admin/designs/new?design=html")
+	b.Fill("[name=name]", "Monthly letter")
+	b.Fill("[name=body]", "<h1>Hello *|FNAME|*</h1>")
+	b.WaitText("#findings", "first_name")
+	b.Press("Save")
+	b.Screenshot("design")
+	b.Open(f.URL + "/admin/designs/new?design=sale")
+	b.Screenshot("design-blocks")
+	b.Open(f.URL + "/admin/settings/layouts")
+	b.Screenshot("layouts")
+	b.Open(f.URL + "/admin/designs")
+	b.Screenshot("designs")
+	b.Press("Monthly letter")
+	b.WaitText("h1", "Untitled")
+	if v := f.campaigns.Get(1).Variants[0]; v.Format != render.HTML || v.Body != "<h1>Hello *|FNAME|*</h1>" {
+		t.Errorf("the campaign starts as %+v", v)
+	}
+}

@@ -63,7 +63,7 @@ func (h handlers) start(r *page.Request) error {
 		return h.edit(r)
 	}
 	return h.gallery().Show(r, editor.Target{
-		Title: r.T("transactional.new"), Back: page.Choice{Value: root, Label: r.T("nav.templates")}, Method: "get", Path: root + "/new", HasData: true,
+		Title: r.T("transactional.new"), Back: page.Choice{Value: root, Label: r.T("nav.transactional")}, Method: "get", Path: root + "/new", HasData: true,
 	})
 }
 

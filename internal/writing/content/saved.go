@@ -24,14 +24,16 @@ const (
 
 // SavedDesign is a body that the team keeps for reuse. Mail gets a copy of it.
 type SavedDesign struct {
-	ID     int64         `json:"id"`
-	Kind   SavedKind     `json:"-"`
-	Name   string        `json:"name"`
-	Format render.Format `json:"-"`
-	Body   string        `json:"body"`
+	ID       int64         `json:"id"`
+	Kind     SavedKind     `json:"-"`
+	Name     string        `json:"name"`
+	Format   render.Format `json:"-"`
+	Body     string        `json:"body"`
+	Revision int           `json:"-"`
 }
 
-// SaveDesign adds a design, under a name that no other of its kind has.
+// SaveDesign stores a design under a name that no other of its kind has. One
+// with an id is changed, unless someone has saved it since its revision.
 func SaveDesign(ctx context.Context, q db.Querier, design SavedDesign) (_ SavedDesign, err error) {
 	if design.Name, err = cleanName(design.Name); err != nil {
 		return design, err
@@ -44,8 +46,15 @@ func SaveDesign(ctx context.Context, q db.Querier, design SavedDesign) (_ SavedD
 	if design.Kind != OneSection || design.Format != render.Blocks {
 		design.Kind = WholeDesign
 	}
-	err = q.QueryRow(ctx, `INSERT INTO saved_designs (kind, name, format, body) VALUES ($1, $2, $3, $4) RETURNING id`,
-		design.Kind, design.Name, design.Format, design.Body).Scan(&design.ID)
+	statement, args := `INSERT INTO saved_designs (kind, name, format, body) VALUES ($1, $2, $3, $4)`, []any{design.Kind, design.Name, design.Format, design.Body}
+	if design.ID != 0 {
+		statement = `UPDATE saved_designs SET (kind, name, format, body) = ($1, $2, $3, $4), revision = revision + 1 WHERE id = $5 AND revision = $6`
+		args = append(args, design.ID, design.Revision)
+	}
+	err = q.QueryRow(ctx, statement+` RETURNING id, revision`, args...).Scan(&design.ID, &design.Revision)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return design, document.ChangedMeanwhile()
+	}
 	if db.IsDuplicate(err) {
 		return design, problem.Invalid("name", "editor.name_taken", "Name", design.Name)
 	}
@@ -55,13 +64,13 @@ func SaveDesign(ctx context.Context, q db.Querier, design SavedDesign) (_ SavedD
 	return design, nil
 }
 
-const savedColumns = `id, kind, name, format, body`
+const savedColumns = `id, kind, name, format, body, revision`
 
 // SavedDesigns lists those of one kind by name. Whole designs come without
 // their bodies, which can be large.
 func SavedDesigns(ctx context.Context, q db.Querier, kind SavedKind) ([]SavedDesign, error) {
 	rows, _ := q.Query(ctx, `
-		SELECT id, kind, name, format, CASE kind WHEN 'section' THEN body ELSE '' END
+		SELECT id, kind, name, format, CASE kind WHEN 'section' THEN body ELSE '' END, revision
 		FROM saved_designs WHERE kind = $1 ORDER BY lower(name)`, kind)
 	designs, err := pgx.CollectRows(rows, pgx.RowToStructByPos[SavedDesign])
 	if err != nil {
