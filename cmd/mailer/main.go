@@ -13,6 +13,7 @@ import (
 	"postlane/internal/access/account"
 	"postlane/internal/audience/confirmation"
 	"postlane/internal/campaign/newsletter"
+	"postlane/internal/campaign/tracking"
 	"postlane/internal/platform/memory"
 	"postlane/internal/platform/ops"
 	"postlane/internal/platform/startup"
@@ -81,7 +82,7 @@ func composers(p *startup.Program) map[delivery.Kind]delivery.Composer {
 	return map[delivery.Kind]delivery.Composer{
 		delivery.Newsletter:   newsletters,
 		delivery.Automated:    newsletters,
-		delivery.Message:      transactional.NewComposer(p.Sending, p.Config.From, library),
+		delivery.Message:      transactional.NewComposer(p.Sending, p.Config.From, library, tracking.NewLinks(p.Links, p.Signer)),
 		delivery.Reset:        accounts,
 		delivery.Invitation:   accounts,
 		delivery.Confirmation: confirmation.NewComposer(p.Sending, p.Config, p.Links, library),

@@ -22,10 +22,11 @@ func (a *app) wireApplications() error {
 	filler := transactional.NewFiller(a.Sending, a.library)
 	guard := webhook.Guard{AllowPrivate: a.Config.WebhooksAllowPrivateTargets}
 	sender := webhook.NewSender(a.DB, guard)
-	cleanup := &transactional.Cleanup{DB: a.Sending}
+	cleanup, laterCleanup := &transactional.Cleanup{DB: a.Sending}, &transactional.Cleanup{DB: a.Sending, ForLater: true}
 
 	a.jobs = append(a.jobs,
 		ops.Job{Name: "message cleanup", Every: 10 * time.Second, Step: cleanup.Step},
+		ops.Job{Name: "scheduled message cleanup", Every: 10 * time.Minute, Step: laterCleanup.Step},
 		ops.Job{Name: "idempotency keys", Every: time.Hour, Step: func(ctx context.Context, now time.Time) (bool, error) {
 			return transactional.PruneKeys(ctx, a.DB, now)
 		}},

@@ -97,7 +97,7 @@ func TestErrorsAreProblemsThatNameTheCause(t *testing.T) {
 		{"POST /lists", strings.Repeat("[", 500_000), 400, "depth"},
 		{"POST /messages", "", 400, "not JSON"},
 		{"POST /messages", `[]`, 422, "“body”"},
-		{"POST /messages", `{"to": ["a@example.org"]}`, 422, "“to”"},
+		{"POST /messages", `{"to": 7}`, 422, "“to”"},
 		{"POST /messages", `{"to": "a@example.org, b@example.org", "subject": "s", "text": "t"}`, 422, "body.to"},
 		{"POST /messages", `{"to": "a@example.org", "subject": "s", "body": "t"}`, 422, "body"},
 		{"POST /messages", `{"to": "a@example.org", "subject": "s"}`, 422, "no body"},

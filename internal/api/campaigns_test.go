@@ -7,7 +7,6 @@ import (
 
 	"postlane/internal/campaign"
 	"postlane/internal/campaign/tracking"
-	"postlane/internal/platform/link"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/relay"
 )
@@ -81,7 +80,7 @@ func TestCampaignIsPreviewedTestedAndReported(t *testing.T) {
 	c.want("DELETE /campaigns/1/attachments/1", "", 204, "")
 	c.want("GET /campaigns/1/attachments", "", 200, `{"items": []}`)
 
-	click := tracking.Visit{Recipient: link.Recipient{CampaignID: 1, ContactID: 1}, URL: "https://example.org/", At: time.Now()}
+	click := tracking.Visit{Reader: tracking.Reader{CampaignID: 1, ContactID: 1}, URL: "https://example.org/", At: time.Now()}
 	testenv.Must(t, tracking.Store(t.Context(), c.site.DB, []tracking.Visit{click}))
 	c.want("GET /campaigns/1/report", "", 200, `{"opened": 1, "clicked": 1, "complaints": 0, "links": [{"url": "https://example.org/", "readers": 1}]}`)
 }

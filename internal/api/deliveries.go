@@ -20,7 +20,7 @@ type Mail struct {
 	Attempts    int               `json:"attempts" doc:"The successful one included."`
 	Error       string            `json:"error" doc:"Why it has not been sent, with the relay's words. Empty when nothing is wrong."`
 	Reason      delivery.Reason   `json:"reason,omitempty" doc:"A code for why it failed or was skipped, such as no_mailbox, suppressed or expired."`
-	Kind        delivery.Kind     `json:"kind" enum:"newsletter,message,reset,invitation,confirmation"`
+	Kind        delivery.Kind     `json:"kind" enum:"newsletter,automation,message,reset,invitation,confirmation"`
 	Priority    delivery.Priority `json:"priority"`
 	To          string            `json:"to,omitempty" doc:"Only for a key with the scope read, like the subject."`
 	Subject     string            `json:"subject,omitempty"`
@@ -30,6 +30,15 @@ type Mail struct {
 	CreatedAt   time.Time         `json:"created_at"`
 	FinishedAt  time.Time         `json:"finished_at,omitzero"`
 	DeliveredAt time.Time         `json:"delivered_at,omitzero" doc:"When the provider reported that the recipient's server had taken it."`
+
+	From      string    `json:"from,omitempty" doc:"Known once the mail is composed, unless its message named it."`
+	KeyID     int64     `json:"key_id,omitempty" doc:"The API key that sent a message."`
+	Template  string    `json:"template,omitempty"`
+	Tags      []string  `json:"tags,omitempty"`
+	Metadata  object    `json:"metadata,omitzero"`
+	SendAt    time.Time `json:"send_at,omitzero"`
+	OpenedAt  time.Time `json:"opened_at,omitzero" doc:"The first open of a tracked message."`
+	ClickedAt time.Time `json:"clicked_at,omitzero"`
 }
 
 func showMail(row delivery.Row, lang locale.Lang) Mail {
@@ -37,6 +46,8 @@ func showMail(row delivery.Row, lang locale.Lang) Mail {
 		ID: row.ID, Status: row.State, Attempts: row.Attempts, Reason: row.Reason, Kind: row.Kind, Priority: row.Priority,
 		To: row.To, Subject: row.Subject, Relay: row.Relay, CampaignID: row.StreamID, ContactID: row.ContactID,
 		CreatedAt: row.CreatedAt, FinishedAt: row.FinishedAt, DeliveredAt: row.DeliveredAt,
+		From: row.Sender, KeyID: row.KeyID, Template: row.Template, Tags: row.Tags, Metadata: object{row.Metadata},
+		SendAt: row.SendAt, OpenedAt: row.OpenedAt, ClickedAt: row.ClickedAt,
 	}
 	if row.State != delivery.Sent {
 		shown.Error = strings.Trim(row.Reason.Text(lang)+": "+row.Reply, ": ")
@@ -70,8 +81,15 @@ type retried struct {
 type deliveryFilter struct {
 	Paging
 	Status     delivery.State `query:"status" enum:"waiting,retrying,sent,failed,skipped"`
-	Kind       delivery.Kind  `query:"kind" enum:"newsletter,message,reset,invitation,confirmation"`
+	Kind       delivery.Kind  `query:"kind" enum:"newsletter,automation,message,reset,invitation,confirmation"`
 	CampaignID int64          `query:"campaign_id"`
+	Since      time.Time      `query:"since" doc:"Stored at this time or later."`
+	Until      time.Time      `query:"until" doc:"Stored before this time."`
+	Scheduled  bool           `query:"scheduled" doc:"Only messages that wait for their send_at."`
+	Tag        string         `query:"tag"`
+	Template   string         `query:"template"`
+	KeyID      int64          `query:"key_id"`
+	Metadata   string         `query:"metadata" pattern:"=" maxLength:"4096" example:"order=1042" doc:"A name, = and its value."`
 	Email      string         `query:"email" doc:"All mail to this address."`
 	Search     string         `query:"q" maxLength:"300" doc:"Part of the address, the subject or the relay's words."`
 }
@@ -95,6 +113,7 @@ func (s *server) addDeliveries() {
 func (s *server) listDeliveries(ctx context.Context, in *deliveryFilter) (*reply[pageOf[Mail]], error) {
 	filter := delivery.Filter{
 		State: in.Status, Kind: in.Kind, StreamID: in.CampaignID, Text: in.Search, Before: in.Cursor, Limit: in.Limit,
+		Since: in.Since, Until: in.Until, Scheduled: in.Scheduled, Tag: in.Tag, Template: in.Template, KeyID: in.KeyID, Metadata: in.Metadata,
 	}
 	if in.Email != "" {
 		var err error

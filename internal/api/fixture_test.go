@@ -17,6 +17,7 @@ import (
 	"postlane/internal/audience/confirmation"
 	"postlane/internal/bounce/intake"
 	"postlane/internal/campaign/newsletter"
+	"postlane/internal/campaign/tracking"
 	"postlane/internal/sending/delivery"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/site"
@@ -52,7 +53,7 @@ func newSerialClient(tb testing.TB, settings ...string) client {
 		Library: library,
 	}
 	testenv.Must(tb, Mount(s.Public, services))
-	composer := transactional.NewComposer(s.DB, s.Config.From, library)
+	composer := transactional.NewComposer(s.DB, s.Config.From, library, tracking.NewLinks(s.Links, testenv.Signer()))
 	return client{TB: tb, site: s, composer: composer, described: newServer(services)}.with(staff.Scopes()...)
 }
 
@@ -137,7 +138,12 @@ func holds(got, want any) bool {
 // firstMail returns the first stored message as the mailer would send it.
 func (c client) firstMail() []byte {
 	c.Helper()
-	mails, err := delivery.Claim(c.Context(), c.site.DB, testenv.Signer(), 1, []int64{1})
+	return c.mail(1)
+}
+
+func (c client) mail(id int64) []byte {
+	c.Helper()
+	mails, err := delivery.Claim(c.Context(), c.site.DB, testenv.Signer(), 1, []int64{id})
 	testenv.Must(c, err)
 	drafts, err := c.composer.Compose(c.Context(), mails)
 	testenv.Must(c, err)

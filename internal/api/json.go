@@ -35,12 +35,12 @@ func (m notJSONError) Error() string {
 // decodeJSON is strict, because a misspelt name or mangled text would otherwise
 // go into a mail unnoticed. The library is encoding/json/v2 as a module: unlike
 // the first version, it reads a body in one pass and says where a fault is.
-func decodeJSON(data []byte, into any) error {
+func decodeJSON(data []byte, into any, options ...json.Options) error {
 	data = bytes.TrimPrefix(data, []byte("\uFEFF")) // Windows tools start a file with it.
 	if hasTooManyValues(data) {
 		return problem.TooLarge("", "api.too_many_values", "Max", strconv.Itoa(maxJSONValues))
 	}
-	err := json.Unmarshal(data, into, decoding)
+	err := json.Unmarshal(data, into, append(options, decoding)...)
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		return notJSONError{syntax}
 	}

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"net/http"
@@ -51,9 +52,9 @@ func TestOversizedBodiesAreRefusedInLittleMemory(t *testing.T) {
 }
 
 func TestEndlessLanguageIsRefusedInLittleMemory(t *testing.T) {
-	given := newMessage{To: "ana@example.org", Language: strings.Repeat("en-", 1<<20)}
+	given := newMessage{To: addresses{"ana@example.org"}, Language: strings.Repeat("en-", 1<<20)}
 	budget.Within(t, 1, "a long language", func() {
-		if _, err := given.message(time.Now()); !problem.Is(err, problem.KindInvalid) {
+		if err := given.item(1, time.Now()).Refusal; !problem.Is(err, problem.KindInvalid) {
 			t.Errorf("got %v", err)
 		}
 	})
@@ -65,14 +66,15 @@ func TestCommasInTextAreNoValues(t *testing.T) {
 
 func FuzzMessage(f *testing.F) {
 	f.Add([]byte(`{"to": "Ana <ana@example.org>", "data": {"a": [1, {"b": null}]}, "attachments": [{"content": "YQ=="}], "expires_in": 5}`))
+	f.Add([]byte(`{"to": ["a@example.org"], "cc": "b@example.org", "headers": {"X-A": "é"}, "metadata": {"a": 1}, "send_at": "2030-01-01T00:00:00Z"}`))
 	f.Fuzz(func(t *testing.T, body []byte) {
 		var given newMessage
 		err := decodeJSON(body, &given)
 		if err == nil {
-			_, err = given.once(1, "key")
-		}
-		if err == nil {
-			_, err = given.message(time.Now())
+			if len(given.fingerprint()) == 0 {
+				t.Errorf("%q has no fingerprint", body)
+			}
+			err = cmp.Or(given.item(1, time.Now()).Refusal, given.Headers.Check())
 		}
 		_, notJSON := errors.AsType[notJSONError](err)
 		if _, isProblem := problem.As(err); err != nil && !isProblem && !notJSON {

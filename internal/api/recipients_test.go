@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"postlane/internal/campaign/tracking"
-	"postlane/internal/platform/link"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/campaigntest"
 )
@@ -120,8 +119,8 @@ func TestOnlyThoseWhoWereSentMailDidNotOpenIt(t *testing.T) {
 	c.deliver(c.create("POST /campaigns", `{"subject": "Untracked", "body": "Hello", "list_ids": [2], "track": false}`))
 	const shop = "https://example.org/shop"
 	testenv.Must(t, tracking.Store(t.Context(), c.site.DB, []tracking.Visit{
-		{Recipient: link.Recipient{CampaignID: first, ContactID: 1}, At: time.Now()},
-		{Recipient: link.Recipient{CampaignID: first, ContactID: 2}, At: time.Now(), URL: shop},
+		{Reader: tracking.Reader{CampaignID: first, ContactID: 1}, At: time.Now()},
+		{Reader: tracking.Reader{CampaignID: first, ContactID: 2}, At: time.Now(), URL: shop},
 	}))
 	_, err := c.site.DB.Exec(t.Context(), `DELETE FROM deliveries`) // As retention does.
 	testenv.Must(t, err)

@@ -19,7 +19,6 @@ import (
 	"postlane/internal/campaign/newsletter"
 	"postlane/internal/campaign/tracking"
 	"postlane/internal/platform/email"
-	"postlane/internal/platform/link"
 	"postlane/internal/platform/problem"
 	"postlane/internal/sending/delivery"
 	"postlane/internal/testenv"
@@ -171,7 +170,7 @@ func (f *fixture) report(name, event, data string) {
 // visit opens a step's mail, or clicks a link in it.
 func (f *fixture) visit(stepID, contactID int64, url string) {
 	f.t.Helper()
-	f.must(tracking.Store(f.ctx, f.DB, []tracking.Visit{{Recipient: link.Recipient{CampaignID: stepID, ContactID: contactID}, URL: url, At: time.Now()}}))
+	f.must(tracking.Store(f.ctx, f.DB, []tracking.Visit{{Reader: tracking.Reader{CampaignID: stepID, ContactID: contactID}, URL: url, At: time.Now()}}))
 }
 
 func tagRule(operator segment.Operator, tag string) segment.Rule {

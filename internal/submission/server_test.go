@@ -16,6 +16,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"postlane/internal/access/staff"
+	"postlane/internal/campaign/tracking"
 	"postlane/internal/platform/config"
 	"postlane/internal/platform/email"
 	"postlane/internal/platform/memory"
@@ -111,7 +112,7 @@ func (f fixture) queued() ([]delivery.Mail, []delivery.Draft) {
 	f.Helper()
 	mails, err := delivery.Claim(f.Context(), f.pool, testenv.Signer(), 1, []int64{1, 2, 3, 4, 5})
 	testenv.Must(f, err)
-	drafts, err := transactional.NewComposer(f.pool, f.cfg.From, content.NewLibrary(testenv.Links(f.cfg))).Compose(f.Context(), mails)
+	drafts, err := transactional.NewComposer(f.pool, f.cfg.From, content.NewLibrary(testenv.Links(f.cfg)), tracking.Links{}).Compose(f.Context(), mails)
 	testenv.Must(f, err)
 	return mails, drafts
 }

@@ -95,7 +95,7 @@ func (s *session) accept(r io.Reader) ([]int64, error) {
 	if err != nil {
 		return nil, err
 	}
-	message.To = s.to
+	message.Recipients, message.KeyID = s.to, s.key.ID
 	return s.intake.Accept(ctx, message, nil)
 }
 

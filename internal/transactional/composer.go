@@ -8,7 +8,9 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"postlane/internal/audience/contact"
 	"postlane/internal/audience/suppression"
+	"postlane/internal/campaign/tracking"
 	"postlane/internal/platform/config"
 	"postlane/internal/platform/db"
 	"postlane/internal/platform/email"
@@ -25,11 +27,12 @@ type Composer struct {
 	db      db.Querier
 	from    config.Sender
 	library *content.Library
+	links   tracking.Links
 }
 
 // NewComposer returns a Composer with from as the installation's sender.
-func NewComposer(q db.Querier, from config.Sender, library *content.Library) *Composer {
-	return &Composer{db: q, from: from, library: library}
+func NewComposer(q db.Querier, from config.Sender, library *content.Library, links tracking.Links) *Composer {
+	return &Composer{db: q, from: from, library: library, links: links}
 }
 
 // Compose implements delivery.Composer. It holds back the large messages that
@@ -52,6 +55,10 @@ func (c *Composer) Compose(ctx context.Context, mails []delivery.Mail) ([]delive
 	if err != nil {
 		return nil, err
 	}
+	untracked, err := c.refusingTracking(ctx, messages, addresses)
+	if err != nil {
+		return nil, err
+	}
 	drafts := make([]delivery.Draft, len(mails))
 	for i, mail := range mails {
 		switch message := messages[mail.SourceID]; {
@@ -63,10 +70,20 @@ func (c *Composer) Compose(ctx context.Context, mails []delivery.Mail) ([]delive
 		case message == nil || addresses[i].IsZero():
 			drafts[i].Skip = delivery.Gone
 		default:
-			drafts[i] = c.draft(mail, addresses[i], message, look.Of(mail.BrandID))
+			drafts[i] = c.draft(mail, addresses[i], message, look.Of(mail.BrandID), message.Track && !untracked[i])
 		}
 	}
 	return drafts, nil
+}
+
+// refusingTracking asks only if one of the messages is tracked.
+func (c *Composer) refusingTracking(ctx context.Context, messages map[int64]*Message, addresses []email.Address) ([]bool, error) {
+	for _, m := range messages {
+		if m.Track {
+			return contact.RefuseTracking(ctx, c.db, addresses)
+		}
+	}
+	return nil, nil
 }
 
 func (c *Composer) messages(ctx context.Context, ids []int64) (found map[int64]*Message, held []int64, err error) {
@@ -95,7 +112,7 @@ func (c *Composer) messages(ctx context.Context, ids []int64) (found map[int64]*
 	return found, held, load(ctx, c.db, fitting, largeBytesAtOnce, found)
 }
 
-func (c *Composer) draft(mail delivery.Mail, to email.Address, m *Message, look *content.Look) delivery.Draft {
+func (c *Composer) draft(mail delivery.Mail, to email.Address, m *Message, look *content.Look, track bool) delivery.Draft {
 	from, replyTo := m.From, m.ReplyTo
 	if from.Address.IsZero() {
 		from, replyTo = look.Brand.Sender(c.from), cmp.Or(replyTo, look.Brand.Replies())
@@ -105,15 +122,22 @@ func (c *Composer) draft(mail delivery.Mail, to email.Address, m *Message, look 
 			dst = append(dst, IDHeader+": "+mail.Reference+"\r\n"...)
 			return append(dst, m.Raw...), nil
 		}
-		frame, err := look.Frame(m.Language)
+		frame, err := look.Frame(0, m.Language)
 		if err != nil {
 			return nil, err
 		}
 		header := render.Header{
-			From: from, To: render.Mailbox{Name: m.ToName, Address: to}, ReplyTo: replyTo,
+			From: from, To: render.Mailbox{Address: to}, AllTo: m.To, Cc: m.Cc, ReplyTo: replyTo, Custom: m.Headers,
 			Reference: mail.Reference, Date: mail.CreatedAt,
 		}
-		return frame.Append(dst, header, m.literal())
+		if m.SendAt.After(header.Date) {
+			header.Date = m.SendAt.In(header.Date.Location())
+		}
+		literal := m.literal()
+		if track {
+			c.links.Track(&literal, mail)
+		}
+		return frame.Append(dst, header, literal)
 	}}
 }
 

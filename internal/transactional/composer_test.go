@@ -16,7 +16,8 @@ func TestMessageArrivesAsGiven(t *testing.T) {
 	f := newFixture(t)
 	m := note("d'arc@example.org")
 	m.Subject, m.Text, m.HTML = "Reçu {{ 1 | plus: 1 }}\r\nBcc: bo@example.org", "{% if %} {{ email }}", "<p>{{ email }} &amp; {% if %}</p>"
-	m.ToName, m.From, m.ReplyTo = "Jeanne", render.Mailbox{Name: "Shop", Address: address("shop@example.com")}, render.Mailbox{Address: address("help@example.com")}
+	m.To = []render.Mailbox{{Name: "Jeanne", Address: m.Recipients[0]}}
+	m.From, m.ReplyTo = render.Mailbox{Name: "Shop", Address: address("shop@example.com")}, render.Mailbox{Address: address("help@example.com")}
 	m.Attachments = []render.Attachment{{Name: "reçu.pdf", Data: []byte("%PDF\x00\xff")}, {Name: "empty"}, {Name: "b.bin", Data: []byte("b")}}
 	mail := f.sent(f.accept(m)[0])
 	for name, want := range map[string]string{
@@ -44,7 +45,7 @@ func TestOnlyAHardBounceStopsAMessageAndNotAReset(t *testing.T) {
 	f := newFixture(t)
 	for _, reason := range suppression.Reasons() {
 		m := note(string(reason) + "@example.org")
-		_, err := suppression.Add(t.Context(), f.pool, reason, "", m.To...)
+		_, err := suppression.Add(t.Context(), f.pool, reason, "", m.Recipients...)
 		testenv.Must(t, err)
 		if skip := f.drafts(f.accept(m)...)[0].Skip; (skip == delivery.Suppressed) != (reason == suppression.Bounced) {
 			t.Errorf("%s: skipped as %q", reason, skip)
@@ -78,11 +79,12 @@ func TestLargeMessagesBeyondOneBatchAreHeld(t *testing.T) {
 
 func (f fixture) cleanUp(now time.Time) {
 	f.Helper()
-	cleanup := Cleanup{DB: f.pool}
-	for more := true; more; {
-		var err error
-		more, err = cleanup.Step(f.Context(), now)
-		testenv.Must(f, err)
+	for _, cleanup := range []Cleanup{{DB: f.pool}, {DB: f.pool, ForLater: true}} {
+		for more := true; more; {
+			var err error
+			more, err = cleanup.Step(f.Context(), now)
+			testenv.Must(f, err)
+		}
 	}
 }
 
@@ -110,13 +112,33 @@ func TestContentIsKeptOnlyWhileAMailNeedsIt(t *testing.T) {
 	}
 }
 
+func tomorrow(m Message) Message {
+	m.SendAt = time.Now().Add(24 * time.Hour)
+	return m
+}
+
+func TestContentOfAScheduledMessageGoesWhenItIsCancelled(t *testing.T) {
+	f := newFixture(t)
+	f.accept(tomorrow(note("kept@example.org")))
+	_, err := delivery.Cancel(t.Context(), f.pool, f.accept(tomorrow(note("cancelled@example.org")))...)
+	testenv.Must(t, err)
+
+	f.cleanUp(time.Now())
+
+	if kept := f.count(`SELECT sum(id) FROM messages`); kept != 1 {
+		t.Errorf("the kept ids add up to %d, want only the first", kept)
+	}
+}
+
 func TestForgetDropsContentThatNoOneWaitsFor(t *testing.T) {
 	f := newFixture(t)
 	f.finish(f.accept(note("Ana@example.org"))[0], delivery.OutcomeFailed)
 	f.finish(f.accept(note("bo@example.org"))[0], delivery.OutcomeFailed)
+	f.accept(tomorrow(note("ana@example.org")))
+	f.accept(tomorrow(note("ana@example.org", "bo@example.org")))
 	farewell := f.accept(note("ana@example.org"))[0]
 	testenv.Must(t, Forget(t.Context(), f.pool, address("ana@example.org")))
-	if kept := f.count(`SELECT count(*) FROM messages`); kept != 2 || f.sent(farewell).Subject != "Hello" {
-		t.Errorf("%d are kept, want Bo's and the one that waits", kept)
+	if kept := f.count(`SELECT count(*) FROM messages`); kept != 3 || f.sent(farewell).Subject != "Hello" {
+		t.Errorf("%d are kept, want Bo's two and the one that is due", kept)
 	}
 }

@@ -3,10 +3,10 @@ package transactional
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
-	"strings"
+	"slices"
+	"strconv"
 	"sync"
 
 	"github.com/jackc/pgx/v5"
@@ -23,6 +23,9 @@ import (
 	"postlane/internal/writing/render"
 )
 
+// MaxBatchBytes bounds what the templates and layouts of one request may make of it.
+const MaxBatchBytes = 64 << 20
+
 // Filler makes messages from templates. That happens before a message is
 // stored, so its sender hears of any error, and no later edit changes it.
 type Filler struct {
@@ -37,8 +40,8 @@ type cached struct {
 	latest *compiled
 }
 
-// branded is a template in the name of a brand.
-type branded struct{ id, brandID int64 }
+// branded is a template in the name of a brand, and in a layout.
+type branded struct{ id, brandID, layoutID int64 }
 
 // version is one revision of that in one look.
 type version struct {
@@ -58,45 +61,132 @@ func NewFiller(q db.Querier, library *content.Library) *Filler {
 	return &Filler{db: q, library: library}
 }
 
-// Fill gives a message for one recipient the subject and bodies of the named
-// template. If the recipient is a contact, their fields lie under the data,
-// and their language counts unless the message has one. So does the template's brand.
-func (f *Filler) Fill(ctx context.Context, m *Message, name string, data render.Fields) error {
-	// One round trip, as this runs for each request. Asking every time makes an
-	// edit count at once in every process.
-	var stored version
-	var person contact.Profile
-	err := f.db.QueryRow(ctx, `
-		SELECT t.id, t.revision, t.brand_id, (SELECT version FROM content_version),
-			coalesce(c.first_name, ''), coalesce(c.last_name, ''), coalesce(c.language, ''), c.fields, c.meanings
-		FROM message_templates t LEFT JOIN contacts c ON c.email_key = $2 WHERE t.name = $1`,
-		strings.ToLower(name), m.To[0].Key()).
-		Scan(&stored.id, &stored.revision, &stored.brandID, &stored.look,
-			&person.FirstName, &person.LastName, &person.Language, &person.Fields, &person.Meanings)
-	if errors.Is(err, pgx.ErrNoRows) {
-		return problem.Invalid("template", "transactional.unknown_template", "Name", fmt.Sprintf("%.70s", name))
+// Fill gives each item the subject and bodies of its Template, or sets its body
+// in the layout that it names. An item for which that cannot be done gets a Refusal.
+func (f *Filler) Fill(ctx context.Context, items ...*Item) error {
+	items = slices.DeleteFunc(slices.Clone(items), func(item *Item) bool {
+		return item.Refusal != nil || item.Template == "" && item.BrandID == 0 && item.LayoutID == 0
+	})
+	if len(items) == 0 {
+		return nil
 	}
-	if err != nil {
-		return fmt.Errorf("find a template: %w", err)
-	}
-	m.BrandID = cmp.Or(m.BrandID, stored.brandID)
-	stored.brandID = m.BrandID
-	template, err := f.atVersion(ctx, stored)
+	inputs, err := f.inputs(ctx, items)
 	if err != nil {
 		return err
 	}
-	i := template.VariantIndex(cmp.Or(m.Language, person.Language))
-	if m.Priority < delivery.PriorityReset {
+	var look *content.Look
+	if slices.ContainsFunc(items, func(item *Item) bool { return item.BrandID != 0 || item.LayoutID != 0 }) {
+		if look, err = f.library.Current(ctx, f.db); err != nil {
+			return err
+		}
+	}
+	size := 0
+	for i, item := range items {
+		if err = checkDesign(look, item); err == nil && item.Template != "" {
+			err = f.fill(ctx, item, inputs[i])
+		} else if err == nil && item.LayoutID != 0 {
+			err = wrap(look, item)
+		}
+		if _, isRefusal := problem.As(err); err != nil && !isRefusal {
+			return err
+		}
+		item.Refusal, size = err, size+item.Size()
+		if size > MaxBatchBytes {
+			return problem.TooLarge("messages", "transactional.batch_too_large", "Max", strconv.Itoa(MaxBatchBytes>>20))
+		}
+		if len(items) > 1 {
+			if err := memory.Need(ctx, 2*int64(size)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// input is what the database knows of an item: its template, if there is one of
+// that name, and its first recipient, if they are a contact.
+type input struct {
+	version
+	person contact.Profile
+}
+
+// inputs takes one round trip, as this runs for each request. Asking every time
+// makes an edit count at once in every process.
+func (f *Filler) inputs(ctx context.Context, items []*Item) ([]input, error) {
+	names, keys := make([]string, len(items)), make([]string, len(items))
+	for i, item := range items {
+		if item.Template = tidyName(item.Template); templateName.MatchString(item.Template) {
+			names[i], keys[i] = item.Template, item.Recipients[0].Key()
+		}
+	}
+	rows, _ := f.db.Query(ctx, `
+		SELECT coalesce(t.id, 0), coalesce(t.revision, 0), coalesce(t.brand_id, 0), (SELECT version FROM content_version),
+			coalesce(c.first_name, ''), coalesce(c.last_name, ''), coalesce(c.language, ''), c.fields, c.meanings
+		FROM unnest($1::text[], $2::text[]) WITH ORDINALITY asked (name, key, place)
+		LEFT JOIN message_templates t ON t.name = asked.name LEFT JOIN contacts c ON c.email_key = asked.key
+		ORDER BY place`, names, keys)
+	inputs, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (in input, err error) {
+		err = row.Scan(&in.id, &in.revision, &in.brandID, &in.look,
+			&in.person.FirstName, &in.person.LastName, &in.person.Language, &in.person.Fields, &in.person.Meanings)
+		return in, err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("find the templates of %d messages: %w", len(items), err)
+	}
+	return inputs, nil
+}
+
+// checkDesign needs a look only for an item that names a brand or a layout.
+func checkDesign(look *content.Look, item *Item) error {
+	if item.BrandID != 0 && look.Of(item.BrandID).Brand.ID != item.BrandID {
+		return problem.Invalid("brand_id", "brand.not_found")
+	}
+	if item.LayoutID != 0 {
+		if _, err := look.Layout(item.LayoutID); err != nil {
+			return problem.Invalid("layout_id", "content.no_layout")
+		}
+	}
+	return nil
+}
+
+// wrap applies the layout now, so that it may be changed or deleted while the message waits.
+func wrap(look *content.Look, item *Item) error {
+	if err := item.checkContent(); err != nil {
+		return err
+	}
+	frame, err := look.Of(item.BrandID).Frame(item.LayoutID, item.Language)
+	if err != nil {
+		return err
+	}
+	wrapped, err := frame.Wrap(item.literal(), item.Recipients[0])
+	item.HTML, item.Text = wrapped.HTML, wrapped.Text
+	return err
+}
+
+// fill lays the contact's fields under the data. Their language counts unless
+// the message has one, and so does the template's brand.
+func (f *Filler) fill(ctx context.Context, item *Item, in input) error {
+	if in.id == 0 {
+		return problem.Invalid("template", "transactional.unknown_template", "Name", fmt.Sprintf("%.70s", item.Template))
+	}
+	item.BrandID = cmp.Or(item.BrandID, in.brandID)
+	in.brandID, in.layoutID = item.BrandID, item.LayoutID
+	template, err := f.atVersion(ctx, in.version)
+	if err != nil {
+		return err
+	}
+	i := template.VariantIndex(cmp.Or(item.Language, in.person.Language))
+	if item.Priority < delivery.PriorityReset {
 		const perByte = memory.Heavy / render.MaxBody
 		if err := memory.Need(ctx, perByte*int64(len(template.Variants[i].Body))); err != nil {
 			return err
 		}
 	}
-	mail, err := template.templates[i].Preview(reader(m.To[0], person, data))
+	mail, err := template.templates[i].Preview(reader(item.Recipients[0], in.person, item.Data))
 	if err != nil {
 		return problem.InField("data", err)
 	}
-	m.Subject, m.HTML, m.Text, m.Language = mail.Subject, mail.HTML, mail.Text, template.Variants[i].Language
+	item.Subject, item.HTML, item.Text, item.Language, item.Data = mail.Subject, mail.HTML, mail.Text, template.Variants[i].Language, nil
 	return nil
 }
 
@@ -136,7 +226,7 @@ func (f *Filler) atVersion(ctx context.Context, wanted version) (*compiled, erro
 	}
 	fresh := &compiled{version: version{wanted.branded, look.Version, t.Revision}, Document: t.Document}
 	for _, v := range t.Variants {
-		variant, err := t.compile(v, look.Of(wanted.brandID).Design(0))
+		variant, err := t.compile(v, look.Of(wanted.brandID).Design(wanted.layoutID))
 		if err != nil {
 			return nil, err
 		}

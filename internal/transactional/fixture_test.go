@@ -5,6 +5,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"postlane/internal/campaign/tracking"
 	"postlane/internal/platform/db"
 	"postlane/internal/platform/email"
 	"postlane/internal/sending/delivery"
@@ -30,7 +31,7 @@ func newFixture(t *testing.T) fixture {
 	t.Cleanup(pool.Close)
 	cfg := testenv.Config(t)
 	library := content.NewLibrary(testenv.Links(cfg))
-	return fixture{t, pool, NewIntake(pool), NewFiller(pool, library), NewComposer(pool, cfg.From, library)}
+	return fixture{t, pool, NewIntake(pool), NewFiller(pool, library), NewComposer(pool, cfg.From, library, tracking.Links{})}
 }
 
 func address(text string) email.Address {
@@ -44,7 +45,7 @@ func address(text string) email.Address {
 func note(to ...string) Message {
 	m := Message{Subject: "Hello", Text: "Your code is 481516.", Priority: delivery.PriorityTransactional}
 	for _, text := range to {
-		m.To = append(m.To, address(text))
+		m.Recipients = append(m.Recipients, address(text))
 	}
 	return m
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"crypto/sha256"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"time"
@@ -30,49 +31,51 @@ func NewOnce(apiKeyID int64, key string, content []byte) *Once {
 	return &Once{apiKeyID: apiKeyID, key: sha256.Sum256([]byte(key)), fingerprint: sha256.Sum256(content)}
 }
 
-// answerRepeats settles the jobs whose key was used before, and returns the others.
-func answerRepeats(ctx context.Context, q db.Querier, jobs []*job) ([]*job, error) {
-	var keyed []*job
+// answerRepeats settles the requests whose key was used before, and returns the others.
+func answerRepeats(ctx context.Context, q db.Querier, requests []*request) ([]*request, error) {
+	var keyed []*request
 	var apiKeyIDs []int64
 	var keys [][]byte
-	for _, j := range jobs {
-		if j.once != nil {
-			keyed, apiKeyIDs, keys = append(keyed, j), append(apiKeyIDs, j.once.apiKeyID), append(keys, j.once.key[:])
+	for _, r := range requests {
+		if r.once != nil {
+			keyed, apiKeyIDs, keys = append(keyed, r), append(apiKeyIDs, r.once.apiKeyID), append(keys, r.once.key[:])
 		}
 	}
 	if len(keyed) == 0 {
-		return jobs, nil
+		return requests, nil
 	}
 	rows, _ := q.Query(ctx, `
-		SELECT asked.position, used.fingerprint, used.mail_id
+		SELECT asked.position, used.fingerprint, used.mail_ids
 		FROM unnest($1::bigint[], $2::bytea[]) WITH ORDINALITY AS asked (api_key_id, key_hash, position)
 		JOIN idempotency_keys used USING (api_key_id, key_hash)`, apiKeyIDs, keys)
 	var position int
 	var fingerprint []byte
-	var mailID int64
-	_, err := pgx.ForEachRow(rows, []any{&position, &fingerprint, &mailID}, func() error {
-		j := keyed[position-1]
-		j.repeat, j.mailIDs = true, []int64{mailID}
-		if !bytes.Equal(fingerprint, j.once.fingerprint[:]) {
-			j.mailIDs, j.err = nil, problem.Conflict("transactional.key_reused")
+	var mailIDs []byte
+	_, err := pgx.ForEachRow(rows, []any{&position, &fingerprint, &mailIDs}, func() error {
+		r := keyed[position-1]
+		if r.repeat = true; !bytes.Equal(fingerprint, r.once.fingerprint[:]) {
+			r.err = problem.Conflict("transactional.key_reused")
 		}
-		return nil
+		return json.Unmarshal(mailIDs, &r.mailIDs)
 	})
 	if err != nil {
 		return nil, fmt.Errorf("look up idempotency keys: %w", err)
 	}
-	return slices.DeleteFunc(slices.Clone(jobs), func(j *job) bool { return j.repeat }), nil
+	return slices.DeleteFunc(slices.Clone(requests), func(r *request) bool { return r.repeat }), nil
 }
 
 // rememberKeys fails with a duplicate when two requests raced with one key. The
 // loser's commit is undone, and its next try finds the winner.
-func rememberKeys(ctx context.Context, tx pgx.Tx, jobs []*job) error {
-	var apiKeyIDs, mailIDs []int64
+func rememberKeys(ctx context.Context, tx pgx.Tx, requests []*request) error {
+	var apiKeyIDs []int64
+	var mailIDs []string
 	var keys, fingerprints [][]byte
-	for _, j := range jobs {
-		if j.once != nil {
-			apiKeyIDs, mailIDs = append(apiKeyIDs, j.once.apiKeyID), append(mailIDs, j.mailIDs[0])
-			keys, fingerprints = append(keys, j.once.key[:]), append(fingerprints, j.once.fingerprint[:])
+	for _, r := range requests {
+		// A request that stored nothing does not use its key up.
+		if r.once != nil && slices.ContainsFunc(r.rows, func(stored *row) bool { return stored != nil }) {
+			ids, _ := json.Marshal(r.mailIDs) // Numbers always encode.
+			apiKeyIDs, mailIDs = append(apiKeyIDs, r.once.apiKeyID), append(mailIDs, string(ids))
+			keys, fingerprints = append(keys, r.once.key[:]), append(fingerprints, r.once.fingerprint[:])
 		}
 	}
 	if len(keys) == 0 {
@@ -80,8 +83,8 @@ func rememberKeys(ctx context.Context, tx pgx.Tx, jobs []*job) error {
 	}
 	// The order keeps two processes from waiting for each other's keys.
 	_, err := tx.Exec(ctx, `
-		INSERT INTO idempotency_keys (api_key_id, key_hash, fingerprint, mail_id)
-		SELECT * FROM unnest($1::bigint[], $2::bytea[], $3::bytea[], $4::bigint[]) ORDER BY 1, 2`,
+		INSERT INTO idempotency_keys (api_key_id, key_hash, fingerprint, mail_ids)
+		SELECT * FROM unnest($1::bigint[], $2::bytea[], $3::bytea[], $4::text[]::jsonb[]) ORDER BY 1, 2`,
 		apiKeyIDs, keys, fingerprints, mailIDs)
 	if err != nil {
 		return fmt.Errorf("remember idempotency keys: %w", err)

@@ -11,11 +11,14 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"postlane/internal/platform/db"
+	"postlane/internal/platform/problem"
+	"postlane/internal/writing/render"
 )
 
 const (
-	// A larger message gets a commit of its own, so that it delays no other.
+	// A request with more bytes or more mails gets a commit of its own, so that it delays no other.
 	largeMessage = 256 << 10
+	manyMails    = 20
 	// largeAtOnce leaves most of the pool's connections to small messages.
 	largeAtOnce   = 2
 	commitTimeout = 20 * time.Second
@@ -25,18 +28,29 @@ const (
 type Intake struct {
 	pool   *pgxpool.Pool
 	large  chan struct{}
-	groups db.GroupCommit[*job]
+	groups db.GroupCommit[*request]
 }
 
-// job is one caller's message. Its results are set before done is closed.
-type job struct {
-	*row
+// Item is one message of a request, and what became of it.
+type Item struct {
+	Message
+	Data     render.Fields // For its Template.
+	LayoutID int64         // Zero is the brand's.
+
+	MailIDs []int64 // One for each recipient, once it is stored.
+	Refusal error   // Why it is not stored.
+}
+
+// request is one caller's messages. Its results are set before done is closed.
+type request struct {
+	rows      []*row // Nil for a message that is refused.
 	once      *Once
 	abandoned func() error // Not nil once the caller has left.
 	done      chan struct{}
 
-	repeat bool
-	err    error
+	mailIDs [][]int64
+	repeat  bool
+	err     error
 }
 
 // NewIntake returns an Intake, which needs no starting or stopping.
@@ -46,47 +60,57 @@ func NewIntake(pool *pgxpool.Pool) *Intake {
 	return in
 }
 
-// Accept returns the ledger ids of a message once it is committed. For the
-// repeat of an earlier request it stores nothing, and returns that one's first
-// id. Once may be nil.
+// Accept stores one message, and returns its ledger ids once it is committed.
 func (in *Intake) Accept(ctx context.Context, m Message, once *Once) ([]int64, error) {
-	row, err := newRow(m, time.Now())
-	if err != nil {
-		return in.Refuse(ctx, once, err)
-	}
-	j := &job{row: row, once: once, abandoned: ctx.Err, done: make(chan struct{})}
-	if m.size() > largeMessage {
-		in.large <- struct{}{}
-		in.commit([]*job{j})
-		<-in.large
-	} else {
-		in.groups.Add(j)
-	}
-	select {
-	case <-j.done:
-		return j.mailIDs, j.err
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
-}
-
-// Refuse returns cause, unless the request repeats one that was accepted. The
-// repeat of a mail that has expired since, or whose template is gone, still
-// gets its id.
-func (in *Intake) Refuse(ctx context.Context, once *Once, cause error) ([]int64, error) {
-	j := &job{row: &row{}, once: once}
-	if _, err := answerRepeats(ctx, in.pool, []*job{j}); err != nil {
+	item := &Item{Message: m}
+	if err := in.AcceptAll(ctx, once, item); err != nil {
 		return nil, err
 	}
-	if j.repeat {
-		return j.mailIDs, j.err
-	}
-	return nil, cause
+	return item.MailIDs, item.Refusal
 }
 
-// commit settles every job of a group whose caller still waits.
-func (in *Intake) commit(group []*job) {
-	group = slices.DeleteFunc(group, func(j *job) bool { return j.abandoned() != nil })
+// AcceptAll stores in one commit the items that have no Refusal and break no
+// rule, and gives each item its MailIDs or a Refusal. After an error it has neither.
+//
+// The repeat of an earlier request stores nothing and gets that one's ids, even
+// for a mail that has expired since or whose template is gone. Once may be nil.
+func (in *Intake) AcceptAll(ctx context.Context, once *Once, items ...*Item) error {
+	r := &request{rows: make([]*row, len(items)), once: once, abandoned: ctx.Err, done: make(chan struct{})}
+	var size, mails int
+	for i, item := range items {
+		if item.Refusal == nil {
+			r.rows[i], item.Refusal = newRow(item.Message, time.Now())
+			size, mails = size+item.Size(), mails+len(item.Recipients)
+		}
+	}
+	if size > largeMessage || mails > manyMails {
+		in.large <- struct{}{}
+		in.commit([]*request{r})
+		<-in.large
+	} else {
+		in.groups.Add(r)
+	}
+	select {
+	case <-r.done:
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	if r.err != nil {
+		return r.err
+	}
+	for i, item := range items {
+		if item.MailIDs = r.mailIDs[i]; item.MailIDs != nil {
+			item.Refusal = nil
+		} else if item.Refusal == nil {
+			item.Refusal = problem.Conflict("transactional.refused_before")
+		}
+	}
+	return nil
+}
+
+// commit settles every request of a group whose caller still waits.
+func (in *Intake) commit(group []*request) {
+	group = slices.DeleteFunc(group, func(r *request) bool { return r.abandoned() != nil })
 	if len(group) == 0 {
 		return
 	}
@@ -100,15 +124,15 @@ func (in *Intake) commit(group []*job) {
 	if db.IsDuplicate(err) {
 		err = in.write(group)
 	}
-	for _, j := range group {
+	for _, r := range group {
 		if err != nil {
-			j.mailIDs, j.err = nil, err
+			r.err = err
 		}
-		close(j.done)
+		close(r.done)
 	}
 }
 
-func (in *Intake) write(group []*job) error {
+func (in *Intake) write(group []*request) error {
 	// The commit belongs to no one caller, so none can cancel it.
 	ctx, cancel := context.WithTimeout(context.Background(), commitTimeout)
 	defer cancel()
@@ -116,12 +140,20 @@ func (in *Intake) write(group []*job) error {
 	if err != nil || len(fresh) == 0 {
 		return err
 	}
-	rows := make([]*row, len(fresh))
-	for i, j := range fresh {
-		rows[i] = j.row
+	var rows []*row
+	for _, r := range fresh {
+		r.mailIDs = make([][]int64, len(r.rows))
+		for i, row := range r.rows {
+			if row != nil {
+				row.mailIDs, rows = &r.mailIDs[i], append(rows, row)
+			}
+		}
+	}
+	if len(rows) == 0 {
+		return nil
 	}
 	return pgx.BeginFunc(ctx, in.pool, func(tx pgx.Tx) error {
-		if err := insert(ctx, tx, rows); err != nil {
+		if err := insertInParts(ctx, tx, rows); err != nil {
 			return err
 		}
 		return rememberKeys(ctx, tx, fresh)

@@ -44,7 +44,7 @@ func TestConcurrentMessagesShareACommitAndKeepTheirOwnContent(t *testing.T) {
 	ids := make([][]int64, 40)
 	f.together(len(ids), func(i int) {
 		m := note(fmt.Sprintf("r%d@example.org", i), fmt.Sprintf("copy%d@example.org", i))
-		m.To, m.Text = m.To[:1+i%2], fmt.Sprintf("Secret %d.", i)
+		m.Recipients, m.Text = m.Recipients[:1+i%2], fmt.Sprintf("Secret %d.", i)
 		var err error
 		if ids[i], err = f.intake.Accept(t.Context(), m, nil); err != nil {
 			t.Error(err)
@@ -153,7 +153,7 @@ func TestBadMessageNamesItsField(t *testing.T) {
 		return func(m *Message) { m.Attachments = []render.Attachment{a} }
 	}
 	for field, spoil := range map[string]func(*Message){
-		"to":                          func(m *Message) { m.To = nil },
+		"to":                          func(m *Message) { m.Recipients = nil },
 		"subject":                     func(m *Message) { m.Subject = " \n" },
 		"text":                        func(m *Message) { m.Text = "a\x00b" },
 		"html":                        func(m *Message) { m.HTML = strings.Repeat("a", render.MaxBody+1) },

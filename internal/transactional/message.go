@@ -26,22 +26,25 @@ const (
 	MaxRecipients  = 100
 	MaxBytes       = 25 << 20 // As it is sent, which is what large providers take.
 	MaxAttachments = 50
+	MaxAhead       = 366 * 24 * time.Hour // For the time of sending.
 
 	maxNameBytes = 255
 )
 
 // Message is one mail for one or more recipients. Its text is literal, never Liquid.
 type Message struct {
-	To      []email.Address // Each gets a ledger row, and sees no other.
-	ToName  string
-	BrandID int64          // Zero is the first brand, or the template's.
-	From    render.Mailbox // The brand's, if it is zero.
-	ReplyTo render.Mailbox // The brand's, if this and From are zero.
+	Recipients []email.Address  // Each gets a ledger row.
+	To, Cc     []render.Mailbox // Those whom the header shows. Without To, each sees only themselves.
+	BrandID    int64            // Zero is the first brand, or the template's.
+	From       render.Mailbox   // The brand's, if it is zero.
+	ReplyTo    render.Mailbox   // The brand's, if this and From are zero.
 
 	Subject     string
 	HTML, Text  string // Either may be empty.
 	Attachments []render.Attachment
 	Language    locale.Lang // Of the layout around a body that is no whole document.
+	Headers     render.CustomHeaders
+	Track       bool // Opens and clicks.
 
 	// Raw is a whole mail that is sent as it is, in place of all content above.
 	// From is then only the envelope's sender, and Subject only for the log.
@@ -49,9 +52,11 @@ type Message struct {
 
 	Priority  delivery.Priority
 	ExpiresAt time.Time // Zero is never.
+	delivery.Labels
 }
 
-func (m *Message) size() int {
+// Size is the length of the content, before it is encoded.
+func (m *Message) Size() int {
 	size := len(m.HTML) + len(m.Text) + len(m.Raw)
 	for _, a := range m.Attachments {
 		size += len(a.Data)
@@ -62,18 +67,28 @@ func (m *Message) size() int {
 // settle checks the message, and drops the recipients that it names twice.
 func (m *Message) settle(now time.Time) error {
 	switch {
-	case len(m.To) == 0:
+	case len(m.Recipients) == 0:
 		return problem.Invalid("to", "email.empty")
-	case len(m.To) > MaxRecipients:
+	case len(m.Recipients) > MaxRecipients:
 		return problem.TooLarge("to", "transactional.too_many_recipients", "Max", strconv.Itoa(MaxRecipients))
 	case m.Priority < 0 || m.Priority >= delivery.Priorities:
 		return problem.Invalid("priority", "transactional.bad_priority")
 	case !m.ExpiresAt.IsZero() && !m.ExpiresAt.After(now):
 		return problem.Invalid("expires_at", "transactional.expired")
+	case !m.ExpiresAt.IsZero() && !m.ExpiresAt.After(m.SendAt):
+		return problem.Invalid("expires_at", "transactional.expires_first")
+	case m.SendAt.After(now.Add(MaxAhead)):
+		return problem.Invalid("send_at", "transactional.too_far_ahead")
+	case m.Track && m.Priority == delivery.PriorityReset:
+		return problem.Invalid("track", "transactional.reset_tracked")
 	}
-	if len(m.To) > 1 {
+	if err := settleLabels(&m.Labels); err != nil {
+		return err
+	}
+	m.Sender = m.From.Address.String()
+	if len(m.Recipients) > 1 {
 		seen := map[string]bool{}
-		m.To = slices.DeleteFunc(slices.Clone(m.To), func(a email.Address) bool {
+		m.Recipients = slices.DeleteFunc(slices.Clone(m.Recipients), func(a email.Address) bool {
 			again := seen[a.Key()]
 			seen[a.Key()] = true
 			return again
@@ -90,7 +105,7 @@ func (m *Message) settle(now time.Time) error {
 // checkSentSize refuses now what could not be sent later. Encoding adds a third
 // to an attachment, and can make a text eleven times as long.
 func (m *Message) checkSentSize() (err error) {
-	size := m.size()
+	size := m.Size()
 	if m.Raw == nil && size > largeMessage {
 		if size, err = render.SentSize(m.literal()); err != nil {
 			return problem.InField("text", err)
@@ -120,10 +135,17 @@ func (m *Message) checkContent() error {
 		limit       int
 	}{
 		{"subject", m.Subject, render.MaxSubject}, {"html", m.HTML, render.MaxBody}, {"text", m.Text, render.MaxBody},
-		{"to", m.ToName, maxNameBytes}, {"from", m.From.Name, maxNameBytes}, {"reply_to", m.ReplyTo.Name, maxNameBytes},
+		{"from", m.From.Name, maxNameBytes}, {"reply_to", m.ReplyTo.Name, maxNameBytes},
 	} {
 		if err := checkText(part.field, part.text, part.limit); err != nil {
 			return err
+		}
+	}
+	for field, shown := range map[string][]render.Mailbox{"to": m.To, "cc": m.Cc} {
+		for _, mailbox := range shown {
+			if err := checkText(field, mailbox.Name, maxNameBytes); err != nil {
+				return err
+			}
 		}
 	}
 	for i, a := range m.Attachments {
@@ -131,7 +153,7 @@ func (m *Message) checkContent() error {
 			return err
 		}
 	}
-	return nil
+	return m.Headers.Check()
 }
 
 func checkText(field, text string, limit int) error {

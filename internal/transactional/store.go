@@ -23,27 +23,51 @@ func Store(ctx context.Context, q db.Querier, m Message) ([]int64, error) {
 	if err != nil {
 		return nil, err
 	}
+	r.mailIDs = new([]int64)
 	err = pgx.BeginFunc(ctx, q, func(tx pgx.Tx) error { return insert(ctx, tx, []*row{r}) })
-	return r.mailIDs, err
+	return *r.mailIDs, err
 }
 
 // row is a checked message, ready for the table.
 type row struct {
 	Message
 	heading, attachments []byte
-	mailIDs              []int64 // Set by insert.
+	mailIDs              *[]int64 // Where insert puts the ids of its mails.
 }
 
 // heading is the stored form of a message's short parts.
 type heading struct {
-	Subject     string       `json:"subject,omitempty"`
-	Language    locale.Lang  `json:"language,omitempty"`
-	ToName      string       `json:"to_name,omitempty"`
-	From        string       `json:"from,omitempty"`
-	FromName    string       `json:"from_name,omitempty"`
-	ReplyTo     string       `json:"reply_to,omitempty"`
-	ReplyToName string       `json:"reply_to_name,omitempty"`
-	Attachments []attachment `json:"attachments,omitempty"`
+	Subject     string               `json:"subject,omitempty"`
+	Language    locale.Lang          `json:"language,omitempty"`
+	To          []mailbox            `json:"to,omitempty"`
+	Cc          []mailbox            `json:"cc,omitempty"`
+	From        string               `json:"from,omitempty"`
+	FromName    string               `json:"from_name,omitempty"`
+	ReplyTo     string               `json:"reply_to,omitempty"`
+	ReplyToName string               `json:"reply_to_name,omitempty"`
+	Attachments []attachment         `json:"attachments,omitempty"`
+	Headers     render.CustomHeaders `json:"headers,omitempty"`
+	Track       bool                 `json:"track,omitempty"`
+	SendAt      time.Time            `json:"send_at,omitzero"`
+}
+
+type mailbox struct {
+	Name    string `json:"name,omitempty"`
+	Address string `json:"address"`
+}
+
+func toStored(mailboxes []render.Mailbox) (stored []mailbox) {
+	for _, m := range mailboxes {
+		stored = append(stored, mailbox{m.Name, m.Address.String()})
+	}
+	return stored
+}
+
+func fromStored(stored []mailbox) (mailboxes []render.Mailbox) {
+	for _, m := range stored {
+		mailboxes = append(mailboxes, storedMailbox(m.Name, m.Address))
+	}
+	return mailboxes
 }
 
 // attachment describes the next Size bytes of the column "attachments".
@@ -61,7 +85,8 @@ func newRow(m Message, now time.Time) (*row, error) {
 	}
 	r := &row{Message: m}
 	h := heading{
-		Subject: m.Subject, Language: m.Language, ToName: m.ToName,
+		Subject: m.Subject, Language: m.Language, To: toStored(m.To), Cc: toStored(m.Cc),
+		Headers: m.Headers, Track: m.Track, SendAt: m.SendAt,
 		From: m.From.Address.String(), FromName: m.From.Name,
 		ReplyTo: m.ReplyTo.Address.String(), ReplyToName: m.ReplyTo.Name,
 	}
@@ -71,6 +96,22 @@ func newRow(m Message, now time.Time) (*row, error) {
 	}
 	r.heading, err = json.Marshal(h)
 	return r, err
+}
+
+// insertInParts keeps the driver's copy of a large batch small.
+func insertInParts(ctx context.Context, tx pgx.Tx, rows []*row) error {
+	const partBytes = 4 << 20
+	start, size := 0, 0
+	for i, r := range rows {
+		if size += r.Size(); size < partBytes && i < len(rows)-1 {
+			continue
+		}
+		if err := insert(ctx, tx, rows[start:i+1]); err != nil {
+			return err
+		}
+		start, size = i+1, 0
+	}
+	return nil
 }
 
 // insert takes three statements, however many rows there are.
@@ -83,17 +124,17 @@ func insert(ctx context.Context, tx pgx.Tx, rows []*row) error {
 	n := len(rows)
 	entries := make([]delivery.Entry, 0, n)
 	firsts, lasts, sizes := make([]int32, n), make([]int32, n), make([]int32, n)
-	htmls, texts := make([]string, n), make([]string, n)
+	htmls, texts, forLater := make([]string, n), make([]string, n), make([]bool, n)
 	headings, attachments, raws := make([][]byte, n), make([][]byte, n), make([][]byte, n)
 	for i, r := range rows {
 		firsts[i] = int32(len(entries))
-		for _, to := range r.To {
+		for _, to := range r.Recipients {
 			entries = append(entries, delivery.Entry{
 				Kind: delivery.Message, Priority: r.Priority, To: to, BrandID: r.BrandID, SourceID: ids[i],
-				Subject: r.loggedSubject(), ExpiresAt: r.ExpiresAt,
+				Subject: r.loggedSubject(), ExpiresAt: r.ExpiresAt, Labels: r.Labels,
 			})
 		}
-		lasts[i], sizes[i] = int32(len(entries)), int32(r.size())
+		lasts[i], sizes[i], forLater[i] = int32(len(entries)), int32(r.Size()), !r.SendAt.IsZero()
 		htmls[i], texts[i], headings[i], attachments[i], raws[i] = r.HTML, r.Text, r.heading, r.attachments, r.Raw
 	}
 	mailIDs, err := delivery.Add(ctx, tx, entries...)
@@ -101,15 +142,15 @@ func insert(ctx context.Context, tx pgx.Tx, rows []*row) error {
 		return err
 	}
 	_, err = tx.Exec(ctx, `
-		INSERT INTO messages (id, mail_ids, size, heading, html, text, attachments, raw)
+		INSERT INTO messages (id, mail_ids, size, heading, html, text, attachments, raw, for_later)
 		SELECT unnest($1::bigint[]), ($2::bigint[])[unnest($3::integer[]) + 1 : unnest($4::integer[])], unnest($5::integer[]),
-			unnest($6::bytea[]), unnest($7::text[]), unnest($8::text[]), unnest($9::bytea[]), unnest($10::bytea[])`,
-		ids, mailIDs, firsts, lasts, sizes, headings, htmls, texts, attachments, raws)
+			unnest($6::bytea[]), unnest($7::text[]), unnest($8::text[]), unnest($9::bytea[]), unnest($10::bytea[]), unnest($11::boolean[])`,
+		ids, mailIDs, firsts, lasts, sizes, headings, htmls, texts, attachments, raws, forLater)
 	if err != nil {
 		return fmt.Errorf("store %d messages: %w", n, err)
 	}
 	for i, r := range rows {
-		r.mailIDs = mailIDs[firsts[i]:lasts[i]]
+		*r.mailIDs = mailIDs[firsts[i]:lasts[i]]
 	}
 	return nil
 }
@@ -136,7 +177,8 @@ func (r *row) message() (*Message, error) {
 		return nil, err
 	}
 	m := r.Message
-	m.Subject, m.Language, m.ToName = h.Subject, h.Language, h.ToName
+	m.Subject, m.Language, m.To, m.Cc = h.Subject, h.Language, fromStored(h.To), fromStored(h.Cc)
+	m.Headers, m.Track, m.SendAt = h.Headers, h.Track, h.SendAt
 	m.From, m.ReplyTo = storedMailbox(h.FromName, h.From), storedMailbox(h.ReplyToName, h.ReplyTo)
 	files := bytes.NewBuffer(r.attachments)
 	for _, a := range h.Attachments {

@@ -24,10 +24,11 @@ func (f fixture) fill(to string, lang locale.Lang, data string) Message {
 	f.Helper()
 	fields, err := ParseData([]byte(data))
 	testenv.Must(f, err)
-	m := note(to)
-	m.Language = lang
-	testenv.Must(f, f.filler.Fill(f.Context(), &m, "RECEIPT", fields))
-	return m
+	item := Item{Message: note(to), Data: fields}
+	item.Language, item.Template = lang, "RECEIPT"
+	testenv.Must(f, f.filler.Fill(f.Context(), &item))
+	testenv.Must(f, item.Refusal)
+	return item.Message
 }
 
 func TestTemplateDataIsEscapedOnceAndNeverRun(t *testing.T) {
@@ -84,8 +85,10 @@ func TestEditCountsAtOnceButLeavesWaitingMail(t *testing.T) {
 	}
 	err = DeleteTemplate(t.Context(), f.pool, staff.Operator(), saved.ID)
 	testenv.Must(t, err)
-	if err := f.filler.Fill(t.Context(), new(note("ana@example.org")), "receipt", nil); !problem.Is(err, problem.KindInvalid) {
-		t.Errorf("after the deletion: %v", err)
+	late := Item{Message: note("ana@example.org")}
+	late.Template = "receipt"
+	if err := f.filler.Fill(t.Context(), &late); err != nil || !problem.Is(late.Refusal, problem.KindInvalid) {
+		t.Errorf("after the deletion: %v, %v", err, late.Refusal)
 	}
 	if subject := f.sent(waiting).Subject; subject != "Commande 1" {
 		t.Errorf("the waiting mail: %q", subject)

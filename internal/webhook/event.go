@@ -50,16 +50,17 @@ func Types() []Type {
 type Event struct {
 	Type Type `json:"-"`
 
-	Email      string `json:"email,omitempty"`
-	MailID     int64  `json:"mail_id,omitempty"` // the row in the ledger
-	Kind       string `json:"kind,omitempty"`    // the kind of mail, as the ledger names it
-	CampaignID int64  `json:"campaign_id,omitempty"`
-	ContactID  int64  `json:"contact_id,omitempty"`
-	ExternalID string `json:"external_id,omitempty"`
-	ListID     int64  `json:"list_id,omitempty"`
-	Bounce     string `json:"bounce,omitempty"` // "hard" or "soft"
-	Reason     string `json:"reason,omitempty"`
-	URL        string `json:"url,omitempty"` // the link that was clicked
+	Email      string          `json:"email,omitempty"`
+	MailID     int64           `json:"mail_id,omitempty"` // the row in the ledger
+	Kind       string          `json:"kind,omitempty"`    // the kind of mail, as the ledger names it
+	CampaignID int64           `json:"campaign_id,omitempty"`
+	ContactID  int64           `json:"contact_id,omitempty"`
+	ExternalID string          `json:"external_id,omitempty"`
+	ListID     int64           `json:"list_id,omitempty"`
+	Bounce     string          `json:"bounce,omitempty"` // "hard" or "soft"
+	Reason     string          `json:"reason,omitempty"`
+	URL        string          `json:"url,omitempty"`      // the link that was clicked
+	Metadata   json.RawMessage `json:"metadata,omitempty"` // a message's
 	*Totals
 
 	Changed     []string `json:"changed,omitempty"` // the names of a contact's details

@@ -3,6 +3,7 @@
 package applications
 
 import (
+	"encoding/json"
 	"fmt"
 	"net"
 	"net/http"
@@ -14,6 +15,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"postlane/internal/access/staff"
 	"postlane/internal/testenv"
@@ -129,6 +131,12 @@ func testAPIExamples(t *testing.T, m manual) {
 	if files := m.wantMail("zoe@example.org", "Commande 1042", "Thé & biscuits").Attachments; len(files) != 1 || string(files[0].Data) != "Total: 12 EUR\n" {
 		t.Errorf("the receipt has the attachments %+v", files)
 	}
+	if !m.released {
+		m.wantMail("hal@example.org", "Shipped", "on its way")
+		if !strings.Contains(output, `"metadata":{"booking":1042}`) || !strings.Contains(output, `"reason":"cancelled"`) {
+			t.Errorf("the reminder was not found and cancelled:\n%s", output)
+		}
+	}
 	testenv.Eventually(t, "the message counts as sent, and its body is gone", func() bool {
 		message, err := m.API.Message(t.Context(), 1)
 		testenv.Must(t, err)
@@ -139,6 +147,35 @@ func testAPIExamples(t *testing.T, m manual) {
 	if log := m.Web.Output() + m.Mailer.Output(); strings.Contains(log, "7f3a") || strings.Contains(log, "pl_") {
 		t.Errorf("the log holds a secret:\n%s", log)
 	}
+}
+
+func TestScheduledMessageLeavesAtItsTimeAndItsLinkLeadsOn(t *testing.T) {
+	m := start(t)
+	at := time.Now().Add(1500 * time.Millisecond)
+	message := fmt.Sprintf(`{"to": "ana@example.org", "subject": "Soon", "text": "https://example.org/a?b=1&c", "track": true, "send_at": %q}`, at.Format(time.RFC3339Nano))
+	testenv.Must(t, m.API.Do(t.Context(), http.MethodPost, "/messages", json.RawMessage(message), nil))
+
+	mail := m.Relay.WaitFor(t, "ana@example.org", 1)[0]
+	if mail.At.Before(at) {
+		t.Errorf("it came %s early", at.Sub(mail.At))
+	}
+	click, err := http.NewRequestWithContext(t.Context(), http.MethodGet, regexp.MustCompile(`http://[^"]+/c/[^"]+`).FindString(mail.Parse(t).HTML), nil)
+	testenv.Must(t, err)
+	click.Header.Set("User-Agent", "Mozilla/5.0 (X11; Linux x86_64) Firefox/140.0")
+	answer, err := http.DefaultTransport.RoundTrip(click)
+	testenv.Must(t, err)
+	defer answer.Body.Close()
+	if to := answer.Header.Get("Location"); to != "https://example.org/a?b=1&c" {
+		t.Errorf("the link leads to %q", to)
+	}
+	testenv.Eventually(t, "the log has its sender and the click", func() bool {
+		var logged struct {
+			From      string
+			ClickedAt time.Time `json:"clicked_at"`
+		}
+		testenv.Must(t, m.API.Do(t.Context(), http.MethodGet, "/messages/1", nil, &logged))
+		return logged.From == mail.From && !logged.ClickedAt.IsZero()
+	})
 }
 
 func TestSubmissionExamples(t *testing.T) { inBothManuals(t, testSubmissionExamples) }

@@ -26,7 +26,7 @@ const (
 
 // archive sends a crowd to the archive of a second brand.
 func (b *bench) archive(ctx context.Context) error {
-	return b.withPostlane(ctx, setup{}, []string{"POSTLANE_RATE=off"}, func(p *postlane, s *sink) error {
+	return b.withPostlane(ctx, setup{}, fullSpeed(), func(p *postlane, s *sink) error {
 		if err := p.addMembers(ctx); err != nil {
 			return err
 		}

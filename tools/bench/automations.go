@@ -44,7 +44,7 @@ func (p *postlane) enrolAll(ctx context.Context, list int64, count int) error {
 
 // steps makes the waits of many people run out at once.
 func (b *bench) steps(ctx context.Context) error {
-	return b.withPostlane(ctx, setup{}, []string{"POSTLANE_RATE=off"}, func(p *postlane, s *sink) error {
+	return b.withPostlane(ctx, setup{}, fullSpeed(), func(p *postlane, s *sink) error {
 		if err := p.addMembers(ctx); err != nil {
 			return err
 		}
@@ -151,7 +151,7 @@ func (b *bench) idleLoad(ctx context.Context, p *postlane) (percent float64, err
 // events times both calls in one installation. Each event starts a run.
 func (b *bench) events(ctx context.Context) error {
 	count := b.Recipients / 2
-	return b.withPostlane(ctx, setup{}, []string{"POSTLANE_RATE=off"}, func(p *postlane, s *sink) error {
+	return b.withPostlane(ctx, setup{}, fullSpeed(), func(p *postlane, s *sink) error {
 		list, err := p.importList(ctx, p.contacts(count))
 		if err != nil {
 			return err
@@ -160,7 +160,7 @@ func (b *bench) events(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		messages, err := postEach(ctx, count, p.messageRequest)
+		messages, err := postEach(ctx, apiClients, count, p.messageRequest)
 		if err != nil {
 			return err
 		}
@@ -168,7 +168,7 @@ func (b *bench) events(ctx context.Context) error {
 			return err
 		}
 		b.profile(ctx, p, "events")
-		events, err := postEach(ctx, count, p.eventRequest)
+		events, err := postEach(ctx, apiClients, count, p.eventRequest)
 		if err != nil {
 			return err
 		}

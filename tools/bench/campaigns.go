@@ -122,7 +122,7 @@ func (b *bench) design(ctx context.Context) error {
 		{name: "12 KB of HTML with 8 links", size: 12_000, links: 8},
 		{name: "a block design of that size", size: 12_000, links: 8, asBlocks: true},
 	} {
-		err := b.withPostlane(ctx, setup{}, []string{"POSTLANE_RATE=off"}, func(p *postlane, s *sink) error {
+		err := b.withPostlane(ctx, setup{}, fullSpeed(), func(p *postlane, s *sink) error {
 			campaign, err := b.prepare(ctx, p, content, b.Recipients/2)
 			if err != nil {
 				return err
@@ -141,7 +141,7 @@ func (b *bench) design(ctx context.Context) error {
 }
 
 func (b *bench) signed(ctx context.Context, count int) error {
-	return b.withPostlane(ctx, setup{}, []string{"POSTLANE_RATE=off"}, func(p *postlane, s *sink) error {
+	return b.withPostlane(ctx, setup{}, fullSpeed(), func(p *postlane, s *sink) error {
 		pool, err := db.Open(ctx, p.database)
 		if err != nil {
 			return err
@@ -195,7 +195,7 @@ func (b *bench) limit(ctx context.Context) error {
 // million also times the resets that are asked for meanwhile.
 func (b *bench) million(ctx context.Context) error {
 	count := 10 * b.Recipients
-	return b.withPostlane(ctx, setup{}, []string{"POSTLANE_RATE=off"}, func(p *postlane, s *sink) error {
+	return b.withPostlane(ctx, setup{}, fullSpeed(), func(p *postlane, s *sink) error {
 		if err := p.addMembers(ctx); err != nil {
 			return err
 		}

@@ -65,7 +65,8 @@ func groups() []group {
 			/contacts/$reader /contacts/$reader/data /contacts/$reader/consent /contacts/$reader/history /segments /segments/1 /suppressions
 			/campaigns /campaigns/28 /campaigns/28/report /campaigns/30/preview /campaigns/30/attachments /layouts /templates /templates/receipt
 			/templates/receipt/versions /templates/receipt/versions/1
-			/deliveries /deliveries?status=failed /deliveries?email=$address /deliveries/1 /messages/${deliveries.id} /imports/${imports.id} /imports/${imports.id}/rejected.csv`)},
+			/deliveries /deliveries?status=failed /deliveries?status=waiting /deliveries?tag=reminder /deliveries?template=receipt /deliveries?key_id=1
+			/deliveries?metadata=order=7 /deliveries?until=2020-01-01T00:00:00Z /deliveries?since=2020-01-01T00:00:00Z /deliveries?email=$address /deliveries/1 /messages/${deliveries.id} /imports/${imports.id} /imports/${imports.id}/rejected.csv`)},
 		{"admin pages", quick, append(gets("", "/admin"), gets("/admin/", `
 			campaigns campaigns?q=issue campaigns/28 campaigns/29?count=1 campaigns/28?count=1 campaigns/30/edit campaigns/30/preview
 			campaigns/30/review campaigns/31/review lists lists/new lists/1 lists/10 lists/1?status=bounced lists/1?sort=name lists/5?sort=email
@@ -148,6 +149,11 @@ func changes() []script {
 			call("DELETE", newCampaign, ""),
 		},
 		{call("POST", "/messages", `{"to": "buyer$n@example.org", "subject": "Receipt", "text": "Thank you."}`)},
+		{
+			call("POST", "/messages/batch", `{"messages": [{"to": "buyer$n@example.org", "cc": "books@example.com", "subject": "Soon", "text": "Tomorrow.",
+				"tags": ["reminder"], "metadata": {"order": $n}, "send_at": "`+tomorrow()+`"}]}`),
+			call("POST", "/messages/${deliveries.id}/cancel", ""),
+		},
 		{call("POST", "/bounces", "From: ana@example.org\r\nSubject: Away\r\n\r\nBack on Monday.\r\n")},
 	}
 }

@@ -103,9 +103,7 @@ func (p *postlane) send(ctx context.Context, campaign int64) error {
 }
 
 func (p *postlane) messageRequest(ctx context.Context, reader int) (*http.Request, error) {
-	subject, html := receipt(readerMark(reader))
-	return jsonRequest(ctx, http.MethodPost, p.URL+"/api/v1/messages", "Bearer "+p.Key,
-		map[string]string{"to": readerAddress(reader), "subject": subject, "html": html})
+	return jsonRequest(ctx, http.MethodPost, p.URL+"/api/v1/messages", "Bearer "+p.Key, receiptFor(reader))
 }
 
 // profile saves five seconds of each program's CPU profile, if that was asked for.

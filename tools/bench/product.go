@@ -37,7 +37,7 @@ type setup struct {
 
 // eachProduct runs work on Postlane, and then on listmonk if it is there.
 func (b *bench) eachProduct(ctx context.Context, how setup, work func(product, *sink) error) error {
-	err := b.withPostlane(ctx, how, []string{"POSTLANE_RATE=off"}, func(p *postlane, s *sink) error { return work(p, s) })
+	err := b.withPostlane(ctx, how, fullSpeed(), func(p *postlane, s *sink) error { return work(p, s) })
 	if err != nil || b.ListmonkDir == "" {
 		return err
 	}
@@ -80,3 +80,6 @@ func execSQL(ctx context.Context, databaseURL, sql string, args ...any) error {
 	_, err = conn.Exec(ctx, sql, args...)
 	return err
 }
+
+// fullSpeed is the settings of a Postlane whose relay has no quota.
+func fullSpeed() []string { return []string{"POSTLANE_RATE=off"} }

@@ -100,12 +100,16 @@ type request struct {
 }
 
 type mail struct {
-	At       time.Time      `json:"at"`
-	To       string         `json:"to"`
-	Kind     delivery.Kind  `json:"kind"`
-	Campaign string         `json:"campaign,omitempty"`
-	Subject  string         `json:"subject,omitempty"`
-	State    delivery.State `json:"state"`
+	At        time.Time       `json:"at"`
+	To        string          `json:"to"`
+	Kind      delivery.Kind   `json:"kind"`
+	Campaign  string          `json:"campaign,omitempty"`
+	Subject   string          `json:"subject,omitempty"`
+	State     delivery.State  `json:"state"`
+	Tags      []string        `json:"tags,omitempty"`
+	Metadata  json.RawMessage `json:"metadata,omitempty"`
+	OpenedAt  time.Time       `json:"opened_at,omitzero"`
+	ClickedAt time.Time       `json:"clicked_at,omitzero"`
 }
 
 type bounced struct {
@@ -301,7 +305,9 @@ func (f *exportFile) addMail(ctx context.Context, q db.Querier, person person) e
 	}
 	for _, row := range rows {
 		if f.scope.has(cmp.Or(brands[row.StreamID], row.BrandID)) {
-			f.Mails = append(f.Mails, mail{row.CreatedAt, row.To, row.Kind, names[row.StreamID], row.Subject, row.State})
+			f.Mails = append(f.Mails, mail{
+				row.CreatedAt, row.To, row.Kind, names[row.StreamID], row.Subject, row.State, row.Tags, row.Metadata, row.OpenedAt, row.ClickedAt,
+			})
 			f.mailIDs = append(f.mailIDs, row.ID)
 		}
 	}

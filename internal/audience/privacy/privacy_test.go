@@ -19,7 +19,6 @@ import (
 	"postlane/internal/bounce"
 	"postlane/internal/campaign/tracking"
 	"postlane/internal/platform/email"
-	"postlane/internal/platform/link"
 	"postlane/internal/sending/delivery"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/campaigntest"
@@ -56,12 +55,12 @@ func leaveTraces(t *testing.T) (pool *pgxpool.Pool, contactID, campaignID int64)
 	campaigns.Record(mails[hers:hers+1], delivery.Result{Outcome: delivery.OutcomeSent, Reply: "250 queued for quill@example.org"})
 	campaigns.Send(campaigntest.Draft("June issue", list))
 	testenv.Must(t, tracking.Store(ctx, s.DB, []tracking.Visit{
-		{Recipient: link.Recipient{CampaignID: campaignID, ContactID: contactID}, URL: "https://example.com/offer", At: time.Now()},
+		{Reader: tracking.Reader{CampaignID: campaignID, ContactID: contactID}, URL: "https://example.com/offer", At: time.Now()},
 	}))
 	must(bounce.Add(ctx, s.DB, bounce.Record{MailID: mails[hers].ID, Kind: bounce.Soft, AddressKey: address.Key(), Reason: "quill's mailbox is full"}))
 	must(suppression.Add(ctx, s.DB, suppression.Bounced, "no user quill", address))
 
-	receipt := must(transactional.Store(ctx, s.DB, transactional.Message{To: []email.Address{address}, Subject: "Quillson's receipt", Text: "Dear Quillson"}))
+	receipt := must(transactional.Store(ctx, s.DB, transactional.Message{Recipients: []email.Address{address}, Subject: "Quillson's receipt", Text: "Dear Quillson"}))
 	campaigns.Record(must(delivery.Claim(ctx, s.DB, testenv.Signer(), 1, receipt)), delivery.Result{Outcome: delivery.OutcomeSent})
 	testenv.Must(t, privacy.MailLink(ctx, s.DB, confirmation.NewSender(s.DB, nil), confirmation.Request{Address: address, Language: "en", Client: confirmation.Client{IP: "192.0.2.7"}}, false, time.Now()))
 	campaigns.Exec(`UPDATE campaigns SET pause_detail = '550 <quill@example.org> refused' WHERE id = $1`, campaignID)

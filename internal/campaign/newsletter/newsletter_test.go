@@ -14,6 +14,7 @@ import (
 	"postlane/internal/audience/suppression"
 	"postlane/internal/campaign"
 	"postlane/internal/campaign/newsletter"
+	"postlane/internal/campaign/tracking"
 	"postlane/internal/platform/config"
 	"postlane/internal/platform/db"
 	"postlane/internal/platform/email"
@@ -281,7 +282,7 @@ func TestTestSendShowsAContactsFieldsButNotHerLinks(t *testing.T) {
 
 	mails, err := delivery.Claim(ctx, f.db, testenv.Signer(), 1, mailIDs)
 	testenv.Must(t, err)
-	drafts, err := transactional.NewComposer(f.db, f.cfg.From, content.NewLibrary(f.links)).Compose(ctx, mails)
+	drafts, err := transactional.NewComposer(f.db, f.cfg.From, content.NewLibrary(f.links), tracking.Links{}).Compose(ctx, mails)
 	testenv.Must(t, err)
 	mail := f.read(drafts[0])
 	if mails[0].To != "editor@example.com" || !mails[0].Priority.Urgent() || drafts[0].From != "desk@example.com" ||

@@ -57,7 +57,7 @@ func (n *Composer) SendTest(ctx context.Context, c campaign.Campaign, lang local
 			return fmt.Errorf("store the web version of a test: %w", err)
 		}
 		mailIDs, err = transactional.Store(ctx, tx, transactional.Message{
-			To: to, BrandID: c.Audience.BrandID, From: e.from, ReplyTo: e.replyTo, Language: lang, Priority: delivery.PriorityTransactional,
+			Recipients: to, BrandID: c.Audience.BrandID, From: e.from, ReplyTo: e.replyTo, Language: lang, Priority: delivery.PriorityTransactional,
 			Subject: strings.TrimSpace(locale.T(lang, "newsletter.test_subject", "Subject", preview.Subject)),
 			HTML:    preview.HTML, Text: preview.Text, Attachments: attachments,
 		})

@@ -89,7 +89,7 @@ func (s Sender) write(look *content.Look, c campaign.Campaign, counts delivery.C
 		"reason": strings.TrimSpace(c.Pause.Text(lang) + " " + c.Pause.Detail),
 	}})
 	return transactional.Message{
-		To: []email.Address{to}, Language: lang, Priority: delivery.PriorityTransactional,
+		Recipients: []email.Address{to}, Language: lang, Priority: delivery.PriorityTransactional,
 		Subject: written.Subject, HTML: written.HTML, Text: written.Text,
 	}, err
 }

@@ -10,6 +10,7 @@ import (
 	"postlane/internal/access/staff"
 	"postlane/internal/campaign"
 	"postlane/internal/campaign/notice"
+	"postlane/internal/campaign/tracking"
 	"postlane/internal/sending/delivery"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/campaigntest"
@@ -34,7 +35,7 @@ func TestAdminsAreToldOnceOfAPauseAndOfTheEnd(t *testing.T) {
 		if len(mails) != min(len(texts), 1) {
 			t.Fatalf("%d notices for %q", len(mails), texts)
 		}
-		drafts, err := transactional.NewComposer(s.DB, s.Config.From, library).Compose(t.Context(), mails)
+		drafts, err := transactional.NewComposer(s.DB, s.Config.From, library, tracking.Links{}).Compose(t.Context(), mails)
 		testenv.Must(t, err)
 		for _, text := range texts {
 			data, err := drafts[0].Write(nil)

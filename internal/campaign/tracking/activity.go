@@ -25,14 +25,22 @@ func Store(ctx context.Context, q db.Querier, visits []Visit) error {
 		campaigns, contacts []int64
 		urls                []string
 		times               []time.Time
+		ofMessages          []Visit
 	)
 	for _, v := range visits {
+		if v.mailID != 0 {
+			ofMessages = append(ofMessages, v)
+			continue
+		}
 		campaigns, contacts = append(campaigns, v.CampaignID), append(contacts, v.ContactID)
 		urls, times = append(urls, v.URL), append(times, v.At)
 	}
 	// Whether a reader is new to a total must be decided by one process at a
 	// time, and a trigger writes to the contacts.
 	err := suppression.Exclusively(ctx, q, func(tx pgx.Tx) error {
+		if err := storeForMessages(ctx, tx, ofMessages); err != nil || len(campaigns) == 0 {
+			return err
+		}
 		if err := announce(ctx, tx, campaigns, contacts, urls); err != nil {
 			return err
 		}

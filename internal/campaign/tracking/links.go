@@ -1,4 +1,4 @@
-// Package tracking signs the links and the pixel of a tracked campaign, and
+// Package tracking signs the links and the pixel of a tracked campaign or message, and
 // counts what readers do with them.
 //
 // A tracked link is /c/READER/DESTINATION/SIGNATURE. It carries its own
@@ -13,6 +13,7 @@ import (
 
 	"postlane/internal/platform/link"
 	"postlane/internal/platform/token"
+	"postlane/internal/sending/delivery"
 	"postlane/internal/writing/render"
 )
 
@@ -27,6 +28,7 @@ const maxDestination = 1400
 
 const (
 	readerPurpose      = "tracked reader"
+	messagePurpose     = "tracked message"
 	destinationPurpose = "tracked link to "
 )
 
@@ -43,7 +45,16 @@ func NewLinks(site link.Builder, signer *token.Signer) Links {
 
 // For returns the addresses that name one reader.
 func (l Links) For(r link.Recipient) render.Tracking {
-	reader := l.signer.Sign(readerPurpose, r.CampaignID, r.ContactID)
+	return l.of(l.signer.Sign(readerPurpose, r.CampaignID, r.ContactID))
+}
+
+// Track makes one recipient's copy of a transactional message tell of opens and clicks.
+func (l Links) Track(content *render.Literal, mail delivery.Mail) {
+	reader := l.of(l.signer.Sign(messagePurpose, mail.ID, mail.CreatedAt.Unix()))
+	content.Track(reader, func(destination, name string) string { return l.Sign(0, destination, name) })
+}
+
+func (l Links) of(reader string) render.Tracking {
 	return render.Tracking{ClickURL: l.clickURL + reader + "/", PixelURL: l.openURL + reader}
 }
 
@@ -67,17 +78,27 @@ func (l Links) Sign(campaignID int64, destination, name string) string {
 }
 
 // ReadOpen verifies what follows OpenPath.
-func (l Links) ReadOpen(path string) (link.Recipient, bool) {
-	ids, ok := l.signer.Verify(readerPurpose, path, 2)
-	if !ok {
-		return link.Recipient{}, false
+func (l Links) ReadOpen(path string) (Reader, bool) {
+	if ids, ok := l.signer.Verify(readerPurpose, path, 2); ok {
+		return Reader{CampaignID: ids[0], ContactID: ids[1]}, true
 	}
-	return link.Recipient{CampaignID: ids[0], ContactID: ids[1]}, true
+	if ids, ok := l.signer.Verify(messagePurpose, path, 2); ok {
+		return Reader{mailID: ids[0], storedAt: ids[1]}, true
+	}
+	return Reader{}, false
+}
+
+// Reader is whom a tracked address names: a contact who got a campaign, or else one mail of a message.
+type Reader struct {
+	CampaignID, ContactID int64
+
+	mailID   int64
+	storedAt int64 // In Unix seconds. A restored backup gives ids out again.
 }
 
 // Click is a tracked link that was followed.
 type Click struct {
-	link.Recipient
+	Reader
 	Destination string
 	// URL names the link in reports. It is the same for every reader.
 	URL string
@@ -102,5 +123,5 @@ func (l Links) ReadClick(path string) (Click, bool) {
 	} else if common < len(destination) { // A personal link in older mail tells only where the reader's data starts.
 		nameEnd = "…"
 	}
-	return Click{Recipient: recipient, Destination: destination, URL: destination[:common] + nameEnd}, true
+	return Click{Reader: recipient, Destination: destination, URL: destination[:common] + nameEnd}, true
 }

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"postlane/internal/platform/db"
-	"postlane/internal/platform/link"
 	"postlane/internal/platform/ops"
 )
 
@@ -20,7 +19,7 @@ const (
 
 // Visit is an open or a click.
 type Visit struct {
-	link.Recipient
+	Reader
 	URL string // Empty for an open.
 	At  time.Time
 }
@@ -31,21 +30,21 @@ type Recorder struct {
 	db db.Querier
 
 	mu      sync.Mutex
-	waiting map[link.Recipient][]Visit
+	waiting map[Reader][]Visit
 	count   int
 }
 
 // NewRecorder returns a Recorder, which needs Run.
 func NewRecorder(q db.Querier) *Recorder {
-	return &Recorder{db: q, waiting: map[link.Recipient][]Visit{}}
+	return &Recorder{db: q, waiting: map[Reader][]Visit{}}
 }
 
 // Add notes a visit, and returns at once.
 func (r *Recorder) Add(visit Visit) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if visits := r.waiting[visit.Recipient]; r.count < maxWaitingVisits && len(visits) < maxReaderVisits {
-		r.waiting[visit.Recipient] = append(visits, visit)
+	if visits := r.waiting[visit.Reader]; r.count < maxWaitingVisits && len(visits) < maxReaderVisits {
+		r.waiting[visit.Reader] = append(visits, visit)
 		r.count++
 	}
 }
@@ -86,7 +85,7 @@ func (r *Recorder) takeSettled(now time.Time) []Visit {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	var settled []Visit
-	for recipient, visits := range r.waiting {
+	for reader, visits := range r.waiting {
 		if len(settled) >= maxBatch {
 			break
 		}
@@ -97,7 +96,7 @@ func (r *Recorder) takeSettled(now time.Time) []Visit {
 			settled = append(settled, visits...)
 		}
 		r.count -= len(visits)
-		delete(r.waiting, recipient)
+		delete(r.waiting, reader)
 	}
 	return settled
 }

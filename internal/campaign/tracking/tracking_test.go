@@ -33,7 +33,7 @@ func TestOnlyALinkAsItWasSignedIsRead(t *testing.T) {
 		destination := "https://example.org/" + rapid.StringN(0, 200, 1000).Draw(t, "path")
 		start := strings.TrimPrefix(links.For(reader).ClickURL, site+tracking.ClickPath)
 		path := start + links.Sign(reader.CampaignID, destination, destination)
-		if click, ok := links.ReadClick(path); !ok || click != (tracking.Click{Recipient: reader, Destination: destination, URL: destination}) {
+		if click, ok := links.ReadClick(path); !ok || click != (tracking.Click{Reader: visit(reader, "", 0).Reader, Destination: destination, URL: destination}) {
 			t.Fatalf("%s reads as %+v", path, click)
 		}
 
@@ -98,7 +98,7 @@ func readers(t *testing.T, q db.Querier, count int) []link.Recipient {
 }
 
 func visit(reader link.Recipient, url string, after time.Duration) tracking.Visit {
-	return tracking.Visit{Recipient: reader, URL: url, At: noon.Add(after)}
+	return tracking.Visit{Reader: tracking.Reader{CampaignID: reader.CampaignID, ContactID: reader.ContactID}, URL: url, At: noon.Add(after)}
 }
 
 func wantSummary(t *testing.T, q db.Querier, campaignID int64, want tracking.Summary) {

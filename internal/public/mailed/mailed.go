@@ -46,19 +46,19 @@ func (h handlers) click(r *page.Request) error {
 		return damaged(r)
 	}
 	if !tracking.IsMachine(r.Request) {
-		h.recorder.Add(tracking.Visit{Recipient: click.Recipient, URL: click.URL, At: time.Now()})
+		h.recorder.Add(tracking.Visit{Reader: click.Reader, URL: click.URL, At: time.Now()})
 	}
 	http.Redirect(r.W, r.Request, click.Destination, http.StatusFound)
 	return nil
 }
 
 func (h handlers) open(r *page.Request) error {
-	recipient, ok := h.links.ReadOpen(r.PathValue("reader"))
+	reader, ok := h.links.ReadOpen(r.PathValue("reader"))
 	if !ok {
 		return damaged(r)
 	}
 	if !tracking.IsMachine(r.Request) {
-		h.recorder.Add(tracking.Visit{Recipient: recipient, At: time.Now()})
+		h.recorder.Add(tracking.Visit{Reader: reader, At: time.Now()})
 	}
 	r.W.Header().Set("Content-Type", "image/gif")
 	r.W.Write([]byte(pixel))

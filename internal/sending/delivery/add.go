@@ -2,7 +2,9 @@ package delivery
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgtype/zeronull"
@@ -31,6 +33,17 @@ type Entry struct {
 	Subject   string    // For the delivery log. It may be empty.
 	DueAt     time.Time // It does not leave before this. Zero is now.
 	ExpiresAt time.Time // After this it is skipped, not sent late. Zero is never.
+	Labels
+}
+
+// Labels are what the log knows of an application's message. Each may be empty.
+type Labels struct {
+	KeyID    int64  // The API key that handed it in.
+	Sender   string // Its address. Sending sets it, for every kind of mail.
+	Template string
+	Tags     []string
+	Metadata json.RawMessage // An object.
+	SendAt   time.Time       // Until then it is scheduled, and costs other mail nothing.
 }
 
 // Add writes the mails to the ledger and returns their ids in the same order.
@@ -40,6 +53,8 @@ func Add(ctx context.Context, q db.Querier, entries ...Entry) ([]int64, error) {
 	kinds, addresses, subjects := make([]string, n), make([]string, n), make([]string, n)
 	brands, contacts, sources := make([]int64, n), make([]int64, n), make([]int64, n)
 	priorities, dues, expiries := make([]int16, n), make([]zeronull.Timestamptz, n), make([]zeronull.Timestamptz, n)
+	keys, sendTimes, metadata := make([]int64, n), make([]zeronull.Timestamptz, n), make([]string, n)
+	senders, templates, tags := make([]string, n), make([]string, n), make([]string, n)
 	topic := UrgentTopic
 	for i, e := range entries {
 		if e.Priority == PriorityReset {
@@ -48,18 +63,25 @@ func Add(ctx context.Context, q db.Querier, entries ...Entry) ([]int64, error) {
 		kinds[i], addresses[i], subjects[i] = string(e.Kind), e.To.String(), e.Subject
 		brands[i], contacts[i], sources[i], priorities[i] = e.BrandID, e.ContactID, e.SourceID, int16(e.Priority)
 		dues[i], expiries[i] = zeronull.Timestamptz(e.DueAt), zeronull.Timestamptz(e.ExpiresAt)
+		keys[i], sendTimes[i], metadata[i] = e.KeyID, zeronull.Timestamptz(e.SendAt), string(e.Metadata)
+		senders[i], templates[i], tags[i] = e.Sender, e.Template, strings.Join(e.Tags, "\n")
 	}
 	var ids []int64
 	err := q.QueryRow(ctx, `
 		WITH added AS (
-			INSERT INTO deliveries (kind, address, subject, contact_id, source_id, priority, due_at, expires_at, brand_id)
-			SELECT kind, address, subject, contact_id, source_id, priority, coalesce(due_at, now()), expires_at, nullif(brand_id, 0)
-			FROM unnest($1::text[], $2::text[], $3::text[], $4::bigint[], $5::bigint[], $6::smallint[], $7::timestamptz[], $8::timestamptz[], $9::bigint[])
-				given (kind, address, subject, contact_id, source_id, priority, due_at, expires_at, brand_id)
+			INSERT INTO deliveries (kind, address, subject, contact_id, source_id, priority, due_at, expires_at, brand_id,
+				api_key_id, sender, template, tags, metadata, send_at, scheduled)
+			SELECT kind, address, subject, contact_id, source_id, priority, coalesce(due_at, greatest(send_at, now())), expires_at, nullif(brand_id, 0),
+				nullif(key_id, 0), nullif(sender, ''), nullif(template, ''), string_to_array(nullif(tags, ''), E'\n'), nullif(metadata, '')::jsonb,
+				send_at, coalesce(send_at > now(), false)
+			FROM unnest($1::text[], $2::text[], $3::text[], $4::bigint[], $5::bigint[], $6::smallint[], $7::timestamptz[], $8::timestamptz[], $9::bigint[],
+				$11::bigint[], $12::text[], $13::text[], $14::text[], $15::text[], $16::timestamptz[])
+				given (kind, address, subject, contact_id, source_id, priority, due_at, expires_at, brand_id, key_id, sender, template, tags, metadata, send_at)
 			RETURNING id
 		)
 		SELECT ARRAY(SELECT id FROM added ORDER BY id) FROM pg_notify($10, '')`,
-		kinds, addresses, subjects, contacts, sources, priorities, dues, expiries, brands, topic).Scan(&ids)
+		kinds, addresses, subjects, contacts, sources, priorities, dues, expiries, brands, topic,
+		keys, senders, templates, tags, metadata, sendTimes).Scan(&ids)
 	if err != nil {
 		return nil, fmt.Errorf("add %d mails to the ledger: %w", n, err)
 	}

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/jackc/pgx/v5"
-
 	"postlane/internal/platform/db"
 	"postlane/internal/webhook"
 )
@@ -23,14 +21,9 @@ func Announce(ctx context.Context, tx db.Querier, events ...webhook.Event) error
 	for i, event := range events {
 		ids[i] = event.MailID
 	}
-	rows, _ := tx.Query(ctx, `SELECT `+rowColumns+` FROM deliveries WHERE id = ANY($1)`, ids)
-	found, err := pgx.CollectRows(rows, scanRow)
+	mails, err := GetAll(ctx, tx, ids)
 	if err != nil {
-		return fmt.Errorf("read %d mails for their webhooks: %w", len(ids), err)
-	}
-	mails := make(map[int64]Row, len(found))
-	for _, mail := range found {
-		mails[mail.ID] = mail
+		return err
 	}
 	for i := range events {
 		mails[events[i].MailID].describe(&events[i])
@@ -41,6 +34,7 @@ func Announce(ctx context.Context, tx db.Querier, events ...webhook.Event) error
 // describe adds what every event about a mail says of it.
 func (r Row) describe(event *webhook.Event) {
 	event.Email, event.Kind, event.CampaignID, event.ContactID = r.To, string(r.Kind), r.StreamID, r.ContactID
+	event.Tags, event.Metadata = r.Tags, r.Metadata
 }
 
 // MarkDelivered notes a provider's word that the recipient's server has taken a

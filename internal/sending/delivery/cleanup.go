@@ -12,16 +12,17 @@ import (
 )
 
 // Forget removes a person from the ledger. Mail that was still waiting for
-// them is skipped, and the counts stay. Transactional mail that is still open
-// was accepted from an application, and is left to go.
+// them is skipped, and the counts stay. An application's message that is already
+// due is left to go, since it may be the one that confirms the erasure.
 func Forget(ctx context.Context, q db.Querier, contactID int64, address email.Address) error {
 	_, err := q.Exec(ctx, `
 		WITH forgotten AS (
 			UPDATE deliveries SET contact_id = 0, address = '', subject = '', reply = '', relay_id = NULL,
+				tags = NULL, metadata = NULL, opened_at = NULL, clicked_at = NULL, clicked_links = NULL,
 				state = CASE WHEN finished_at IS NULL THEN 'skipped' ELSE state END,
 				reason = CASE WHEN finished_at IS NULL OR state = 'failed' THEN @reason ELSE reason END,
-				finished_at = coalesce(finished_at, now()), queued_at = NULL
-			WHERE `+ofPerson+` AND (kind <> @message OR state NOT IN ('waiting', 'retrying'))
+				finished_at = coalesce(finished_at, now()), queued_at = NULL, scheduled = false
+			WHERE `+ofPerson+` AND (kind <> @message OR state NOT IN ('waiting', 'retrying') OR scheduled)
 			RETURNING id
 		), refusals AS (
 			UPDATE streams SET refusal = regexp_replace(refusal, @pattern, '…', 'gi') WHERE refusal ~* @pattern

@@ -1,8 +1,10 @@
 package delivery
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 
@@ -11,27 +13,36 @@ import (
 	"postlane/internal/webhook"
 )
 
-// Cancel skips one open mail, and reports whether it did. Cancelling twice is no
-// error. A mail that has ended otherwise, or that a mailer is sending, is a conflict.
-func Cancel(ctx context.Context, q db.Querier, id int64) (row Row, changed bool, err error) {
+// Cancel skips those of the mails that are open, and reports whether there were any.
+// Cancelling twice is no error. It is a conflict if each has ended otherwise, or is being sent.
+func Cancel(ctx context.Context, q db.Querier, ids ...int64) (changed bool, err error) {
 	tag, err := q.Exec(ctx, `
-		UPDATE deliveries SET state = 'skipped', reason = $2, finished_at = now(), queued_at = NULL
-		WHERE id = $1 AND state IN ('waiting', 'retrying') AND `+unleased, id, Cancelled)
+		UPDATE deliveries SET state = 'skipped', reason = $2, finished_at = now(), queued_at = NULL, scheduled = false
+		WHERE id = ANY($1) AND state IN ('waiting', 'retrying') AND `+unleased, ids, Cancelled)
 	if err != nil {
-		return Row{}, false, fmt.Errorf("cancel mail %d: %w", id, err)
+		return false, fmt.Errorf("cancel %d mails: %w", len(ids), err)
 	}
-	switch row, err = Get(ctx, q, id); {
-	case err != nil, row.Reason == Cancelled:
-		return row, tag.RowsAffected() > 0, err
-	case row.FinishedAt.IsZero():
-		return row, false, problem.Conflict("delivery.being_sent")
+	if tag.RowsAffected() > 0 {
+		return true, nil
 	}
-	return row, false, problem.Conflict("delivery.has_ended")
+	mails, err := GetAll(ctx, q, ids)
+	refusal := errNotFound()
+	for _, id := range slices.Backward(ids) {
+		switch mail, found := mails[id]; {
+		case mail.Reason == Cancelled:
+			return false, nil
+		case !mail.FinishedAt.IsZero():
+			refusal = problem.Conflict("delivery.has_ended")
+		case found:
+			refusal = problem.Conflict("delivery.being_sent")
+		}
+	}
+	return false, cmp.Or(err, refusal)
 }
 
 // openMailsOf is SQL for up to $2 open mails of the stream $1 that no mailer is sending.
 const openMailsOf = `id = ANY(ARRAY(
-	SELECT id FROM deliveries WHERE stream_id = $1 AND finished_at IS NULL AND ` + unleased + `
+	SELECT id FROM deliveries WHERE stream_id = $1 AND ` + inSendPath + ` AND ` + unleased + `
 	ORDER BY stream_id, id LIMIT $2 FOR UPDATE SKIP LOCKED))`
 
 // SkipStream ends up to limit open mails of a cancelled stream, and returns how many.

@@ -21,7 +21,7 @@ func Stalled(ctx context.Context, q db.Querier, streamIDs []int64, patience time
 			WHERE at > now() - $2::interval AND greatest(sent, failed, skipped, retrying) > 0
 		) AND EXISTS (
 			SELECT FROM unnest($1::bigint[]) stream(id), LATERAL (
-				SELECT due_at FROM deliveries WHERE stream_id = stream.id AND finished_at IS NULL
+				SELECT due_at FROM deliveries WHERE stream_id = stream.id AND `+inSendPath+`
 				ORDER BY stream_id, id LIMIT 1000
 			) oldest WHERE due_at < now() - $2::interval
 		)`, streamIDs, patience).Scan(&stalled)
@@ -44,7 +44,7 @@ func ResetLatency(ctx context.Context, q db.Querier) (l Latency, err error) {
 		SELECT count(*), coalesce(percentile_disc(0.5) WITHIN GROUP (ORDER BY took), '0'), coalesce(max(took), '0')
 		FROM (
 			SELECT finished_at - created_at AS took FROM deliveries
-			WHERE priority = 3 AND state = 'sent' AND attempts = 1 ORDER BY id DESC LIMIT 100
+			WHERE priority = 3 AND state = 'sent' AND attempts = 1 AND send_at IS NULL ORDER BY id DESC LIMIT 100
 		) recent`).Scan(&l.Count, &l.Median, &l.Slowest)
 	if err != nil {
 		return Latency{}, fmt.Errorf("measure the resets: %w", err)

@@ -2,6 +2,7 @@ package delivery_test
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 	"time"
 
@@ -116,7 +117,7 @@ func TestLedgerKeepsItsRulesUnderAnyOrderOfSteps(t *testing.T) {
 			},
 			"postpone": func(t *rapid.T) { must(delivery.Postpone(ctx, l.pool, []int64{id.Draw(t, "id")}, time.Second)) },
 			"give up":  func(*rapid.T) { must(delivery.GiveUp(ctx, l.pool, 1, 1)) },
-			"cancel":   func(t *rapid.T) { _, _, _ = delivery.Cancel(ctx, l.pool, id.Draw(t, "id")) },
+			"cancel":   func(t *rapid.T) { _, _ = delivery.Cancel(ctx, l.pool, id.Draw(t, "id")) },
 			"retry":    func(*rapid.T) { must(delivery.Retry(ctx, l.pool, delivery.Selection{})) },
 			"wait":     func(*rapid.T) { l.pass(2 * time.Hour); clear(holder) },
 			"": func(t *rapid.T) {
@@ -332,7 +333,8 @@ func TestCancelSkipsOnlyAMailThatWaits(t *testing.T) {
 		changed, refused bool
 		state            delivery.State
 	}{{1, true, false, delivery.Skipped}, {1, false, false, delivery.Skipped}, {2, false, true, delivery.Sent}, {3, false, true, delivery.Waiting}} {
-		if row, changed, err := delivery.Cancel(ctx, l.pool, c.id); changed != c.changed || (err != nil) != c.refused || row.State != c.state {
+		changed, err := delivery.Cancel(ctx, l.pool, c.id)
+		if row := must(delivery.Get(ctx, l.pool, c.id)); changed != c.changed || (err != nil) != c.refused || row.State != c.state {
 			t.Errorf("mail %d is %s: changed %v, %v", c.id, row.State, changed, err)
 		}
 	}
@@ -347,4 +349,22 @@ func TestRejectionThatOvertakesTheMailersRecordStands(t *testing.T) {
 	if row := l.get(1); row.State != delivery.Failed || row.Reason != delivery.Rejected || row.Reply != "Bad content" {
 		t.Errorf("got %+v", row)
 	}
+}
+
+func TestSearchByTimeFindsExactlyThoseStoredThen(t *testing.T) {
+	l, start := newLedger(t), time.Date(2027, 3, 1, 0, 0, 0, 0, time.UTC)
+	l.addCampaign(1, 300)
+	// Ten seconds apart, a little out of order, and with gaps that pruning has left.
+	l.exec(`UPDATE deliveries SET created_at = $1::timestamptz + (10 * id - 25 * (id % 3)) * interval '1 second'`, start)
+	l.exec(`DELETE FROM deliveries WHERE id BETWEEN 100 AND 160 OR id % 7 = 0`)
+	all := must(delivery.Search(t.Context(), l.pool, delivery.Filter{Limit: 300})).Rows
+	rapid.Check(t, func(r *rapid.T) {
+		since := start.Add(time.Duration(rapid.IntRange(-200, 3200).Draw(r, "since")) * time.Second)
+		until := since.Add(time.Duration(rapid.IntRange(0, 1500).Draw(r, "span")) * time.Second)
+		want := slices.DeleteFunc(slices.Clone(all), func(row delivery.Row) bool { return row.CreatedAt.Before(since) || !row.CreatedAt.Before(until) })
+		got := must(delivery.Search(t.Context(), l.pool, delivery.Filter{Since: since, Until: until, Limit: 300})).Rows
+		if !slices.EqualFunc(got, want, func(a, b delivery.Row) bool { return a.ID == b.ID }) {
+			r.Fatalf("found %d mails, want %d", len(got), len(want))
+		}
+	})
 }

@@ -11,6 +11,8 @@ import (
 )
 
 const (
+	// inSendPath is the condition of the indexes of open mail.
+	inSendPath  = `finished_at IS NULL AND NOT scheduled`
 	unleased    = `(lease_until IS NULL OR lease_until <= now())`
 	publishable = `queued_at IS NULL AND due_at <= now() AND ` + unleased
 )
@@ -26,14 +28,25 @@ type Ticket struct {
 // queued, the most urgent first, for the caller to publish. Marking comes
 // first so that it cannot undo what a quick mailer has already recorded.
 func QueueDirect(ctx context.Context, q db.Querier, limit int) ([]Ticket, error) {
-	rows, _ := q.Query(ctx, markQueued(`in_direct_outbox`, `priority DESC, id`), limit)
+	rows, _ := q.Query(ctx, markQueued(`in_direct_outbox AND NOT scheduled`, `priority DESC, id`), limit)
 	return collectTickets(rows)
+}
+
+// ReleaseScheduled lets up to limit mails whose time has come wait like any other, and returns how many.
+func ReleaseScheduled(ctx context.Context, q db.Querier, limit int) (int64, error) {
+	tag, err := q.Exec(ctx, `
+		UPDATE deliveries SET scheduled = false WHERE ctid = ANY(ARRAY(
+			SELECT ctid FROM deliveries WHERE scheduled AND due_at <= now() ORDER BY due_at, id LIMIT $1 FOR UPDATE SKIP LOCKED))`, limit)
+	if err != nil {
+		return 0, fmt.Errorf("release scheduled mail: %w", err)
+	}
+	return tag.RowsAffected(), nil
 }
 
 // QueueStream is QueueDirect for a stream's mails of its priority, after an id.
 func QueueStream(ctx context.Context, q db.Querier, stream Stream, afterID int64, limit int) ([]Ticket, error) {
 	// The priority is written out, since mail that goes ahead has an index of its own.
-	condition := fmt.Sprintf(`stream_id = $2 AND id > $3 AND finished_at IS NULL AND priority = %d`, stream.Priority)
+	condition := fmt.Sprintf(`stream_id = $2 AND id > $3 AND %s AND priority = %d`, inSendPath, stream.Priority)
 	rows, _ := q.Query(ctx, markQueued(condition, `stream_id, id`), limit, stream.ID, afterID)
 	return collectTickets(rows)
 }
@@ -91,7 +104,7 @@ func Sweep(ctx context.Context, q db.Querier, streamID int64, horizon Horizon) (
 			SELECT id FROM deliveries WHERE id = ANY(ARRAY(
 				SELECT id FROM (
 					SELECT id, priority, queued_at FROM deliveries
-					WHERE stream_id = $1 AND finished_at IS NULL AND queued_at IS NOT NULL
+					WHERE stream_id = $1 AND `+inSendPath+` AND queued_at IS NOT NULL
 					ORDER BY stream_id, id
 					LIMIT (SELECT coalesce(sum(queued), 0) FROM delivery_tallies WHERE stream_id = $1)
 				) queued WHERE queued_at < ($2::timestamptz[])[priority + 1]))

@@ -45,6 +45,7 @@ type Result struct {
 	Reply   string
 	Relay   string // Which relay was offered the mail. Empty if none was.
 	RelayID string
+	Sender  string // The address that it was composed with, if it got that far.
 	// Wait is how long a mail that stays open is left alone.
 	Wait  time.Duration
 	Route Route
@@ -62,9 +63,9 @@ func Record(ctx context.Context, q db.Querier, mailerID int64, results []Result)
 	n := len(results)
 	ids, waits, returns := make([]int64, n), make([]int64, n), make([]pgtype.Int8, n)
 	outcomes, reasons, replies := make([]string, n), make([]string, n), make([]string, n)
-	relays, relayIDs := make([]string, n), make([]string, n)
+	relays, relayIDs, senders := make([]string, n), make([]string, n), make([]string, n)
 	for i, r := range results {
-		ids[i], waits[i], returns[i] = r.Mail.ID, r.Wait.Microseconds(), r.returnsIn()
+		ids[i], waits[i], returns[i], senders[i] = r.Mail.ID, r.Wait.Microseconds(), r.returnsIn(), r.Sender
 		outcomes[i], reasons[i], replies[i], relays[i], relayIDs[i] = string(r.Outcome), string(r.Reason), r.Reply, r.Relay, r.RelayID
 	}
 	// Tries that spend no attempt are logged only when the relay's words change,
@@ -79,6 +80,7 @@ func Record(ctx context.Context, q db.Querier, mailerID int64, results []Result)
 				reply = CASE WHEN r.reply = '' OR d.address = '' THEN d.reply ELSE r.reply END,
 				relay = coalesce(nullif(r.relay, ''), d.relay),
 				relay_id = nullif(r.relay_id, ''),
+				sender = coalesce(nullif(r.sender, ''), d.sender),
 				tried_at = CASE WHEN r.final THEN NULL WHEN r.relay <> '' THEN now() ELSE d.tried_at END,
 				attempts = d.attempts + r.attempt::int,
 				retries = d.retries + (r.attempt AND NOT r.final)::int,
@@ -89,8 +91,8 @@ func Record(ctx context.Context, q db.Querier, mailerID int64, results []Result)
 				lease_until = NULL, leased_by = NULL
 			FROM (
 				SELECT *, outcome IN ('sent', 'failed', 'skipped') AS final, outcome IN ('sent', 'failed', 'deferred', 'unanswered') AS attempt
-				FROM unnest($2::bigint[], $3::text[], $4::text[], $5::text[], $6::text[], $7::text[], $8::bigint[], $9::bigint[])
-					WITH ORDINALITY given(id, outcome, reason, reply, relay, relay_id, wait, returns, place)
+				FROM unnest($2::bigint[], $3::text[], $4::text[], $5::text[], $6::text[], $7::text[], $8::bigint[], $9::bigint[], $10::text[])
+					WITH ORDINALITY given(id, outcome, reason, reply, relay, relay_id, wait, returns, sender, place)
 			) r
 			WHERE d.id = r.id AND CASE WHEN r.outcome = 'sent' THEN d.state <> 'sent' AND d.reason <> 'rejected'
 				ELSE d.leased_by = $1 AND d.state IN ('waiting', 'retrying') END
@@ -101,7 +103,7 @@ func Record(ctx context.Context, q db.Querier, mailerID int64, results []Result)
 				AND (attempt OR relay <> '' AND NOT EXISTS (SELECT FROM delivery_attempts WHERE delivery_id = r.id AND reply = r.reply))
 		)
 		SELECT place - 1 FROM recorded WHERE outcome IN ('sent', 'failed')`,
-		mailerID, ids, outcomes, reasons, replies, relays, relayIDs, waits, returns)
+		mailerID, ids, outcomes, reasons, replies, relays, relayIDs, waits, returns, senders)
 	var place int
 	events := make([]webhook.Event, 0, n)
 	_, err := pgx.ForEachRow(rows, []any{&place}, func() error {

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgtype"
+	"github.com/jackc/pgx/v5/pgtype/zeronull"
 
 	"postlane/internal/platform/db"
 	"postlane/internal/platform/problem"
@@ -34,17 +34,21 @@ type Row struct {
 	DueAt       time.Time
 	FinishedAt  time.Time // Zero while it is open.
 	DeliveredAt time.Time // Zero unless a provider has said so.
+	Scheduled   bool      // It waits for its SendAt.
+	Labels
+	Visits
 }
 
 const rowColumns = `id, kind, priority, stream_id, coalesce(brand_id, 0), contact_id, source_id, address, subject,
-	state, attempts, reason, reply, coalesce(relay, ''), created_at, due_at, finished_at, delivered_at`
+	state, attempts, reason, reply, coalesce(relay, ''), created_at, due_at, finished_at, delivered_at, scheduled,
+	coalesce(api_key_id, 0), coalesce(sender, ''), coalesce(template, ''), tags, metadata, send_at, opened_at, clicked_at, clicked_links`
 
 func scanRow(row pgx.CollectableRow) (Row, error) {
 	var r Row
-	var finished, delivered pgtype.Timestamptz
+	orZero := func(t *time.Time) *zeronull.Timestamptz { return (*zeronull.Timestamptz)(t) }
 	err := row.Scan(&r.ID, &r.Kind, &r.Priority, &r.StreamID, &r.BrandID, &r.ContactID, &r.SourceID, &r.To, &r.Subject,
-		&r.State, &r.Attempts, &r.Reason, &r.Reply, &r.Relay, &r.CreatedAt, &r.DueAt, &finished, &delivered)
-	r.FinishedAt, r.DeliveredAt = finished.Time, delivered.Time
+		&r.State, &r.Attempts, &r.Reason, &r.Reply, &r.Relay, &r.CreatedAt, &r.DueAt, orZero(&r.FinishedAt), orZero(&r.DeliveredAt), &r.Scheduled,
+		&r.KeyID, &r.Sender, &r.Template, &r.Tags, (*[]byte)(&r.Metadata), orZero(&r.SendAt), orZero(&r.OpenedAt), orZero(&r.ClickedAt), &r.ClickedLinks)
 	return r, err
 }
 
@@ -52,6 +56,20 @@ func scanRow(row pgx.CollectableRow) (Row, error) {
 func Get(ctx context.Context, q db.Querier, id int64) (Row, error) {
 	rows, _ := q.Query(ctx, `SELECT `+rowColumns+` FROM deliveries WHERE id = $1`, id)
 	return oneRow(rows)
+}
+
+// GetAll returns those of the mails that exist.
+func GetAll(ctx context.Context, q db.Querier, ids []int64) (map[int64]Row, error) {
+	rows, _ := q.Query(ctx, `SELECT `+rowColumns+` FROM deliveries WHERE id = ANY($1)`, ids)
+	found, err := pgx.CollectRows(rows, scanRow)
+	if err != nil {
+		return nil, fmt.Errorf("read %d mails: %w", len(ids), err)
+	}
+	mails := make(map[int64]Row, len(found))
+	for _, mail := range found {
+		mails[mail.ID] = mail
+	}
+	return mails, nil
 }
 
 // ByRelayID is Get by the id that the relay gave in its reply.

@@ -3,9 +3,12 @@ package delivery
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"math"
+	"regexp"
 	"strings"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -13,7 +16,7 @@ import (
 	"postlane/internal/platform/email"
 )
 
-// No index serves a search by text or kind, so one page looks this far back.
+// No index serves a search by text, kind or key, so one page looks this far back.
 const scannedPerPage = 200_000
 
 // Filter narrows the log. Zero fields match everything.
@@ -27,8 +30,15 @@ type Filter struct {
 	Kind      Kind
 	State     State
 	Reason    Reason
-	Before    int64 // The Next of the page before.
-	Limit     int   // 50 if zero.
+	Scheduled bool
+	KeyID     int64
+	Template  string
+	Tag       string
+	Metadata  string // A name, "=" and its value.
+	// Since and Until bound the time of storing. Until is left out.
+	Since, Until time.Time
+	Before       int64 // The Next of the page before.
+	Limit        int   // 50 if zero.
 }
 
 // Page is a part of the log, newest first.
@@ -60,6 +70,7 @@ func Search(ctx context.Context, q db.Querier, f Filter) (Page, error) {
 			"first": first, "last": last, "limit": limit + 1,
 			"stream": f.StreamID, "contact": f.ContactID, "addresses": spellings(f.Address),
 			"text": f.Text, "kind": f.Kind, "state": f.State, "reason": f.Reason,
+			"key": f.KeyID, "template": f.Template, "tag": f.Tag, "metadata": metadataForms(f.Metadata), "since": f.Since, "until": f.Until,
 		})
 	if page.Rows, err = pgx.CollectRows(rows, scanRow); err != nil {
 		return Page{}, fmt.Errorf("search the log: %w", err)
@@ -88,6 +99,22 @@ func Each(ctx context.Context, q db.Querier, f Filter, visit func(Row) error) er
 	}
 }
 
+// Templates returns the names of those that mail in the log was made from, deleted ones too.
+func Templates(ctx context.Context, q db.Querier) (names []string, err error) {
+	// It steps through the index from one name to the next.
+	err = q.QueryRow(ctx, `
+		WITH RECURSIVE used (name) AS (
+			SELECT min(template) FROM deliveries
+			UNION ALL
+			SELECT (SELECT min(template) FROM deliveries WHERE template > name) FROM used WHERE name IS NOT NULL
+		)
+		SELECT ARRAY(SELECT name FROM used WHERE name IS NOT NULL)`).Scan(&names)
+	if err != nil {
+		return nil, fmt.Errorf("list the templates in the log: %w", err)
+	}
+	return names, nil
+}
+
 // span returns the ids between which the matches lie.
 func (f Filter) span(ctx context.Context, q db.Querier) (first, last int64, err error) {
 	if f.StreamID != 0 {
@@ -95,8 +122,46 @@ func (f Filter) span(ctx context.Context, q db.Querier) (first, last int64, err 
 	} else {
 		err = q.QueryRow(ctx, `SELECT coalesce(min(id), 0), coalesce(max(id), 0) FROM deliveries`).Scan(&first, &last)
 	}
+	if err == nil && !f.Since.IsZero() {
+		first, err = firstStoredAfter(ctx, q, f.Since.Add(-storingTime), first, last)
+	}
+	if err == nil && !f.Until.IsZero() {
+		last, err = firstStoredAfter(ctx, q, f.Until.Add(storingTime), first, last)
+	}
 	return first, min(last, cmp.Or(f.Before, math.MaxInt64)-1), err
 }
+
+// storingTime is how much older a row can be than one with a lower id, since
+// it has the time at which its transaction began.
+const storingTime = time.Minute
+
+// firstStoredAfter halves a span of ids until it has found a time, which spares the ledger an index.
+func firstStoredAfter(ctx context.Context, q db.Querier, at time.Time, first, last int64) (id int64, err error) {
+	err = q.QueryRow(ctx, `
+		WITH RECURSIVE span (low, high) AS (
+			SELECT $2::bigint, $3::bigint
+			UNION ALL
+			SELECT CASE WHEN early THEN (low + high) / 2 + 1 ELSE low END, CASE WHEN early THEN high ELSE (low + high) / 2 END
+			FROM span, LATERAL (SELECT created_at < $1 AS early FROM deliveries WHERE id >= (low + high) / 2 ORDER BY id LIMIT 1) middle
+			WHERE low < high
+		)
+		SELECT max(low) FROM span`, at, first, last).Scan(&id)
+	return id, err
+}
+
+// metadataForms returns the JSON that "name=value" can mean: a text, and a number or truth written alike.
+func metadataForms(pair string) []string {
+	name, value, _ := strings.Cut(pair, "=")
+	key, _ := json.Marshal(name) // A string always encodes.
+	text, _ := json.Marshal(value)
+	forms := []string{fmt.Sprintf("{%s:%s}", key, text)}
+	if bareValue.MatchString(value) {
+		forms = append(forms, fmt.Sprintf("{%s:%s}", key, value))
+	}
+	return forms
+}
+
+var bareValue = regexp.MustCompile(`^(true|false|-?(0|[1-9]\d*)(\.\d+)?)$`)
 
 func (f Filter) byPerson() bool { return f.ContactID != 0 || !f.Address.IsZero() }
 
@@ -105,7 +170,8 @@ func (f Filter) isTroubled() bool {
 }
 
 func (f Filter) scans() bool {
-	return (f.Text != "" || f.Kind != "" || f.Reason != "") && !f.byPerson() && !f.isTroubled()
+	hasIndex := f.byPerson() || f.isTroubled() || f.Template != "" || f.Tag != "" || f.Metadata != ""
+	return (f.Text != "" || f.Kind != "" || f.Reason != "" || f.KeyID != 0) && !hasIndex
 }
 
 // The planner has no statistics on a partial index. Without the subquery it
@@ -124,7 +190,14 @@ func (f Filter) conditions() string {
 		{f.Text != "", `strpos(fold(address) || ' ' || fold(subject) || ' ' || fold(reply), fold(@text)) > 0`},
 		{f.Kind != "", `kind = @kind`},
 		{f.State != "", `state = @state`},
-		{f.State == Waiting, `finished_at IS NULL`},
+		{f.State == Waiting, `(` + inSendPath + ` OR scheduled)`},
+		{f.Scheduled, `scheduled`},
+		{f.KeyID != 0, `api_key_id = @key`},
+		{f.Template != "", `template = lower(@template)`},
+		{f.Tag != "", `tags @> ARRAY[@tag::text]`},
+		{f.Metadata != "", `metadata IS NOT NULL AND metadata @> ANY(@metadata::jsonb[])`},
+		{!f.Since.IsZero(), `created_at >= @since`},
+		{!f.Until.IsZero(), `created_at < @until`},
 		{f.Reason != "", `reason = @reason`},
 	} {
 		if c.applies {

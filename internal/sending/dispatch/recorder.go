@@ -54,7 +54,8 @@ func (r *recorder) begin(jobs []*job) {
 func (r *recorder) finish(j *job, result delivery.Result) {
 	j.slot.Settle(quota.Unused, time.Time{})
 	recycle(j.wire.Data)
-	j.result, j.result.Mail, j.draft, j.wire.Data = result, j.mail, delivery.Draft{}, nil
+	result.Mail, result.Sender = j.mail, j.draft.From
+	j.result, j.draft, j.wire.Data = result, delivery.Draft{}, nil
 	if j.stalled {
 		j.result.Route = delivery.ByOutbox
 	}

@@ -47,3 +47,12 @@ func (d *direct) step(ctx context.Context, _ time.Time) (more bool, err error) {
 	}
 	return len(tickets) >= busySize, nil
 }
+
+// release hands the scheduled mail whose time has come to step.
+func (d *direct) release(ctx context.Context, _ time.Time) (more bool, err error) {
+	count, err := delivery.ReleaseScheduled(ctx, d.pool, maxBatch)
+	if err != nil || count == 0 {
+		return false, err
+	}
+	return count == maxBatch, db.Notify(ctx, d.pool, delivery.UrgentTopic)
+}

@@ -46,6 +46,7 @@ func (o *Outbox) Jobs(listener *db.Listener) []ops.Job {
 	o.direct.resets = listener.On(delivery.ResetTopic)
 	return []ops.Job{
 		{Name: "direct outbox", Step: o.direct.step, Every: 250 * time.Millisecond, Timeout: timeout, Wake: listener.On(delivery.UrgentTopic, delivery.ResetTopic)},
+		{Name: "scheduled mail", Step: o.direct.release, Every: 500 * time.Millisecond, Timeout: timeout},
 		{Name: "bulk outbox", Step: o.bulk.step, Every: 200 * time.Millisecond, Timeout: timeout, Wake: listener.On(delivery.BulkTopic)},
 		{Name: "sweep", Step: o.sweep.step, Every: 2 * time.Second, Timeout: timeout},
 	}

@@ -5,7 +5,6 @@ import (
 
 	"postlane/internal/campaign"
 	"postlane/internal/campaign/tracking"
-	"postlane/internal/platform/link"
 	"postlane/internal/platform/locale"
 	"postlane/internal/sending/delivery"
 	"postlane/internal/testenv"
@@ -27,7 +26,7 @@ func (f Fixture) Visit(mails []delivery.Mail, url string, at time.Time) {
 	f.tb.Helper()
 	visits := make([]tracking.Visit, len(mails))
 	for i, mail := range mails {
-		visits[i] = tracking.Visit{Recipient: link.Recipient{CampaignID: mail.StreamID, ContactID: mail.ContactID}, URL: url, At: at}
+		visits[i] = tracking.Visit{Reader: tracking.Reader{CampaignID: mail.StreamID, ContactID: mail.ContactID}, URL: url, At: at}
 	}
 	testenv.Must(f.tb, tracking.Store(f.tb.Context(), f.DB, visits))
 }

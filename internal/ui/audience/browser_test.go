@@ -15,7 +15,6 @@ import (
 	"postlane/internal/campaign"
 	"postlane/internal/campaign/tracking"
 	"postlane/internal/platform/email"
-	"postlane/internal/platform/link"
 	"postlane/internal/platform/locale"
 	"postlane/internal/sending/delivery"
 	"postlane/internal/testenv"
@@ -50,7 +49,7 @@ func populate(t *testing.T, s *site.Site) {
 	sent, err := campaign.Create(ctx, s.DB, campaign.Draft{Name: "Spring teas", Document: document.Of(document.Variant{Language: locale.English})})
 	testenv.Must(t, err)
 	testenv.Must(t, delivery.AddNewsletters(ctx, s.DB, sent.ID, 0, []int64{1}, []string{"reader1@example.org"}))
-	testenv.Must(t, tracking.Store(ctx, s.DB, []tracking.Visit{{Recipient: link.Recipient{CampaignID: sent.ID, ContactID: 1}, At: time.Now()}}))
+	testenv.Must(t, tracking.Store(ctx, s.DB, []tracking.Visit{{Reader: tracking.Reader{CampaignID: sent.ID, ContactID: 1}, At: time.Now()}}))
 }
 
 func TestAnEditorTagsContactsAndBuildsASegment(t *testing.T) {

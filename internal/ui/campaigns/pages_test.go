@@ -15,7 +15,6 @@ import (
 	"postlane/internal/campaign"
 	"postlane/internal/campaign/newsletter"
 	"postlane/internal/campaign/tracking"
-	"postlane/internal/platform/link"
 	"postlane/internal/platform/spreadsheet"
 	"postlane/internal/public/mailed"
 	"postlane/internal/sending/delivery"
@@ -190,7 +189,7 @@ func readBack(t *testing.T, f campaigntest.Fixture, id int64, readers int) {
 	var visits []tracking.Visit
 	for i, mail := range sent[:len(sent)/2] {
 		url := []string{"https://example.com/spring", "", "https://example.com/shop?size=2&tone=red", "", "https://example.com/spring"}[i%5]
-		visits = append(visits, tracking.Visit{Recipient: link.Recipient{CampaignID: id, ContactID: mail.ContactID}, URL: url, At: time.Now()})
+		visits = append(visits, tracking.Visit{Reader: tracking.Reader{CampaignID: id, ContactID: mail.ContactID}, URL: url, At: time.Now()})
 	}
 	testenv.Must(t, tracking.Store(t.Context(), f.DB, visits))
 	f.Exec(`INSERT INTO bounces (mail_id, campaign_id, sent_at, kind, blocked, source, address_key, reason) VALUES ($1, $2, now(), 'hard', false, '', '', '')`, sent[0].ID, id)

@@ -145,7 +145,7 @@ func (m *Mail) SendTest(r *page.Request, q db.Querier) error {
 		return problem.Invalid("", "editor.no_test", "Fault", m.Fault)
 	}
 	ids, err := transactional.Store(r.Context(), q, transactional.Message{
-		To: to, BrandID: m.BrandID, Priority: delivery.PriorityTransactional,
+		Recipients: to, BrandID: m.BrandID, Priority: delivery.PriorityTransactional,
 		Subject: r.T("newsletter.test_subject", "Subject", m.Subject), HTML: m.HTML, Text: m.Text,
 	})
 	if err != nil {

@@ -47,6 +47,32 @@ func TestLogIsSearchableAndShowsTheRelaysWords(t *testing.T) {
 	viewer.Get("/admin/deliveries/99").Want(404)
 }
 
+// addReceipt schedules mail 10, as an application would.
+func addReceipt(t *testing.T, s *site.Site) {
+	t.Helper()
+	_, err := staff.CreateKey(t.Context(), s.DB, staff.Operator(), staff.NewKey{Name: "Web shop", Scopes: []staff.Scope{staff.ScopeSend}})
+	testenv.Must(t, err)
+	_, err = delivery.Add(t.Context(), s.DB, delivery.Entry{Kind: delivery.Message, To: s.Config.From.Address, Subject: "Your order", Labels: delivery.Labels{
+		KeyID: 1, Sender: "orders@example.com", Template: "receipt", Tags: []string{"order", "r&d"},
+		Metadata: []byte(`{"order": 1042, "note": "<b>gift</b>"}`), SendAt: time.Now().Add(3 * time.Hour),
+	}})
+	testenv.Must(t, err)
+}
+
+func TestLogFiltersByDayTagTemplateAndKey(t *testing.T) {
+	s, f, _ := start(t)
+	addReceipt(t, s)
+	f.Exec(`UPDATE deliveries SET created_at = '2026-03-29 23:59+00' WHERE id <= 2`)
+	viewer := s.As(staff.Viewer)
+	for _, query := range []string{"tag=r%26d", "template=receipt", "key=1", "metadata=order%3D1042", "state=scheduled"} {
+		viewer.Get("/admin/deliveries?"+query).Want(200, "Your order", "?tag=r%26d").Without("reader")
+	}
+	viewer.Get("/admin/deliveries?since=2026-03-29&until=2026-03-29").Want(200, "reader1@", "reader2@").Without("reader3@", "Your order")
+	viewer.Get("/admin/deliveries?since=2026-03-30").Want(200, "reader3@").Without("reader2@")
+	viewer.Get("/admin/deliveries?since=29.3.").Want(422, "2027-03-29")
+	viewer.Get("/admin/deliveries/10").Want(200, "Scheduled for", "orders@example.com", ">receipt<", "Web shop", "&lt;b&gt;gift")
+}
+
 func TestFailuresAreRetriedByOneByGroupOrAllAndReopenTheCampaign(t *testing.T) {
 	s, f, id := start(t)
 	f.Exec(`UPDATE campaigns SET status = 'finished'`)
@@ -106,6 +132,7 @@ func TestLogMarksAMailThatCameBack(t *testing.T) {
 
 func TestOperatorsPagesInABrowser(t *testing.T) {
 	s, f, _ := start(t)
+	addReceipt(t, s)
 	b := browser.New(t)
 	b.SetCookie(s.URL, s.As(staff.Admin).Cookie)
 	b.Open(s.URL + "/admin/deliveries")
@@ -117,6 +144,11 @@ func TestOperatorsPagesInABrowser(t *testing.T) {
 	b.Open(s.URL + "/admin/deliveries/1")
 	b.WaitText(".notice.good", "Delivered on")
 	b.Screenshot("delivery-delivered")
+	b.Open(s.URL + "/admin/deliveries/10")
+	b.Screenshot("delivery-scheduled")
+	b.Follow(".facts a.badge")
+	b.WaitText("details[open]", "Template")
+	b.Screenshot("deliveries-by-tag")
 	b.Open(s.URL + "/admin/failures")
 	b.Screenshot("failures")
 	b.Follow("tbody a")

@@ -3,6 +3,7 @@
 package content
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"sync"
@@ -64,8 +65,13 @@ type Look struct {
 	*common
 
 	// Each is compiled on first use.
-	frames      map[locale.Lang]func() (*render.Frame, error)
+	frames      map[frameKey]func() (*render.Frame, error)
 	systemMails map[SystemMail][]func() (*render.Template, error)
+}
+
+type frameKey struct {
+	layoutID int64
+	lang     locale.Lang
 }
 
 // common is what the Looks of all brands share.
@@ -139,10 +145,13 @@ func (l *Look) BrandAt(slug string) (Brand, bool) {
 }
 
 func (l *Look) prepare() {
-	l.frames = map[locale.Lang]func() (*render.Frame, error){}
+	l.frames = map[frameKey]func() (*render.Frame, error){}
 	l.systemMails = map[SystemMail][]func() (*render.Template, error){}
 	for _, lang := range l.Texts.Langs() {
-		l.frames[lang] = sync.OnceValues(func() (*render.Frame, error) { return render.NewFrame(l.Design(0), lang) })
+		for _, layout := range l.layouts {
+			compile := func() (*render.Frame, error) { return render.NewFrame(l.Design(layout.ID), lang) }
+			l.frames[frameKey{layout.ID, lang}] = sync.OnceValues(compile)
+		}
 	}
 	for mail, wording := range l.wordings {
 		for _, v := range wording.Variants {
@@ -152,9 +161,13 @@ func (l *Look) prepare() {
 	}
 }
 
-// Frame returns the brand's layout, for literal bodies.
-func (l *Look) Frame(lang locale.Lang) (*render.Frame, error) {
-	return l.frames[l.Texts.Match(string(lang))]()
+// Frame returns the brand in a layout, for literal bodies. Zero is the brand's own layout.
+func (l *Look) Frame(layoutID int64, lang locale.Lang) (*render.Frame, error) {
+	compile := l.frames[frameKey{cmp.Or(layoutID, l.Brand.LayoutID), l.Texts.Match(string(lang))}]
+	if compile == nil {
+		return nil, errNoLayout()
+	}
+	return compile()
 }
 
 // SystemMail returns a system mail in the language that suits lang.

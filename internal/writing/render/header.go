@@ -4,7 +4,6 @@ import (
 	"encoding/base64"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"postlane/internal/platform/email"
 	"postlane/internal/platform/problem"
@@ -37,6 +36,9 @@ type Header struct {
 	From    Mailbox
 	To      Mailbox
 	ReplyTo Mailbox // Optional.
+	// AllTo and Cc are for a message to several. AllTo is shown in place of To, who gets this copy.
+	AllTo, Cc []Mailbox
+	Custom    CustomHeaders
 	// Reference identifies the mail. It is the local part of the Message-ID and,
 	// for relays that replace that, the value of X-Postlane-Id.
 	Reference string
@@ -50,7 +52,10 @@ type Header struct {
 func (h Header) appendTo(dst []byte, subject string) []byte {
 	dst = h.Date.AppendFormat(append(dst, "Date: "...), time.RFC1123Z)
 	dst = h.From.appendTo(append(dst, "\r\nFrom: "...))
-	dst = h.To.appendTo(append(dst, "\r\nTo: "...))
+	if len(h.AllTo) == 0 {
+		dst = h.To.appendTo(append(dst, "\r\nTo: "...))
+	}
+	dst = appendMailboxes(appendMailboxes(dst, "To", h.AllTo), "Cc", h.Cc)
 	if !h.ReplyTo.Address.IsZero() {
 		dst = h.ReplyTo.appendTo(append(dst, "\r\nReply-To: "...))
 	}
@@ -67,7 +72,19 @@ func (h Header) appendTo(dst []byte, subject string) []byte {
 	if h.Automatic {
 		dst = append(dst, "\r\nAuto-Submitted: auto-generated"...)
 	}
-	return append(dst, "\r\nMIME-Version: 1.0\r\n"...)
+	return append(h.Custom.appendTo(dst), "\r\nMIME-Version: 1.0\r\n"...)
+}
+
+func appendMailboxes(dst []byte, name string, mailboxes []Mailbox) []byte {
+	for i, mailbox := range mailboxes {
+		if i == 0 {
+			dst = appendAll(dst, "\r\n", name, ": ")
+		} else {
+			dst = append(dst, ",\r\n "...)
+		}
+		dst = mailbox.appendTo(dst)
+	}
+	return dst
 }
 
 func subjectLine(subject string) string { return oneLine(plaintext.Clip(subject, maxSubjectLine)) }
@@ -97,8 +114,7 @@ func (m Mailbox) appendTo(dst []byte) []byte {
 // reader would take for an encoded word. The encoders in package mime and in
 // go-mail pass both on as they are.
 func needsEncoding(text string) bool {
-	return len(text) > 900 || strings.Contains(text, "=?") ||
-		strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf })
+	return len(text) > 900 || strings.Contains(text, "=?") || !isASCII(text)
 }
 
 // appendEncodedWords keeps each line within 76 bytes and each character within

@@ -119,8 +119,10 @@ func isScript(attribute html.Attribute) bool {
 		(slices.Contains(urlAttributes, attribute.Key) && runsCode(cleanURL(attribute.Val)))
 }
 
+const pixelStart, pixelEnd = `<img src="`, `" alt="" width="1" height="1" style="display:block;border:0">`
+
 func (c *cutter) pixel() {
-	c.write(`<img src="`)
+	c.write(pixelStart)
 	c.fill(func(dst []byte, r *run) []byte { return appendEscaped(dst, r.reader.Tracking.PixelURL) })
-	c.write(`" alt="" width="1" height="1" style="display:block;border:0">`)
+	c.write(pixelEnd)
 }

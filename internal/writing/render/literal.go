@@ -3,6 +3,9 @@ package render
 import (
 	"strings"
 
+	"golang.org/x/net/html/atom"
+
+	"postlane/internal/platform/email"
 	"postlane/internal/platform/locale"
 	"postlane/internal/writing/color"
 	"postlane/internal/writing/render/dom"
@@ -25,6 +28,38 @@ func (mail *Literal) complete() {
 	case strings.TrimSpace(mail.Text) == "":
 		mail.Text = joinSpans(htmlToText(mail.HTML)) + "\n"
 	}
+}
+
+// Track sends the HTML's links to sites through a reader's ClickURL, and adds
+// their pixel. Sign is as Source.SignLink. The text keeps its own links.
+func (mail *Literal) Track(reader Tracking, sign func(destination, name string) string) {
+	mail.complete()
+	var tracked strings.Builder
+	copied := 0
+	for t := range dom.Tokens(mail.HTML) {
+		if !t.Opens(atom.A) && !t.Opens(atom.Area) {
+			continue
+		}
+		all := t.Attributes()
+		address := cleanURL(all.Get("href"))
+		if all.Has(noTrack) || !fixedHost.MatchString(address) {
+			continue
+		}
+		if signed := sign(address, address); signed != "" {
+			tracked.WriteString(mail.HTML[copied:t.Offset] + "<" + t.Name)
+			for _, attribute := range all {
+				if attribute.Key == "href" {
+					attribute.Val = reader.ClickURL + signed
+				}
+				tracked.WriteString(" " + attribute.Key + `="` + dom.EscapeAttribute(attribute.Val) + `"`)
+			}
+			tracked.WriteString(t.Closing())
+			copied = t.End()
+		}
+	}
+	document := tracked.String() + mail.HTML[copied:]
+	end := dom.BodyEnd(document)
+	mail.HTML = document[:end] + pixelStart + dom.EscapeAttribute(reader.PixelURL) + pixelEnd + document[end:]
 }
 
 // SentSize is how large the mail is once encoded, with room for its header and
@@ -68,14 +103,10 @@ func (f *Frame) Append(dst []byte, header Header, mail Literal) ([]byte, error) 
 	mail.complete()
 	appendHTML := func(dst []byte) []byte { return appendQuotedPrintable(dst, []byte(mail.HTML)) }
 	if !dom.IsDocument(mail.HTML) {
-		layout := f.plain
-		if color.IsSetIn(mail.HTML) {
-			layout = f.colored
-		}
 		r := newRun()
 		defer r.release()
-		fields := Fields{"literal_subject": mail.Subject, "literal_body": liquid.Value{Text: mail.HTML, Kind: liquid.Markup}, FieldEmail: header.To.Address.String()}
-		s, err := layout.execute(r, Reader{Fields: fields})
+		layout, reader := f.around(mail, header.To.Address)
+		s, err := layout.execute(r, reader)
 		if err != nil {
 			return nil, err
 		}
@@ -83,4 +114,26 @@ func (f *Frame) Append(dst []byte, header Header, mail Literal) ([]byte, error) 
 	}
 	appendText := func(dst []byte) []byte { return appendQuotedPrintable(dst, []byte(mail.Text)) }
 	return appendParts(header.appendTo(dst, mail.Subject), EncodeFiles(mail.Attachments), appendText, appendHTML)
+}
+
+// Wrap sets a body in the layout for good, as Append would when it is sent.
+func (f *Frame) Wrap(mail Literal, to email.Address) (Literal, error) {
+	if mail.complete(); dom.IsDocument(mail.HTML) {
+		return mail, nil
+	}
+	layout, reader := f.around(mail, to)
+	wrapped, err := layout.Preview(reader)
+	mail.HTML = wrapped.HTML
+	return mail, err
+}
+
+// around returns the layout for a body, and the fields that put the body into it.
+func (f *Frame) around(mail Literal, to email.Address) (*Template, Reader) {
+	layout := f.plain
+	if color.IsSetIn(mail.HTML) {
+		layout = f.colored
+	}
+	return layout, Reader{Fields: Fields{
+		"literal_subject": mail.Subject, "literal_body": liquid.Value{Text: mail.HTML, Kind: liquid.Markup}, FieldEmail: to.String(),
+	}}
 }
