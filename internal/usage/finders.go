@@ -56,6 +56,18 @@ func (t Thing) isInCampaign(c campaign.Campaign) bool {
 	return t.Kind == Image && strings.HasSuffix(look.Brand.LogoPath, t.file)
 }
 
+// sentCampaignsUsing looks for images only, which readers load whenever they open the mail.
+func sentCampaignsUsing(ctx context.Context, q db.Querier, t Thing) (users []User, err error) {
+	if t.Kind != Image || t.EvenIfSent {
+		return nil, nil
+	}
+	sent, err := campaign.SentContaining(ctx, q, t.file)
+	for _, c := range sent {
+		users = append(users, User{SentCampaign, c.ID, c.Name, pathOf("/admin/campaigns", c.ID)})
+	}
+	return users, err
+}
+
 func segmentsUsing(ctx context.Context, q db.Querier, t Thing) (users []User, err error) {
 	segments, err := segment.InForce(ctx, q)
 	if err != nil {

@@ -24,6 +24,7 @@ const (
 	Layout         Kind = "layout"
 	Image          Kind = "image"
 	Campaign       Kind = "campaign"
+	SentCampaign   Kind = "sent_campaign"
 	Automation     Kind = "automation"
 	Template       Kind = "template"
 	SystemMail     Kind = "system_mail"
@@ -40,6 +41,8 @@ type Thing struct {
 	Kind Kind
 	ID   int64  // of a list, segment, layout, image or brand
 	Name string // of a field or a tag
+	// EvenIfSent lets an image go from mail that has been sent, for one that must be taken down.
+	EvenIfSent bool
 
 	file string // of an image
 }
@@ -54,7 +57,7 @@ type User struct {
 
 var finders = []func(context.Context, db.Querier, Thing) ([]User, error){
 	campaignsUsing, automationsUsing, segmentsUsing, importsUsing, templatesUsing, systemMailsUsing, layoutsUsing, brandsUsing, savedDesignsUsing, postsUsing,
-	formsUsing, preferencePagesUsing,
+	formsUsing, preferencePagesUsing, sentCampaignsUsing,
 }
 
 // Users returns all that uses the thing.

@@ -126,6 +126,25 @@ func TestAFieldIsUsedWhereItIsPrintedOrTested(t *testing.T) {
 		"campaign Prints", "campaign Unfinished", "campaign In version B", "segment Has one", "template from-the-contact", "layout Mine")
 }
 
+func TestSentCampaignsKeepTheirImagesUnlessOneIsTakenDown(t *testing.T) {
+	f := setUp(t)
+	var file bytes.Buffer
+	testenv.Must(t, png.Encode(&file, image.NewGray(image.Rect(0, 0, 2, 2))))
+	upload, err := content.SaveImage(t.Context(), f.DB, "cup.png", file.Bytes())
+	testenv.Must(t, err)
+	inBody := campaigntest.Draft("In the body", 1)
+	inBody.Variants[0].Body = "![Cup](https://example.com" + upload.Path + ")"
+	f.Start(inBody)
+	f.Start(campaigntest.Draft("Without it", 1))
+	f.Exec(`UPDATE brands SET logo_id = $1`, upload.ID)
+	f.Start(campaigntest.Draft("As its logo", 1))
+	f.Exec(`UPDATE brands SET logo_id = NULL`)
+	f.Exec(`UPDATE campaigns SET status = 'finished'`)
+
+	f.wantDelete(usage.Thing{Kind: usage.Image, ID: upload.ID}, "sent_campaign As its logo", "sent_campaign In the body")
+	f.wantDelete(usage.Thing{Kind: usage.Image, ID: upload.ID, EvenIfSent: true})
+}
+
 func TestImagesAndLayouts(t *testing.T) {
 	f := setUp(t)
 	var file bytes.Buffer

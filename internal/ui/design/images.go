@@ -74,5 +74,5 @@ func (h handlers) uploadImage(r *page.Request) error {
 }
 
 func (h handlers) deleteImage(r *page.Request) error {
-	return ui.Delete(r, h.db, usage.Thing{Kind: usage.Image, ID: r.ID("id")}, imagesPath)
+	return ui.Delete(r, h.db, usage.Thing{Kind: usage.Image, ID: r.ID("id"), EvenIfSent: r.Checked("even_if_sent")}, imagesPath)
 }
