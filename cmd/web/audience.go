@@ -13,6 +13,7 @@ import (
 	"postlane/internal/ui/audience"
 	"postlane/internal/ui/forms"
 	"postlane/internal/ui/imports"
+	"postlane/internal/usage"
 )
 
 func (a *app) wireAudience() {
@@ -26,6 +27,9 @@ func (a *app) wireAudience() {
 	a.jobs = append(a.jobs, ops.Job{
 		Name: "store the forms' views", Every: 2 * time.Second, Timeout: time.Minute,
 		Step: func(ctx context.Context, now time.Time) (bool, error) { return false, views.Store(ctx, a.DB, now) },
+	}, ops.Job{
+		Name: "finish changes that were cut off", Every: 2 * time.Second, Timeout: time.Hour,
+		Step: func(ctx context.Context, _ time.Time) (bool, error) { return usage.ResumeTask(ctx, a.DB) },
 	}, ops.Job{
 		Name: "prune imports and confirmations", Every: time.Hour, Timeout: 5 * time.Minute,
 		Step: func(ctx context.Context, now time.Time) (bool, error) {

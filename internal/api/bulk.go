@@ -81,7 +81,7 @@ func (s *server) addBulkActions(contacts section) {
 	const scope = staff.ScopeAudience
 	handle(contacts, call{
 		Route: "POST /bulk-actions", Summary: "Run a bulk action", Scope: scope,
-		Details: "Answers when it is done, and goes on if the client leaves. It undoes no opt-out. After a failure, repeating it finishes the work.",
+		Details: "Answers when it is done, and goes on if the client leaves or Postlane restarts. It undoes no opt-out.",
 	}, s.runBulkAction)
 	handle(contacts, call{
 		Route: "GET /bulk-actions", Summary: "List bulk actions", Scope: scope,

@@ -59,7 +59,7 @@ func (s *server) listFields(ctx context.Context, _ *struct{}) (*reply[pageOf[cus
 }
 
 func (s *server) setFieldType(ctx context.Context, in *fieldChange) (*reply[customField], error) {
-	ctx = context.WithoutCancel(ctx) // A client that tires of waiting must not leave half the values unread.
+	ctx = context.WithoutCancel(ctx) // The change outlasts its client, and must be audited.
 	name := contact.FieldName(in.Name)
 	if err := segment.SetFieldFormat(ctx, s.Pool, name, field.Format(in.Body)); err != nil {
 		return nil, err

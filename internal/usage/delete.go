@@ -11,6 +11,7 @@ import (
 	"postlane/internal/audience/history"
 	"postlane/internal/audience/importer"
 	"postlane/internal/audience/segment"
+	"postlane/internal/audience/task"
 	"postlane/internal/platform/db"
 	"postlane/internal/platform/problem"
 	"postlane/internal/writing/content"
@@ -55,18 +56,26 @@ func Delete(ctx context.Context, q db.Querier, thing Thing, by staff.Actor, caus
 	if len(users) > 0 {
 		return "", &InUseError{Name: thing.Name, Users: users}
 	}
-	// A caller who tires of waiting must not leave half the contacts changed.
-	ctx = context.WithoutCancel(ctx)
-	remove := func(q db.Querier) error {
-		if err := thing.remove(ctx, q, cause); err != nil {
-			return err
-		}
-		return staff.Audit(ctx, q, by, staff.Deleted, auditNouns[thing.Kind], thing.Name)
+	d := &deletion{Thing: thing, By: by, Cause: cause}
+	if thing.Kind == List || thing.Kind == Field || thing.Kind == Tag { // These change many contacts.
+		return thing.Name, task.Run(ctx, q, d, nil)
 	}
-	if thing.Kind == List || thing.Kind == Field || thing.Kind == Tag { // These commit a batch of contacts at a time.
-		return thing.Name, remove(q)
+	return thing.Name, pgx.BeginFunc(ctx, q, func(tx pgx.Tx) error { return d.Do(ctx, tx, nil) })
+}
+
+type deletion struct {
+	Thing Thing
+	By    staff.Actor
+	Cause history.Cause
+}
+
+func (*deletion) Kind() string { return "deletion" }
+
+func (d *deletion) Do(ctx context.Context, q db.Querier, _ task.Save) error {
+	if err := d.Thing.remove(ctx, q, d.Cause); err != nil {
+		return err
 	}
-	return thing.Name, pgx.BeginFunc(ctx, q, func(tx pgx.Tx) error { return remove(tx) })
+	return staff.Audit(ctx, q, d.By, staff.Deleted, auditNouns[d.Thing.Kind], d.Thing.Name)
 }
 
 func (t Thing) remove(ctx context.Context, q db.Querier, cause history.Cause) error {

@@ -7,6 +7,7 @@ import (
 
 	"postlane/internal/audience/selection"
 	"postlane/internal/audience/suppression"
+	"postlane/internal/audience/task"
 	"postlane/internal/platform/db"
 )
 
@@ -20,10 +21,10 @@ func readPage(ctx context.Context, q db.Querier, s selection.Set, after int64, l
 	return contacts, err
 }
 
-// eachBatch hands all the contacts to use, a batch at a time. No query is open
-// meanwhile, so a slow use holds no connection.
-func eachBatch(ctx context.Context, q db.Querier, s selection.Set, use func([]Contact) error) error {
-	for after := int64(0); ; {
+// eachBatch hands the contacts after an id to use, a batch at a time. No query is
+// open meanwhile, so a slow use holds no connection.
+func eachBatch(ctx context.Context, q db.Querier, s selection.Set, after int64, use func([]Contact) error) error {
+	for {
 		batch, err := readPage(ctx, q, s, after, BatchSize)
 		if err != nil || len(batch) == 0 {
 			return err
@@ -46,19 +47,22 @@ func eachRange(ctx context.Context, q db.Querier, change func(tx pgx.Tx, first, 
 
 // changeEach finds each batch without the lock, since that may take a scan, and
 // reads it again with the lock.
-func changeEach(ctx context.Context, q db.Querier, s selection.Set, change func(pgx.Tx, []Contact) (int, error)) (changed int64, err error) {
-	err = eachBatch(ctx, q, s, func(batch []Contact) error {
+func changeEach(ctx context.Context, q db.Querier, s selection.Set, after int64, change func(pgx.Tx, []Contact) error) error {
+	return eachBatch(ctx, q, s, after, func(batch []Contact) error {
 		return suppression.Exclusively(ctx, q, func(tx pgx.Tx) error {
 			contacts, err := byIDs(ctx, tx, idsOf(batch))
-			if err != nil {
+			if err != nil || len(contacts) == 0 {
 				return err
 			}
-			n, err := change(tx, contacts)
-			changed += int64(n)
-			return err
+			return change(tx, contacts)
 		})
 	})
-	return changed, err
+}
+
+// BlankTasks returns a new value of each of this package's kinds of task.
+// Members gives a segment's selector.
+func BlankTasks(members func(segmentID int64) *Selector) []task.Task {
+	return []task.Task{&bulkTask{members: members}, &undoTask{}, &rereadTask{}, &rekeyTask{}}
 }
 
 // MembersOf starts a selection among the members of lists who have one of these statuses there.

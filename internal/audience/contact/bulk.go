@@ -12,37 +12,11 @@ import (
 	"postlane/internal/platform/problem"
 )
 
-// Bulk changes all the contacts that a filter takes. Each method returns how
-// many it changed. It commits a batch at a time, so that sign-ups get their
-// turn; after a failure, doing it again finishes the work.
+// Bulk changes all the contacts that a filter takes.
 type Bulk struct {
 	Filter  Filter
 	Enrols  bool // A change of lists starts automations.
 	Consent history.Cause
-}
-
-// ChangeLists adds the contacts to a list, moves them there from the filter's
-// list, removes them from it or unsubscribes them. It also returns the id of
-// the history.Action by which that can be undone.
-func (b Bulk) ChangeLists(ctx context.Context, q db.Querier, kind history.ActionKind, listID int64) (changed, actionID int64, err error) {
-	change, err := b.listChange(ctx, q, kind, listID)
-	if err != nil {
-		return 0, 0, err
-	}
-	list, err := GetList(ctx, q, listID)
-	if err != nil {
-		return 0, 0, err
-	}
-	if b.Consent.ActionID, err = history.BeginAction(ctx, q, kind, list.Name, b.Consent.Detail, b.Enrols); err != nil {
-		return 0, 0, err
-	}
-	changed, err = b.each(ctx, q, func(tx pgx.Tx, contacts []Contact) (int, error) {
-		if err := CheckLists(ctx, tx, "list_id", []int64{listID}); err != nil {
-			return 0, err
-		}
-		return editAll(ctx, tx, b.Consent, contacts, change)
-	})
-	return changed, b.Consent.ActionID, err
 }
 
 func (b Bulk) listChange(ctx context.Context, q db.Querier, kind history.ActionKind, listID int64) (func(*edit), error) {
@@ -109,13 +83,6 @@ func (e *edit) untag(tags ...string) {
 	e.Tags = slices.DeleteFunc(e.Tags, func(tag string) bool { return hasTag(tags, tag) })
 }
 
-// Delete does to each contact what the function Delete does.
-func (b Bulk) Delete(ctx context.Context, q db.Querier) (int64, error) {
-	return b.each(ctx, q, func(tx pgx.Tx, contacts []Contact) (int, error) {
-		return len(contacts), deleteAll(ctx, tx, contacts)
-	})
-}
-
 func editAll(ctx context.Context, tx pgx.Tx, consent history.Cause, contacts []Contact, change func(*edit)) (int, error) {
 	edits := make([]*edit, len(contacts))
 	for i, c := range contacts {
@@ -123,14 +90,6 @@ func editAll(ctx context.Context, tx pgx.Tx, consent history.Cause, contacts []C
 		change(edits[i])
 	}
 	return store(ctx, tx, consent, edits)
-}
-
-func (b Bulk) each(ctx context.Context, q db.Querier, change func(pgx.Tx, []Contact) (int, error)) (int64, error) {
-	s, err := b.Filter.selection(ctx, q)
-	if err != nil {
-		return 0, err
-	}
-	return changeEach(ctx, q, s, change)
 }
 
 func idsOf(contacts []Contact) []int64 {

@@ -1,14 +1,16 @@
 package contact
 
 import (
+	"cmp"
 	"context"
-	"errors"
+	"slices"
 	"strconv"
 
 	"github.com/jackc/pgx/v5"
 
 	"postlane/internal/access/staff"
 	"postlane/internal/audience/history"
+	"postlane/internal/audience/task"
 	"postlane/internal/platform/db"
 	"postlane/internal/platform/locale"
 	"postlane/internal/platform/problem"
@@ -41,33 +43,90 @@ type BulkChange struct {
 	Language locale.Lang // "" takes it away.
 }
 
-// Do makes a change, and audits it if it changes lists or deletes. It does not
-// stop halfway because a client has tired of waiting. ActionID is as in ChangeLists.
+// Do makes a change as a task, and audits it if it changes lists or deletes. It
+// returns how many contacts it changed and, for a change of lists, the id of the
+// history.Action by which that can be undone.
 func (b Bulk) Do(ctx context.Context, q db.Querier, by staff.Actor, c BulkChange) (changed, actionID int64, err error) {
-	ctx = context.WithoutCancel(ctx)
-	audit := func(action staff.Action, suffix string) error {
-		if changed == 0 {
-			return nil
+	t := &bulkTask{Bulk: b, Change: c, By: by}
+	err = task.Run(ctx, q, t, func(tx pgx.Tx) error {
+		if _, err := b.editFor(ctx, tx, c); err != nil || !c.Kind.ChangesLists() {
+			return err
 		}
-		return staff.Audit(ctx, q, by, action, "audience.audit_contacts", "× "+strconv.FormatInt(changed, 10)+suffix)
-	}
-	change, err := b.editFor(ctx, q, c)
-	switch {
-	case err != nil:
-		return 0, 0, err
-	case c.Kind == BulkDelete:
-		changed, err = b.Delete(ctx, q)
-		return changed, 0, errors.Join(err, audit(staff.Deleted, ""))
-	case c.Kind.ChangesLists():
-		list, err := GetList(ctx, q, c.ListID)
+		list, err := GetList(ctx, tx, c.ListID)
 		if err != nil {
-			return 0, 0, err
+			return err
 		}
-		changed, actionID, err = b.ChangeLists(ctx, q, history.ActionKind(c.Kind), list.ID)
-		return changed, actionID, errors.Join(err, audit(listChanges[history.ActionKind(c.Kind)], ", "+list.Name))
+		t.ListName = list.Name
+		t.Bulk.Consent.ActionID, err = history.BeginAction(ctx, tx, history.ActionKind(c.Kind), list.Name, b.Consent.Detail, b.Enrols)
+		return err
+	})
+	return t.Changed, t.Bulk.Consent.ActionID, err
+}
+
+type bulkTask struct {
+	Bulk     Bulk
+	Change   BulkChange
+	By       staff.Actor
+	ListName string
+	LastID   int64 // of the contacts so far
+	Changed  int64
+
+	members func(segmentID int64) *Selector // A stored filter has only its segment's id.
+}
+
+func (*bulkTask) Kind() string { return "bulk" }
+
+func (t *bulkTask) Do(ctx context.Context, q db.Querier, save task.Save) error {
+	if within := t.Bulk.Filter.Within; within != nil && within.Select == nil {
+		t.Bulk.Filter.Within = t.members(within.SegmentID)
 	}
-	changed, err = b.each(ctx, q, func(tx pgx.Tx, contacts []Contact) (int, error) { return editAll(ctx, tx, b.Consent, contacts, change) })
-	return changed, 0, err
+	err := t.changeTheRest(ctx, q, save)
+	if _, isProblem := problem.As(err); err != nil && !isProblem {
+		return err // It will be resumed, and audited then.
+	}
+	return cmp.Or(t.audit(ctx, q), err)
+}
+
+func (t *bulkTask) changeTheRest(ctx context.Context, q db.Querier, save task.Save) error {
+	change, err := t.Bulk.editFor(ctx, q, t.Change)
+	if err != nil {
+		return err
+	}
+	s, err := t.Bulk.Filter.selection(ctx, q)
+	if err != nil {
+		return err
+	}
+	return changeEach(ctx, q, s, t.LastID, func(tx pgx.Tx, contacts []Contact) (err error) {
+		if t.Change.Kind.ChangesLists() {
+			if err := CheckLists(ctx, tx, "list_id", []int64{t.Change.ListID}); err != nil {
+				return err
+			}
+		}
+		changed := len(contacts)
+		if t.Change.Kind == BulkDelete {
+			err = deleteAll(ctx, tx, contacts)
+		} else {
+			changed, err = editAll(ctx, tx, t.Bulk.Consent, contacts, change)
+		}
+		if err != nil {
+			return err
+		}
+		t.LastID, t.Changed = slices.Max(idsOf(contacts)), t.Changed+int64(changed)
+		return save(tx)
+	})
+}
+
+func (t *bulkTask) audit(ctx context.Context, q db.Querier) error {
+	action, what := listChanges[history.ActionKind(t.Change.Kind)], "× "+strconv.FormatInt(t.Changed, 10)
+	switch {
+	case t.Changed == 0:
+		return nil
+	case t.Change.Kind == BulkDelete:
+		return staff.Audit(ctx, q, t.By, staff.Deleted, "audience.audit_contacts", what)
+	case action != "":
+		return staff.Audit(ctx, q, t.By, action, "audience.audit_contacts", what+", "+t.ListName)
+	}
+	return nil
 }
 
 // Count returns how many contacts Do would change.
@@ -80,7 +139,7 @@ func (b Bulk) Count(ctx context.Context, q db.Querier, c BulkChange) (changed in
 	if err != nil {
 		return 0, err
 	}
-	err = eachBatch(ctx, q, s, func(batch []Contact) error {
+	err = eachBatch(ctx, q, s, 0, func(batch []Contact) error {
 		for _, person := range batch {
 			e := editing(person)
 			if change(e); e.changed() || c.Kind == BulkDelete {

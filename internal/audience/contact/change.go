@@ -102,8 +102,9 @@ func deleteAll(ctx context.Context, tx pgx.Tx, contacts []Contact) error {
 		return err
 	}
 	_, err = tx.Exec(ctx, `
-		WITH former AS (DELETE FROM former_addresses WHERE contact_id = ANY ($1))
-		DELETE FROM contacts WHERE id = ANY ((SELECT $1::bigint[])::bigint[])`, idsOf(contacts))
+		WITH former AS (DELETE FROM former_addresses WHERE contact_id = ANY ($1)),
+		     deleted AS (DELETE FROM contacts WHERE id = ANY ((SELECT $1::bigint[])::bigint[]) RETURNING id, email_key)
+		INSERT INTO deleted_contacts SELECT id, sha256(convert_to(email_key, 'UTF8')) FROM deleted`, idsOf(contacts))
 	if err != nil {
 		return fmt.Errorf("delete contacts: %w", err)
 	}

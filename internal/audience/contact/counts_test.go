@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/audience/contact"
 	"postlane/internal/audience/field"
 	"postlane/internal/audience/history"
@@ -50,7 +51,7 @@ func (f fixture) changeSomething(random *rand.Rand, listIDs []int64) error {
 	case 11:
 		_, err = contact.UnsubscribeAll(f.Context(), f.DB, known.ID, byStaff)
 	default:
-		_, _, err = bulk.ChangeLists(f.Context(), f.DB, pick(random, history.Add, history.Remove), listID)
+		_, _, err = bulk.Do(f.Context(), f.DB, staff.Operator(), contact.BulkChange{Kind: contact.BulkKind(pick(random, history.Add, history.Remove)), ListID: listID})
 	}
 	if _, refused := problem.As(err); refused {
 		return nil

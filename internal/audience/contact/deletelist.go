@@ -27,23 +27,25 @@ func DeleteList(ctx context.Context, q db.Querier, id int64, consent history.Cau
 			return err
 		}
 	}
-	members := Bulk{Filter: Filter{ListID: id}}
+	members, err := Filter{ListID: id}.selection(ctx, q)
+	if err != nil {
+		return err
+	}
 	removeMembers := func(q db.Querier) error {
-		_, err := members.each(ctx, q, func(tx pgx.Tx, contacts []Contact) (int, error) {
-			n, err := editAll(ctx, tx, consent, contacts, func(e *edit) {
+		return changeEach(ctx, q, members, 0, func(tx pgx.Tx, contacts []Contact) error {
+			_, err := editAll(ctx, tx, consent, contacts, func(e *edit) {
 				leftOnlyBrand := e.leftAllOf(brandLists) && !e.leftEverything()
 				if e.set(id, Unlisted); leftOnlyBrand {
 					e.keepOptOut(remaining)
 				}
 			})
 			if err != nil {
-				return 0, err
+				return err
 			}
-			return n, keepOptOuts(ctx, tx, slices.DeleteFunc(contacts, func(c Contact) bool {
+			return keepOptOuts(ctx, tx, slices.DeleteFunc(contacts, func(c Contact) bool {
 				return !c.leftEverything() || !slices.Equal(c.unsubscribed, []int64{id})
 			}))
 		})
-		return err
 	}
 	if err := removeMembers(q); err != nil {
 		return err

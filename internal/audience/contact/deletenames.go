@@ -10,13 +10,16 @@ import (
 	"postlane/internal/audience/selection"
 	"postlane/internal/audience/suppression"
 	"postlane/internal/platform/db"
+	"postlane/internal/platform/problem"
 )
 
 // DeleteField takes a custom field off every contact, and its values out of
 // their history. Package usage checks that nothing needs it.
 func DeleteField(ctx context.Context, q db.Querier, name string, cause history.Cause) error {
 	f, err := GetField(ctx, q, name)
-	if err != nil {
+	if problem.Is(err, problem.KindNotFound) { // A deletion that was cut off has only the last step left.
+		return history.ForgetField(ctx, q, name)
+	} else if err != nil {
 		return err
 	}
 	holders := selection.Set{From: f.Table(), Where: func(p *selection.Query) string { return f.KeySQL(p) + " IS NOT NULL" }}
@@ -36,8 +39,10 @@ func DeleteTag(ctx context.Context, q db.Querier, name string, cause history.Cau
 // strip takes something off the contacts that have it, and then deletes its name.
 func strip(ctx context.Context, q db.Querier, s selection.Set, cause history.Cause, remove func(*edit), deleteName, name string) error {
 	stripAll := func(q db.Querier) error {
-		_, err := changeEach(ctx, q, s, func(tx pgx.Tx, contacts []Contact) (int, error) { return editAll(ctx, tx, cause, contacts, remove) })
-		return err
+		return changeEach(ctx, q, s, 0, func(tx pgx.Tx, contacts []Contact) error {
+			_, err := editAll(ctx, tx, cause, contacts, remove)
+			return err
+		})
 	}
 	if err := stripAll(q); err != nil {
 		return err

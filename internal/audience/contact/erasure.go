@@ -12,7 +12,7 @@ import (
 	"postlane/internal/platform/token"
 )
 
-// An erased person still holds links that name them by id. These functions
+// An erased or deleted person still holds links that name them by id. These functions
 // keep just enough for such a link to say that they are erased, or to find them
 // again if they come back.
 
@@ -45,6 +45,18 @@ func Successor(ctx context.Context, q db.Querier, id int64) (successorID int64, 
 		return 0, false, fmt.Errorf("look for the erasure of contact %d: %w", id, err)
 	}
 	return successorID, err == nil, nil
+}
+
+// Deleted returns the hash of a deleted contact's address, or nil, and the contact
+// who has that address now, or zero. It reads every contact.
+func Deleted(ctx context.Context, q db.Querier, id int64) (keyHash []byte, holderID int64, err error) {
+	err = q.QueryRow(ctx, `
+		SELECT key_hash, coalesce((SELECT id FROM contacts WHERE sha256(convert_to(email_key, 'UTF8')) = key_hash LIMIT 1), 0)
+		FROM deleted_contacts WHERE contact_id = $1`, id).Scan(&keyHash, &holderID)
+	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
+		return nil, 0, fmt.Errorf("look for deleted contact %d: %w", id, err)
+	}
+	return keyHash, holderID, nil
 }
 
 // IsErasedBy reports whether someone erased their data with this proof, and has not come back.

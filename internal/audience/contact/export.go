@@ -37,7 +37,7 @@ func Export(ctx context.Context, q db.Querier, w io.Writer, filter Filter) error
 		return err
 	}
 	cells := make([]string, len(columns))
-	err = eachBatch(ctx, q, s, func(batch []Contact) error {
+	err = eachBatch(ctx, q, s, 0, func(batch []Contact) error {
 		for _, c := range batch {
 			for i, column := range columns {
 				cells[i] = c.cell(column, filter.ListID)

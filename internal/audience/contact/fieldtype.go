@@ -10,6 +10,7 @@ import (
 
 	"postlane/internal/audience/field"
 	"postlane/internal/audience/suppression"
+	"postlane/internal/audience/task"
 	"postlane/internal/platform/db"
 	"postlane/internal/platform/problem"
 )
@@ -99,7 +100,7 @@ func eachValue(ctx context.Context, q db.Querier, name string, first, last int64
 // Apply gives the field the previewed format, if check passes under the lock, and
 // reads its stored values again. Chosen says that a person chose the type.
 func (p TypePreview) Apply(ctx context.Context, q db.Querier, name string, chosen bool, check func(pgx.Tx) error) error {
-	err := suppression.Exclusively(ctx, q, func(tx pgx.Tx) error {
+	setFormat := func(tx pgx.Tx) error {
 		if err := check(tx); err != nil {
 			return err
 		}
@@ -110,11 +111,23 @@ func (p TypePreview) Apply(ctx context.Context, q db.Querier, name string, chose
 			UPDATE contact_fields SET type = $2, chosen = $4, spelling = CASE WHEN type = $2 AND NOT $5 THEN spelling ELSE $3 END
 			WHERE name = $1`, name, p.Type, p.Spelling, chosen, p.respell)
 		return err
-	})
-	if err != nil {
-		return err
 	}
-	f, err := GetField(ctx, q, name)
+	return task.Run(ctx, q, &rereadTask{Name: name, Format: p.Format, Respell: p.respell},
+		func(tx pgx.Tx) error { return suppression.Exclusively(ctx, tx, setFormat) })
+}
+
+// rereadTask gives a field's stored values their meanings in a new format.
+type rereadTask struct {
+	Name    string
+	Format  field.Format
+	Respell bool
+}
+
+func (*rereadTask) Kind() string { return "reread" }
+
+func (t *rereadTask) Do(ctx context.Context, q db.Querier, _ task.Save) error {
+	p := TypePreview{Finding: field.Finding{Format: t.Format}, respell: t.Respell}
+	f, err := GetField(ctx, q, t.Name)
 	if err != nil {
 		return err
 	}
@@ -122,7 +135,7 @@ func (p TypePreview) Apply(ctx context.Context, q db.Querier, name string, chose
 	if err != nil || counts[0].Values == 0 {
 		return err
 	}
-	return eachRange(ctx, q, func(tx pgx.Tx, first, last int64) error { return p.reread(ctx, tx, name, first, last) })
+	return eachRange(ctx, q, func(tx pgx.Tx, first, last int64) error { return p.reread(ctx, tx, t.Name, first, last) })
 }
 
 func (p TypePreview) reread(ctx context.Context, tx pgx.Tx, name string, first, last int64) error {
@@ -140,7 +153,8 @@ func (p TypePreview) reread(ctx context.Context, tx pgx.Tx, name string, first, 
 		FROM unnest($3::bigint[], $4::text[]) AS reading (id, meaning)
 		WHERE c.id = reading.id AND c.id BETWEEN $5 AND $6
 		  AND c.meanings ->> $1::text IS DISTINCT FROM CASE WHEN $2 <> 'text' THEN meaning END
-		  AND EXISTS (SELECT FROM contact_fields WHERE name = $1 AND type = $2)`, name, p.Type, ids, meanings, first, last)
+		  AND EXISTS (SELECT FROM contact_fields WHERE name = $1 AND type = $2 AND (spelling = $7 OR NOT $8))`,
+		name, p.Type, ids, meanings, first, last, p.Spelling, p.respell)
 	if err != nil {
 		return fmt.Errorf("store a field's meanings: %w", err)
 	}

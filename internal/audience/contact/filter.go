@@ -22,11 +22,14 @@ type Filter struct {
 	Tag    string
 	IDs    []int64 // unless nil, only these
 	// Within, unless nil, keeps only those whom it selects, such as a segment's members.
-	Within Selector
+	Within *Selector
 }
 
-// Selector selects contacts at the time of its call.
-type Selector func(context.Context, db.Querier) (selection.Set, error)
+// Selector selects a segment's members, as they are at the time of the call.
+type Selector struct {
+	SegmentID int64
+	Select    func(context.Context, db.Querier) (selection.Set, error) `json:"-"`
+}
 
 // isCounted reports whether list_counts knows how many contacts the filter takes.
 func (f Filter) isCounted() bool {
@@ -69,7 +72,7 @@ func (f Filter) selection(ctx context.Context, q db.Querier) (s selection.Set, e
 		require(selection.AnyTable, func(p *selection.Query) string { return "c.id = ANY (" + p.IDs(f.IDs) + ")" })
 	}
 	if f.Within != nil {
-		matching, err := f.Within(ctx, q)
+		matching, err := f.Within.Select(ctx, q)
 		if err != nil {
 			return s, err
 		}

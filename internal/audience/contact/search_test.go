@@ -104,7 +104,8 @@ func TestBulkChangesUndoNoOptOut(t *testing.T) {
 	want(t, "added again", everyone(history.Add, news), 2)
 	want(t, "recipients", f.Recipients(segment.Audience{ListIDs: ids(news, offers)}), "stays")
 	f.WantStatus("left", news, contact.Unsubscribed)
-	want(t, "deleted with nobody picked", must(contact.Bulk{Filter: contact.Filter{IDs: []int64{}}}.Delete(f.Context(), f.DB)), 0)
+	deleted, _, err := contact.Bulk{Filter: contact.Filter{IDs: []int64{}}}.Do(f.Context(), f.DB, staff.Operator(), contact.BulkChange{Kind: contact.BulkDelete})
+	want(t, "deleted with nobody picked", must(deleted, err), 0)
 }
 
 func TestADeletedFieldOrTagLeavesNothingBehind(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"postlane/internal/audience/suppression"
+	"postlane/internal/audience/task"
 	"postlane/internal/platform/db"
 	"postlane/internal/platform/problem"
 )
@@ -32,11 +33,9 @@ func SetTimeZone(ctx context.Context, q db.Querier, typed string) error {
 	if goErr != nil || !isKnown {
 		return problem.Invalid("time_zone", "contact.unknown_zone")
 	}
-	err = suppression.Exclusively(ctx, q, func(tx pgx.Tx) error { return db.SaveSetting(ctx, tx, "time_zone", strconv.Quote(name)) })
-	if err != nil {
-		return err
-	}
-	return rekeyInstants(ctx, q)
+	return task.Run(ctx, q, &rekeyTask{}, func(tx pgx.Tx) error {
+		return suppression.Exclusively(ctx, tx, func(tx pgx.Tx) error { return db.SaveSetting(ctx, tx, "time_zone", strconv.Quote(name)) })
+	})
 }
 
 // AdoptTimeZone gives a new installation the zone of the first browser that signs in.
@@ -55,9 +54,13 @@ func AdoptTimeZone(ctx context.Context, q db.Querier, browserZone string) error 
 	return nil
 }
 
-// rekeyInstants has the triggers work out the day again for each date that
+// rekeyTask has the triggers work out the day again for each date that
 // names its offset, such as 2027-03-01T23:30:00Z.
-func rekeyInstants(ctx context.Context, q db.Querier) error {
+type rekeyTask struct{}
+
+func (*rekeyTask) Kind() string { return "rekey" }
+
+func (*rekeyTask) Do(ctx context.Context, q db.Querier, _ task.Save) error {
 	return eachRange(ctx, q, func(tx pgx.Tx, first, last int64) error {
 		_, err := tx.Exec(ctx, `
 			UPDATE contacts SET meanings = meanings

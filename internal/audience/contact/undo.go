@@ -9,6 +9,7 @@ import (
 	"postlane/internal/access/staff"
 	"postlane/internal/audience/history"
 	"postlane/internal/audience/suppression"
+	"postlane/internal/audience/task"
 	"postlane/internal/platform/db"
 )
 
@@ -16,17 +17,31 @@ import (
 // how many people that changes on a list, and how many suppressions it lifts.
 //
 // A status becomes what the last event outside any undone action says. So what
-// a reader, or anybody else, has said since stays. Like Bulk.Do, it outlasts its
-// client and commits a batch at a time, and doing it again finishes the work.
+// a reader, or anybody else, has said since stays.
 func Undo(ctx context.Context, q db.Querier, action history.Action, by staff.Actor) (changed, lifted int64, err error) {
-	ctx = context.WithoutCancel(ctx)
+	t := &undoTask{Action: action, By: by}
+	err = task.Run(ctx, q, t, nil)
+	return t.changed, t.lifted, err
+}
+
+type undoTask struct {
+	Action history.Action
+	By     staff.Actor
+
+	changed, lifted int64
+}
+
+func (*undoTask) Kind() string { return "undo" }
+
+func (t *undoTask) Do(ctx context.Context, q db.Querier, _ task.Save) error {
+	action, by := t.Action, t.By
 	cause := history.Cause{Source: history.ByUndo, Detail: by.Name, ActionID: action.ID}
 	if action.Kind == history.Import {
 		cause.Source = history.ByImportUndo
 	}
 	ids, err := history.BeginUndo(ctx, q, action.ID)
 	if err != nil {
-		return 0, 0, err
+		return err
 	}
 	for batch := range slices.Chunk(ids, BatchSize) {
 		err := suppression.Exclusively(ctx, q, func(tx pgx.Tx) error {
@@ -39,18 +54,18 @@ func Undo(ctx context.Context, q db.Querier, action history.Action, by staff.Act
 				return err
 			}
 			count, err := editAll(ctx, tx, cause, contacts, func(e *edit) { e.undo(action.ID, pasts[e.ID]) })
-			changed += int64(count)
+			t.changed += int64(count)
 			return err
 		})
 		if err != nil {
-			return changed, 0, err
+			return err
 		}
 	}
 	// Last, so that nobody is within a campaign's reach by a status that is about to go.
-	if lifted, err = suppression.Undo(ctx, q, cause); err != nil {
-		return changed, lifted, err
+	if t.lifted, err = suppression.Undo(ctx, q, cause); err != nil {
+		return err
 	}
-	return changed, lifted, pgx.BeginFunc(ctx, q, func(tx pgx.Tx) error {
+	return pgx.BeginFunc(ctx, q, func(tx pgx.Tx) error {
 		if err := history.FinishUndo(ctx, tx, action.ID); err != nil {
 			return err
 		}

@@ -14,7 +14,7 @@ import (
 // bulk changes the lists of all whom a filter takes.
 func (f fixture) bulk(filter contact.Filter, kind history.ActionKind, listID int64) (changed, actionID int64) {
 	f.Helper()
-	changed, actionID, err := contact.Bulk{Filter: filter, Consent: byStaff}.ChangeLists(f.Context(), f.DB, kind, listID)
+	changed, actionID, err := contact.Bulk{Filter: filter, Consent: byStaff}.Do(f.Context(), f.DB, staff.Operator(), contact.BulkChange{Kind: contact.BulkKind(kind), ListID: listID})
 	testenv.Must(f, err)
 	return changed, actionID
 }

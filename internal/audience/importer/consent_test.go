@@ -66,7 +66,7 @@ func (w *world) importInto(listID int64, file string) {
 }
 
 func (w *world) bulk(filter contact.Filter, kind history.ActionKind, listID int64) (actionID int64) {
-	_, actionID, err := contact.Bulk{Filter: filter, Consent: byStaff}.ChangeLists(w.Context(), w.db, kind, listID)
+	_, actionID, err := contact.Bulk{Filter: filter, Consent: byStaff}.Do(w.Context(), w.db, staff.Operator(), contact.BulkChange{Kind: contact.BulkKind(kind), ListID: listID})
 	w.must(err)
 	return actionID
 }

@@ -21,8 +21,9 @@ import (
 // Reader is a person at their own preferences.
 type Reader struct {
 	// Contact has no ID once staff have deleted it, and no Email either once
-	// nothing tells any more whose link this was.
+	// the ledger has lost their mail. KeyHash then stands for the address.
 	contact.Contact
+	KeyHash  []byte
 	IsErased bool
 	// Proven is false for the holder of a newsletter's link, who may be somebody else.
 	Proven bool

@@ -38,7 +38,23 @@ func (r *Reader) findAddressee(ctx context.Context, q db.Querier, contactID int6
 	if err == nil && successorID != 0 {
 		return r.findAddressee(ctx, q, successorID) // An erased id never lives again, so this ends.
 	}
-	r.IsErased = wasErased
+	if r.IsErased = wasErased; err != nil || wasErased {
+		return err
+	}
+	return r.findDeleted(ctx, q, contactID)
+}
+
+// findDeleted goes by the hash of the address, which outlasts the ledger.
+func (r *Reader) findDeleted(ctx context.Context, q db.Querier, contactID int64) error {
+	keyHash, holderID, err := contact.Deleted(ctx, q, contactID)
+	if err != nil {
+		return err
+	}
+	if holderID != 0 {
+		return r.findAddressee(ctx, q, holderID)
+	}
+	reasons, err := suppression.LookupHash(ctx, q, keyHash)
+	r.KeyHash, r.Suppression, r.IsErased = keyHash, suppression.Gravest(reasons), slices.Contains(reasons, suppression.Erased)
 	return err
 }
 
@@ -79,7 +95,7 @@ func openUnsubscription(ctx context.Context, q db.Querier, recipient link.Recipi
 func PlanUnsubscription(ctx context.Context, q db.Querier, recipient link.Recipient) (Unsubscription, error) {
 	u, err := openUnsubscription(ctx, q, recipient)
 	if err != nil || u.ID == 0 {
-		u.isDone = u.Email == "" || u.HasOptedOut()
+		u.isDone = u.Email == "" && u.KeyHash == nil || u.HasOptedOut()
 		return u, err
 	}
 	leaving, err := segment.ListsReaching(ctx, q, u.ID, u.campaign.Audience)
@@ -128,6 +144,9 @@ func (u Unsubscription) Leave(ctx context.Context, q db.Querier, source history.
 func (r Reader) LeaveAll(ctx context.Context, q db.Querier, cause history.Cause) error {
 	if r.ID != 0 {
 		return contact.LeaveBrand(ctx, q, r.ID, r.BrandID, cause)
+	}
+	if r.KeyHash != nil {
+		return suppression.OptOutHash(ctx, q, r.KeyHash)
 	}
 	address, err := r.Address()
 	if err == nil {

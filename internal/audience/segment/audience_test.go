@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/audience/contact"
 	"postlane/internal/audience/history"
 	"postlane/internal/audience/segment"
@@ -91,7 +92,7 @@ func TestLeavingCountsAfterRemovalFromTheList(t *testing.T) {
 	f := newFixture(t)
 	news := f.List("News")
 	id := f.Add("ana", contact.Profile{}, news)
-	_, removal, err := contact.Bulk{Filter: contact.Filter{}, Consent: byStaff}.ChangeLists(f.Context(), f.DB, history.Remove, news)
+	_, removal, err := contact.Bulk{Filter: contact.Filter{}, Consent: byStaff}.Do(f.Context(), f.DB, staff.Operator(), contact.BulkChange{Kind: contact.BulkKind(history.Remove), ListID: news})
 	testenv.Must(t, err)
 	must(f.DB.Exec(f.Context(), `UPDATE status_actions SET created_at = '2020-01-01' WHERE id = $1`, removal))
 	must(segment.Leave(f.Context(), f.DB, id, segment.Audience{ListIDs: ids(news)}, history.Cause{Source: history.ByLink}))

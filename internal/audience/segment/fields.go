@@ -15,8 +15,6 @@ import (
 // SetFieldFormat gives a field a type, and reads its stored values again. It
 // makes the field if there is none. It refuses a type that a segment's
 // conditions do not suit, and values that leave their spelling in doubt.
-//
-// It commits a batch at a time. After a failure, doing it again finishes the work.
 func SetFieldFormat(ctx context.Context, q db.Querier, name string, format field.Format) error {
 	if err := contact.CheckFieldName(name); err != nil {
 		return problem.InField("name", err)
@@ -66,7 +64,7 @@ func (c Condition) checkType(ctx context.Context, q db.Querier) error {
 		case preview.Choices != nil:
 			return problem.Invalid("rule", "contact.choose_"+string(needed)+"_spelling", "Name", f.Name, "Value", contact.Excerpt(preview.Doubt))
 		case 2*preview.Misfits <= preview.Values && preview.Spelling != field.Serial:
-			return retype(context.WithoutCancel(ctx), q, f.Name, preview, false)
+			return retype(ctx, q, f.Name, preview, false)
 		}
 	}
 	return problem.Invalid("rule", "contact.rule_type_"+string(f.Type), "Name", f.Name, "Operator", string(c.Operator))

@@ -156,17 +156,17 @@ func (r Rule) selection(ctx context.Context, q db.Querier) (selection.Set, error
 }
 
 // Members narrows a contact.Filter to a segment. The id 0 narrows nothing.
-func Members(id int64) contact.Selector {
+func Members(id int64) *contact.Selector {
 	if id == 0 {
 		return nil
 	}
-	return func(ctx context.Context, q db.Querier) (selection.Set, error) {
+	return &contact.Selector{SegmentID: id, Select: func(ctx context.Context, q db.Querier) (selection.Set, error) {
 		segment, err := Get(ctx, q, id)
 		if err != nil {
 			return selection.Set{}, err
 		}
 		return segment.Rule.selection(ctx, q)
-	}
+	}}
 }
 
 // Matches is the size of a segment.

@@ -16,7 +16,7 @@ import (
 // Entry is one reason of one address.
 type Entry struct {
 	ID        int64
-	Email     string // empty for an erased address
+	Email     string // empty if only its hash is kept, as after an erasure
 	Reason    Reason
 	Detail    string
 	CreatedAt time.Time

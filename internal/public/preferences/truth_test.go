@@ -77,10 +77,41 @@ func TestADeletedContactLearnsWhatIsKeptAndCanEraseIt(t *testing.T) {
 	f.visitor.Get(url).Want(http.StatusNotFound, "no longer stored")
 }
 
-func TestALinkThatHasOutlivedEveryRecordClaimsNothing(t *testing.T) {
-	f := newFixture(t)
+// deleteAndPrune leaves Ana neither a contact nor a mail in the ledger.
+func (f fixture) deleteAndPrune(t *testing.T) {
 	testenv.Must(t, contact.Delete(t.Context(), f.DB, f.recipient.ContactID))
 	_, err := delivery.Prune(t.Context(), f.DB, time.Now().Add(time.Hour))
+	testenv.Must(t, err)
+}
+
+func TestADeletedReadersLinkOutlastsTheLedger(t *testing.T) {
+	f := newFixture(t)
+	f.deleteAndPrune(t)
+
+	f.visitor.Get(f.Links.Unsubscribe(f.recipient)).Want(http.StatusOK, "<button").Without("You are unsubscribed", "•••")
+	f.oneClick().Want(http.StatusOK, "You are unsubscribed")
+	f.visitor.Get(f.Links.Unsubscribe(f.recipient)).Want(http.StatusOK, "You are unsubscribed")
+
+	f.add(1)
+	f.wantLists("")
+}
+
+func TestAnOldLinkFindsADeletedReaderWhoWasImportedAgain(t *testing.T) {
+	f := newFixture(t)
+	f.deleteAndPrune(t)
+	f.add(1)
+	f.wantLists("1")
+
+	f.oneClick().Want(http.StatusOK, "You are unsubscribed")
+
+	f.wantLists("")
+}
+
+// The first version kept nothing of a deleted contact.
+func TestALinkThatHasOutlivedEveryRecordClaimsNothing(t *testing.T) {
+	f := newFixture(t)
+	f.deleteAndPrune(t)
+	_, err := f.DB.Exec(t.Context(), `DELETE FROM deleted_contacts`)
 	testenv.Must(t, err)
 
 	f.oneClick().Want(http.StatusOK, "no longer tell whose link").Without("You are unsubscribed")

@@ -89,8 +89,8 @@ func byMember(r *page.Request) history.Cause {
 	return history.Cause{Source: history.ByStaff, Detail: r.Member.Email}
 }
 
-// toTheEnd is the context for work on many contacts, which must not stop
-// halfway because a browser or a proxy has tired of waiting.
+// toTheEnd is the context for work on many contacts, which goes on and is
+// audited though a browser or a proxy has tired of waiting.
 func toTheEnd(r *page.Request) context.Context { return context.WithoutCancel(r.Context()) }
 
 func (h handlers) audit(r *page.Request, action staff.Action, noun, name string) error {

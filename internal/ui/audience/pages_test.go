@@ -93,7 +93,7 @@ func TestDownloadingAndErasingAPerson(t *testing.T) {
 	fill(t, s, 1)
 	editor.Post("/admin/contacts/1/export").Want(http.StatusOK, `"reader1@example.org"`)
 	editor.Post("/admin/contacts/1/erase").Want(http.StatusOK, "No contacts yet")
-	editor.Get("/admin/suppressions").Want(http.StatusOK, "An erased address").Without("reader1")
+	editor.Get("/admin/suppressions").Want(http.StatusOK, "An erased or deleted address").Without("reader1")
 	editor.Post("/admin/contacts/new", "email", "reader1@example.org").Want(http.StatusConflict, "asked to be erased")
 	wantAudit(t, s, "exported #1; erased #1")
 }
