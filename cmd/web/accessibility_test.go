@@ -145,7 +145,7 @@ func fillEveryPage(t *testing.T, s *programs.Stack, b *browser.Browser) *strings
 	submit("/admin/designs", "kind=design&name=Plain&format=markdown&body=Hello")
 	submit("/admin/lists/1", "ids=2&change=unsubscribe&list_id=1")
 	call("POST /layouts", `{"name": "Plain", "html": "<html><body>{{ content }}</body></html>"}`)
-	call("POST /brands", `{"name": "Second shop"}`)
+	call("POST /brands", `{"name": "Second shop", "from": "shop@example.org"}`)
 	call("POST /automations", `{"name": "Cart", "list_id": 1, "trigger": {"type": "event", "name": "cart"}, "steps": [{"type": "mail", "subject": "Hi", "body": "Hi"}]}`)
 	call("POST /lists/1/contacts", `{"email": "full@example.org"}`)
 	const letter = `"subject": "Hello", "list_ids": [1], "format": "markdown", "body": "Hello", "track": true`

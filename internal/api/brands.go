@@ -19,7 +19,7 @@ const brandNoun = "design.audit_brand"
 // BrandSettings is embedded in the bodies about a brand. In a request, a missing field keeps its value.
 type BrandSettings struct {
 	Address     *string `json:"address,omitempty" example:"1 Leaf Lane, Bath" doc:"The postal address, at the foot of its mail and pages."`
-	From        *string `json:"from,omitempty" example:"hello@example.org" doc:"An address, or a name and an address. By default the brand's name at the address of POSTLANE_FROM."`
+	From        *string `json:"from,omitempty" example:"hello@example.org" doc:"An address, or a name and an address. Required, except for the first brand, which has the address of POSTLANE_FROM by default."`
 	ReplyTo     *string `json:"reply_to,omitempty"`
 	Slug        *string `json:"slug,omitempty" doc:"Its pages are under /b/SLUG. By default it is made from the name. The first brand has none."`
 	Description *string `json:"description,omitempty" doc:"Introduces its archive."`

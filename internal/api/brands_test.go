@@ -10,6 +10,8 @@ func TestBrandIsMadeChangedAndDeletedOnceNothingBelongsToIt(t *testing.T) {
 	c := newClient(t)
 	c.want("POST /brands", `{"name": "Thé Club", "address": "1 Leaf Lane", "from": "hello@example.org"}`, 201, `{"id": 2, "slug": "the-club"}`)
 	c.want("POST /brands", `{"name": "thé club"}`, 422, `{"errors": [{"location": "body.name"}]}`)
+	c.want("POST /brands", `{"name": "Other"}`, 422, `{"errors": [{"location": "body.from"}]}`)
+	c.want("PATCH /brands/2", `{"from": ""}`, 422, `{"errors": [{"location": "body.from"}]}`)
 	c.want("POST /brands", `{"name": "Other", "from": "no address"}`, 422, `{"errors": [{"location": "body.from"}]}`)
 	c.want("PATCH /brands/2", `{"slug": "tea", "track": true}`, 200, `{"slug": "tea", "address": "1 Leaf Lane"}`)
 	c.want("POST /brands", `{"name": "Other", "slug": "the-club"}`, 422, `{"errors": [{"location": "body.slug"}]}`)

@@ -8,7 +8,7 @@ import (
 
 var setUpScript = []struct{ path, body, gives string }{
 	{"/layouts", `{"name": " Plain  page", "html": "<html><body>{{ content }}</body></html>"}`, `{"built_in": false}`},
-	{"/brands", `{"name": "Tea  Club ", "address": "1 Leaf Lane, Bath"}`, `{"id": 2}`},
+	{"/brands", `{"name": "Tea  Club ", "from": "hello@example.org", "address": "1 Leaf Lane, Bath"}`, `{"id": 2}`},
 	{"/lists", `{"name": "News ", "public": true}`, `{"id": 1}`},
 	{"/lists", `{"name": "News", "brand_id": 2}`, `{"id": 2}`},
 	{"/segments", `{"name": " Café", "rule": {"match": "all", "conditions": [{"subject": "tag", "operator": "is", "value": "vip"}]}}`, `{"id": 1}`},

@@ -22,7 +22,7 @@ func relayAt(t testing.TB, url string) *Relay {
 	if err := settings.UnmarshalText([]byte(url)); err != nil {
 		t.Fatal(err)
 	}
-	r := NewRelay(settings, testenv.Config(t))
+	r := NewRelay(settings, testenv.Config(t), nil)
 	r.Roots = relay.Certificate().Roots()
 	return r
 }
@@ -340,7 +340,7 @@ func TestResultsAgreeWithWhatTheRelayHolds(t *testing.T) {
 		}
 		var settings config.Server
 		_ = settings.UnmarshalText([]byte(server.URL()))
-		conn := NewRelay(settings, cfg).Conn(context.Background())
+		conn := NewRelay(settings, cfg, nil).Conn(context.Background())
 		defer conn.Close()
 
 		for i, result := range sendAll(conn, mails) {
@@ -388,7 +388,7 @@ func TestHelloNamesTheBaseURLsHostIfItIsADomain(t *testing.T) {
 	} {
 		server := relay.Start(t, relay.Options{})
 		cfg := testenv.Config(t, "POSTLANE_BASE_URL="+base, "POSTLANE_SMTP_URL="+server.URL())
-		conn := NewRelay(cfg.Relays[0].Server, cfg).Conn(t.Context())
+		conn := NewRelay(cfg.Relays[0].Server, cfg, nil).Conn(t.Context())
 		conn.Send(mailTo("ana@example.org"), nil)
 		if got := server.Wait(t, 1)[0].Hello; got != want {
 			t.Errorf("under %s it said EHLO %s", base, got)

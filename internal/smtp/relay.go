@@ -45,9 +45,9 @@ type Relay struct {
 	roundTrip       atomic.Int64 // the shortest so far, or zero
 }
 
-// NewRelay does not connect.
-func NewRelay(server config.Server, cfg config.Config) *Relay {
-	r := &Relay{settings: server, address: server.Addr(), tokens: oauth.NewSource(cfg.OAuth), referenceHeader: referenceHeader(server.Host)}
+// NewRelay does not connect. The store is used only with an OAuth refresh token.
+func NewRelay(server config.Server, cfg config.Config, store oauth.Store) *Relay {
+	r := &Relay{settings: server, address: server.Addr(), tokens: oauth.NewSource(cfg.OAuth, store), referenceHeader: referenceHeader(server.Host)}
 	// Google's relay refuses a generic name, and strict ones a name without a dot.
 	if host := cfg.BaseURL.Hostname(); strings.Contains(host, ".") && net.ParseIP(host) == nil {
 		r.ourName = host

@@ -4,7 +4,9 @@ import (
 	"strings"
 	"testing"
 
+	"postlane/internal/platform/db"
 	"postlane/internal/smtp/oauth"
+	"postlane/internal/testenv"
 	"postlane/internal/testenv/relay"
 	"postlane/internal/testenv/tokens"
 )
@@ -69,12 +71,12 @@ func TestRelayFaultsAreNotBlamedOnTheMail(t *testing.T) {
 func TestXOAUTH2KeepsItsTokenUntilItIsRefused(t *testing.T) {
 	for grant, refreshToken := range map[string]string{"client_credentials": "", "refresh_token": "refresh-0"} {
 		t.Run(grant, func(t *testing.T) {
-			endpoint := tokens.Start(t)
+			endpoint, store := tokens.Start(t), db.Secrets{DB: testenv.DB(t)}
 			server := relay.Start(t, relay.Options{Security: relay.StartTLS, User: "news@example.com", Password: "access-2", Mechanisms: "XOAUTH2"})
 			conn := connect(t, "smtp://news%40example.com@"+server.Addr()+"?tls=on&auth=xoauth2")
 			client := endpoint.Client
 			client.RefreshToken = refreshToken
-			conn.relay.tokens = oauth.NewSource(client)
+			conn.relay.tokens = oauth.NewSource(client, store)
 
 			wantResult(t, conn.Send(mailTo("ana@example.org"), nil), Refused, "535")
 			for range 3 {
@@ -90,9 +92,26 @@ func TestXOAUTH2KeepsItsTokenUntilItIsRefused(t *testing.T) {
 			}
 
 			client.ClientSecret = "old"
-			conn.relay.tokens = oauth.NewSource(client)
+			conn.relay.tokens = oauth.NewSource(client, store)
 			wantResult(t, conn.Send(mailTo("ana@example.org"), nil), Interrupted, "invalid_client The secret has expired.")
 		})
+	}
+}
+
+func TestARenewedRefreshTokenOutlastsARestart(t *testing.T) {
+	endpoint, store := tokens.Start(t), db.Secrets{DB: testenv.DB(t)}
+	for i, start := range []struct{ configured, used string }{
+		{"first", "first"}, {"first", "refresh-1"}, {"first", "refresh-2"}, {"granted anew", "granted anew"}, {"granted anew", "refresh-4"},
+	} {
+		client := endpoint.Client
+		client.RefreshToken = start.configured
+
+		_, err := oauth.NewSource(client, store).Token(t.Context())
+
+		testenv.Must(t, err)
+		if got := endpoint.Grants()[i].Get("refresh_token"); got != start.used {
+			t.Errorf("start %d used the refresh token %q, want %q", i+1, got, start.used)
+		}
 	}
 }
 

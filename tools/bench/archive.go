@@ -98,7 +98,7 @@ func (p *postlane) fillArchive(ctx context.Context) (front, picture string, err 
 		ID  int64
 		URL string
 	}
-	if err := p.Do(ctx, http.MethodPost, "/brands", map[string]string{"name": "Town news"}, &brand); err != nil {
+	if err := p.Do(ctx, http.MethodPost, "/brands", map[string]string{"name": "Town news", "from": "town@example.org"}, &brand); err != nil {
 		return "", "", err
 	}
 	if err := p.Do(ctx, http.MethodPost, "/lists", map[string]any{"name": "Weekly", "public": true, "brand_id": brand.ID}, &list); err != nil {

@@ -7,11 +7,11 @@ func brandPages() []script {
 		newLayout = "/layouts/${layouts.id}"
 		brandForm = "/admin/settings/brand/${brands.id}"
 		postPage  = "/admin" + newCampaign + "/post"
-		typed     = "name=Brand+$n&color=%23204080&background=%23f4f4f4"
+		typed     = "name=Brand+$n&from=brand%40example.org&color=%23204080&background=%23f4f4f4"
 	)
 	return []script{
 		{
-			call("POST", "/brands", `{"name": "Brand $n"}`), call("GET", "/brands", ""), call("GET", newBrand, ""),
+			call("POST", "/brands", `{"name": "Brand $n", "from": "brand@example.org"}`), call("GET", "/brands", ""), call("GET", newBrand, ""),
 			call("PATCH", newBrand, `{"track": true}`), call("DELETE", newBrand, ""),
 		},
 		{

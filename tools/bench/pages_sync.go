@@ -16,7 +16,7 @@ func setUpCalls() []script {
 			call("POST", hook+"/secret", ""), call("POST", hook+"/test", ""), call("DELETE", hook, ""),
 		},
 		{
-			call("PUT", "/brands", `{"name": "Set up"}`), call("PUT", "/layouts", `{"name": "Set up", "html": "<html><body>{{ content }}</body></html>"}`),
+			call("PUT", "/brands", `{"name": "Set up", "from": "brand@example.org"}`), call("PUT", "/layouts", `{"name": "Set up", "html": "<html><body>{{ content }}</body></html>"}`),
 			call("PUT", "/lists", `{"name": "Set up", "public": true}`), call("PUT", "/segments", segment),
 			call("PUT", "/forms", `{"name": "Set up", "list_ids": [${lists.id}]}`),
 			call("PUT", "/automations", `{"name": "Set up", "list_id": ${lists.id}, "trigger": {"type": "subscribed"}}`),

@@ -26,7 +26,7 @@ func (f fixture) upsertAll(upserts ...contact.Upsert) []contact.Upserted {
 func TestNoUpsertResubscribesSomeoneWhoLeft(t *testing.T) {
 	f := newFixture(t)
 	brand := content.NewBrand()
-	brand.Name = "Tea"
+	brand.Name, brand.From = "Tea", "tea@example.org"
 	teaList := contact.ListSettings{Name: "Tea", BrandID: must(content.SaveBrand(f.Context(), f.DB, brand)).ID}
 	news, offers, tea := f.List("News"), f.List("Offers"), must(contact.CreateList(f.Context(), f.DB, teaList)).ID
 	f.upsertAll(upsert("list", "list", news), upsert("brand", "brand", news, tea), upsert("all", "all", news),

@@ -3,11 +3,14 @@ package importer
 import (
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"postlane/internal/platform/db"
 	"postlane/internal/platform/email"
 	"postlane/internal/platform/problem"
+	"postlane/internal/platform/spreadsheet"
 )
 
 // How long the parts of an import that hold people's data are kept.
@@ -29,24 +32,53 @@ func Prune(ctx context.Context, q db.Querier, now time.Time) error {
 	return nil
 }
 
-// Forget empties the rejected rows that name an address. A file that waits in
-// its preview may be packed and cannot be searched, so every such file is
-// discarded. A running import skips the person, and deletes its file when it ends.
+// Forget empties the rejected rows that name an address. A running import skips
+// the person, and deletes its file when it ends.
 func Forget(ctx context.Context, q db.Querier, address email.Address) error {
 	erased, _ := problem.As(problem.Conflict("import.erased"))
-	discarded, _ := problem.As(problem.Conflict("import.discarded"))
-	_, err := q.Exec(ctx, `
-		WITH previews AS (
-			UPDATE imports SET status = 'failed', plan = NULL, findings = NULL, encoding = NULL, problem = $3
-			WHERE status = 'preview' RETURNING id
-		), files AS (
-			DELETE FROM import_chunks WHERE import_id IN (SELECT id FROM previews)
-		)
-		UPDATE import_rejections SET cells = '{}', reason = $2
-		WHERE array_to_string(cells, ' ') ~* $1`,
-		address.Pattern(), erased, discarded)
+	_, err := q.Exec(ctx, `UPDATE import_rejections SET cells = '{}', reason = $2 WHERE array_to_string(cells, ' ') ~* $1`, address.Pattern(), erased)
 	if err != nil {
 		return fmt.Errorf("forget an address in imports: %w", err)
 	}
 	return nil
+}
+
+// DiscardPreviews deletes the files in preview that name one of the addresses, or
+// cannot be read to their end. It reads them all, so call it outside any lock.
+func DiscardPreviews(ctx context.Context, q db.Querier, addresses []email.Address) error {
+	var ids []int64
+	if err := q.QueryRow(ctx, `SELECT ARRAY(SELECT id FROM imports WHERE status = 'preview')`).Scan(&ids); err != nil {
+		return fmt.Errorf("list the previews: %w", err)
+	}
+	for _, id := range ids {
+		err := refuseIfNamed(ctx, q, id, addresses)
+		if _, isProblem := problem.As(err); isProblem {
+			err = end(ctx, q, id, Previewing, Failed, err)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func refuseIfNamed(ctx context.Context, q db.Querier, id int64, addresses []email.Address) error {
+	preview, err := Get(ctx, q, id)
+	if err != nil {
+		return err
+	}
+	return withFile(ctx, q, id, func(path string) error {
+		return spreadsheet.Walk(ctx, path, preview.Choices.Charset, func(t spreadsheet.Table) error {
+			for row, err := range t.Rows() {
+				if err != nil {
+					return err
+				}
+				text := strings.Join(row.Cells, " ")
+				if slices.ContainsFunc(addresses, func(address email.Address) bool { return address.IsIn(text) }) {
+					return problem.Conflict("import.discarded")
+				}
+			}
+			return nil
+		})
+	})
 }

@@ -22,13 +22,11 @@ import (
 // Erase removes a person from every table, all or nothing. A hash of each of
 // their addresses stays on the suppression list, and the counts of campaigns stay.
 func Erase(ctx context.Context, q db.Querier, contactID int64) error {
-	return suppression.Exclusively(ctx, q, func(tx pgx.Tx) error {
-		p, err := find(ctx, tx, contactID)
-		if err != nil {
-			return err
-		}
-		return p.erase(ctx, tx, "")
-	})
+	p, err := find(ctx, q, contactID)
+	if err != nil {
+		return err
+	}
+	return p.erase(ctx, q, "")
 }
 
 // Erase is the reader's own act. Proof is the secret of their link or session,
@@ -38,10 +36,24 @@ func (r Reader) Erase(ctx context.Context, q db.Querier, proof string) error {
 	if err != nil {
 		return err
 	}
-	return suppression.Exclusively(ctx, q, func(tx pgx.Tx) error { return p.erase(ctx, tx, proof) })
+	return p.erase(ctx, q, proof)
 }
 
-func (p person) erase(ctx context.Context, tx pgx.Tx, proof string) error {
+func (p person) erase(ctx context.Context, q db.Querier, proof string) error {
+	if err := importer.DiscardPreviews(ctx, q, p.addresses); err != nil {
+		return err
+	}
+	return suppression.Exclusively(ctx, q, func(tx pgx.Tx) (err error) {
+		if p.ID != 0 { // Their address may have changed meanwhile.
+			if p, err = find(ctx, tx, p.ID); err != nil {
+				return err
+			}
+		}
+		return p.eraseRows(ctx, tx, proof)
+	})
+}
+
+func (p person) eraseRows(ctx context.Context, tx pgx.Tx, proof string) error {
 	if p.ID != 0 {
 		// Their password, sessions, opens and clicks go with the contact's row.
 		if err := contact.Erase(ctx, tx, p.ID); err != nil {

@@ -1,6 +1,7 @@
 package privacy_test
 
 import (
+	"archive/zip"
 	"context"
 	"slices"
 	"strings"
@@ -142,5 +143,31 @@ func TestErasureSparesOthersWithASimilarAddress(t *testing.T) {
 	}
 	if want := []string{"joann@example.org", "ann@example.org.uk", "jo.ann@example.org"}; !slices.Equal(kept, want) {
 		t.Errorf("the rejected rows name %q, want %q", kept, want)
+	}
+}
+
+func TestErasureDiscardsOnlyThePreviewsThatNameThePerson(t *testing.T) {
+	t.Parallel()
+	pool, ctx := testenv.DB(t), t.Context()
+	ann := must(contact.Create(ctx, pool, must(email.Parse("ann@example.org")), contact.Profile{}, nil, history.Cause{Source: history.ByStaff}))
+	var packed strings.Builder
+	archive := zip.NewWriter(&packed)
+	must(must(archive.Create("people.csv")).Write([]byte("email\nbo@example.org\nAnn <ANN@example.org>\n")))
+	testenv.Must(t, archive.Close())
+	wants := map[int64]importer.State{}
+	for file, want := range map[string]importer.State{
+		"email\nbo@example.org\njoann@example.org\nann@example.org.uk\n": importer.Previewing,
+		"email,note\nbo@example.org,Sent by ann@example.org.\n":          importer.Failed,
+		packed.String(): importer.Failed,
+	} {
+		wants[must(importer.Preview(ctx, pool, importer.Target{ListName: "News"}, "people", strings.NewReader(file))).ID] = want
+	}
+
+	testenv.Must(t, privacy.Erase(ctx, pool, ann.ID))
+
+	for id, want := range wants {
+		if got := must(importer.Get(ctx, pool, id)).Status; got != want {
+			t.Errorf("import %d is %s, want %s", id, got, want)
+		}
 	}
 }

@@ -43,7 +43,7 @@ type Mailbox struct {
 
 // Mailbox does not connect. The OAuth client serves a server that asks for XOAUTH2.
 func (in *Inbox) Mailbox(settings config.Mailbox, client config.OAuth) *Mailbox {
-	return &Mailbox{inbox: in, settings: settings, tokens: oauth.NewSource(client)}
+	return &Mailbox{inbox: in, settings: settings, tokens: oauth.NewSource(client, db.Secrets{DB: in.db})}
 }
 
 // MailboxState is how far a mailbox has been read, and how the last visit went.

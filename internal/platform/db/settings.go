@@ -23,6 +23,28 @@ func Secret(ctx context.Context, q Querier, name string) ([]byte, error) {
 	return secret, nil
 }
 
+// Secrets keeps secrets that come from outside, such as a provider's tokens.
+type Secrets struct{ DB Querier }
+
+// Get returns nothing for an unknown name.
+func (s Secrets) Get(ctx context.Context, name string) (string, error) {
+	var secret []byte
+	if err := s.DB.QueryRow(ctx, `SELECT (SELECT value FROM secrets WHERE name = $1)`, name).Scan(&secret); err != nil {
+		return "", fmt.Errorf("load a secret: %w", err)
+	}
+	return string(secret), nil
+}
+
+// Put replaces what is kept under name.
+func (s Secrets) Put(ctx context.Context, name, secret string) error {
+	_, err := s.DB.Exec(ctx, `
+		INSERT INTO secrets (name, value) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET value = excluded.value`, name, []byte(secret))
+	if err != nil {
+		return fmt.Errorf("save a secret: %w", err)
+	}
+	return nil
+}
+
 // Setting returns the value saved under name, or fallback if there is none.
 func Setting[T any](ctx context.Context, q Querier, name string, fallback T) (T, error) {
 	var value T

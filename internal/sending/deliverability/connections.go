@@ -6,13 +6,14 @@ import (
 	"net/http"
 
 	"postlane/internal/platform/config"
+	"postlane/internal/platform/db"
 	"postlane/internal/platform/email"
 	"postlane/internal/smtp"
 	"postlane/internal/writing/plaintext"
 )
 
 func (c *Checker) relay(ctx context.Context, settings config.Server, senders []email.Address) Finding {
-	conn := smtp.NewRelay(settings, c.cfg).Conn(ctx)
+	conn := smtp.NewRelay(settings, c.cfg, db.Secrets{DB: c.db}).Conn(ctx)
 	defer conn.Close()
 	var result smtp.Result
 	var sender string

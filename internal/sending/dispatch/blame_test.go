@@ -48,7 +48,7 @@ func newPlay(t *testing.T) *play {
 	t.Helper()
 	server := scripted.Start(t, scripted.Options{})
 	cfg := testenv.Config(t, "POSTLANE_SMTP_URL="+server.URL())
-	p := &play{server: server, conn: smtp.NewRelay(cfg.Relays[0].Server, cfg).Conn(t.Context())}
+	p := &play{server: server, conn: smtp.NewRelay(cfg.Relays[0].Server, cfg, nil).Conn(t.Context())}
 	p.health, p.now = newHealth(defaultSender, cfg.RetryDelays), noon
 	return p
 }

@@ -23,6 +23,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"postlane/internal/platform/config"
+	"postlane/internal/platform/db"
 	"postlane/internal/platform/ops"
 	"postlane/internal/platform/token"
 	"postlane/internal/queue"
@@ -30,6 +31,7 @@ import (
 	"postlane/internal/sending/dkim"
 	"postlane/internal/sending/presence"
 	"postlane/internal/sending/quota"
+	"postlane/internal/smtp"
 )
 
 const (
@@ -81,14 +83,15 @@ func New(parts Parts) *Mailer {
 	for class := range m.routes {
 		m.routes[class].class, m.feeders[class] = quota.Class(class), newSignal()
 	}
+	tokens := db.Secrets{DB: parts.DB}
 	for _, account := range cfg.Relays {
 		meter := quota.NewMeter(parts.Sending, account, parts.ID)
-		r := newRelay(account.Name, account.Server, account, meter, cfg)
+		r := newRelay(account.Name, smtp.NewRelay(account.Server, cfg, tokens), account, meter, cfg)
 		m.relays = append(m.relays, r)
 		m.routes[quota.Reset].add(r)
 		m.routes[quota.Urgent].add(r)
 		if account.Bulk != account.Server {
-			r = newRelay(account.BulkName(), account.Bulk, account, meter, cfg)
+			r = newRelay(account.BulkName(), smtp.NewRelay(account.Bulk, cfg, tokens), account, meter, cfg)
 			m.relays = append(m.relays, r)
 		}
 		m.routes[quota.Bulk].add(r)

@@ -18,7 +18,7 @@ func TestControlAgainstPostfix(t *testing.T) {
 		t.Parallel()
 		server := servers.StartPostfix(t, settings)
 		cfg := testenv.Config(t, "POSTLANE_SMTP_URL="+server.URL)
-		relay := smtp.NewRelay(cfg.Relays[0].Server, cfg)
+		relay := smtp.NewRelay(cfg.Relays[0].Server, cfg, nil)
 		relay.Roots = scripted.Certificate().Roots()
 		return &play{conn: relay.Conn(t.Context()), health: newHealth(defaultSender, cfg.RetryDelays), now: noon}, server
 	}

@@ -27,11 +27,11 @@ type relay struct {
 	full [quota.Classes]atomic.Bool
 }
 
-func newRelay(name string, server config.Server, account config.Relay, meter *quota.Meter, cfg config.Config) *relay {
+func newRelay(name string, server *smtp.Relay, account config.Relay, meter *quota.Meter, cfg config.Config) *relay {
 	return &relay{
 		name: name, shares: account.Share, meter: meter,
 		health: newHealth(cfg.EnvelopeSender().Address.Wire(), cfg.RetryDelays),
-		pool:   newPool(smtp.NewRelay(server, cfg), account.Rate, cfg.Connections),
+		pool:   newPool(server, account.Rate, cfg.Connections),
 	}
 }
 

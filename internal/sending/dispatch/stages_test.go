@@ -14,7 +14,7 @@ import (
 func heldPool(t *testing.T, settings ...string) *pool {
 	t.Helper()
 	cfg := testenv.Config(t, settings...)
-	p := newPool(smtp.NewRelay(cfg.Relays[0].Server, cfg), cfg.Rate, cfg.Connections)
+	p := newPool(smtp.NewRelay(cfg.Relays[0].Server, cfg, nil), cfg.Rate, cfg.Connections)
 	p.ctx, p.send = t.Context(), func(*connection, *job) { <-t.Context().Done() }
 	return p
 }

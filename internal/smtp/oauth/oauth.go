@@ -2,7 +2,9 @@
 package oauth
 
 import (
+	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 
@@ -13,16 +15,28 @@ import (
 	"postlane/internal/platform/config"
 )
 
+// Store keeps renewed refresh tokens for every process. Microsoft renews one at
+// each use, and lets the old one expire after 90 days.
+type Store interface {
+	// Get returns nothing for an unknown name.
+	Get(ctx context.Context, name string) (string, error)
+	Put(ctx context.Context, name, secret string) error
+}
+
 // Source keeps a token until it is about to expire. It is safe for concurrent use.
 type Source struct {
 	turn     *semaphore.Weighted // a lock that a cancelled caller can stop waiting for
 	settings config.OAuth
+	store    Store
+	name     string // in the store
 	token    *oauth2.Token
 }
 
 // NewSource makes no request: the first Token does.
-func NewSource(settings config.OAuth) *Source {
-	return &Source{turn: semaphore.NewWeighted(1), settings: settings}
+func NewSource(settings config.OAuth, store Store) *Source {
+	// Renewals go by the token that they came from, so a newly configured one replaces them.
+	name := fmt.Sprintf("refresh token %x", sha256.Sum256([]byte(settings.RefreshToken)))
+	return &Source{turn: semaphore.NewWeighted(1), settings: settings, store: store, name: name}
 }
 
 // Token returns an access token that is still valid.
@@ -67,15 +81,19 @@ func (s *Source) fetch(ctx context.Context) (*oauth2.Token, error) {
 	if s.settings.RefreshToken == "" {
 		return client.Token(ctx)
 	}
+	renewed, err := s.store.Get(ctx, s.name)
+	if err != nil {
+		return nil, err
+	}
 	// oauth2.Config would refresh without the scopes, by which Microsoft decides
 	// which service a token is for.
 	client.EndpointParams = map[string][]string{
 		"grant_type":    {"refresh_token"},
-		"refresh_token": {s.settings.RefreshToken},
+		"refresh_token": {cmp.Or(renewed, s.settings.RefreshToken)},
 	}
 	token, err := client.Token(ctx)
 	if err == nil && token.RefreshToken != "" {
-		s.settings.RefreshToken = token.RefreshToken
+		err = s.store.Put(ctx, s.name, token.RefreshToken)
 	}
 	return token, err
 }

@@ -48,7 +48,7 @@ type Brand struct {
 	Address     string `json:"address"`        // The postal address, on one or more lines.
 	LogoID      int64  `json:"-"`              // Zero for none.
 	LayoutID    int64  `json:"-"`
-	From        string `json:"-"` // Empty for the installation's address.
+	From        string `json:"-"` // The first brand may leave it empty, for the installation's address.
 	ReplyTo     string `json:"-"`
 
 	// What a new campaign starts with.

@@ -94,6 +94,8 @@ func (b Brand) checkAgainstStored(ctx context.Context, tx pgx.Tx) error {
 		return problem.Invalid("logo", "content.no_image")
 	case b.LayoutID != 0 && !hasLayout:
 		return problem.Invalid("layout_id", "content.no_layout")
+	case b.From == "" && !b.IsFirst(): // Its readers would see the first brand's address.
+		return problem.Invalid("from", "brand.from_missing")
 	}
 	return nil
 }
