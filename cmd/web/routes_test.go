@@ -86,11 +86,7 @@ func TestEveryRouteEnforcesItsRole(t *testing.T) {
 	a, s, routes := wired(t)
 	_, err := s.DB.Exec(t.Context(), `INSERT INTO contacts (email, email_key) VALUES ('ana@example.org', 'ana@example.org')`)
 	testenv.Must(t, err)
-	secret, err := staff.CreateKey(t.Context(), s.DB, staff.Operator(), staff.NewKey{Name: "all", Scopes: staff.Scopes()})
-	testenv.Must(t, err)
-	application := s.Visitor()
-	application.Header.Set("Authorization", "Bearer "+secret)
-	outsiders := []*site.Client{s.Visitor(), s.AsContact(1), application}
+	outsiders := []*site.Client{s.Visitor(), s.AsContact(1), withEveryScope(t, s)}
 	members := []*site.Client{s.As(staff.Viewer), s.As(staff.Editor), s.As(staff.Admin)}
 	forged := s.As(staff.Admin)
 	forged.Header.Set("Sec-Fetch-Site", "cross-site")

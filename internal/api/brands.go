@@ -5,16 +5,12 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/jackc/pgx/v5"
-
 	"postlane/internal/access/staff"
 	"postlane/internal/platform/link"
 	"postlane/internal/platform/problem"
 	"postlane/internal/usage"
 	"postlane/internal/writing/content"
 )
-
-const brandNoun = "design.audit_brand"
 
 // BrandSettings is embedded in the bodies about a brand. In a request, a missing field keeps its value.
 type BrandSettings struct {
@@ -111,7 +107,7 @@ func (s *server) getBrand(ctx context.Context, in *byID) (*reply[brand], error) 
 }
 
 func (s *server) createBrand(ctx context.Context, in *withBody[newBrand]) (*reply[brand], error) {
-	return s.saveBrand(ctx, staff.Created, content.NewBrand(), brandChange{&in.Body.Name, in.Body.BrandSettings})
+	return s.saveBrand(ctx, content.NewBrand(), brandChange{&in.Body.Name, in.Body.BrandSettings})
 }
 
 func (s *server) changeBrand(ctx context.Context, in *byIDWithBody[brandChange]) (*reply[brand], error) {
@@ -119,10 +115,10 @@ func (s *server) changeBrand(ctx context.Context, in *byIDWithBody[brandChange])
 	if err != nil {
 		return nil, err
 	}
-	return s.saveBrand(ctx, staff.Changed, stored, in.Body)
+	return s.saveBrand(ctx, stored, in.Body)
 }
 
-func (s *server) saveBrand(ctx context.Context, action staff.Action, was content.Brand, given brandChange) (*reply[brand], error) {
+func (s *server) saveBrand(ctx context.Context, was content.Brand, given brandChange) (*reply[brand], error) {
 	b := was
 	given.apply(&b)
 	if b.LayoutID != was.LayoutID || was.ID != 0 && (b.From != was.From || b.ReplyTo != was.ReplyTo) {
@@ -130,10 +126,7 @@ func (s *server) saveBrand(ctx context.Context, action staff.Action, was content
 			return nil, err
 		}
 	}
-	err := s.audited(ctx, action, brandNoun, b.Name, func(tx pgx.Tx) (err error) {
-		b, err = content.SaveBrand(ctx, tx, b)
-		return err
-	})
+	b, err := content.SaveBrand(ctx, s.Pool, callerOf(ctx).key.Actor(), b)
 	return &reply[brand]{s.showBrand(b)}, renamed(err, "logo", "logo_id")
 }
 

@@ -9,11 +9,9 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humachi"
-	"github.com/jackc/pgx/v5"
 
 	"postlane/internal/access/staff"
 	"postlane/internal/audience/history"
-	"postlane/internal/platform/db"
 	"postlane/internal/platform/locale"
 	"postlane/internal/platform/problem"
 )
@@ -81,19 +79,4 @@ func (s *server) keyOf(r *http.Request) (staff.Key, error) {
 		return staff.Key{}, staff.ErrUnknownKey
 	}
 	return s.Keys.Check(r.Context(), strings.TrimSpace(secret))
-}
-
-// audit records what the calling key did. Noun is a catalog id.
-func audit(ctx context.Context, q db.Querier, action staff.Action, noun, name string) error {
-	return staff.Audit(ctx, q, callerOf(ctx).key.Actor(), action, noun, name)
-}
-
-// audited commits a change together with its entry in the audit log.
-func (s *server) audited(ctx context.Context, action staff.Action, noun, name string, change func(pgx.Tx) error) error {
-	return pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error {
-		if err := change(tx); err != nil {
-			return err
-		}
-		return audit(ctx, tx, action, noun, name)
-	})
 }

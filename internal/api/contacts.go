@@ -216,7 +216,5 @@ func (c contactChange) apply(p *contact.Profile) {
 }
 
 func (s *server) deleteContact(ctx context.Context, in *byID) (*nothing, error) {
-	return nil, s.audited(ctx, staff.Deleted, contactNoun, contactName(in.ID), func(tx pgx.Tx) error {
-		return contact.Delete(ctx, tx, in.ID)
-	})
+	return nil, contact.Delete(ctx, s.Pool, callerOf(ctx).key.Actor(), in.ID)
 }

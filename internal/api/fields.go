@@ -59,16 +59,12 @@ func (s *server) listFields(ctx context.Context, _ *struct{}) (*reply[pageOf[cus
 }
 
 func (s *server) setFieldType(ctx context.Context, in *fieldChange) (*reply[customField], error) {
-	ctx = context.WithoutCancel(ctx) // The change outlasts its client, and must be audited.
 	name := contact.FieldName(in.Name)
-	if err := segment.SetFieldFormat(ctx, s.Pool, name, field.Format(in.Body)); err != nil {
+	if err := segment.SetFieldFormat(ctx, s.Pool, callerOf(ctx).key.Actor(), name, field.Format(in.Body)); err != nil {
 		return nil, err
 	}
 	f, err := contact.GetField(ctx, s.Pool, name)
 	if err != nil {
-		return nil, err
-	}
-	if err := audit(ctx, s.Pool, staff.Changed, "audience.audit_field", f.Name); err != nil {
 		return nil, err
 	}
 	counts, err := contact.CountValues(ctx, s.Pool, f)

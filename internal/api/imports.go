@@ -86,11 +86,8 @@ func (s *server) submitImport(ctx context.Context, in *importInput) (*reply[impo
 		return nil, err
 	}
 	name = cmp.Or(in.Name, name, importer.ByAPI+callerOf(ctx).key.Name)
-	submitted, err := importer.Submit(ctx, s.Pool, in.ID, name, file, importer.Choices{Charset: charset, Spellings: in.Spellings})
-	if err != nil {
-		return nil, err
-	}
-	return showImport(submitted, callerOf(ctx).lang()), audit(ctx, s.Pool, staff.Imported, "audience.audit_list", submitted.ListName)
+	submitted, err := importer.Submit(ctx, s.Pool, callerOf(ctx).key.Actor(), in.ID, name, file, importer.Choices{Charset: charset, Spellings: in.Spellings})
+	return showImport(submitted, callerOf(ctx).lang()), err
 }
 
 func (s *server) getImport(ctx context.Context, in *byID) (*reply[importState], error) {
@@ -115,6 +112,6 @@ func (s *server) exportRejections(ctx context.Context, in *byID) (*huma.StreamRe
 		return nil, err
 	}
 	return s.csvFile(ctx, fmt.Sprintf("import-%d-rejected.csv", found.ID), func(w io.Writer) error {
-		return found.WriteRejections(ctx, s.Pool, w, callerOf(ctx).lang())
-	}), audit(ctx, s.Pool, staff.Exported, "api.audit_rejected_rows", found.ListName)
+		return found.WriteRejections(ctx, s.Pool, callerOf(ctx).key.Actor(), w, callerOf(ctx).lang())
+	}), nil
 }

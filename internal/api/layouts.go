@@ -4,15 +4,11 @@ import (
 	"context"
 	"net/http"
 
-	"github.com/jackc/pgx/v5"
-
 	"postlane/internal/access/staff"
 	"postlane/internal/platform/problem"
 	"postlane/internal/usage"
 	"postlane/internal/writing/content"
 )
-
-const layoutNoun = "design.audit_layout"
 
 type layout struct {
 	ID      int64  `json:"id"`
@@ -74,7 +70,7 @@ func (s *server) ownLayout(ctx context.Context, id int64) (content.Layout, error
 }
 
 func (s *server) createLayout(ctx context.Context, in *withBody[layoutChange]) (*reply[layout], error) {
-	return s.saveLayout(ctx, staff.Created, content.Layout{}, in.Body)
+	return s.saveLayout(ctx, content.Layout{}, in.Body)
 }
 
 func (s *server) changeLayout(ctx context.Context, in *byIDWithBody[layoutChange]) (*reply[layout], error) {
@@ -82,20 +78,17 @@ func (s *server) changeLayout(ctx context.Context, in *byIDWithBody[layoutChange
 	if err != nil {
 		return nil, err
 	}
-	return s.saveLayout(ctx, staff.Changed, l, in.Body)
+	return s.saveLayout(ctx, l, in.Body)
 }
 
-func (s *server) saveLayout(ctx context.Context, action staff.Action, l content.Layout, given layoutChange) (*reply[layout], error) {
+func (s *server) saveLayout(ctx context.Context, l content.Layout, given layoutChange) (*reply[layout], error) {
 	patch(&l.Name, given.Name)
 	patch(&l.HTML, given.HTML)
-	err := s.audited(ctx, action, layoutNoun, l.Name, func(tx pgx.Tx) (err error) {
-		l.ID, err = content.SaveLayout(ctx, tx, l)
-		return renamed(err, "layout", "html")
-	})
+	id, err := s.Library.SaveLayout(ctx, s.Pool, callerOf(ctx).key.Actor(), l)
 	if err != nil {
-		return nil, err
+		return nil, renamed(err, "layout", "html")
 	}
-	return s.getLayout(ctx, &byID{l.ID})
+	return s.getLayout(ctx, &byID{id})
 }
 
 func (s *server) deleteLayout(ctx context.Context, in *byID) (*nothing, error) {

@@ -112,6 +112,6 @@ func (s *server) exportList(ctx context.Context, in *byID) (*huma.StreamResponse
 		return nil, err
 	}
 	return s.csvFile(ctx, fmt.Sprintf("list-%d.csv", l.ID), func(w io.Writer) error {
-		return contact.Export(ctx, s.Pool, w, contact.Filter{ListID: l.ID})
-	}), audit(ctx, s.Pool, staff.Exported, "audience.audit_list", l.Name)
+		return contact.Export(ctx, s.Pool, callerOf(ctx).key.Actor(), w, contact.Filter{ListID: l.ID})
+	}), nil
 }

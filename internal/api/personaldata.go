@@ -3,9 +3,6 @@ package api
 import (
 	"bytes"
 	"context"
-	"fmt"
-
-	"github.com/jackc/pgx/v5"
 
 	"postlane/internal/access/staff"
 	"postlane/internal/audience/privacy"
@@ -25,19 +22,10 @@ func (s *server) addPersonalData(contacts section) {
 
 func (s *server) exportPerson(ctx context.Context, in *byID) (*reply[object], error) {
 	var data bytes.Buffer
-	if err := privacy.Export(ctx, s.Pool, in.ID, &data); err != nil {
-		return nil, err
-	}
-	return &reply[object]{object{data.Bytes()}}, audit(ctx, s.Pool, staff.Exported, contactNoun, contactName(in.ID))
+	err := privacy.Export(ctx, s.Pool, callerOf(ctx).key.Actor(), in.ID, &data)
+	return &reply[object]{object{data.Bytes()}}, err
 }
 
 func (s *server) erasePerson(ctx context.Context, in *byID) (*nothing, error) {
-	return nil, s.audited(ctx, staff.Erased, contactNoun, contactName(in.ID), func(tx pgx.Tx) error {
-		return privacy.Erase(ctx, tx, in.ID)
-	})
+	return nil, privacy.Erase(ctx, s.Pool, callerOf(ctx).key.Actor(), in.ID)
 }
-
-const contactNoun = "audience.audit_contact"
-
-// contactName stands for a person in the audit log, which is never erased.
-func contactName(id int64) string { return fmt.Sprintf("#%d", id) }

@@ -73,18 +73,10 @@ func sameName(stored string, given *string) bool {
 	return given != nil && strings.EqualFold(plaintext.OneLine(stored), plaintext.OneLine(*given))
 }
 
-// savedAs is the audit log's word for saving a thing that has this id so far.
-func savedAs(id int64) staff.Action {
-	if id == 0 {
-		return staff.Created
-	}
-	return staff.Changed
-}
-
 func (s *server) setUpBrand(ctx context.Context, in *withBody[newBrand]) (*reply[brand], error) {
 	matches := func(b content.Brand) bool { return sameName(b.Name, &in.Body.Name) }
 	return saveMatch(ctx, s, content.Brands, matches, content.NewBrand(), func(b content.Brand) (*reply[brand], error) {
-		return s.saveBrand(ctx, savedAs(b.ID), b, brandChange{&in.Body.Name, in.Body.BrandSettings})
+		return s.saveBrand(ctx, b, brandChange{&in.Body.Name, in.Body.BrandSettings})
 	})
 }
 

@@ -4,8 +4,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-
 	"postlane/internal/access/staff"
 	"postlane/internal/audience/suppression"
 	"postlane/internal/platform/email"
@@ -66,7 +64,5 @@ func (s *server) liftSuppression(ctx context.Context, in *byAddress) (*nothing, 
 	if err != nil {
 		return nil, err
 	}
-	return nil, s.audited(ctx, staff.Deleted, "audience.audit_suppression", "", func(tx pgx.Tx) error {
-		return suppression.Remove(ctx, tx, callerOf(ctx).consent(), address, in.Reason)
-	})
+	return nil, suppression.Remove(ctx, s.Pool, callerOf(ctx).key.Actor(), callerOf(ctx).consent(), address, in.Reason)
 }

@@ -345,8 +345,8 @@ func TestRunsAndEventsAreInTheDownloadAndThenErased(t *testing.T) {
 	f.work()
 
 	var download bytes.Buffer
-	f.must(privacy.Export(f.ctx, f.DB, ana, &download))
-	f.must(privacy.Erase(f.ctx, f.DB, ana))
+	f.must(privacy.Export(f.ctx, f.DB, staff.Operator(), ana, &download))
+	f.must(privacy.Erase(f.ctx, f.DB, staff.Operator(), ana))
 	f.pass(day)
 
 	if text := download.String(); strings.Count(text, "walking stick") != 2 || strings.Count(text, `"automation": "Series"`) != 2 {

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/page"
 	"postlane/internal/platform/problem"
 	"postlane/internal/testenv"
@@ -148,7 +149,7 @@ func TestPagesAreGuardedAndAssetsCachedUnderTheBasePath(t *testing.T) {
 	brand, err := content.GetBrand(t.Context(), s.DB, content.FirstBrand)
 	testenv.Must(t, err)
 	brand.Name, brand.Color = "Bo's <Tea>", "#00aa55"
-	_, err = content.SaveBrand(t.Context(), s.DB, brand)
+	_, err = content.SaveBrand(t.Context(), s.DB, staff.Operator(), brand)
 	testenv.Must(t, err)
 
 	visitor := s.Visitor()

@@ -40,7 +40,7 @@ func TestAChangeThatWasCutOffIsFinished(t *testing.T) {
 	f, ctx, by := contacttest.New(t), t.Context(), staff.Operator()
 	const people = contact.BatchSize + 100
 	news, other := f.List("News"), f.List("Other")
-	testenv.Must(t, contact.CreateField(ctx, f.DB, "spent", field.Text))
+	testenv.Must(t, contact.CreateField(ctx, f.DB, staff.Operator(), "spent", field.Text))
 	rows := make([]contact.Row, people)
 	for i := range rows {
 		rows[i].Email, rows[i].Tags = contacttest.Address("p"+strconv.Itoa(i)), []string{"old"}
@@ -82,7 +82,7 @@ func TestAChangeThatWasCutOffIsFinished(t *testing.T) {
 			return err
 		}},
 		{"changing a type", `SELECT FROM contacts WHERE meanings ? 'spent'`, func(q db.Querier) error {
-			return segment.SetFieldFormat(ctx, q, "spent", field.Format{Type: field.Number})
+			return segment.SetFieldFormat(ctx, q, staff.Operator(), "spent", field.Format{Type: field.Number})
 		}},
 		{"changing the time zone", insiders + `age(xmin) < (SELECT age(xmin) FROM settings WHERE name = 'time_zone')`, func(q db.Querier) error {
 			return contact.SetTimeZone(ctx, q, "Asia/Tokyo")

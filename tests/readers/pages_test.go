@@ -56,7 +56,7 @@ func newPublication(t *testing.T) publication {
 	_, err := contact.CreateList(t.Context(), s.DB, contact.ListSettings{Name: "Weekly", Description: "Every Friday morning.", Public: true})
 	testenv.Must(t, err)
 	for name, kind := range map[string]field.Type{"city": field.Text, "size": field.Text, "member": field.Boolean} {
-		testenv.Must(t, contact.CreateField(t.Context(), s.DB, name, kind))
+		testenv.Must(t, contact.CreateField(t.Context(), s.DB, staff.Operator(), name, kind))
 	}
 	return p
 }

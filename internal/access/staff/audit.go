@@ -56,6 +56,14 @@ const (
 	Undid        Action = "undid"
 )
 
+// Saved is the Action of saving a thing that had this id, which is 0 for a new one.
+func Saved(id int64) Action {
+	if id == 0 {
+		return Created
+	}
+	return Changed
+}
+
 // Actions lists every Action.
 func Actions() []Action {
 	return []Action{

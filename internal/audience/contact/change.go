@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 
 	"github.com/jackc/pgx/v5"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/audience/history"
 	"postlane/internal/audience/suppression"
 	"postlane/internal/platform/db"
@@ -65,14 +67,22 @@ func (p Profile) edited(change func(*Profile)) (Profile, error) {
 
 // Delete removes a contact and their history. If they had left a list, their
 // address is suppressed, so that a later import does not undo that.
-func Delete(ctx context.Context, q db.Querier, id int64) error {
+func Delete(ctx context.Context, q db.Querier, by staff.Actor, id int64) error {
 	return suppression.Exclusively(ctx, q, func(tx pgx.Tx) error {
 		c, err := Get(ctx, tx, id)
 		if err != nil {
 			return err
 		}
-		return deleteAll(ctx, tx, []Contact{c})
+		if err := deleteAll(ctx, tx, []Contact{c}); err != nil {
+			return err
+		}
+		return Audit(ctx, tx, by, staff.Deleted, id)
 	})
+}
+
+// Audit names the contact by number, since the audit log is never erased.
+func Audit(ctx context.Context, q db.Querier, by staff.Actor, action staff.Action, id int64) error {
+	return staff.Audit(ctx, q, by, action, "audience.audit_contact", "#"+strconv.FormatInt(id, 10))
 }
 
 // Erase is Delete for a person who asks to be forgotten: all that stays is a

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/audience/contact"
 	"postlane/internal/audience/field"
 	"postlane/internal/audience/history"
@@ -57,7 +58,7 @@ func TestImportNeverUndoesAnOptOut(t *testing.T) {
 	}
 	f.Leave("left", news)
 	f.Leave("deleted", news)
-	testenv.Must(t, contact.Delete(f.Context(), f.DB, f.Get("deleted").ID))
+	testenv.Must(t, contact.Delete(f.Context(), f.DB, staff.Operator(), f.Get("deleted").ID))
 	testenv.Must(t, contact.Erase(f.Context(), f.DB, f.Get("erased").ID))
 	f.Suppress("bounced", suppression.Bounced)
 	f.Suppress("complained", suppression.Complained)
@@ -83,7 +84,7 @@ func TestOptOutInAFileWins(t *testing.T) {
 	want(t, "news", f.Recipients(segment.Audience{ListIDs: ids(news)}), "pending")
 	want(t, "offers", f.Recipients(segment.Audience{ListIDs: ids(offers)}), "here pending")
 	f.WantStatus("gone", offers, contact.Bounced)
-	testenv.Must(t, suppression.Remove(f.Context(), f.DB, history.Cause{Source: history.ByStaff}, address("everywhere"), ""))
+	testenv.Must(t, suppression.Remove(f.Context(), f.DB, staff.Operator(), history.Cause{Source: history.ByStaff}, address("everywhere"), ""))
 	f.WantStatus("everywhere", news, contact.Unsubscribed)
 }
 

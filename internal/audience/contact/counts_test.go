@@ -1,6 +1,7 @@
 package contact_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -13,6 +14,7 @@ import (
 	"postlane/internal/audience/field"
 	"postlane/internal/audience/history"
 	"postlane/internal/audience/suppression"
+	"postlane/internal/platform/db"
 	"postlane/internal/platform/problem"
 	"postlane/internal/testenv"
 )
@@ -43,9 +45,9 @@ func (f fixture) changeSomething(random *rand.Rand, listIDs []int64) error {
 	case 7:
 		_, err = suppression.Add(f.Context(), f.DB, pick(random, suppression.Bounced, suppression.Complained), "", address(name))
 	case 8:
-		err = suppression.Remove(f.Context(), f.DB, history.Cause{Source: history.ByStaff}, address(name), "")
+		err = suppression.Remove(f.Context(), f.DB, staff.Operator(), history.Cause{Source: history.ByStaff}, address(name), "")
 	case 9:
-		err = pick(random, contact.Delete, contact.Erase)(f.Context(), f.DB, known.ID)
+		err = pick(random, deleteContact, contact.Erase)(f.Context(), f.DB, known.ID)
 	case 10:
 		_, err = contact.ChangeAddress(f.Context(), f.DB, known.ID, byStaff, address(someone()))
 	case 11:
@@ -62,8 +64,8 @@ func (f fixture) changeSomething(random *rand.Rand, listIDs []int64) error {
 func TestCountsStayRightUnderConcurrentChanges(t *testing.T) {
 	f := newFixture(t)
 	listIDs := ids(f.List("A"), f.List("B"), f.List("C"), f.List("Doomed"))
-	testenv.Must(t, contact.CreateField(f.Context(), f.DB, "orders", field.Number))
-	testenv.Must(t, contact.CreateField(f.Context(), f.DB, "note", field.Text))
+	testenv.Must(t, contact.CreateField(f.Context(), f.DB, staff.Operator(), "orders", field.Number))
+	testenv.Must(t, contact.CreateField(f.Context(), f.DB, staff.Operator(), "note", field.Text))
 	var workers errgroup.Group
 	for seed := range uint64(6) {
 		workers.Go(func() (err error) {
@@ -118,4 +120,8 @@ func TestCountsStayRightUnderConcurrentChanges(t *testing.T) {
 	testenv.Must(t, f.DB.QueryRow(f.Context(), `
 		SELECT (SELECT count(*) FROM subscriptions) - (SELECT sum(contacts) FROM list_counts WHERE list_id <> 0)`).Scan(&strays))
 	want(t, "subscriptions of nobody", strays, 0)
+}
+
+func deleteContact(ctx context.Context, q db.Querier, id int64) error {
+	return contact.Delete(ctx, q, staff.Operator(), id)
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/audience/selection"
 	"postlane/internal/audience/suppression"
 	"postlane/internal/platform/db"
@@ -18,14 +19,20 @@ import (
 // memory. The columns are email, first_name, last_name and status, then those
 // of the custom fields, tags, language and tracking_refused that some contact
 // in the file has. It writes nothing before it has checked the filter.
-func Export(ctx context.Context, q db.Querier, w io.Writer, filter Filter) error {
+func Export(ctx context.Context, q db.Querier, by staff.Actor, w io.Writer, filter Filter) error {
+	noun, name := "audience.audit_contacts", ""
 	if filter.ListID != 0 {
-		if _, err := GetList(ctx, q, filter.ListID); err != nil {
+		list, err := GetList(ctx, q, filter.ListID)
+		if err != nil {
 			return err
 		}
+		noun, name = "audience.audit_list", list.Name
 	}
 	s, err := filter.selection(ctx, q)
 	if err != nil {
+		return err
+	}
+	if err := staff.Audit(ctx, q, by, staff.Exported, noun, name); err != nil {
 		return err
 	}
 	columns, err := exportColumns(ctx, q, s)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/audience/field"
 	"postlane/internal/audience/suppression"
 	"postlane/internal/platform/db"
@@ -103,7 +104,7 @@ func AddFields(ctx context.Context, q db.Querier, fields ...Field) error {
 }
 
 // CreateField adds a field that no contact has a value for yet.
-func CreateField(ctx context.Context, q db.Querier, name string, t field.Type) error {
+func CreateField(ctx context.Context, q db.Querier, by staff.Actor, name string, t field.Type) error {
 	f := Field{Name: name, Format: field.Format{Type: t}, Chosen: true}
 	if err := CheckFieldName(name); err != nil {
 		return problem.InField("name", err)
@@ -114,7 +115,10 @@ func CreateField(ctx context.Context, q db.Querier, name string, t field.Type) e
 	if _, err := GetField(ctx, q, name); err == nil {
 		return problem.InField("name", problem.Conflict("contact.field_exists", "Name", name))
 	}
-	return problem.InField("name", AddFields(ctx, q, f))
+	if err := AddFields(ctx, q, f); err != nil {
+		return problem.InField("name", err)
+	}
+	return staff.Audit(ctx, q, by, staff.Created, "audience.audit_field", name)
 }
 
 func errTooManyFields() error {

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/audience/contact"
 	"postlane/internal/audience/history"
 	"postlane/internal/audience/segment"
@@ -40,7 +41,7 @@ func TestEveryChangeIsOneEventAndOneWebhookCall(t *testing.T) {
 		must(contact.ChangeAddress(f.Context(), f.DB, id, byStaff, address("anna")))
 		f.Suppress("anna", suppression.Bounced)
 	}
-	testenv.Must(t, suppression.Remove(f.Context(), f.DB, byStaff, address("anna"), ""))
+	testenv.Must(t, suppression.Remove(f.Context(), f.DB, staff.Operator(), byStaff, address("anna"), ""))
 	f.ImportRows(news, contact.Row{Email: address("anna"), Profile: contact.Profile{LastName: "Lee"}})
 
 	wantAll(t, "history", f.story(id),
@@ -84,7 +85,7 @@ func TestAFormerAddressDoesNotComeBackSubscribed(t *testing.T) {
 
 	wantAll(t, "an old file", f.ImportRows(offers, contact.Row{Email: address("old-ana")}), contact.Former)
 	must(contact.Join(f.Context(), f.DB, address("old-ana"), contact.Profile{}, ids(offers), history.Cause{Source: history.ByAPI}))
-	testenv.Must(t, contact.Delete(f.Context(), f.DB, f.Get("bo").ID))
+	testenv.Must(t, contact.Delete(f.Context(), f.DB, staff.Operator(), f.Get("bo").ID))
 	f.ImportRows(offers, contact.Row{Email: address("old-bo")}, contact.Row{Email: address("bo")})
 	f.ImportRows(news, contact.Row{Email: address("old-cy"), Status: contact.Unsubscribed})
 
@@ -99,10 +100,10 @@ func TestLiftingABlockLeavesAComplaint(t *testing.T) {
 	f.Suppress("ana", suppression.Complained)
 	f.Suppress("ana", suppression.Manual)
 
-	f.WantProblem(suppression.Remove(f.Context(), f.DB, byStaff, address("ana"), ""), "suppression.which_reason")
-	testenv.Must(t, suppression.Remove(f.Context(), f.DB, byStaff, address("ana"), suppression.Manual))
+	f.WantProblem(suppression.Remove(f.Context(), f.DB, staff.Operator(), byStaff, address("ana"), ""), "suppression.which_reason")
+	testenv.Must(t, suppression.Remove(f.Context(), f.DB, staff.Operator(), byStaff, address("ana"), suppression.Manual))
 
-	f.WantProblem(suppression.Remove(f.Context(), f.DB, byStaff, address("ana"), suppression.Manual), "suppression.not_found")
+	f.WantProblem(suppression.Remove(f.Context(), f.DB, staff.Operator(), byStaff, address("ana"), suppression.Manual), "suppression.not_found")
 	want(t, "suppression", f.Get("ana").Suppression, suppression.Complained)
 	want(t, "recipients", f.Recipients(segment.Audience{ListIDs: ids(news)}), "")
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/audience/contact"
 	"postlane/internal/audience/importer"
 	"postlane/internal/audience/segment"
@@ -19,7 +20,7 @@ import (
 
 func (f fixture) importFile(listID int64, file string) {
 	f.Helper()
-	id := must(importer.Submit(f.Context(), f.DB, listID, "export.csv", strings.NewReader(file), importer.Choices{})).ID
+	id := must(importer.Submit(f.Context(), f.DB, staff.Operator(), listID, "export.csv", strings.NewReader(file), importer.Choices{})).ID
 	must(importer.RunNext(f.Context(), f.DB, time.Now()))
 	if rejected := must(importer.Rejections(f.Context(), f.DB, id, 0, 3)); len(rejected) > 0 {
 		f.Errorf("rejected: %+v", rejected)
@@ -71,7 +72,7 @@ func TestAnImportedSuppressionListKeepsItsPeopleOut(t *testing.T) {
 	f.Suppress("gone", suppression.Bounced)
 	f.Suppress("angry", suppression.Complained)
 	var file strings.Builder
-	testenv.Must(t, suppression.Export(f.Context(), f.DB, &file, suppression.Filter{}))
+	testenv.Must(t, suppression.Export(f.Context(), f.DB, staff.Operator(), &file, suppression.Filter{}))
 
 	other := fixture{contacttest.Fixture{T: t, DB: testenv.DB(t)}}
 	news := other.List("News")

@@ -48,7 +48,7 @@ func TestUndoingABulkActionSparesWhatReadersDid(t *testing.T) {
 			wantAll(t, "lists left", must(segment.Leave(f.Context(), f.DB, f.Get("link").ID, segment.Audience{ListIDs: ids(news)}, byLink)), news)
 			must(contact.UnsubscribeAll(f.Context(), f.DB, f.Get("everything").ID, byLink))
 			must(contact.Subscribe(f.Context(), f.DB, f.Get("everything").ID, ids(offers), history.Cause{Source: history.ByPreferences}))
-			testenv.Must(t, contact.Delete(f.Context(), f.DB, f.Get("other-list").ID))
+			testenv.Must(t, contact.Delete(f.Context(), f.DB, staff.Operator(), f.Get("other-list").ID))
 
 			testenv.Must(t, f.undo(action))
 

@@ -6,6 +6,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/audience/contact"
 	"postlane/internal/audience/history"
 	"postlane/internal/audience/suppression"
@@ -27,7 +28,7 @@ func TestNoUpsertResubscribesSomeoneWhoLeft(t *testing.T) {
 	f := newFixture(t)
 	brand := content.NewBrand()
 	brand.Name, brand.From = "Tea", "tea@example.org"
-	teaList := contact.ListSettings{Name: "Tea", BrandID: must(content.SaveBrand(f.Context(), f.DB, brand)).ID}
+	teaList := contact.ListSettings{Name: "Tea", BrandID: must(content.SaveBrand(f.Context(), f.DB, staff.Operator(), brand)).ID}
 	news, offers, tea := f.List("News"), f.List("Offers"), must(contact.CreateList(f.Context(), f.DB, teaList)).ID
 	f.upsertAll(upsert("list", "list", news), upsert("brand", "brand", news, tea), upsert("all", "all", news),
 		upsert("complained", "complained", news), upsert("stayed", "stayed", news))

@@ -135,7 +135,7 @@ func (w *world) step() {
 			_, err = contact.Update(ctx, w.db, c.ID, byStaff, func(p *contact.Profile) { p.LastName += "x" })
 		})
 	case "delete":
-		err = contact.Delete(ctx, w.db, c.ID)
+		err = contact.Delete(ctx, w.db, staff.Operator(), c.ID)
 		if !p.leftAll && len(p.left) == 0 { // Their addresses are strangers to each other from now on.
 			p.addresses = p.addresses[len(p.addresses)-1:]
 			p.name += "x"
@@ -156,7 +156,7 @@ func (w *world) step() {
 	case "block":
 		_, err = suppression.AddBy(ctx, w.db, byStaff, suppression.Manual, "", w.address(p.addresses[len(p.addresses)-1]))
 	case "lift":
-		err = suppression.Remove(ctx, w.db, byStaff, w.address(p.addresses[len(p.addresses)-1]), suppression.Manual)
+		err = suppression.Remove(ctx, w.db, staff.Operator(), byStaff, w.address(p.addresses[len(p.addresses)-1]), suppression.Manual)
 	case "leave":
 		var left []int64
 		if c.ID != 0 && (c.StatusOn(list) != contact.Unlisted || c.Status == contact.Unlisted) {

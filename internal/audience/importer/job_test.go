@@ -12,6 +12,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/audience/contact"
 	"postlane/internal/audience/history"
 	"postlane/internal/audience/importer"
@@ -46,7 +47,7 @@ func (f fixture) submit(content string) int64 {
 
 func (f fixture) submitWith(name, content string, choices importer.Choices) int64 {
 	f.Helper()
-	submitted, err := importer.Submit(f.Context(), f.db, f.list, name, strings.NewReader(content), choices)
+	submitted, err := importer.Submit(f.Context(), f.db, staff.Operator(), f.list, name, strings.NewReader(content), choices)
 	testenv.Must(f, err)
 	return submitted.ID
 }
@@ -78,7 +79,7 @@ func (f fixture) run(content string, want importer.Counts) importer.Import {
 func (f fixture) export(filter contact.Filter) string {
 	f.Helper()
 	var file strings.Builder
-	testenv.Must(f, contact.Export(f.Context(), f.db, &file, filter))
+	testenv.Must(f, contact.Export(f.Context(), f.db, staff.Operator(), &file, filter))
 	return file.String()
 }
 
@@ -115,7 +116,7 @@ func (f fixture) contact(text string) contact.Contact {
 func (f fixture) rejected(done importer.Import) string {
 	f.Helper()
 	var file strings.Builder
-	testenv.Must(f, done.WriteRejections(f.Context(), f.db, &file, locale.English))
+	testenv.Must(f, done.WriteRejections(f.Context(), f.db, staff.Operator(), &file, locale.English))
 	return file.String()
 }
 
@@ -318,7 +319,7 @@ func (endless) Read(p []byte) (int, error) { return len(p), nil }
 func TestAnEndlessUploadIsRefused(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
-	if _, err := importer.Submit(f.Context(), f.db, f.list, "", endless{}, importer.Choices{}); !problem.Is(err, problem.KindTooLarge) {
+	if _, err := importer.Submit(f.Context(), f.db, staff.Operator(), f.list, "", endless{}, importer.Choices{}); !problem.Is(err, problem.KindTooLarge) {
 		t.Errorf("got %v", err)
 	}
 	f.wantRows("imports", 0)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/audience/contact"
 	"postlane/internal/platform/db"
 	"postlane/internal/platform/ops"
@@ -204,7 +205,7 @@ func (i Import) Question() error {
 
 // Start runs a preview as it was rehearsed, and reports whether it did: a second
 // start changes nothing.
-func Start(ctx context.Context, q db.Querier, previewed Import) (started bool, err error) {
+func Start(ctx context.Context, q db.Querier, by staff.Actor, previewed Import) (started bool, err error) {
 	if previewed.Status != Previewing {
 		return false, nil
 	}
@@ -225,6 +226,9 @@ func Start(ctx context.Context, q db.Querier, previewed Import) (started bool, e
 				return err
 			}
 		}
+		if err := previewed.auditStart(ctx, tx, by); err != nil {
+			return err
+		}
 		return db.Notify(ctx, tx, Topic)
 	})
 	if errors.Is(err, pgx.ErrNoRows) {
@@ -233,6 +237,10 @@ func Start(ctx context.Context, q db.Querier, previewed Import) (started bool, e
 		return false, fmt.Errorf("start import %d: %w", previewed.ID, err)
 	}
 	return true, nil
+}
+
+func (i Import) auditStart(ctx context.Context, tx pgx.Tx, by staff.Actor) error {
+	return staff.Audit(ctx, tx, by, staff.Imported, "import.audit_noun", i.Name)
 }
 
 func createList(ctx context.Context, tx pgx.Tx, importID int64, name string) error {

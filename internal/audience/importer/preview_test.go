@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/audience/contact"
 	"postlane/internal/audience/field"
 	"postlane/internal/audience/importer"
@@ -25,7 +26,7 @@ func (f fixture) start(previewed importer.Import) importer.Import {
 	f.Helper()
 	revised, err := importer.Revise(f.Context(), f.db, previewed)
 	testenv.Must(f, err)
-	_, err = importer.Start(f.Context(), f.db, revised)
+	_, err = importer.Start(f.Context(), f.db, staff.Operator(), revised)
 	testenv.Must(f, err)
 	return f.finish(revised.ID)
 }
@@ -76,7 +77,7 @@ func TestALargeFileIsRehearsedInTheBackground(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
 	previewed := f.preview("list.csv", "email,note\n"+strings.Repeat("ana@example.org,"+strings.Repeat("x", 3000)+"\n", 400))
-	if _, err := importer.Start(t.Context(), f.db, previewed); err == nil || previewed.IsRehearsed {
+	if _, err := importer.Start(t.Context(), f.db, staff.Operator(), previewed); err == nil || previewed.IsRehearsed {
 		t.Fatalf("it could start before its outcome was known: %v", err)
 	}
 
@@ -125,7 +126,7 @@ func TestImportingAnExportChangesNothing(t *testing.T) {
 	m.wantDone(all)
 
 	m.wantRows("contact_events", 6)
-	testenv.Must(t, suppression.Remove(t.Context(), m.db, byStaff, m.address("blocked@example.org"), suppression.Manual))
+	testenv.Must(t, suppression.Remove(t.Context(), m.db, staff.Operator(), byStaff, m.address("blocked@example.org"), suppression.Manual))
 	m.wantDone(all)
 	m.wantMailed("", "ana blocked")
 

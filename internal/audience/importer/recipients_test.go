@@ -8,6 +8,7 @@ import (
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/audience/contact"
 	"postlane/internal/audience/field"
 	"postlane/internal/audience/importer"
@@ -204,7 +205,7 @@ func TestImportingAnExportKeepsWhatItsValuesMean(t *testing.T) {
 	m := newMailing(t)
 	m.wantDone("email,joined\nfrench@example.org,25/01/2026")
 	m.wantDone("email,joined\njune@example.org,06/02/2026\namerican@example.org,2026-01-25\n" + "other@example.org,01/25/2026")
-	testenv.Must(t, contact.Delete(t.Context(), m.db, m.contact("other@example.org").ID))
+	testenv.Must(t, contact.Delete(t.Context(), m.db, staff.Operator(), m.contact("other@example.org").ID))
 
 	m.wantDone(m.export(contact.Filter{}))
 

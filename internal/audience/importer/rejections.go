@@ -10,6 +10,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/audience/contact"
 	"postlane/internal/audience/field"
 	"postlane/internal/platform/db"
@@ -68,7 +69,10 @@ func Rejections(ctx context.Context, q db.Querier, id, after int64, limit int) (
 
 // WriteRejections writes the rejected rows as CSV, each with its line and
 // reason, in a form that can be mended and imported again.
-func (i Import) WriteRejections(ctx context.Context, q db.Querier, w io.Writer, lang locale.Lang) error {
+func (i Import) WriteRejections(ctx context.Context, q db.Querier, by staff.Actor, w io.Writer, lang locale.Lang) error {
+	if err := staff.Audit(ctx, q, by, staff.Exported, "api.audit_rejected_rows", i.Name); err != nil {
+		return err
+	}
 	layout := i.Plan.rejectionLayout()
 	out := spreadsheet.NewWriter(w)
 	if err := out.Write(layout.header...); err != nil {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/audience/contact"
 	"postlane/internal/platform/db"
 	"postlane/internal/platform/problem"
@@ -29,13 +30,18 @@ const chunkBytes = 1 << 20
 
 // Submit stores a file and starts its import, with the columns matched by their
 // names. If the file cannot be read, the import fails with the reason.
-func Submit(ctx context.Context, q db.Querier, listID int64, name string, file io.Reader, choices Choices) (submitted Import, err error) {
+func Submit(ctx context.Context, q db.Querier, by staff.Actor, listID int64, name string, file io.Reader, choices Choices) (submitted Import, err error) {
 	if _, err := contact.GetList(ctx, q, listID); err != nil {
 		return Import{}, err
 	}
 	err = receive(file, func(path string) error {
-		submitted, err = store(ctx, q, Import{Target: Target{ListID: listID}, Name: name, Status: Running, Choices: choices}, path)
-		return err
+		return pgx.BeginFunc(ctx, q, func(tx pgx.Tx) error {
+			submitted, err = store(ctx, tx, Import{Target: Target{ListID: listID}, Name: name, Status: Running, Choices: choices}, path)
+			if err != nil {
+				return err
+			}
+			return submitted.auditStart(ctx, tx, by)
+		})
 	})
 	return submitted, err
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/audience/confirmation"
 	"postlane/internal/audience/contact"
 	"postlane/internal/audience/history"
@@ -21,12 +22,12 @@ import (
 
 // Erase removes a person from every table, all or nothing. A hash of each of
 // their addresses stays on the suppression list, and the counts of campaigns stay.
-func Erase(ctx context.Context, q db.Querier, contactID int64) error {
+func Erase(ctx context.Context, q db.Querier, by staff.Actor, contactID int64) error {
 	p, err := find(ctx, q, contactID)
 	if err != nil {
 		return err
 	}
-	return p.erase(ctx, q, "")
+	return p.erase(ctx, q, "", func(tx pgx.Tx) error { return contact.Audit(ctx, tx, by, staff.Erased, contactID) })
 }
 
 // Erase is the reader's own act. Proof is the secret of their link or session,
@@ -36,10 +37,10 @@ func (r Reader) Erase(ctx context.Context, q db.Querier, proof string) error {
 	if err != nil {
 		return err
 	}
-	return p.erase(ctx, q, proof)
+	return p.erase(ctx, q, proof, func(pgx.Tx) error { return nil })
 }
 
-func (p person) erase(ctx context.Context, q db.Querier, proof string) error {
+func (p person) erase(ctx context.Context, q db.Querier, proof string, audit func(pgx.Tx) error) error {
 	if err := importer.DiscardPreviews(ctx, q, p.addresses); err != nil {
 		return err
 	}
@@ -49,7 +50,10 @@ func (p person) erase(ctx context.Context, q db.Querier, proof string) error {
 				return err
 			}
 		}
-		return p.eraseRows(ctx, tx, proof)
+		if err := p.eraseRows(ctx, tx, proof); err != nil {
+			return err
+		}
+		return audit(tx)
 	})
 }
 

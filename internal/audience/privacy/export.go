@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/audience/confirmation"
 	"postlane/internal/audience/contact"
 	"postlane/internal/audience/history"
@@ -127,13 +128,16 @@ type activity struct {
 }
 
 // Export writes all that is stored about a person as JSON, for the team.
-func Export(ctx context.Context, q db.Querier, contactID int64, w io.Writer) error {
+func Export(ctx context.Context, q db.Querier, by staff.Actor, contactID int64, w io.Writer) error {
 	lists, err := contact.Lists(ctx, q)
 	if err != nil {
 		return err
 	}
 	p, err := find(ctx, q, contactID)
 	if err != nil {
+		return err
+	}
+	if err := contact.Audit(ctx, q, by, staff.Exported, contactID); err != nil {
 		return err
 	}
 	return export(ctx, q, p, scope{lists: lists, deletedLists: true}, w)

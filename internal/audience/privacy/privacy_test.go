@@ -11,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/audience/confirmation"
 	"postlane/internal/audience/contact"
 	"postlane/internal/audience/history"
@@ -43,7 +44,7 @@ func leaveTraces(t *testing.T) (pool *pgxpool.Pool, contactID, campaignID int64)
 	campaigns.Exec(`INSERT INTO webhook_endpoints (url, secret, events) VALUES ('https://example.com', '', $1)`, []webhook.Type{webhook.Sent})
 	list := campaigns.List("Weekly", 1)
 	const file = "email,last_name,town\nQuill@example.org,Quillson,Quillby\nquill@example.org,Quillson,Quillby,too many\n"
-	must(importer.Submit(ctx, s.DB, list, "list.csv", strings.NewReader(file), importer.Choices{}))
+	must(importer.Submit(ctx, s.DB, staff.Operator(), list, "list.csv", strings.NewReader(file), importer.Choices{}))
 	must(importer.RunNext(ctx, s.DB, time.Now()))
 	must(importer.Preview(ctx, s.DB, importer.Target{ListID: list}, "list.csv", strings.NewReader(file)))
 	address := must(email.Parse("quill@example.org"))
@@ -93,7 +94,7 @@ func TestErasureLeavesNoTraceInAnyTable(t *testing.T) {
 		}
 	}
 
-	testenv.Must(t, privacy.Erase(t.Context(), pool, contactID))
+	testenv.Must(t, privacy.Erase(t.Context(), pool, staff.Operator(), contactID))
 	if left := tablesWithTraces(t.Context(), pool); len(left) > 0 {
 		t.Errorf("traces are left in %v", left)
 	}
@@ -112,7 +113,7 @@ func TestTheDownloadHoldsHerDataAndNobodyElses(t *testing.T) {
 	t.Parallel()
 	pool, contactID, _ := leaveTraces(t)
 	var file strings.Builder
-	testenv.Must(t, privacy.Export(t.Context(), pool, contactID, &file))
+	testenv.Must(t, privacy.Export(t.Context(), pool, staff.Operator(), contactID, &file))
 	for _, want := range []string{
 		`"email": "quill@example.net"`, `"from": "Quill@example.org"`, `"to": "quill@example.org"`, `"type": "mail.sent"`,
 		`"town": "Quillby"`, `"list": "Weekly"`, `"source": "import"`, `"campaign": "May issue"`,
@@ -131,11 +132,11 @@ func TestErasureSparesOthersWithASimilarAddress(t *testing.T) {
 	t.Parallel()
 	pool, ctx := testenv.DB(t), t.Context()
 	list := must(contact.CreateList(ctx, pool, contact.ListSettings{Name: "News"})).ID
-	id := must(importer.Submit(ctx, pool, list, "list.csv", strings.NewReader("email,town\nann@example.org,Oslo\n"+
+	id := must(importer.Submit(ctx, pool, staff.Operator(), list, "list.csv", strings.NewReader("email,town\nann@example.org,Oslo\n"+
 		"joann@example.org,a,b\nann@example.org.uk,a,b\njo.ann@example.org,a,b\n'ANN@example.org',a,b\nAnn <ann@example.org>,a,b\n"), importer.Choices{})).ID
 	must(importer.RunNext(ctx, pool, time.Now()))
 
-	testenv.Must(t, privacy.Erase(ctx, pool, must(contact.ByAddress(ctx, pool, must(email.Parse("ann@example.org")))).ID))
+	testenv.Must(t, privacy.Erase(ctx, pool, staff.Operator(), must(contact.ByAddress(ctx, pool, must(email.Parse("ann@example.org")))).ID))
 
 	var kept []string
 	for _, rejected := range must(importer.Rejections(ctx, pool, id, 0, 9)) {
@@ -163,7 +164,7 @@ func TestErasureDiscardsOnlyThePreviewsThatNameThePerson(t *testing.T) {
 		wants[must(importer.Preview(ctx, pool, importer.Target{ListName: "News"}, "people", strings.NewReader(file))).ID] = want
 	}
 
-	testenv.Must(t, privacy.Erase(ctx, pool, ann.ID))
+	testenv.Must(t, privacy.Erase(ctx, pool, staff.Operator(), ann.ID))
 
 	for id, want := range wants {
 		if got := must(importer.Get(ctx, pool, id)).Status; got != want {

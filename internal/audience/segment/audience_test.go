@@ -54,7 +54,7 @@ func TestQueuedMailHonoursLaterOptOuts(t *testing.T) {
 	audience := segment.Audience{ListIDs: ids(news), SegmentIDs: ids(f.Segment(tagged("vip")))}
 	f.Leave("left", news)
 	f.Suppress("bounced", suppression.Bounced)
-	testenv.Must(t, contact.Delete(f.Context(), f.DB, deleted))
+	testenv.Must(t, contact.Delete(f.Context(), f.DB, staff.Operator(), deleted))
 
 	readers := must(segment.Readers(f.Context(), f.DB, audience, ids(stays, left, bounced, deleted)))
 	want(t, "readers", len(readers), 3)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/audience/contact"
 	"postlane/internal/audience/field"
 	"postlane/internal/platform/db"
@@ -15,7 +16,8 @@ import (
 // SetFieldFormat gives a field a type, and reads its stored values again. It
 // makes the field if there is none. It refuses a type that a segment's
 // conditions do not suit, and values that leave their spelling in doubt.
-func SetFieldFormat(ctx context.Context, q db.Querier, name string, format field.Format) error {
+func SetFieldFormat(ctx context.Context, q db.Querier, by staff.Actor, name string, format field.Format) error {
+	ctx = context.WithoutCancel(ctx) // The change outlasts its client, and must be audited.
 	if err := contact.CheckFieldName(name); err != nil {
 		return problem.InField("name", err)
 	}
@@ -26,7 +28,10 @@ func SetFieldFormat(ctx context.Context, q db.Querier, name string, format field
 	if preview.Choices != nil {
 		return problem.Invalid("spelling", "contact.choose_"+string(format.Type)+"_spelling", "Name", name, "Value", contact.Excerpt(preview.Doubt))
 	}
-	return retype(ctx, q, name, preview, true)
+	if err := retype(ctx, q, name, preview, true); err != nil {
+		return err
+	}
+	return staff.Audit(ctx, q, by, staff.Changed, "audience.audit_field", name)
 }
 
 func retype(ctx context.Context, q db.Querier, name string, preview contact.TypePreview, chosen bool) error {

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/audience/contact"
 	"postlane/internal/audience/field"
 	"postlane/internal/audience/history"
@@ -68,12 +69,12 @@ func TestAmbiguousDatesWaitForAChoice(t *testing.T) {
 	wantAll(t, "types", f.types(), "joined text")
 	_, err := segment.Create(f.Context(), f.DB, "New", segment.Rule{Match: segment.All, Conditions: []segment.Condition{after}})
 	f.WantProblem(err, "contact.choose_date_spelling")
-	f.WantProblem(segment.SetFieldFormat(f.Context(), f.DB, "joined", field.Format{Type: field.Date}), "contact.choose_date_spelling")
+	f.WantProblem(segment.SetFieldFormat(f.Context(), f.DB, staff.Operator(), "joined", field.Format{Type: field.Date}), "contact.choose_date_spelling")
 
 	for spelling, names := range map[field.Spelling]string{field.DayFirst: "b", field.MonthFirst: ""} {
-		testenv.Must(t, segment.SetFieldFormat(f.Context(), f.DB, "joined", field.Format{Type: field.Date, Spelling: spelling}))
+		testenv.Must(t, segment.SetFieldFormat(f.Context(), f.DB, staff.Operator(), "joined", field.Format{Type: field.Date, Spelling: spelling}))
 		want(t, string(spelling), f.matching(present, after), names)
-		testenv.Must(t, segment.SetFieldFormat(f.Context(), f.DB, "joined", field.Format{Type: field.Date}))
+		testenv.Must(t, segment.SetFieldFormat(f.Context(), f.DB, staff.Operator(), "joined", field.Format{Type: field.Date}))
 		want(t, string(spelling)+", and then no spelling", f.matching(present, after), names)
 	}
 }
@@ -87,10 +88,10 @@ func TestAChangeOfTypeBreaksNoSegment(t *testing.T) {
 
 	want(t, "by text", f.Recipients(asText), "a b")
 	want(t, "by number", f.Recipients(segment.Audience{SegmentIDs: ids(above)}), "b")
-	f.WantProblem(segment.SetFieldFormat(f.Context(), f.DB, "zip", field.Format{Type: field.Text}), "contact.type_in_use")
+	f.WantProblem(segment.SetFieldFormat(f.Context(), f.DB, staff.Operator(), "zip", field.Format{Type: field.Text}), "contact.type_in_use")
 
 	testenv.Must(t, segment.Delete(f.Context(), f.DB, above))
-	testenv.Must(t, segment.SetFieldFormat(f.Context(), f.DB, "zip", field.Format{Type: field.Text}))
+	testenv.Must(t, segment.SetFieldFormat(f.Context(), f.DB, staff.Operator(), "zip", field.Format{Type: field.Text}))
 
 	want(t, "by text again", f.Recipients(asText), "a b")
 	want(t, "meanings", len(f.Get("a").Meanings), 0)

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/audience/contact"
 	"postlane/internal/audience/field"
 	"postlane/internal/audience/segment"
@@ -234,7 +235,7 @@ func TestSegmentsAgreeWithTheModel(t *testing.T) {
 	wantAll(t, "campaigns", ids(f.campaign(true), f.campaign(true), f.campaign(false)), 1, 2, 3)
 	must(f.DB.Exec(f.Context(), `INSERT INTO activity_totals (campaign_id, url, readers, times) VALUES (1, $1, 1, 1)`, link))
 	for _, name := range slices.Sorted(maps.Keys(types)) {
-		testenv.Must(t, segment.SetFieldFormat(f.Context(), f.DB, name, field.Format{Type: types[name]}))
+		testenv.Must(t, segment.SetFieldFormat(f.Context(), f.DB, staff.Operator(), name, field.Format{Type: types[name]}))
 	}
 	// Their ids then lie on both sides of the edge of a block of sent mail.
 	must(f.DB.Exec(f.Context(), `SELECT setval('contacts_id_seq', 4070)`))

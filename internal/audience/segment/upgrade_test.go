@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/audience/contact"
 	"postlane/internal/audience/field"
 	"postlane/internal/audience/segment"
@@ -57,6 +58,6 @@ func TestSegmentsAndValuesOfSchema13KeepTheirMeaning(t *testing.T) {
 	want(t, "consent", ana.ConsentedAt.UTC().Format(time.DateOnly), "2019-05-01")
 	wantAll(t, "search", f.Found(contact.Filter{Text: "lecoeur"}, "", 5), "ana")
 
-	testenv.Must(t, segment.SetFieldFormat(f.Context(), f.DB, "joined", field.Format{Type: field.Date}))
+	testenv.Must(t, segment.SetFieldFormat(f.Context(), f.DB, staff.Operator(), "joined", field.Format{Type: field.Date}))
 	want(t, "after reading the dates again", f.Recipients(segment.Audience{SegmentIDs: ids(5)}), "ana cy")
 }

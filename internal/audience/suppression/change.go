@@ -8,6 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/audience/history"
 	"postlane/internal/platform/db"
 	"postlane/internal/platform/email"
@@ -103,7 +104,7 @@ func Carry(ctx context.Context, tx pgx.Tx, from, to []email.Address) error {
 // Remove takes one reason off an address, as staff may. Reason may be empty if
 // the address has only one. An erasure stays: only the person can undo it, by
 // signing up again.
-func Remove(ctx context.Context, q db.Querier, cause history.Cause, address email.Address, reason Reason) error {
+func Remove(ctx context.Context, q db.Querier, by staff.Actor, cause history.Cause, address email.Address, reason Reason) error {
 	return Exclusively(ctx, q, func(tx pgx.Tx) error {
 		found, err := Lookup(ctx, tx, address)
 		if err != nil {
@@ -120,7 +121,10 @@ func Remove(ctx context.Context, q db.Querier, cause history.Cause, address emai
 		case 0:
 			return problem.NotFound("suppression.not_found")
 		case 1:
-			return Lift(ctx, tx, cause, address, reasons...)
+			if err := Lift(ctx, tx, cause, address, reasons...); err != nil {
+				return err
+			}
+			return staff.Audit(ctx, tx, by, staff.Deleted, "audience.audit_suppression", "@"+address.Domain())
 		default:
 			return problem.Conflict("suppression.which_reason", "First", string(slices.Min(reasons)), "Second", string(slices.Max(reasons)))
 		}

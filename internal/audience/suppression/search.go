@@ -8,6 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/platform/db"
 	"postlane/internal/platform/email"
 	"postlane/internal/platform/spreadsheet"
@@ -49,8 +50,11 @@ func Search(ctx context.Context, q db.Querier, filter Filter, after int64, limit
 
 // Export writes the entries as CSV, without those of erased addresses. Its
 // status column makes an import of the file keep these people out.
-func Export(ctx context.Context, q db.Querier, w io.Writer, filter Filter) error {
+func Export(ctx context.Context, q db.Querier, by staff.Actor, w io.Writer, filter Filter) error {
 	const batch = 5000
+	if err := staff.Audit(ctx, q, by, staff.Exported, "audience.audit_suppressions", ""); err != nil {
+		return err
+	}
 	out := spreadsheet.NewWriter(w)
 	if err := out.Write("email", "status", "reason", "detail", "since"); err != nil {
 		return err

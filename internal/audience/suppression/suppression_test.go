@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/audience/history"
 	"postlane/internal/audience/suppression"
 	"postlane/internal/platform/db"
@@ -58,12 +59,12 @@ func TestStaffRemoveAnyReasonButAnErasure(t *testing.T) {
 	add(t, pool, suppression.Bounced, "", "ana@example.org")
 	add(t, pool, suppression.Erased, "", "bo@example.org")
 
-	testenv.Must(t, suppression.Remove(ctx, pool, history.Cause{Source: history.ByStaff}, address(t, "ana@example.org"), suppression.Manual))
-	testenv.Must(t, suppression.Remove(ctx, pool, history.Cause{Source: history.ByStaff}, address(t, "ana@example.org"), ""))
-	if err := suppression.Remove(ctx, pool, history.Cause{Source: history.ByStaff}, address(t, "ana@example.org"), ""); !problem.Is(err, problem.KindNotFound) {
+	testenv.Must(t, suppression.Remove(ctx, pool, staff.Operator(), history.Cause{Source: history.ByStaff}, address(t, "ana@example.org"), suppression.Manual))
+	testenv.Must(t, suppression.Remove(ctx, pool, staff.Operator(), history.Cause{Source: history.ByStaff}, address(t, "ana@example.org"), ""))
+	if err := suppression.Remove(ctx, pool, staff.Operator(), history.Cause{Source: history.ByStaff}, address(t, "ana@example.org"), ""); !problem.Is(err, problem.KindNotFound) {
 		t.Errorf("removing twice gave %v", err)
 	}
-	if err := suppression.Remove(ctx, pool, history.Cause{Source: history.ByStaff}, address(t, "bo@example.org"), ""); !problem.Is(err, problem.KindConflict) {
+	if err := suppression.Remove(ctx, pool, staff.Operator(), history.Cause{Source: history.ByStaff}, address(t, "bo@example.org"), ""); !problem.Is(err, problem.KindConflict) {
 		t.Errorf("removing an erasure gave %v", err)
 	}
 	found, err := suppression.Search(ctx, pool, suppression.Filter{Text: "Bo@example.org"}, 0, 10)
@@ -81,7 +82,7 @@ func TestExportIsSafeAndLeavesOutTheErased(t *testing.T) {
 	testenv.Must(t, err)
 
 	var file strings.Builder
-	testenv.Must(t, suppression.Export(t.Context(), pool, &file, suppression.Filter{}))
+	testenv.Must(t, suppression.Export(t.Context(), pool, staff.Operator(), &file, suppression.Filter{}))
 	want := "email,status,reason,detail,since\n" +
 		"bo@example.org,unsubscribed,complained,,2027-03-01T09:00:00Z\n" +
 		"ana@example.org,bounced,bounced,'=550 \uFFFDgone,2027-03-01T09:00:00Z\n"

@@ -9,6 +9,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/audience/history"
 	"postlane/internal/audience/suppression"
 	"postlane/internal/bounce"
@@ -165,7 +166,7 @@ func TestReportThatArrivesManyTimesCountsOnce(t *testing.T) {
 		t.Errorf("events %q, want %q", events, want)
 	}
 
-	testenv.Must(t, suppression.Remove(t.Context(), f.db, history.Cause{Source: history.ByStaff}, f.address("ana@example.org"), ""))
+	testenv.Must(t, suppression.Remove(t.Context(), f.db, staff.Operator(), history.Cause{Source: history.ByStaff}, f.address("ana@example.org"), ""))
 	f.receive(complaint(ana))
 	f.wantSuppressed("ana@example.org")
 }

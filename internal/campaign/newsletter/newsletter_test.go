@@ -187,7 +187,7 @@ func TestMailAlreadyQueuedIsCheckedAgain(t *testing.T) {
 	testenv.Must(t, err)
 	_, err = suppression.Add(ctx, f.db, suppression.Bounced, "", f.address(readers[2].Email))
 	testenv.Must(t, err)
-	testenv.Must(t, contact.Delete(ctx, f.db, readers[3].ID))
+	testenv.Must(t, contact.Delete(ctx, f.db, staff.Operator(), readers[3].ID))
 	_, err = contact.ChangeAddress(ctx, f.db, readers[4].ID, byStaff, f.address("moved@example.org"))
 	testenv.Must(t, err)
 

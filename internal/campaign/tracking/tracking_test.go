@@ -12,6 +12,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/audience/contact"
 	"postlane/internal/audience/history"
 	"postlane/internal/campaign"
@@ -139,8 +140,8 @@ func TestReportCountsReadersOnceAndEveryVisit(t *testing.T) {
 		t.Errorf("her history is %+v", history)
 	}
 
-	testenv.Must(t, contact.Delete(ctx, pool, ana.ContactID))
-	testenv.Must(t, contact.Delete(ctx, pool, bo.ContactID))
+	testenv.Must(t, contact.Delete(ctx, pool, staff.Operator(), ana.ContactID))
+	testenv.Must(t, contact.Delete(ctx, pool, staff.Operator(), bo.ContactID))
 	for _, reader := range []link.Recipient{ana, bo, refuser} {
 		if history, err := tracking.History(ctx, pool, reader.ContactID); err != nil || len(history) > 0 {
 			t.Errorf("contact %d has the history %v, %v", reader.ContactID, history, err)

@@ -114,7 +114,7 @@ func TestSentCampaignKeepsItsLayoutAndBrand(t *testing.T) {
 	s, f := setUp(t)
 	draft := published(f.List("News", 1))
 	var err error
-	draft.LayoutID, err = content.SaveLayout(t.Context(), s.DB, content.Layout{Name: "Mine", HTML: "<html><body>Frame of {{ brand_name }} {{ content }}</body></html>"})
+	draft.LayoutID, err = content.NewLibrary(s.Links).SaveLayout(t.Context(), s.DB, staff.Operator(), content.Layout{Name: "Mine", HTML: "<html><body>Frame of {{ brand_name }} {{ content }}</body></html>"})
 	testenv.Must(t, err)
 	id := f.Send(draft)
 

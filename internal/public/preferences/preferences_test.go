@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/audience/confirmation"
 	"postlane/internal/audience/contact"
 	"postlane/internal/audience/history"
@@ -127,7 +128,7 @@ func TestTheLinkOfADeletedContactStillUnsubscribes(t *testing.T) {
 	for name, importFirst := range map[string]bool{"imported again before": true, "imported again after": false} {
 		t.Run(name, func(t *testing.T) {
 			f := newFixture(t)
-			testenv.Must(t, contact.Delete(t.Context(), f.DB, f.recipient.ContactID))
+			testenv.Must(t, contact.Delete(t.Context(), f.DB, staff.Operator(), f.recipient.ContactID))
 			if importFirst {
 				f.add(1)
 			}

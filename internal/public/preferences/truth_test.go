@@ -56,7 +56,7 @@ func TestAForwardedNewsletterShowsOnlyThePrivateListsThatItWentTo(t *testing.T) 
 
 func TestADeletedContactLearnsWhatIsKeptAndCanEraseIt(t *testing.T) {
 	f := newFixture(t)
-	testenv.Must(t, contact.Delete(t.Context(), f.DB, f.recipient.ContactID))
+	testenv.Must(t, contact.Delete(t.Context(), f.DB, staff.Operator(), f.recipient.ContactID))
 	url := f.Links.Preferences(f.recipient)
 	f.visitor.Get(url).Want(http.StatusOK, "may still hold a record").Without("no longer stored", ana, "First name")
 	f.visitor.Post(url, "list_ids", "4").Want(http.StatusConflict, "Nothing was changed")
@@ -79,7 +79,7 @@ func TestADeletedContactLearnsWhatIsKeptAndCanEraseIt(t *testing.T) {
 
 // deleteAndPrune leaves Ana neither a contact nor a mail in the ledger.
 func (f fixture) deleteAndPrune(t *testing.T) {
-	testenv.Must(t, contact.Delete(t.Context(), f.DB, f.recipient.ContactID))
+	testenv.Must(t, contact.Delete(t.Context(), f.DB, staff.Operator(), f.recipient.ContactID))
 	_, err := delivery.Prune(t.Context(), f.DB, time.Now().Add(time.Hour))
 	testenv.Must(t, err)
 }
@@ -122,7 +122,7 @@ func TestTheOldLinksOfAnErasedReaderWhoCameBackWorkAgain(t *testing.T) {
 	f := newFixture(t)
 	subscribe.Mount(f.Public, f.DB, confirmation.NewSender(f.DB, f.Config.Rate))
 	for range 2 {
-		testenv.Must(t, privacy.Erase(t.Context(), f.DB, f.ana().ID))
+		testenv.Must(t, privacy.Erase(t.Context(), f.DB, staff.Operator(), f.ana().ID))
 		f.visitor.Get(f.Links.Unsubscribe(f.recipient)).Want(http.StatusOK, "no longer stored")
 
 		f.visitor.Post("/subscribe", "email", ana).Want(http.StatusOK)

@@ -27,7 +27,7 @@ const (
 func (f fixture) build(change func(*form.Settings)) form.Form {
 	f.Helper()
 	for name, t := range map[string]field.Type{"city": field.Text, "size": field.Text, "weight": field.Number, "born": field.Date, "member": field.Boolean} {
-		testenv.Must(f.T, contact.CreateField(f.Context(), f.DB, name, t))
+		testenv.Must(f.T, contact.CreateField(f.Context(), f.DB, staff.Operator(), name, t))
 	}
 	return f.save(form.Form{Settings: form.Settings{
 		Name: "Sidebar", ListIDs: []int64{1}, Consent: wording, Tags: []string{"from-blog"},

@@ -4,6 +4,7 @@ package brandtest
 import (
 	"testing"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/platform/db"
 	"postlane/internal/testenv"
 	"postlane/internal/writing/content"
@@ -15,7 +16,7 @@ func Tea(t *testing.T, q db.Querier) content.Brand {
 	brand := content.NewBrand()
 	brand.Name, brand.Color, brand.Address = "Tea Club", "#0f766e", "1 Leaf Lane"
 	brand.From, brand.ReplyTo = "hello@tea.example.org", "desk@tea.example.org"
-	brand, err := content.SaveBrand(t.Context(), q, brand)
+	brand, err := content.SaveBrand(t.Context(), q, staff.Operator(), brand)
 	testenv.Must(t, err)
 	return brand
 }
@@ -26,6 +27,6 @@ func Change(t *testing.T, q db.Querier, id int64, edit func(*content.Brand)) {
 	brand, err := content.GetBrand(t.Context(), q, id)
 	testenv.Must(t, err)
 	edit(&brand)
-	_, err = content.SaveBrand(t.Context(), q, brand)
+	_, err = content.SaveBrand(t.Context(), q, staff.Operator(), brand)
 	testenv.Must(t, err)
 }

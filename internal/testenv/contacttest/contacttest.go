@@ -7,6 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/audience/contact"
 	"postlane/internal/audience/history"
 	"postlane/internal/audience/segment"
@@ -130,6 +131,6 @@ func (f Fixture) Found(filter contact.Filter, sort contact.Sort, size int) (name
 // Export returns the CSV file of those whom a filter takes.
 func (f Fixture) Export(filter contact.Filter) string {
 	var file strings.Builder
-	testenv.Must(f, contact.Export(f.Context(), f.DB, &file, filter))
+	testenv.Must(f, contact.Export(f.Context(), f.DB, staff.Operator(), &file, filter))
 	return file.String()
 }

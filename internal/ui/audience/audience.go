@@ -93,10 +93,6 @@ func byMember(r *page.Request) history.Cause {
 // audited though a browser or a proxy has tired of waiting.
 func toTheEnd(r *page.Request) context.Context { return context.WithoutCancel(r.Context()) }
 
-func (h handlers) audit(r *page.Request, action staff.Action, noun, name string) error {
-	return staff.Audit(toTheEnd(r), h.db, r.Member.Actor(), action, noun, name)
-}
-
 // download answers with a CSV file that has today's date in its name.
 func download(r *page.Request, name string, write func(io.Writer) error) error {
 	name += "-" + time.Now().In(r.Zone).Format(time.DateOnly) + ".csv"

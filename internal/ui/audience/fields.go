@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"net/url"
 
-	"postlane/internal/access/staff"
 	"postlane/internal/audience/contact"
 	"postlane/internal/audience/field"
 	"postlane/internal/audience/segment"
@@ -45,10 +44,7 @@ func typeChoices(r *page.Request) (choices []page.Choice) {
 
 func (h handlers) createField(r *page.Request) error {
 	name := contact.FieldName(r.Field("name"))
-	if err := contact.CreateField(r.Context(), h.db, name, field.Type(r.Field("type"))); err != nil {
-		return err
-	}
-	if err := h.audit(r, staff.Created, "audience.audit_field", name); err != nil {
+	if err := contact.CreateField(r.Context(), h.db, r.Member.Actor(), name, field.Type(r.Field("type"))); err != nil {
 		return err
 	}
 	return r.Done(fieldsPath, "audience.saved")
@@ -124,10 +120,7 @@ func (h handlers) changeFieldType(r *page.Request) error {
 	if err != nil {
 		return err
 	}
-	if err := segment.SetFieldFormat(toTheEnd(r), h.db, f.Name, askedFormat(r, f)); err != nil {
-		return err
-	}
-	if err := h.audit(r, staff.Changed, "audience.audit_field", f.Name); err != nil {
+	if err := segment.SetFieldFormat(r.Context(), h.db, r.Member.Actor(), f.Name, askedFormat(r, f)); err != nil {
 		return err
 	}
 	return r.Done(fieldPath(f.Name), "audience.saved")

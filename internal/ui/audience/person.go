@@ -1,7 +1,6 @@
 package audience
 
 import (
-	"postlane/internal/access/staff"
 	"postlane/internal/audience/contact"
 	"postlane/internal/automation"
 	"postlane/internal/page"
@@ -67,16 +66,8 @@ func (h handlers) unsubscribe(r *page.Request) error {
 	return r.Done(pathOf(contactsPath, c.ID), "audience.saved")
 }
 
-// auditPerson names the contact by number, since the audit log is never erased.
-func (h handlers) auditPerson(r *page.Request, action staff.Action) error {
-	return h.audit(r, action, "audience.audit_contact", "#"+text(r.ID("id")))
-}
-
 func (h handlers) deleteContact(r *page.Request) error {
-	if err := contact.Delete(r.Context(), h.db, r.ID("id")); err != nil {
-		return err
-	}
-	if err := h.auditPerson(r, staff.Deleted); err != nil {
+	if err := contact.Delete(r.Context(), h.db, r.Member.Actor(), r.ID("id")); err != nil {
 		return err
 	}
 	return r.Done(contactsPath, "audience.contact_deleted")

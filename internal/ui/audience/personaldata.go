@@ -3,17 +3,13 @@ package audience
 import (
 	"io"
 
-	"postlane/internal/access/staff"
 	"postlane/internal/audience/contact"
 	"postlane/internal/audience/privacy"
 	"postlane/internal/page"
 )
 
 func (h handlers) eraseContact(r *page.Request) error {
-	if err := privacy.Erase(r.Context(), h.db, r.ID("id")); err != nil {
-		return err
-	}
-	if err := h.auditPerson(r, staff.Erased); err != nil {
+	if err := privacy.Erase(r.Context(), h.db, r.Member.Actor(), r.ID("id")); err != nil {
 		return err
 	}
 	return r.Done(contactsPath, "audience.contact_erased")
@@ -24,10 +20,7 @@ func (h handlers) exportPerson(r *page.Request) error {
 	if err != nil {
 		return err
 	}
-	if err := h.auditPerson(r, staff.Exported); err != nil {
-		return err
-	}
 	return r.Download("contact-"+text(c.ID)+".json", "application/json", func(w io.Writer) error {
-		return privacy.Export(r.Context(), h.db, c.ID, w)
+		return privacy.Export(r.Context(), h.db, r.Member.Actor(), c.ID, w)
 	})
 }

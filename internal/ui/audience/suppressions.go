@@ -5,7 +5,6 @@ import (
 	"strconv"
 	"strings"
 
-	"postlane/internal/access/staff"
 	"postlane/internal/audience/suppression"
 	"postlane/internal/page"
 	"postlane/internal/platform/email"
@@ -93,10 +92,7 @@ func (h handlers) unsuppress(r *page.Request) error {
 	if err != nil {
 		return err
 	}
-	if err := suppression.Remove(r.Context(), h.db, byMember(r), address, suppression.Reason(r.Field("reason"))); err != nil {
-		return err
-	}
-	if err := h.audit(r, staff.Deleted, "audience.audit_suppression", "@"+address.Domain()); err != nil {
+	if err := suppression.Remove(r.Context(), h.db, r.Member.Actor(), byMember(r), address, suppression.Reason(r.Field("reason"))); err != nil {
 		return err
 	}
 	back := suppressionsPath
@@ -107,10 +103,7 @@ func (h handlers) unsuppress(r *page.Request) error {
 }
 
 func (h handlers) exportSuppressions(r *page.Request) error {
-	if err := h.audit(r, staff.Exported, "audience.audit_suppressions", ""); err != nil {
-		return err
-	}
 	return download(r, "suppressions", func(w io.Writer) error {
-		return suppression.Export(r.Context(), h.db, w, suppressionFilter(r))
+		return suppression.Export(r.Context(), h.db, r.Member.Actor(), w, suppressionFilter(r))
 	})
 }

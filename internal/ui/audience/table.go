@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"postlane/internal/access/staff"
 	"postlane/internal/audience/contact"
 	"postlane/internal/audience/history"
 	"postlane/internal/audience/segment"
@@ -140,16 +139,13 @@ func (v tableView) Heading(label string, first contact.Sort) heading {
 
 func (h handlers) exportContacts(r *page.Request) error {
 	filter := filterOf(r)
-	name, noun, audited := "contacts", "audience.audit_contacts", ""
+	name := "contacts"
 	if filter.ListID != 0 {
 		list, err := contact.GetList(r.Context(), h.db, filter.ListID)
 		if err != nil {
 			return err
 		}
-		name, noun, audited = cmp.Or(contact.FieldName(list.Name), name), "audience.audit_list", list.Name
+		name = cmp.Or(contact.FieldName(list.Name), name)
 	}
-	if err := h.audit(r, staff.Exported, noun, audited); err != nil {
-		return err
-	}
-	return download(r, name, func(w io.Writer) error { return contact.Export(r.Context(), h.db, w, filter) })
+	return download(r, name, func(w io.Writer) error { return contact.Export(r.Context(), h.db, r.Member.Actor(), w, filter) })
 }

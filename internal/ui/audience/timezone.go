@@ -19,7 +19,7 @@ func (h handlers) changeTimeZone(r *page.Request) error {
 	if err := contact.SetTimeZone(toTheEnd(r), h.db, r.Field("time_zone")); err != nil {
 		return err
 	}
-	if err := h.audit(r, staff.Changed, "fields.audit_time_zone", r.Field("time_zone")); err != nil {
+	if err := staff.Audit(toTheEnd(r), h.db, r.Member.Actor(), staff.Changed, "fields.audit_time_zone", r.Field("time_zone")); err != nil {
 		return err
 	}
 	return r.Done(segmentsPath, "audience.saved")

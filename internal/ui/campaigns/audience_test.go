@@ -27,7 +27,7 @@ func TestTheReviewCountsValuesThatItsSegmentsCannotCompare(t *testing.T) {
 	t.Parallel()
 	s, f := setUp(t)
 	draft := campaigntest.Draft("Reminder", f.List("News", 2))
-	testenv.Must(t, contact.CreateField(t.Context(), s.DB, "total", field.Number))
+	testenv.Must(t, contact.CreateField(t.Context(), s.DB, staff.Operator(), "total", field.Number))
 	f.Exec(`UPDATE contacts SET fields = '{"total": "n/a"}', meanings = '{"total": ""}' WHERE id = 1`)
 	saved, err := segment.Create(t.Context(), s.DB, "Paid", segment.Rule{Match: segment.All,
 		Conditions: []segment.Condition{{Subject: segment.OnField, Field: "total", Operator: segment.Greater, Value: "0"}}})

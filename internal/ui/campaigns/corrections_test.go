@@ -55,14 +55,14 @@ func TestLookIsFrozenUntilACorrectionOrADraftAsksForTodays(t *testing.T) {
 	layout, editor := content.Layout{Name: "Mine", HTML: "<html><body>Old frame {{ content }}</body></html>", Revision: 1}, s.As(staff.Editor)
 	draft := campaigntest.Draft("Spring", f.List("News", 1))
 	var err error
-	layout.ID, err = content.SaveLayout(t.Context(), s.DB, layout)
+	layout.ID, err = content.NewLibrary(s.Links).SaveLayout(t.Context(), s.DB, staff.Operator(), layout)
 	testenv.Must(t, err)
 	draft.LayoutID = layout.ID
 	sent, scheduled := paused(t, f, draft), f.Create(draft)
 	editor.Post(path(scheduled, "/schedule"), "at", "2088-03-29T09:00", "zone", "europe/paris").Want(200, "09:00 (Europe/Paris)")
 
 	layout.HTML = strings.Replace(layout.HTML, "Old", "New", 1)
-	_, err = content.SaveLayout(t.Context(), s.DB, layout)
+	_, err = content.NewLibrary(s.Links).SaveLayout(t.Context(), s.DB, staff.Operator(), layout)
 	testenv.Must(t, err)
 
 	editor.Get(path(scheduled, "/preview")).Want(200, "Old frame")

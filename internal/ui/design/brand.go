@@ -5,9 +5,6 @@ import (
 	"net/http"
 	"strconv"
 
-	"github.com/jackc/pgx/v5"
-
-	"postlane/internal/access/staff"
 	"postlane/internal/page"
 	"postlane/internal/ui"
 	"postlane/internal/usage"
@@ -97,7 +94,7 @@ func (h handlers) saveBrand(r *page.Request) error {
 		return err
 	}
 	brand.LogoID = cmp.Or(logo.ID, brand.LogoID)
-	saved, err := h.storeBrand(r, brand)
+	saved, err := content.SaveBrand(r.Context(), h.db, r.Member.Actor(), brand)
 	if err != nil {
 		return err
 	}
@@ -105,18 +102,6 @@ func (h handlers) saveBrand(r *page.Request) error {
 		return r.Done("/admin/lists/new?brand_id="+strconv.FormatInt(saved.ID, 10), "brand.created")
 	}
 	return r.Done(pathOfBrand(saved), "design.brand_saved")
-}
-
-func (h handlers) storeBrand(r *page.Request, brand content.Brand) (saved content.Brand, err error) {
-	action := staff.Changed
-	if brand.ID == 0 {
-		action = staff.Created
-	}
-	err = ui.Audited(r, h.db, action, "design.audit_brand", func(tx pgx.Tx) (_ string, err error) {
-		saved, err = content.SaveBrand(r.Context(), tx, brand)
-		return saved.Name, err
-	})
-	return saved, err
 }
 
 func (h handlers) deleteBrand(r *page.Request) error {

@@ -5,8 +5,6 @@ import (
 	"net/http"
 	"strconv"
 
-	"github.com/jackc/pgx/v5"
-
 	"postlane/internal/access/staff"
 	"postlane/internal/page"
 	"postlane/internal/platform/problem"
@@ -84,21 +82,14 @@ func (h handlers) editLayout(r *page.Request) error {
 }
 
 func (h handlers) saveLayout(r *page.Request) (err error) {
-	layout, action := content.Layout{}, staff.Created
+	var layout content.Layout
 	if r.PathValue("id") != "" {
 		if layout, err = h.editableLayout(r); err != nil {
 			return err
 		}
-		action = staff.Changed
 	}
 	layout.Name, layout.HTML, layout.Revision = r.Field("name"), r.FormValue("layout"), r.Int("revision")
-	if layout.HTML, err = content.StorePastedImages(r.Context(), h.db, h.links, layout.HTML); err != nil {
-		return problem.InField("layout", err)
-	}
-	err = ui.Audited(r, h.db, action, "design.audit_layout", func(tx pgx.Tx) (_ string, err error) {
-		layout.ID, err = content.SaveLayout(r.Context(), tx, layout)
-		return layout.Name, err
-	})
+	layout.ID, err = h.library.SaveLayout(r.Context(), h.db, r.Member.Actor(), layout)
 	if err != nil {
 		return err
 	}
@@ -138,7 +129,7 @@ func (h handlers) setDefaultLayout(r *page.Request) error {
 		return err
 	}
 	brand.LayoutID = r.ID("id")
-	_, err = h.storeBrand(r, brand)
+	_, err = content.SaveBrand(r.Context(), h.db, r.Member.Actor(), brand)
 	if err != nil {
 		return err
 	}

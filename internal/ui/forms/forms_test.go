@@ -27,7 +27,7 @@ func newSite(t *testing.T) (s *site.Site, editor *site.Client) {
 		_, err := contact.CreateList(t.Context(), s.DB, list)
 		testenv.Must(t, err)
 	}
-	testenv.Must(t, contact.CreateField(t.Context(), s.DB, "city", field.Text))
+	testenv.Must(t, contact.CreateField(t.Context(), s.DB, staff.Operator(), "city", field.Text))
 	return s, s.As(staff.Editor)
 }
 

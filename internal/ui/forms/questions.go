@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"postlane/internal/access/staff"
 	"postlane/internal/audience/contact"
 	"postlane/internal/audience/field"
 	"postlane/internal/audience/form"
@@ -49,14 +48,14 @@ func (h handlers) createField(r *page.Request) error {
 		return nil
 	}
 	name := contact.FieldName(label)
-	if err := contact.CreateField(r.Context(), h.db, name, field.Type(r.Field("new_type"))); err != nil {
+	if err := contact.CreateField(r.Context(), h.db, r.Member.Actor(), name, field.Type(r.Field("new_type"))); err != nil {
 		return problem.InField("new_field", err)
 	}
 	r.PostForm.Add("question", name)
 	r.Form.Set("label."+name, label)
 	r.Form.Del("new_field") // A refused form must not offer to make it again.
 	r.PostForm.Del("new_field")
-	return staff.Audit(r.Context(), h.db, r.Member.Actor(), staff.Created, "audience.audit_field", name)
+	return nil
 }
 
 type builder struct {

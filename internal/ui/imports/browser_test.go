@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/text/encoding/charmap"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/audience/contact"
 	"postlane/internal/audience/importer"
 	"postlane/internal/testenv"
@@ -20,7 +21,7 @@ func TestTheOutcomeFollowsTheAdminsChoices(t *testing.T) {
 	s, editor := start(t)
 	_, err := contact.CreateList(t.Context(), s.DB, contact.ListSettings{Name: "Members"})
 	testenv.Must(t, err)
-	_, err = importer.Submit(t.Context(), s.DB, 1, "old.csv", strings.NewReader("email,status\neva@example.org,\njan@example.org,pending"), importer.Choices{})
+	_, err = importer.Submit(t.Context(), s.DB, staff.Operator(), 1, "old.csv", strings.NewReader("email,status\neva@example.org,\njan@example.org,pending"), importer.Choices{})
 	testenv.Must(t, err)
 	wantList(t, s, "eva@example.org,,,subscribed\njan@example.org,,,unconfirmed\n")
 	b := browser.New(t)

@@ -16,7 +16,6 @@ import (
 
 const (
 	importsPath = "/admin/imports"
-	auditNoun   = "import.audit_noun"
 )
 
 type handlers struct{ db db.Querier }
@@ -137,10 +136,7 @@ func (h handlers) downloadRejected(r *page.Request) error {
 	if err != nil {
 		return err
 	}
-	if err := staff.Audit(r.Context(), h.db, r.Member.Actor(), staff.Exported, auditNoun, found.Name); err != nil {
-		return err
-	}
 	return r.DownloadCSV("rejected-rows.csv", func(w io.Writer) error {
-		return found.WriteRejections(r.Context(), h.db, w, r.Lang)
+		return found.WriteRejections(r.Context(), h.db, r.Member.Actor(), w, r.Lang)
 	})
 }

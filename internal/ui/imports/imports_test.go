@@ -49,7 +49,7 @@ func TestThePreviewsMappingDecidesTheImport(t *testing.T) {
 		t.Errorf("the lists are %v, %v", lists, err)
 	}
 	var list strings.Builder
-	testenv.Must(t, contact.Export(t.Context(), s.DB, &list, contact.Filter{}))
+	testenv.Must(t, contact.Export(t.Context(), s.DB, staff.Operator(), &list, contact.Filter{}))
 	if want := "email,first_name,last_name,status,sponsor,home_town\nana@example.org,,,subscribed,bo@example.org,<Nice>\n"; list.String() != want {
 		t.Errorf("the list is\n%s", &list)
 	}
@@ -97,7 +97,7 @@ func wantList(t *testing.T, s *site.Site, want string) {
 	_, err := importer.RunNext(t.Context(), s.DB, time.Now())
 	testenv.Must(t, err)
 	var list strings.Builder
-	testenv.Must(t, contact.Export(t.Context(), s.DB, &list, contact.Filter{}))
+	testenv.Must(t, contact.Export(t.Context(), s.DB, staff.Operator(), &list, contact.Filter{}))
 	if _, got, _ := strings.Cut(list.String(), "\n"); got != want {
 		t.Errorf("the contacts are\n%s", &list)
 	}

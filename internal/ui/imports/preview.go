@@ -4,9 +4,6 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/jackc/pgx/v5"
-
-	"postlane/internal/access/staff"
 	"postlane/internal/audience/contact"
 	"postlane/internal/audience/field"
 	"postlane/internal/audience/importer"
@@ -42,13 +39,7 @@ func (h handlers) revise(r *page.Request) error {
 	if !r.Checked("start") {
 		return r.Redirect(pathOf(found.ID))
 	}
-	err = pgx.BeginFunc(r.Context(), h.db, func(tx pgx.Tx) error {
-		if started, err := importer.Start(r.Context(), tx, found); err != nil || !started {
-			return err
-		}
-		return staff.Audit(r.Context(), tx, r.Member.Actor(), staff.Imported, auditNoun, found.Name)
-	})
-	if err != nil {
+	if _, err := importer.Start(r.Context(), h.db, r.Member.Actor(), found); err != nil {
 		return err
 	}
 	return r.Redirect(pathOf(found.ID))

@@ -9,6 +9,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/platform/db"
 	"postlane/internal/platform/problem"
 )
@@ -52,7 +53,7 @@ func UnknownBrand() error { return problem.Invalid("brand_id", "brand.not_found"
 // SaveBrand adds a brand, or changes the one with its ID unless that has changed
 // since its Revision, and returns it as stored. Without a LayoutID it gets the
 // first built-in layout.
-func SaveBrand(ctx context.Context, q db.Querier, b Brand) (saved Brand, err error) {
+func SaveBrand(ctx context.Context, q db.Querier, by staff.Actor, b Brand) (saved Brand, err error) {
 	if b, err = b.Clean(); err != nil {
 		return Brand{}, err
 	}
@@ -61,10 +62,13 @@ func SaveBrand(ctx context.Context, q db.Querier, b Brand) (saved Brand, err err
 			return err
 		}
 		id, err := b.write(ctx, tx)
-		if err == nil {
-			saved, err = GetBrand(ctx, tx, id)
+		if err != nil {
+			return err
 		}
-		return err
+		if saved, err = GetBrand(ctx, tx, id); err != nil {
+			return err
+		}
+		return staff.Audit(ctx, tx, by, staff.Saved(b.ID), "design.audit_brand", b.Name)
 	})
 	return saved, err
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/platform/db"
 	"postlane/internal/platform/locale"
 	"postlane/internal/platform/problem"
@@ -110,18 +111,24 @@ func CheckLayout(html string) error {
 }
 
 // SaveLayout adds a layout, or changes the one with its ID unless that has
-// changed since its Revision, and returns the id.
-func SaveLayout(ctx context.Context, q db.Querier, layout Layout) (int64, error) {
+// changed since its Revision, and returns the id. Its pasted images become uploads.
+func (l *Library) SaveLayout(ctx context.Context, q db.Querier, by staff.Actor, layout Layout) (int64, error) {
 	name, err := cleanName(layout.Name)
 	if err != nil {
 		return 0, err
 	}
-	html := storable(layout.HTML)
+	html, err := StorePastedImages(ctx, q, l.links, storable(layout.HTML))
+	if err != nil {
+		return 0, problem.InField("layout", err)
+	}
 	if err := CheckLayout(html); err != nil {
 		return 0, err
 	}
 	id := layout.ID
 	err = change(ctx, q, func(tx pgx.Tx) error {
+		if err := staff.Audit(ctx, tx, by, staff.Saved(id), "design.audit_layout", name); err != nil {
+			return err
+		}
 		if id == 0 {
 			return tx.QueryRow(ctx, `INSERT INTO layouts (name, html) VALUES ($1, $2) RETURNING id`, name, html).Scan(&id)
 		}
