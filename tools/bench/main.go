@@ -22,6 +22,8 @@ type options struct {
 	Scenarios   []string      `arg:"" optional:"" help:"Which to run: story, refusals, relays, control, bulk, letters, design, distant, limit, triggered, steps, waiting, events, messages, import, million, archive, upgrade, pages. All by default."`
 	Recipients  int           `default:"100000" help:"The size of the bulk campaign and of the import."`
 	Contacts    int           `default:"1000000" help:"The larger size at which pages are timed."`
+	Tenfold     bool          `help:"Time pages with ten times the usual number of lists, fields, tags, segments, forms, templates, automations and campaigns."`
+	Samples     int           `default:"20" help:"How often each page is timed."`
 	StoryTime   time.Duration `default:"4m" help:"How long the campaign at default settings is watched."`
 	Connections int           `default:"8" help:"Postlane's connections to the loopback relay."`
 	Profiles    string        `type:"existingdir" help:"Write CPU profiles of Postlane's programs to this folder."`

@@ -19,9 +19,8 @@ import (
 
 const (
 	fewContacts = 1000
-	// A request is timed this often after one to warm up. A slow one stops after
-	// sampleTime, but not before fewestSamples.
-	samples       = 20
+	// A request is timed after one to warm up. A slow one stops after sampleTime,
+	// but not before fewestSamples.
 	fewestSamples = 5
 	sampleTime    = time.Second
 )
@@ -31,11 +30,11 @@ type timings map[string]time.Duration
 
 // pages times every page, call, import and export, with few contacts and with many.
 func (b *bench) pages(ctx context.Context) error {
-	few, _, err := b.timePostlane(ctx, fewContacts)
-	if err != nil {
-		return err
-	}
 	many, bulk, err := b.timePostlane(ctx, b.Contacts)
+	few := many
+	if err == nil && b.Contacts != fewContacts {
+		few, _, err = b.timePostlane(ctx, fewContacts)
+	}
 	if err != nil {
 		return err
 	}
@@ -86,20 +85,31 @@ func (b *bench) timePostlane(ctx context.Context, contacts int) (times timings, 
 		if err := v.checkCoverage(ctx); err != nil {
 			return err
 		}
-		if times, err = v.timeGroups(ctx, groups()); err != nil {
+		if b.Tenfold {
+			if err := v.growTenfold(ctx); err != nil {
+				return err
+			}
+			load, err := b.idleLoad(ctx, p)
+			if err != nil {
+				return err
+			}
+			bulk = []row{{work: "Postlane and PostgreSQL at rest, with 100 running automations", unit: "% of a core", ours: load}}
+		}
+		if times, err = v.timeGroups(ctx, groups(), b.Samples); err != nil {
 			return err
 		}
-		bulk, err = v.timeBulk(ctx, contacts)
+		rows, err := v.timeBulk(ctx, contacts)
+		bulk = append(bulk, rows...)
 		return err
 	})
 	return times, bulk, err
 }
 
-func (v *visitor) timeGroups(ctx context.Context, all []group) (timings, error) {
+func (v *visitor) timeGroups(ctx context.Context, all []group, samples int) (timings, error) {
 	times := timings{}
 	for _, g := range all {
 		for _, s := range g.scripts {
-			found, err := timeScript(s, func(r request) (time.Duration, error) { return v.time(ctx, r, io.Discard) })
+			found, err := timeScript(s, samples, func(r request) (time.Duration, error) { return v.time(ctx, r, io.Discard) })
 			if err != nil {
 				return nil, err
 			}
@@ -109,10 +119,10 @@ func (v *visitor) timeGroups(ctx context.Context, all []group) (timings, error) 
 	return times, nil
 }
 
-func timeScript(s script, do func(request) (time.Duration, error)) (timings, error) {
+func timeScript(s script, samples int, do func(request) (time.Duration, error)) (timings, error) {
 	taken := map[string][]time.Duration{}
 	deadline := time.Now().Add(sampleTime * time.Duration(len(s)))
-	for round := 0; round <= fewestSamples || round <= samples && time.Now().Before(deadline); round++ {
+	for round := 0; round <= samples && (round <= fewestSamples || time.Now().Before(deadline)); round++ {
 		for _, r := range s {
 			took, err := do(r)
 			if err != nil {
@@ -143,7 +153,7 @@ func (b *bench) compareWithListmonk(ctx context.Context, ours timings) error {
 			return err
 		}
 		for _, pair := range sameCalls() {
-			theirs, err := timeScript(script{{route: pair.theirs}}, func(r request) (time.Duration, error) { return peer.timeGet(ctx, r.route) })
+			theirs, err := timeScript(script{{route: pair.theirs}}, b.Samples, func(r request) (time.Duration, error) { return peer.timeGet(ctx, r.route) })
 			if err != nil {
 				return err
 			}
