@@ -98,7 +98,7 @@ func collect(ctx context.Context, q db.Querier, clauses string, args ...any) ([]
 		err = row.Scan(&a.ID, &a.entrance, &a.Status, &a.Revision, &a.Pause.Reason, &a.CreatedAt, &a.UpdatedAt, &a.Name, &a.ListID, &a.Trigger,
 			&a.Repeat, &a.RepeatAfterDays, &a.StopOnEvent, &a.ExitSegmentID,
 			&a.Mailing, &a.Steps, &a.forwards, &a.checkedDay, &a.sweptAt, &a.ruleSince, &a.BrandID)
-		if a.Trigger.Yearly { // The rest between its runs is no choice of the editor's.
+		if a.Trigger.Yearly { // Its repeat comes from the trigger, and is not shown as a setting.
 			a.Repeat, a.RepeatAfterDays = false, 0
 		}
 		return a, err

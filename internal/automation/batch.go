@@ -18,12 +18,13 @@ import (
 
 const (
 	batchSize = contact.BatchSize
-	// So many runs that fall due at once are a mass, however each of them began.
+	// When this many runs fall due at once, their mail goes at the priority of
+	// newsletters, even if each run began with one person's own act.
 	crowd = 500
 )
 
-// batch moves some runs of a locked automation on, in one transaction, to the
-// next steps at which they must stay: a wait, a change, or a mail until it has left.
+// batch advances some runs of a locked automation in one transaction. Each stops at
+// its next wait, its next change to the contact, or its next mail.
 type batch struct {
 	Automation
 	tx    pgx.Tx
@@ -128,7 +129,7 @@ func (b batch) endLeavers(ctx context.Context, place int64, runs []run) ([]run, 
 	return runs, b.put(ctx, exited, place, Exited)
 }
 
-// enter takes runs into a step, from the last place at which they were.
+// enter takes runs into the step with this id. If the flow ends there, they finish at the place last.
 func (b batch) enter(ctx context.Context, id, last int64, runs []run) error {
 	if len(runs) == 0 {
 		return nil
@@ -143,7 +144,7 @@ func (b batch) enter(ctx context.Context, id, last int64, runs []run) error {
 	if n.Type != SendMail {
 		return b.put(ctx, runs, id, Waiting)
 	}
-	had, runs := split(runs, func(r run) bool { return slices.Contains(r.done, id) }) // Steps can be moved.
+	had, runs := split(runs, func(r run) bool { return slices.Contains(r.done, id) }) // An edit may have moved a mail that they have had.
 	if err := b.send(ctx, id, runs); err != nil {
 		return err
 	}

@@ -20,8 +20,8 @@ const (
 	Broken   campaign.Reason = "automation.pause_broken"
 )
 
-// Start makes a draft live. Nobody enters by that: see Enrol. Like Pause and
-// Resume, it changes nothing when it has been done already.
+// Start makes a draft live. People who already meet the trigger do not enter: see Enrol.
+// Like Pause and Resume, it changes nothing when it has been done already.
 func (e Editor) Start(ctx context.Context, q db.Querier, id int64, now time.Time) error {
 	return e.transition(ctx, q, id, Draft, Live, staff.Started, func(tx pgx.Tx, a Automation) error {
 		if err := e.open(ctx, tx, a); err != nil {
@@ -101,7 +101,7 @@ func PauseAll(ctx context.Context, q db.Querier) error {
 func followMails(ctx context.Context, q db.Querier, live []Automation) error {
 	for _, a := range live {
 		err := pgx.BeginFunc(ctx, q, func(tx pgx.Tx) error {
-			// Under the lock, or a resume that is being committed would be undone.
+			// Check again under the lock, so as not to undo a resume that is being committed.
 			if _, err := lock(ctx, tx, a.ID); err != nil {
 				return err
 			}

@@ -23,12 +23,12 @@ func enrol(ctx context.Context, q db.Querier, id int64, contactIDs []int64, mass
 	return nil
 }
 
-// HasBacklog reports whether its trigger is a state that people can be in already.
+// HasBacklog reports whether people can meet its trigger before it starts, as subscribers of a list do.
 func (a Automation) HasBacklog() bool {
 	return slices.Contains([]TriggerType{OnSubscribed, OnTagged, OnSegment}, a.Trigger.Type)
 }
 
-// backlog is those who are as the trigger asks, and have never entered.
+// backlog selects those who already meet the trigger, and have never entered.
 func (a Automation) backlog(ctx context.Context, q db.Querier) (selection.Set, error) {
 	people := segment.Subscribers{ListID: a.ListID}
 	switch a.Trigger.Type {

@@ -11,12 +11,11 @@ import (
 	"postlane/internal/platform/db"
 )
 
-// identify gives each step the id that it had before an edit, or a new one.
-// Runs know steps by their ids, so this decides who has had what.
+// identify gives each step the id that it had before an edit, or a new one. Runs
+// remember steps by id, so a step that keeps its id is not repeated for anyone.
 //
-// A step is the old one with its key. One without a key, as in a file that is
-// loaded again, is the next old one that reads the same, or else the one of its
-// type that stood in its place.
+// A step is matched with the old step that has its key. A step without a key, as when a script
+// sends the plan again, is matched by its content, or else by its type and position.
 func identify(ctx context.Context, q db.Querier, steps, before *Steps) error {
 	nodes, old := steps.Nodes(), before.Nodes()
 	matches := slices.Repeat([]int{-1}, len(nodes)) // Indexes into old.
@@ -29,13 +28,14 @@ func identify(ctx context.Context, q db.Querier, steps, before *Steps) error {
 			}
 		}
 	}
-	// fits holds between the old places of the nearest matched steps above and below.
+	// fits reports whether old step j lies between the old steps that i's nearest neighbours have matched.
 	fits := func(i, j int) bool {
 		below := slices.IndexFunc(matches[i:], func(m int) bool { return m >= 0 })
 		return nodes[i].Key == "" && j > slices.Max(append(matches[:i:i], -1)) && (below < 0 || j < matches[i+below])
 	}
 	match(func(i, j int) bool { return nodes[i].Key == old[j].Key })
-	// Waits look alike, so the other steps are matched first and give them their places.
+	// Two waits are often identical. So the other steps are matched first, and a wait is
+	// then found by its position between them.
 	match(func(i, j int) bool {
 		return nodes[i].Key == "" && !old[j].isWait() && readsTheSame(*nodes[i].Step, *old[j].Step)
 	})

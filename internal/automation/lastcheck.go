@@ -12,7 +12,7 @@ import (
 	"postlane/internal/writing/render"
 )
 
-// CheckResult is the last word on one mail of a step.
+// CheckResult says whether one mail of a step may go, and with which data.
 type CheckResult struct {
 	Exited bool          // Its run has ended, so it is skipped.
 	Hold   bool          // The exit rule cannot be checked, so it waits.

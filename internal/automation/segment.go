@@ -14,9 +14,9 @@ import (
 	"postlane/internal/platform/db"
 )
 
-// To enter a segment is to match it and not be among its noted members. Each
-// change to a contact asks for a recheck of that one person. A sweep asks for
-// those of whom only the passing of time has changed the answer.
+// A person enters a segment when they match it and are not yet in automation_members.
+// Each change to a contact queues a recheck of that person. People also start to match
+// as time passes, so a sweep compares the whole segment this often.
 const sweepEvery = time.Hour
 
 // inSegment returns the addresses of those among the contacts who are subscribed
@@ -51,8 +51,8 @@ func (w Worker) watchSegment(ctx context.Context, seen Automation, now time.Time
 	})
 }
 
-// sweep asks for a recheck of everybody whose note is wrong. When the rule is
-// new, whoever it takes in has not entered anything, and starts no run.
+// sweep queues a recheck of everybody on whom the segment and automation_members disagree. After an
+// edit of the rule these rechecks start no run: the rule has changed, not the people.
 func (a Automation) sweep(ctx context.Context, tx pgx.Tx, now time.Time) error {
 	saved, err := segment.Get(ctx, tx, a.Trigger.SegmentID)
 	if err != nil {

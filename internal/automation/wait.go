@@ -8,9 +8,9 @@ import (
 // farFuture is later than any arrival, whatever the clocks of the processes say.
 var farFuture = time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)
 
-// cutoff returns the latest arrival that lets a run leave its place now. No run
-// stores when it is due, so an edited wait holds at once for those in it.
-// Now is in the installation's zone.
+// cutoff returns the time by which a run must have arrived at a place to leave it now.
+// Runs store their arrival and no due time, so an edited wait applies at once to those
+// in it. Now is in the installation's zone.
 func (a Automation) cutoff(place int64, now time.Time) time.Time {
 	step := a.Steps.byID(place)
 	switch {
@@ -19,7 +19,7 @@ func (a Automation) cutoff(place int64, now time.Time) time.Time {
 	case step.Type == Wait:
 		return now.Add(-step.Duration())
 	}
-	// A day that passed in a pause is not made up for on another, which the editor did not choose.
+	// Runs go on only on a chosen weekday. If that day passed during a pause, they wait for the next.
 	if today := atHour(now, step.Hour); slices.Contains(step.Weekdays, now.Weekday()) && !now.Before(today) {
 		return today
 	}

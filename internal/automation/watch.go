@@ -30,7 +30,7 @@ func (w Worker) Watch(ctx context.Context, now time.Time) (more bool, err error)
 		}
 		err = errors.Join(err, failure)
 	}
-	// The mail of a deleted automation ends after it, and leaves notes that nobody reads.
+	// Mail that ends after its automation was deleted still adds rows to automation_mailed, which no run takes.
 	_, failure := w.DB.Exec(ctx, `
 		DELETE FROM automation_mailed WHERE step_id = ANY (ARRAY(
 			SELECT c.id FROM automations a JOIN campaigns c ON c.automation_id = a.id WHERE a.status = 'deleted'))`)

@@ -33,7 +33,7 @@ func (w Worker) Jobs() []ops.Job {
 type source int
 
 const (
-	triggeredRuns source = iota // First, so that a mass holds none of them up.
+	triggeredRuns source = iota // First, so that they never wait behind massRuns.
 	endedMails
 	massRuns
 	rechecks
@@ -131,7 +131,7 @@ func byIndex(ctx context.Context, q db.Querier, work func(pgx.Tx) error) error {
 	})
 }
 
-// do leaves a task to another process that is at work on the automation.
+// do does one task, unless another process has locked the automation.
 func (w Worker) do(ctx context.Context, seen Automation, t task, now time.Time) (moved bool, err error) {
 	work := func(tx pgx.Tx) error {
 		found, err := collect(ctx, tx, `WHERE id = $1 AND (revision, status) = ($2, $3) FOR NO KEY UPDATE SKIP LOCKED`, seen.ID, seen.Revision, seen.Status)
@@ -148,7 +148,7 @@ func (w Worker) do(ctx context.Context, seen Automation, t task, now time.Time) 
 	}
 	err = byIndex(ctx, w.DB, func(tx pgx.Tx) error {
 		if step := seen.Steps.byID(t.place); step != nil {
-			// Whoever changes contacts takes their lock first, and the rows of runs after it.
+			// To avoid a deadlock, take the contacts' lock before locking runs, as every change to contacts does.
 			if _, changes := step.change(); changes {
 				return suppression.Exclusively(ctx, tx, work)
 			}

@@ -21,7 +21,7 @@ func (c Campaign) compareVersions(ctx context.Context, q db.Querier) (Comparison
 	if c.AB == nil {
 		return Comparison{}, nil
 	}
-	// The ledger forgets who was sent a mail. In stream_bits, each block of contacts has a bit for each.
+	// The ledger is pruned, so who was sent the mail comes from stream_bits, which has one bit for each contact.
 	rows, _ := q.Query(ctx, `
 		WITH blocks AS MATERIALIZED (
 			SELECT block, bit_or(contacts) FILTER (WHERE event = 'sent') AS sent,
@@ -56,7 +56,7 @@ func (r Results) rate(metric Reaction) rate {
 	if metric == Opened {
 		hits = r.Opened
 	}
-	// A mail can be read although the relay never said that it took it.
+	// A mail that counts as failed may still have arrived and been opened.
 	return rate{hits: min(hits, r.Sent), sent: r.Sent}
 }
 
@@ -86,9 +86,9 @@ const (
 	ClearLead   Lead = "clear"
 )
 
-// Lead is clear if versions that are equally good would show one like it in
-// fewer than 1 test in 20. More versions give chance more pairs to play with,
-// so each pair must pass a higher bar (Bonferroni).
+// Lead is clear if versions that are equally good would show one like it in fewer than
+// 1 test in 20. With more versions a chance lead is likelier, so the bar is divided by
+// the number of pairs (Bonferroni).
 func (c Comparison) Lead() Lead {
 	const risk = 0.05
 	leader, lead := c.Leader(), ClearLead

@@ -62,7 +62,7 @@ func LoadQueue(ctx context.Context, q db.Querier, relays []config.Relay, now tim
 	if err != nil {
 		return Queue{}, err
 	}
-	// Once nothing waits, the last minute's speed only tells how long the mailer has been idle.
+	// When nothing waits, the last minute's speed includes idle time, and would slow the forecast.
 	var speed float64
 	if slices.ContainsFunc(campaigns, func(c Campaign) bool { return c.Status == Sending && counts[c.ID].Waiting > 0 }) {
 		if speed, err = delivery.Speed(ctx, q); err != nil {

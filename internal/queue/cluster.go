@@ -16,10 +16,10 @@ import (
 // finds that set by itself, and the outbox fills it from the ledger.
 const (
 	maxSpares = 8
-	// lookEvery bounds how long two connections can use different sets.
+	// lookEvery is how often a connection checks which set to use, and so how long two can disagree.
 	lookEvery = 5 * time.Second
-	// A node that has lost its power or network draws no refusal for minutes.
-	// So in a cluster, a set that does not answer in this time is down too.
+	// A node that has lost its power or network stays silent for minutes instead of refusing.
+	// So in a cluster, a set that does not answer in this time counts as down.
 	declareTimeout = 3 * time.Second
 )
 
@@ -59,8 +59,8 @@ func (s *session) firstWholeSet(b Broker) (Broker, error) {
 	}
 }
 
-// declareInTime leaves a declaration that hangs to go on, and the next call
-// waits for the same one: its channel cannot be closed before it has an answer.
+// declareInTime gives up waiting for a declaration that hangs, but cannot cancel it: its channel
+// cannot be closed before the broker answers. The next call waits for the same one.
 func (s *session) declareInTime(b Broker) error {
 	answer := s.unanswered[b.name]
 	if answer == nil {

@@ -107,8 +107,8 @@ func (c *Consumer) subscribe(prefetch int) (err error) {
 	return nil
 }
 
-// Settle tells the broker the fates. A delivery whose connection is gone needs
-// nothing: the broker has requeued it, and the ledger knows what became of it.
+// Settle acknowledges, requeues or rejects each delivery. A delivery whose connection is gone
+// needs nothing: the broker has requeued it, and the ledger knows what became of it.
 func Settle(settlements []Settlement) {
 	byConsumer := map[*Consumer][]Settlement{}
 	for _, s := range settlements {
@@ -123,8 +123,7 @@ func Settle(settlements []Settlement) {
 	}
 }
 
-// settle covers with one acknowledgement all the deliveries before which none
-// is still held.
+// settle uses one acknowledgement for all deliveries up to the first that is still held.
 func (c *Consumer) settle(settlements []Settlement) error {
 	channel := c.session.channel
 	for _, s := range settlements {

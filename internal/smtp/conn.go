@@ -68,7 +68,7 @@ func (c *Conn) converse(envelope Envelope, timeouts Timeouts, talk func(*session
 	}
 	reused, start := c.session != nil, time.Now()
 	result := c.attempt(timeouts, talk)
-	// Whoever shortens the wait does not want it twice.
+	// A caller with a short timeout is in a hurry, so the mail gets no second connection.
 	hasTime := c.ctx.Err() == nil && (timeouts.Step == 0 || time.Since(start) < timeouts.Step)
 	if hasTime && (c.relay.noteDemandForTLS(result) || deservesNewConnection(result, reused)) {
 		c.drop()

@@ -49,7 +49,7 @@ type Contact struct {
 	ConsentedAt time.Time // when they first subscribed; zero if they never have
 
 	key string
-	// List ids by the contact's last word on each, whatever the suppression.
+	// The ids of their lists, by the status on each. A suppression does not change these.
 	subscribed, unconfirmed, unsubscribed []int64
 }
 

@@ -30,7 +30,7 @@ func recordEvents(ctx context.Context, tx pgx.Tx, cause history.Cause, edits []*
 			people++
 		}
 	}
-	// The events of an undo name the action too, and are no part of it.
+	// The events of an undo also carry the action's id, but must not add to its count.
 	if cause.ActionID != 0 && cause.Source != history.ByUndo && cause.Source != history.ByImportUndo {
 		if err := history.CountPeople(ctx, tx, cause.ActionID, people); err != nil {
 			return err

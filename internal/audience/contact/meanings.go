@@ -44,7 +44,7 @@ func understand(ctx context.Context, tx pgx.Tx, source history.Source, edits []*
 	return nil
 }
 
-// meaning understands a value once: one that stays as it was keeps its meaning.
+// meaning reads only a new value. One that has not changed keeps its stored meaning.
 func (e *edit) meaning(name string, format field.Format, source history.Source) field.Meaning {
 	text, had := e.Fields[name], e.before.Meanings[name]
 	switch {

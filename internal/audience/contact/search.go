@@ -65,7 +65,7 @@ func Search(ctx context.Context, q db.Querier, filter Filter, sort Sort, afterID
 	if descending {
 		direction, beyond = " DESC", " < "
 	}
-	// Walking an index in the asked order suits only what is common.
+	// Walking an index in the asked order is quick only if many contacts match.
 	p := &selection.Query{}
 	var where string
 	switch {

@@ -22,7 +22,7 @@ type edit struct {
 	Contact
 	before    Contact
 	consentAt time.Time // when a file says that the person consented
-	// restated are the lists for which the edit says what is so already: see say.
+	// restated are the lists on which the edit asks for the status that the contact has already: see say.
 	restated    []int64
 	suppressing bool // a row of an import asks to suppress the address
 	// brandLists are those of the brand that enrol adds to. Nil stands for all.

@@ -76,9 +76,8 @@ func (e *edit) subscribe(ctx context.Context, tx pgx.Tx, listIDs []int64, consen
 	return nil
 }
 
-// enrol puts a contact on a list on somebody else's word, which undoes no
-// opt-out. Someone who has left all their lists, or all in the list's brand,
-// has left the new one too.
+// enrol puts a contact on a list at somebody else's request, as an import does, and so undoes no
+// opt-out. Someone who has left all their lists, or all in the list's brand, has left the new one too.
 func (e *edit) enrol(listID int64, status Status) {
 	switch said := e.saidOn(listID); {
 	case said == Unsubscribed, said == Subscribed && status != Subscribed, said == Unconfirmed && e.leftEverything():

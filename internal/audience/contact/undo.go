@@ -61,7 +61,8 @@ func (t *undoTask) Do(ctx context.Context, q db.Querier, _ task.Save) error {
 			return err
 		}
 	}
-	// Last, so that nobody is within a campaign's reach by a status that is about to go.
+	// Suppressions are lifted last. Otherwise a campaign could reach someone whose
+	// subscription is about to be undone.
 	if t.lifted, err = suppression.Undo(ctx, q, cause); err != nil {
 		return err
 	}
@@ -81,7 +82,7 @@ func (e *edit) undo(actionID int64, events past) {
 		status := events.outcomes(event.ListID)[0]
 		switch now := e.saidOn(event.ListID); {
 		case status == Subscribed && now == Unlisted && e.before.leftEverything() && events[i:].hasSettledOptOut():
-			// They have since left all the lists that they could see.
+			// They have since unsubscribed from everything, so the undo must not subscribe them again.
 		case status == Unlisted && now == Unsubscribed && events.leftADeletedList():
 			// This may be the only record of that opt-out.
 		default:
@@ -153,8 +154,8 @@ func restorableLists(ctx context.Context, q db.Querier, id int64) ([]int64, erro
 	return past(pasts[id]).restorable(), err
 }
 
-// say is set for somebody's own word. Where the status is so already, the
-// history may still need that word, lest an undo overrule it.
+// say is set for a status that somebody has asked for. If the contact has that status already, the
+// request may still need an event, so that undoing an earlier action does not take it away.
 func (e *edit) say(listID int64, status Status) {
 	if e.before.saidOn(listID) == status {
 		e.restated = append(e.restated, listID)
@@ -186,8 +187,8 @@ func dropNeedlessRestatements(ctx context.Context, tx pgx.Tx, actionID int64, ed
 	return err
 }
 
-// Memberships returns a contact's last word on each of their lists, whatever the
-// suppression. A list that staff took them off, and may yet undo that, counts as subscribed.
+// Memberships returns a contact's status on each of their lists, ignoring any suppression. A
+// list that staff took them off, and may yet undo that, counts as subscribed.
 func Memberships(ctx context.Context, q db.Querier, id int64) (map[int64]Status, error) {
 	c, err := Get(ctx, q, id)
 	if err != nil {

@@ -32,7 +32,7 @@ func SaveReaderFields(ctx context.Context, q db.Querier, by staff.Actor, brandID
 	if questions, err = questions.clean(ctx, q); err != nil {
 		return nil, err
 	}
-	// Nothing may stand between a reader and saving that they leave a list.
+	// No field is required here: an empty one would keep a reader from saving an opt-out.
 	if slices.ContainsFunc(questions, func(q Question) bool { return q.IsName() || q.Required }) {
 		return nil, problem.Invalid("questions", "form.optional_custom_only")
 	}

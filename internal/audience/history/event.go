@@ -77,7 +77,8 @@ type Event struct {
 	Cause
 
 	ListID int64
-	// Was equals Status when somebody said again what an undo could have changed.
+	// Was equals Status when somebody asked for a status that the contact had already. The
+	// event then keeps an undo from changing it.
 	Was, Status string
 	Reason      string
 	Tags        []string

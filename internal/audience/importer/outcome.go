@@ -177,8 +177,8 @@ func (r *rehearsal) addPerson(row contact.Row, result contact.Result) {
 	r.count(now.fate, result.Before, address, (*Group).add, 1)
 }
 
-// overrules says whether a row changes the status that an earlier batch gave.
-// Its own was worked out without that batch, which a rehearsal does not store.
+// overrules reports whether a row changes the status that an earlier batch gave the same person. A
+// rehearsal stores nothing, so the row's status was worked out as if that batch had not been.
 func overrules(row contact.Row, status, earlier contact.Status) bool {
 	switch earlier {
 	case contact.Bounced:

@@ -162,7 +162,7 @@ func (r *run) findings(ctx context.Context, path string) (*Findings, error) {
 	if err := r.Plan.check(); err != nil {
 		return nil, err
 	}
-	// No meaning of a value bears on who is mailed, so one pass does.
+	// The types of fields do not change who is mailed, so one pass over the file is enough.
 	readers, rehearsal := r.Plan.readers(), rehearsal{listID: r.ListID, people: map[addressHash]standing{}}
 	s, err := surveyFile(ctx, path, r.Plan, r.Choices.Charset, func(b batch, rows int64) error {
 		if err := r.found(ctx, rows); err != nil {

@@ -60,7 +60,7 @@ func (c *Census) add(j *judge, cell string) {
 		c.Values[i].Rows++
 		return
 	}
-	// A chosen value outlives the preview, so it must be nobody's address.
+	// Values that the admin gives a status are kept after the import, so addresses are not offered.
 	if c.hasMany = len(c.Values) == FewValues || len(cell) > 2*sampleLength || strings.Contains(cell, "@"); c.hasMany {
 		c.Values = nil
 		return

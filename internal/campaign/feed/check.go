@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	// CheckEvery is the time between two looks at a feed. A digest also looks when it is due.
+	// CheckEvery is the time between two checks of a feed. A feed is also checked when its digest is due.
 	CheckEvery = 15 * time.Minute
 	// lease keeps other processes from a feed while one fetches it.
 	lease = 3 * fetchTimeout
@@ -48,8 +48,8 @@ func (s *Service) CheckDue(ctx context.Context, now time.Time) (more bool, err e
 }
 
 // Check looks at a running feed. What it saw and the mail that it made are one
-// transaction, so neither a crash nor a second look at once repeats or loses a
-// post. A fault of the feed is stored, and is no error.
+// transaction, so neither a crash nor a concurrent check repeats or loses a post. A
+// fault of the feed is stored, and is no error.
 func (s *Service) Check(ctx context.Context, id int64, now time.Time) error {
 	before, err := Get(ctx, s.db, id)
 	if err != nil {
@@ -97,7 +97,7 @@ func (f Feed) noteReading(ctx context.Context, tx db.Querier, found reading, now
 		now, found.validators.etag, found.validators.lastModified)
 }
 
-// mailWhatIsDue also sets the time of the next look.
+// mailWhatIsDue also sets the time of the next check.
 func (f Feed) mailWhatIsDue(ctx context.Context, tx db.Querier, now time.Time) error {
 	if f.DueAt.After(now) {
 		return f.plan(ctx, tx, now.Add(CheckEvery), f.DueAt)
@@ -124,7 +124,7 @@ func (f Feed) mailWhatIsDue(ctx context.Context, tx db.Querier, now time.Time) e
 	return f.plan(ctx, tx, now.Add(CheckEvery), f.Next(now))
 }
 
-// plan sets the next look and the next digest, which is zero if there is none.
+// plan sets the next check and the next digest, which is zero if there is none.
 func (f Feed) plan(ctx context.Context, tx db.Querier, checkAt, dueAt time.Time) error {
 	return f.update(ctx, tx, `check_at = least($2::timestamptz, $3), due_at = $3, lease_until = '-infinity'`, checkAt, zeronull.Timestamptz(dueAt))
 }

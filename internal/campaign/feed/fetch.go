@@ -20,7 +20,7 @@ import (
 	"postlane/internal/writing/render/dom"
 )
 
-// The limits of one look. The size is that of the unpacked feed.
+// The limits of one fetch. The size is that of the unpacked feed.
 const (
 	maxFeedBytes = 10 << 20
 	fetchTimeout = 20 * time.Second
@@ -31,7 +31,7 @@ const (
 // validators let a server answer that nothing has changed (RFC 9110, section 13.1).
 type validators struct{ etag, lastModified string }
 
-// reading is what one look found. An unchanged feed has no items.
+// reading is what one fetch found. An unchanged feed has no items.
 type reading struct {
 	changed    bool
 	title      string

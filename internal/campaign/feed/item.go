@@ -27,8 +27,8 @@ type item struct {
 	*gofeed.Item
 	date time.Time // Zero if it has none.
 	base *url.URL  // Of its relative links.
-	// keys each tell it from every other item. One that is known is enough, so
-	// it stays the same item while either its id or its link does.
+	// keys identify the item. It counts as seen if any one of them has been, so a blog can
+	// change either its id or its link without a second mail.
 	keys [][]byte
 }
 

@@ -47,8 +47,8 @@ func (f Feed) keepNew(ctx context.Context, tx db.Querier, items []item, now time
 	return nil
 }
 
-// isRecent tells a new post from an old one that has not been seen either: at
-// the first look, or when a feed grows longer.
+// isRecent tells a new post from an old one that has not been seen either: at the
+// first check, or when a feed grows longer.
 func (f Feed) isRecent(it item, now time.Time) bool {
 	if !f.hasLooked {
 		return it.date.After(f.since) && !it.date.After(now)

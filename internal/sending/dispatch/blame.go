@@ -27,13 +27,14 @@ const (
 )
 
 const (
-	// several different mails, or domains, that fail in a row are no coincidence.
+	// several is how many different mails or domains must fail in a row to open a breaker.
 	several = 3
-	// After this many dead mailboxes in a row, the words need a control too.
+	// A reply that says "no such mailbox" is believed this many times in a row. After that
+	// the relay may be saying it of every address, so a control checks it.
 	longMailboxRun = 25
-	// vouchTime is how long a control answers for the same refusal at the same domain.
+	// vouchTime is how long a passed control is reused for the same refusal at the same domain.
 	vouchTime = 3 * time.Second
-	// lately is how long an acceptance says something about the relay.
+	// lately is how long an accepted mail counts as evidence that the relay works.
 	lately = time.Hour
 )
 
@@ -78,7 +79,8 @@ func (h *health) blame(a attempt, ask func(smtp.Envelope) smtp.Result, now time.
 		return h.blameBody(a, now)
 	}
 	whose := h.blameEnvelope(a, ask, now)
-	// The mail may have met the last moment of a fault, and its control the first one after it.
+	// The relay was failing in these same words, and now the control passes. It may have
+	// recovered between the two, so the mail gets another try.
 	if (whose == theDomain || whose == theSender) && h.relay.isOpen() && a.reply.Repeats(h.relay.words) {
 		h.relay, whose = breaker{}, undecided
 	}
@@ -91,7 +93,8 @@ func (h *health) blameEnvelope(a attempt, ask func(smtp.Envelope) smtp.Result, n
 		question := strings.Join([]string{control.From, control.To, domainOf(a.wire.To), strconv.Itoa(a.reply.Code), a.reply.Enhanced}, " ")
 		if now.Sub(h.vouched[question]) >= vouchTime {
 			answer := ask(control)
-			// A relay that objects to the control's mailbox in other words does tell recipients apart.
+			// A control that is refused for its own mailbox, in other words, counts as passed: the
+			// relay is judging each recipient, and not refusing them all.
 			if answer.Status != smtp.Accepted && (!answer.About.IsRecipient() || answer.Repeats(a.reply.Words())) {
 				return false
 			}
@@ -122,14 +125,15 @@ func (h *health) controlsFor(a attempt, now time.Time) []string {
 		return []string{h.defaultSender}
 	}
 	if others = others[:min(2, len(others))]; domainOf(others[0]) == domainOf(h.defaultSender) {
-		slices.Reverse(others) // That one proves least.
+		slices.Reverse(others) // Our own domain is the weakest evidence: see blameRecipient.
 	}
 	return others
 }
 
-// blameRecipient follows a control that passed. One in the sender's own domain
-// does not outweigh words about the account, since a server that no longer
-// relays for us still takes its own domain. Several refused domains then tell.
+// blameRecipient decides after a control has passed, which normally clears the relay. But a server
+// that no longer relays for us still takes mail to its own domain. So if the control was in that
+// domain and the reply is about our account, the relay is blamed once several domains have been
+// refused.
 func (h *health) blameRecipient(a attempt, passed string, now time.Time) culprit {
 	switch {
 	case a.reply.About != smtp.Account, domainOf(passed) != domainOf(h.defaultSender), h.othersPassed(a):
@@ -145,7 +149,7 @@ func (h *health) blameRecipient(a attempt, passed string, now time.Time) culprit
 func (h *health) blameBody(a attempt, now time.Time) culprit {
 	account := a.reply.About == smtp.Account
 	switch {
-	case h.othersPassed(a) && account: // A spent quota, too, lets a mail pass now and then.
+	case h.othersPassed(a) && account: // A relay whose quota is spent also accepts a mail now and then.
 		return undecided
 	case h.othersPassed(a):
 		return theDomain
@@ -153,7 +157,8 @@ func (h *health) blameBody(a attempt, now time.Time) culprit {
 	case h.relay.strike(strconv.FormatInt(a.mail.ID, 10), several, now), h.relay.isOpen(), account && a.isRepeat():
 		return theRelay
 	}
-	// Too few mails have met it to blame the relay, which worked before or blames the mail.
+	// Too few mails were refused to blame the relay. A second like refusal is the mail's
+	// fault if the reply says so, or if the relay has worked lately.
 	if a.isRepeat() && (a.isOwnFault() || a.reply.About == smtp.Content || now.Sub(h.acceptedAt) < lately) {
 		return theDomain
 	}

@@ -41,7 +41,7 @@ type decision struct {
 func (h *health) accepted(a attempt) decision {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	// A mail that was started before the fault says nothing about its end.
+	// A mail that was started before the fault began does not show that the fault is over.
 	if !a.startedAt.Before(h.relay.since) || a.stalled {
 		h.relay = breaker{}
 	}

@@ -72,7 +72,8 @@ func (f *feeder) feed(ctx context.Context) (fed int, wait time.Duration, err err
 	if prefetch := f.flow.prefetch(); class == quota.Bulk && prefetch > 1 {
 		want = min(want, prefetch-1-started) // One stays unstarted, for the doorbell.
 	}
-	// A crash repeats the results that are not recorded, so no more than ahead may gather.
+	// After a crash, mail whose result was not recorded is sent again. So at most ahead
+	// results may wait to be recorded.
 	ahead = min(ahead, 2*ahead-f.recorder.unrecorded(class))
 	if want <= 0 || outranked {
 		return 0, idleWait, nil
@@ -215,7 +216,7 @@ func (f *feeder) drafts(ctx context.Context, kind delivery.Kind, jobs []*job) ([
 		mails[i] = j.mail
 	}
 	drafts, err := composer.Compose(ctx, mails)
-	// After the deadline the leases are too old to start on.
+	// Past the deadline, too little of the leases is left to start sending.
 	return drafts, errors.Join(err, ctx.Err())
 }
 

@@ -15,7 +15,7 @@ const (
 	// This is more than the outbox publishes. A message that a consumer has room
 	// for is never stored in the queue, which halves the broker's work.
 	mostPrefetch = 12_000
-	// Above this speed, in mails a second, batches are let gather for a moment.
+	// Above this speed, in mails a second, a stage pauses for a moment, so that batches are larger.
 	batchSpeed = 400
 )
 

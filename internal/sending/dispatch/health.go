@@ -59,7 +59,7 @@ type condition int
 
 const (
 	working  condition = iota
-	refusing           // Only urgent mail that it has not seen yet, which costs little if refused.
+	refusing           // Only urgent mail that it has not refused yet, since a try costs little.
 	stopped            // None.
 )
 
@@ -81,7 +81,8 @@ func (h *health) holdsBack(j *job, now time.Time) (result delivery.Result, held 
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.relay.isOpen() {
-		// New mail says more about a refusing relay, so mail that it has seen waits a little longer.
+		// A mail that the relay has refused before may be at fault itself. It waits a little
+		// longer, so that an untried mail tests the relay first.
 		seenUntil := h.relay.until.Add(min(h.relay.until.Sub(h.relay.lastAt), 2*time.Second))
 		switch isRefusing := h.how == whileRefusing; {
 		case isRefusing && !j.mail.TriedAt.IsZero() && now.Before(seenUntil):
@@ -90,8 +91,8 @@ func (h *health) holdsBack(j *job, now time.Time) (result delivery.Result, held 
 			return requeued(), true
 		}
 	}
-	// Retries go, and find out when the deferrals are over. After the time of all
-	// retries the other mail goes too, so that it comes to an end.
+	// Retries are never held back: they find out when a domain or a sender works again. Other
+	// bulk mail is held for at most the whole retry schedule, so that it still ends.
 	if j.class != quota.Bulk || j.mail.Retries > 0 || len(h.scopes) == 0 {
 		return result, false
 	}
@@ -104,8 +105,8 @@ func (h *health) holdsBack(j *job, now time.Time) (result delivery.Result, held 
 	return result, false
 }
 
-// fault returns the words of a relay that is failing, and since when. A fault of
-// less than a second is no news, and one that no mail has met for a minute may be over.
+// fault returns the words of a relay that is failing, and since when. It leaves out a fault that is
+// less than a second old, and one that no mail has met for a minute, which may be over.
 func (h *health) fault(now time.Time) (words string, since time.Time) {
 	h.mu.Lock()
 	defer h.mu.Unlock()

@@ -18,12 +18,12 @@ const (
 	// A firewall may forget an idle connection without a word, and the next
 	// mail would wait out a timeout on it.
 	maxIdle = time.Minute
-	// crowdedTime is how long a relay's refusal of a further connection is believed.
+	// crowdedTime is how long the pool opens no further connection after the relay has refused one.
 	crowdedTime = time.Minute
 	// stallTime is how long a mail may wait for the relay before others stop waiting for it.
 	stallTime = 15 * time.Second
-	// A check of pause and consent is too old to send on after staleTime. A mail that
-	// is announced behind another has longer, as a distant relay takes a while to answer.
+	// A mail whose pause and consent were checked more than staleTime ago goes back to be checked again.
+	// One whose envelope is already pipelined gets longer, as a distant relay is slow to answer.
 	staleTime, announcedStaleTime = 700 * time.Millisecond, 2 * time.Second
 	// maxReadyBytes bounds the rendered mail of one class that waits for a connection.
 	maxReadyBytes = 2 << 20

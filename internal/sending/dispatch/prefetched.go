@@ -20,8 +20,8 @@ type prefetched struct {
 	mu      sync.Mutex
 	waiting [delivery.Priorities][]held // Those that no feeder has taken yet.
 	started [quota.Classes]int          // How many others there are.
-	// rungAt is when the doorbell rang with nothing to give back, perhaps
-	// because a newsletter was just on its way here.
+	// rungAt is when the doorbell rang while no message was held. A newsletter may just
+	// have been on its way here, and is then given back when it arrives.
 	rungAt time.Time
 
 	// For the sweep: the unsettled messages, started or not, by their time of
@@ -117,7 +117,7 @@ func (f *prefetched) dropAll() {
 	}
 }
 
-// settle tells the broker the fates of messages that were taken.
+// settle acknowledges, requeues or rejects messages that were taken.
 func (f *prefetched) settle(settlements []queue.Settlement) {
 	if len(settlements) == 0 {
 		return

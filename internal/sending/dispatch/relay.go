@@ -11,7 +11,7 @@ import (
 	"postlane/internal/smtp"
 )
 
-// maxLead bounds the part of a slot's time that a distant relay is let off.
+// maxLead is the longest Lead that is asked of the quota, however distant the relay.
 const maxLead = 500 * time.Millisecond
 
 // relay is an SMTP server with its quota, its breakers and its connections.
@@ -101,7 +101,7 @@ func (rt *route) take(ctx context.Context, want, ahead int) (_ *relay, slots []q
 			if r.full[rt.class].Store(grant.Full); len(grant.Slots) > 0 {
 				return r, grant.Slots, 0, nil
 			}
-			// Another mailer may give slots back. The jitter keeps one from winning every token.
+			// Another mailer may give slots back. The jitter keeps one mailer from always asking first.
 			rest := min(max(grant.Wait, time.Millisecond), idleWait)
 			rt.notBefore[i] = time.Now().Add(rest + rand.N(rest/32)) //nolint:gosec // No secret.
 		}

@@ -79,7 +79,7 @@ func (s sender) decide(ctx context.Context, c *connection, a attempt) decision {
 			"relay", a.relay.name, "kind", a.mail.Kind, "campaign", a.mail.StreamID, "reply", a.reply.Words())
 		s.recorder.requeue(a.relay.pool.recall(0, 0, time.Now()))
 	}
-	// The retry queue is for its own delay and longer ones. The outbox keeps other times.
+	// The retry queue has one fixed delay. A shorter wait is left to the outbox.
 	retries := d.Outcome == delivery.OutcomeDeferred || d.Outcome == delivery.OutcomeUnanswered
 	if delay := s.broker.RetryDelay(a.message.Priority); retries && d.Wait > delay-time.Millisecond {
 		d.Route, d.LapTime = delivery.ByRetryQueue, delay

@@ -8,8 +8,8 @@ import (
 	"postlane/internal/sending/delivery"
 )
 
-// After a batch of busySize, transactional mail is let gather for a moment:
-// a batch costs about as much as twenty mails.
+// After a batch of busySize, the outbox pauses for a moment so that the next is large
+// too: a batch costs about as much as twenty mails.
 const (
 	busySize   = 8
 	gatherTime = 40 * time.Millisecond

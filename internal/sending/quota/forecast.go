@@ -122,7 +122,7 @@ func (w *longWindow) awaitRoom(now time.Time) time.Time {
 		}
 		w.room, w.uses = w.room+w.uses[0].mails, w.uses[1:]
 	}
-	w.room = max(w.room, 1) // Slots that are on the wire have no use to wait for.
+	w.room = max(w.room, 1) // The slots are all on the wire, so no recorded use says when one is free.
 	return w.from
 }
 

@@ -206,7 +206,8 @@ func (r *Record) compact(quota config.Rate, now time.Time) {
 // bucket rebuilds a paced window's token bucket from the record.
 func (r *Record) bucket(window config.Window) *rate.Limiter {
 	perSecond := float64(window.Limit) / window.Per.Seconds()
-	// Without room above the reserve, each late timer would waste refill.
+	// The bucket holds a little more than the reserve. Otherwise it would overflow
+	// whenever a timer fires late, and the pace would drop.
 	burst := reserve(window, Bulk) + max(2, int(perSecond/20))
 	bucket := rate.NewLimiter(rate.Limit(perSecond), burst)
 	if emptyAt, used := r.buckets[window.Per]; used {

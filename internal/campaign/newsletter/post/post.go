@@ -81,7 +81,8 @@ func (p Post) Body(ctx context.Context, q db.Querier, lang locale.Lang) (b Body,
 	return b, nil
 }
 
-// errMissing is the one answer for drafts, other brands' posts and nothing at all, so that none can be counted.
+// errMissing answers alike for a draft, another brand's post and an unknown id, so
+// that a visitor cannot tell which exist.
 func errMissing() error { return problem.NotFound("archive.missing") }
 
 // wanted holds for a campaign "c" that is meant to be public.

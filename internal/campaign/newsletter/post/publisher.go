@@ -54,7 +54,7 @@ func (p Publisher) Step(ctx context.Context, _ time.Time) (more bool, err error)
 		return false, err
 	}
 	texts, err := p.render(ctx, c)
-	// One campaign that cannot do without a reader must not take the archive down.
+	// A campaign whose Liquid fails without a reader's fields must not stop the other posts.
 	if _, needsAReader := problem.As(err); err != nil && !needsAReader {
 		return false, err
 	}

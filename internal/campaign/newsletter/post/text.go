@@ -45,8 +45,8 @@ var (
 	blockFooter = cascadia.MustCompile("td.footer")
 )
 
-// fromMail turns a mail for nobody into a part of a web page. A plain text is
-// left to the page's own styles, and a design keeps its own.
+// fromMail turns a mail that was rendered without a reader into a part of a web page. A
+// plain text is left to the page's own styles, and a design keeps its own.
 func fromMail(mail render.Preview, v document.Variant) (text, error) {
 	root, err := html.Parse(strings.NewReader(mail.HTML))
 	if err != nil {
