@@ -19,7 +19,7 @@ import (
 func (a *app) wireApplications() error {
 	keys := staff.NewKeys(a.Sending)
 	messages := transactional.NewIntake(a.Sending)
-	filler := transactional.NewFiller(a.Sending, a.library)
+	renderer := transactional.NewRenderer(a.Sending, a.library)
 	guard := webhook.Guard{AllowPrivate: a.Config.WebhooksAllowPrivateTargets}
 	sender := webhook.NewSender(a.DB, guard)
 	cleanup, laterCleanup := &transactional.Cleanup{DB: a.Sending}, &transactional.Cleanup{DB: a.Sending, ForLater: true}
@@ -46,11 +46,11 @@ func (a *app) wireApplications() error {
 		return err
 	})
 
-	templates.Mount(a.admin, a.DB, filler, a.library, a.Links, a.Config.From)
+	templates.Mount(a.admin, a.DB, renderer, a.library, a.Links, a.Config.From)
 	webhooks.Mount(a.admin, a.DB, guard, sender)
 	return api.Mount(a.site, api.Services{
 		Pool: a.DB, Config: a.Config, Log: a.Log,
-		Keys: keys, Intake: messages, Filler: filler, Library: a.library, Inbox: a.inbox,
+		Keys: keys, Intake: messages, Templates: renderer, Library: a.library, Inbox: a.inbox,
 		Newsletters: a.newsletters, Confirmations: a.confirmations,
 	})
 }

@@ -36,7 +36,7 @@ type Services struct {
 	Log           *slog.Logger
 	Keys          *staff.Keys
 	Intake        *transactional.Intake
-	Filler        *transactional.Filler
+	Templates     *transactional.Renderer
 	Inbox         *intake.Inbox
 	Newsletters   *newsletter.Composer
 	Confirmations *confirmation.Sender

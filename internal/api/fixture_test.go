@@ -48,7 +48,7 @@ func newSerialClient(tb testing.TB, settings ...string) client {
 	library := content.NewLibrary(s.Links)
 	services := Services{
 		Pool: s.DB, Config: s.Config, Log: s.Log, Keys: staff.NewKeys(s.DB),
-		Intake: transactional.NewIntake(s.DB), Filler: transactional.NewFiller(s.DB, library), Inbox: intake.New(s.DB, testenv.Signer()),
+		Intake: transactional.NewIntake(s.DB), Templates: transactional.NewRenderer(s.DB, library), Inbox: intake.New(s.DB, testenv.Signer()),
 		Newsletters: newsletter.NewComposer(s.DB, s.Config, s.Links, testenv.Signer()), Confirmations: confirmation.NewSender(s.DB, s.Config.Rate),
 		Library: library,
 	}

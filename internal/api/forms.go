@@ -141,11 +141,11 @@ func (s *server) embedded(ctx context.Context, f form.Form) (*reply[embeddedForm
 	if err != nil {
 		return nil, err
 	}
-	look, err := s.Library.Current(ctx, s.Pool)
+	branding, err := s.Library.Current(ctx, s.Pool)
 	if err != nil {
 		return nil, err
 	}
-	embedding, err := open.Embed(look, link.New(s.Config.BaseURL, nil), look.Texts.Match(callerOf(ctx).acceptLanguage))
+	embedding, err := open.Embed(branding, link.New(s.Config.BaseURL, nil), branding.Texts.Match(callerOf(ctx).acceptLanguage))
 	if err != nil {
 		return nil, err
 	}

@@ -35,35 +35,35 @@ func (s *server) addLayouts(brands section) {
 }
 
 func (s *server) listLayouts(ctx context.Context, in *Paging) (*reply[pageOf[layout]], error) {
-	look, err := s.Library.Current(ctx, s.Pool)
+	branding, err := s.Library.Current(ctx, s.Pool)
 	if err != nil {
 		return nil, err
 	}
 	lang := callerOf(ctx).lang()
 	show := func(l content.Layout) layout { return layout{ID: l.ID, Name: l.Title(lang), BuiltIn: l.BuiltIn} }
-	return pageOfAll(look.Layouts(), *in, func(l content.Layout) int64 { return l.ID }, show), nil
+	return pageOfAll(branding.Layouts(), *in, func(l content.Layout) int64 { return l.ID }, show), nil
 }
 
 func (s *server) getLayout(ctx context.Context, in *byID) (*reply[layout], error) {
-	look, err := s.Library.Current(ctx, s.Pool)
+	branding, err := s.Library.Current(ctx, s.Pool)
 	if err != nil {
 		return nil, err
 	}
-	l, err := look.Layout(in.ID)
+	l, err := branding.Layout(in.ID)
 	return &reply[layout]{layout{l.ID, l.Title(callerOf(ctx).lang()), l.BuiltIn, l.HTML}}, err
 }
 
 // ownLayout returns a layout that the caller may change.
 func (s *server) ownLayout(ctx context.Context, id int64) (content.Layout, error) {
-	look, err := s.Library.Current(ctx, s.Pool)
+	branding, err := s.Library.Current(ctx, s.Pool)
 	if err != nil {
 		return content.Layout{}, err
 	}
-	l, err := look.Layout(id)
+	l, err := branding.Layout(id)
 	switch {
 	case l.BuiltIn:
 		return l, problem.Conflict("brand.layout_built_in")
-	case look.BrandsIn(id) != nil:
+	case branding.BrandsIn(id) != nil:
 		return l, requireEveryScope(ctx)
 	}
 	return l, err
@@ -104,11 +104,11 @@ func (s *server) checkLayout(ctx context.Context, id *int64) error {
 	if id == nil || *id == 0 {
 		return nil
 	}
-	look, err := s.Library.Current(ctx, s.Pool)
+	branding, err := s.Library.Current(ctx, s.Pool)
 	if err != nil {
 		return err
 	}
-	if _, err := look.Layout(*id); err != nil {
+	if _, err := branding.Layout(*id); err != nil {
 		return problem.Invalid("layout_id", "content.no_layout")
 	}
 	return nil

@@ -150,7 +150,7 @@ func (in *sendInput) messages() ([]jsontext.Value, error) {
 }
 
 func (s *server) accept(ctx context.Context, once *transactional.Once, items ...*transactional.Item) error {
-	if err := s.Filler.Fill(ctx, items...); err != nil {
+	if err := s.Templates.Render(ctx, items...); err != nil {
 		return err
 	}
 	return s.Intake.AcceptAll(ctx, once, items...)

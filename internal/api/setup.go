@@ -82,11 +82,11 @@ func (s *server) setUpBrand(ctx context.Context, in *withBody[newBrand]) (*reply
 
 func (s *server) setUpLayout(ctx context.Context, in *withBody[layoutChange]) (*reply[layout], error) {
 	all := func(ctx context.Context, q db.Querier) ([]content.Layout, error) {
-		look, err := s.Library.Current(ctx, q)
+		branding, err := s.Library.Current(ctx, q)
 		if err != nil {
 			return nil, err
 		}
-		return look.Layouts(), nil
+		return branding.Layouts(), nil
 	}
 	matches := func(l content.Layout) bool { return !l.BuiltIn && sameName(l.Name, in.Body.Name) }
 	return saveMatch(ctx, s, all, matches, content.Layout{}, func(l content.Layout) (*reply[layout], error) {

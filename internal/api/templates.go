@@ -142,7 +142,7 @@ func (s *server) previewTemplate(ctx context.Context, in *templatePreviewInput) 
 	if err != nil {
 		return nil, err
 	}
-	shown, err := s.Filler.Preview(ctx, t, language, s.Config.From.Address)
+	shown, err := s.Templates.Preview(ctx, t, language, s.Config.From.Address)
 	return &reply[preview]{preview(shown)}, err
 }
 

@@ -43,7 +43,7 @@ func (d Draft) settle(ctx context.Context, q db.Querier) (_ Draft, err error) {
 	return d.tidy()
 }
 
-func (d Draft) takeLook(ctx context.Context, q db.Querier) (*content.Snapshot, error) {
+func (d Draft) takeSnapshot(ctx context.Context, q db.Querier) (*content.Snapshot, error) {
 	return content.TakeSnapshot(ctx, q, d.Audience.BrandID, d.LayoutID)
 }
 

@@ -55,8 +55,8 @@ type Campaign struct {
 	Status       Status
 	// Revision grows with each change of the Draft or of the attachments.
 	Revision int
-	// Look is the layout and the brand that it was scheduled or sent with. A draft has none.
-	Look *content.Snapshot
+	// Branding is the layout and the brand that it was scheduled or sent with. A draft has none.
+	Snapshot *content.Snapshot
 
 	CreatedAt, UpdatedAt time.Time
 	ScheduledAt          time.Time
@@ -74,10 +74,10 @@ type Campaign struct {
 // Started reports whether any mail may have left.
 func (c Campaign) Started() bool { return !c.StartedAt.IsZero() }
 
-// Design returns what surrounds the campaign's text: its own Look, or else today's.
-func (c Campaign) Design(today *content.Look) (design render.Design) {
-	if c.Look != nil {
-		design = today.DesignOf(c.Look)
+// Design returns what surrounds the campaign's text: its own Branding, or else today's.
+func (c Campaign) Design(today *content.Branding) (design render.Design) {
+	if c.Snapshot != nil {
+		design = today.DesignOf(c.Snapshot)
 	} else {
 		design = today.Of(c.Audience.BrandID).Design(c.LayoutID)
 	}
@@ -178,7 +178,7 @@ func scan(row pgx.CollectableRow) (Campaign, error) {
 		&c.Pause.Reason, &c.Pause.Detail, &c.FannedOut, &c.Variants,
 		&c.Audience.Unopened, (*zeronull.Timestamptz)(&c.Audience.AsOf), // A resend reads segments as its original did.
 		&c.ABState.Tested, &c.ABState.Held, (*zeronull.Timestamptz)(&c.ABState.DueAt), (*zeronull.Timestamptz)(&c.ABState.DecidedAt),
-		&c.ABState.Winner, &c.ABState.ByHand, &c.FeedID, &bodies, &c.Look, &c.AB, &c.Posts)
+		&c.ABState.Winner, &c.ABState.ByHand, &c.FeedID, &bodies, &c.Snapshot, &c.AB, &c.Posts)
 	for i := range min(len(bodies), len(c.Variants)) {
 		c.Variants[i].Body = bodies[i]
 	}

@@ -40,8 +40,8 @@ func (l Launcher) Check(ctx context.Context, q db.Querier, c Campaign) error {
 // take a scan to find out.
 func (l Launcher) Review(ctx context.Context, q db.Querier, c Campaign) (review document.Review, err error) {
 	known, err := c.MergeFields(ctx, q)
-	if err == nil && c.Look == nil {
-		c.Look, err = c.takeLook(ctx, q)
+	if err == nil && c.Snapshot == nil {
+		c.Snapshot, err = c.takeSnapshot(ctx, q)
 	}
 	if err != nil {
 		return review, err
@@ -91,9 +91,9 @@ func (l Launcher) reviewVersion(ctx context.Context, q db.Querier, c Campaign, k
 	return withVerdicts(review, verdicts)
 }
 
-// design is that of a campaign that has its Look. A design has no signed links.
+// design is that of a campaign that has its Snapshot. A design has no signed links.
 func (l Launcher) design(c Campaign) render.Design {
-	design := c.Look.Design(link.New(l.Config.BaseURL, nil))
+	design := c.Snapshot.Design(link.New(l.Config.BaseURL, nil))
 	design.Feed = c.Posts
 	return design
 }

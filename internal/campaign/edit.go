@@ -80,25 +80,25 @@ func Correct(ctx context.Context, q db.Querier, by staff.Actor, id int64, revisi
 		}
 		if !restyle {
 			d.LayoutID = stored.LayoutID
-		} else if stored.Look, err = d.takeLook(ctx, tx); err != nil {
+		} else if stored.Snapshot, err = d.takeSnapshot(ctx, tx); err != nil {
 			return false, err
 		}
 		if err := CheckContent(ctx, tx, d); err != nil {
 			return false, err
 		}
-		corrected, err = update(ctx, tx, id, State{Status: Paused, Revision: revision}, d, stored.Look)
+		corrected, err = update(ctx, tx, id, State{Status: Paused, Revision: revision}, d, stored.Snapshot)
 		return corrected.Revision != revision, err
 	})
 	return corrected, err
 }
 
-func update(ctx context.Context, q db.Querier, id int64, expected State, d Draft, look *content.Snapshot) (Campaign, error) {
+func update(ctx context.Context, q db.Querier, id int64, expected State, d Draft, snapshot *content.Snapshot) (Campaign, error) {
 	d, err := d.settle(ctx, q)
 	if err != nil {
 		return Campaign{}, err
 	}
 	args := d.values()
-	args["look"], args["id"], args["status"], args["revision"] = look, id, expected.Status, expected.Revision
+	args["look"], args["id"], args["status"], args["revision"] = snapshot, id, expected.Status, expected.Revision
 	rows, _ := q.Query(ctx, `
 		UPDATE campaigns SET (`+draftColumns+`, look) = (`+draftValues+`, @look::jsonb), updated_at = now(),
 			revision = revision + ((`+draftColumns+`, look) IS DISTINCT FROM (`+draftValues+`, @look::jsonb))::int

@@ -117,8 +117,8 @@ func (l Launcher) launch(ctx context.Context, q db.Querier, id int64, revision i
 	if revision != AnyRevision && revision != c.Revision {
 		return false, t.unmet
 	}
-	if c.Look == nil {
-		if c.Look, err = c.takeLook(ctx, q); err != nil {
+	if c.Snapshot == nil {
+		if c.Snapshot, err = c.takeSnapshot(ctx, q); err != nil {
 			return false, err
 		}
 	}
@@ -129,5 +129,5 @@ func (l Launcher) launch(ctx context.Context, q db.Querier, id int64, revision i
 	t.set += `, name = coalesce(nullif(name, ''), left(variants->0->>'subject', 200))`
 	t.set += `, look = $` + strconv.Itoa(4+len(args))
 	t.and = cmp.Or(t.and, `true`) + ` AND revision = $3`
-	return t.apply(ctx, q, id, slices.Concat([]any{c.Revision}, args, []any{c.Look})...)
+	return t.apply(ctx, q, id, slices.Concat([]any{c.Revision}, args, []any{c.Snapshot})...)
 }

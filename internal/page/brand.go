@@ -46,14 +46,14 @@ func (s *Site) enterBrand(w http.ResponseWriter, r *http.Request) {
 	s.Router.ServeHTTP(w, r)
 }
 
-// Look reads the brands and texts once for a request. The languages that an
+// Branding reads the brands and texts once for a request. The languages that an
 // admin has added come with it.
-func (r *Request) Look() (*content.Look, error) {
+func (r *Request) Branding() (*content.Branding, error) {
 	if r.look == nil {
-		look, err := r.site.look.Get(r.Context())
-		r.look = func() (*content.Look, error) { return look, err }
-		if err == nil && look.Texts != nil {
-			r.language.texts = look.Texts
+		branding, err := r.site.look.Get(r.Context())
+		r.look = func() (*content.Branding, error) { return branding, err }
+		if err == nil && branding.Texts != nil {
+			r.language.texts = branding.Texts
 			r.chooseLanguage()
 		}
 	}
@@ -67,11 +67,11 @@ func (r *Request) findBrand() error {
 		return nil
 	}
 	r.HideBrand()
-	look, err := r.Look()
+	branding, err := r.Branding()
 	if err != nil {
 		return err
 	}
-	found, exists := look.BrandAt(slug)
+	found, exists := branding.BrandAt(slug)
 	if !exists {
 		return problem.NotFound("page.not_found")
 	}
@@ -101,20 +101,20 @@ func (r *Request) Brand() content.Brand {
 
 // BrandOf returns a brand for a page to describe. Like Brand, it does not fail.
 func (r *Request) BrandOf(id int64) content.Brand {
-	look, err := r.Look()
+	branding, err := r.Branding()
 	if err != nil {
 		r.Report(err)
 		return content.Brand{}
 	}
-	return look.Of(id).Brand
+	return branding.Of(id).Brand
 }
 
 // ShowAs makes this a page of the given brand, whatever the address says. It is
 // for a page about something that belongs to a brand, such as a mail or a list.
 func (r *Request) ShowAs(brandID int64) error {
-	look, err := r.Look()
+	branding, err := r.Branding()
 	if err == nil {
-		r.brand = &look.Of(brandID).Brand
+		r.brand = &branding.Of(brandID).Brand
 	}
 	return err
 }
@@ -134,12 +134,12 @@ func (r *Request) Path(path string) string {
 // Brands offers the brands to choose from. It is empty if there is only one,
 // since then no page asks.
 func (r *Request) Brands() ([]Choice, error) {
-	look, err := r.Look()
-	if err != nil || !look.HasBrands() {
+	branding, err := r.Branding()
+	if err != nil || !branding.HasBrands() {
 		return nil, err
 	}
 	var choices []Choice
-	for _, b := range look.Brands() {
+	for _, b := range branding.Brands() {
 		choices = append(choices, Choice{Value: strconv.FormatInt(b.ID, 10), Label: b.Name})
 	}
 	return choices, nil
@@ -147,11 +147,11 @@ func (r *Request) Brands() ([]Choice, error) {
 
 // brandName is empty if there is only one brand.
 func (r *Request) brandName(id int64) (string, error) {
-	look, err := r.Look()
-	if err != nil || !look.HasBrands() {
+	branding, err := r.Branding()
+	if err != nil || !branding.HasBrands() {
 		return "", err
 	}
-	return look.Of(id).Brand.Name, nil
+	return branding.Of(id).Brand.Name, nil
 }
 
 // brand is what a layout shows of one.

@@ -15,7 +15,7 @@ type languageChoice struct {
 	preferred locale.Lang // The reader's stored language, or that of their form.
 	isFixed   bool        // The page exists in the preferred language alone.
 	forTeam   bool
-	// texts arrive with the site's look, which a request loads only once it has
+	// texts arrive with the site's branding, which a request loads only once it has
 	// something to show. Until then, Lang is among the built-in languages.
 	texts locale.Corrections
 }
@@ -80,8 +80,8 @@ func (r *Request) Wanted() locale.Lang {
 // ReaderTexts returns the installation's corrections. Without the database
 // there are none, so that a page can still say so.
 func (r *Request) ReaderTexts() locale.Corrections {
-	if look, err := r.Look(); err == nil {
-		return look.Texts
+	if branding, err := r.Branding(); err == nil {
+		return branding.Texts
 	}
 	return nil
 }

@@ -25,9 +25,9 @@ type Request struct {
 	Shell func() Shell
 
 	site     *Site
-	brand    *content.Brand                // Nil for the first brand, until it is needed.
-	look     func() (*content.Look, error) // Nil until it is needed.
-	picked   locale.Lang                   // By this browser's user, on one of our pages.
+	brand    *content.Brand                    // Nil for the first brand, until it is needed.
+	look     func() (*content.Branding, error) // Nil until it is needed.
+	picked   locale.Lang                       // By this browser's user, on one of our pages.
 	language languageChoice
 	isBare   bool             // The page is for another site's frame.
 	refusal  *problem.Problem // Of the form that is being shown again.

@@ -51,7 +51,7 @@ func (c *Composer) Compose(ctx context.Context, mails []delivery.Mail) ([]delive
 	if err != nil {
 		return nil, err
 	}
-	look, err := c.library.Current(ctx, c.db)
+	branding, err := c.library.Current(ctx, c.db)
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +70,7 @@ func (c *Composer) Compose(ctx context.Context, mails []delivery.Mail) ([]delive
 		case message == nil || addresses[i].IsZero():
 			drafts[i].Skip = delivery.Gone
 		default:
-			drafts[i] = c.draft(mail, addresses[i], message, look.Of(mail.BrandID), message.Track && !untracked[i])
+			drafts[i] = c.draft(mail, addresses[i], message, branding.Of(mail.BrandID), message.Track && !untracked[i])
 		}
 	}
 	return drafts, nil
@@ -112,17 +112,17 @@ func (c *Composer) messages(ctx context.Context, ids []int64) (found map[int64]*
 	return found, held, load(ctx, c.db, fitting, largeBytesAtOnce, found)
 }
 
-func (c *Composer) draft(mail delivery.Mail, to email.Address, m *Message, look *content.Look, track bool) delivery.Draft {
+func (c *Composer) draft(mail delivery.Mail, to email.Address, m *Message, branding *content.Branding, track bool) delivery.Draft {
 	from, replyTo := m.From, m.ReplyTo
 	if from.Address.IsZero() {
-		from, replyTo = look.Brand.Sender(c.from), cmp.Or(replyTo, look.Brand.Replies())
+		from, replyTo = branding.Brand.Sender(c.from), cmp.Or(replyTo, branding.Brand.Replies())
 	}
 	return delivery.Draft{From: from.Address.Wire(), Write: func(dst []byte) ([]byte, error) {
 		if m.Raw != nil {
 			dst = append(dst, IDHeader+": "+mail.Reference+"\r\n"...)
 			return append(dst, m.Raw...), nil
 		}
-		frame, err := look.Frame(0, m.Language)
+		frame, err := branding.Frame(0, m.Language)
 		if err != nil {
 			return nil, err
 		}

@@ -19,7 +19,7 @@ type fixture struct {
 	*testing.T
 	pool     *pgxpool.Pool
 	intake   *Intake
-	filler   *Filler
+	renderer *Renderer
 	composer *Composer
 }
 
@@ -31,7 +31,7 @@ func newFixture(t *testing.T) fixture {
 	t.Cleanup(pool.Close)
 	cfg := testenv.Config(t)
 	library := content.NewLibrary(testenv.Links(cfg))
-	return fixture{t, pool, NewIntake(pool), NewFiller(pool, library), NewComposer(pool, cfg.From, library, tracking.Links{})}
+	return fixture{t, pool, NewIntake(pool), NewRenderer(pool, library), NewComposer(pool, cfg.From, library, tracking.Links{})}
 }
 
 func address(text string) email.Address {

@@ -26,7 +26,7 @@ func (f fixture) fill(to string, lang locale.Lang, data string) Message {
 	testenv.Must(f, err)
 	item := Item{Message: note(to), Data: fields}
 	item.Language, item.Template = lang, "RECEIPT"
-	testenv.Must(f, f.filler.Fill(f.Context(), &item))
+	testenv.Must(f, f.renderer.Render(f.Context(), &item))
 	testenv.Must(f, item.Refusal)
 	return item.Message
 }
@@ -87,7 +87,7 @@ func TestEditCountsAtOnceButLeavesWaitingMail(t *testing.T) {
 	testenv.Must(t, err)
 	late := Item{Message: note("ana@example.org")}
 	late.Template = "receipt"
-	if err := f.filler.Fill(t.Context(), &late); err != nil || !problem.Is(late.Refusal, problem.KindInvalid) {
+	if err := f.renderer.Render(t.Context(), &late); err != nil || !problem.Is(late.Refusal, problem.KindInvalid) {
 		t.Errorf("after the deletion: %v, %v", err, late.Refusal)
 	}
 	if subject := f.sent(waiting).Subject; subject != "Commande 1" {

@@ -45,8 +45,8 @@ func (t Thing) isInCampaign(c campaign.Campaign) bool {
 		return t.isInAudience(c.Audience)
 	}
 	var look content.Snapshot // A draft has none: its layout and logo are users in their own right.
-	if c.Look != nil {
-		look = *c.Look
+	if c.Snapshot != nil {
+		look = *c.Snapshot
 	}
 	for version := range c.Versions() {
 		if t.isInDocument(c.Version(version).Document, look.Layout) {

@@ -51,7 +51,7 @@ func (c *Composer) Compose(ctx context.Context, mails []delivery.Mail) ([]delive
 	if err != nil {
 		return nil, err
 	}
-	look, err := c.library.Current(ctx, c.db)
+	branding, err := c.library.Current(ctx, c.db)
 	if err != nil {
 		return nil, err
 	}
@@ -73,9 +73,9 @@ func (c *Composer) Compose(ctx context.Context, mails []delivery.Mail) ([]delive
 		case bounced[mail.ID]:
 			drafts[i].Skip = delivery.Suppressed
 		default:
-			look := look.Of(mail.BrandID)
-			drafts[i].From = look.Brand.Sender(c.from).Address.Wire()
-			drafts[i].Write = func(dst []byte) ([]byte, error) { return c.write(dst, look, mail, l, secrets[i]) }
+			branding := branding.Of(mail.BrandID)
+			drafts[i].From = branding.Brand.Sender(c.from).Address.Wire()
+			drafts[i].Write = func(dst []byte) ([]byte, error) { return c.write(dst, branding, mail, l, secrets[i]) }
 		}
 	}
 	return drafts, nil
@@ -120,17 +120,17 @@ func (c *Composer) bouncedInvitations(ctx context.Context, mails []delivery.Mail
 	return bounced, err
 }
 
-func (c *Composer) write(dst []byte, look *content.Look, mail delivery.Mail, l letter, secret string) ([]byte, error) {
-	name, lang := content.Reset, look.LanguageOf(content.Reset, l.OwnLang, l.PageLang)
-	fields := render.Fields{"reset_url": look.Brand.Links(c.links).URL(ResetPath + secret), "minutes": content.TimeLeft(l.ExpiresAt, time.Minute)}
+func (c *Composer) write(dst []byte, branding *content.Branding, mail delivery.Mail, l letter, secret string) ([]byte, error) {
+	name, lang := content.Reset, branding.LanguageOf(content.Reset, l.OwnLang, l.PageLang)
+	fields := render.Fields{"reset_url": branding.Brand.Links(c.links).URL(ResetPath + secret), "minutes": content.TimeLeft(l.ExpiresAt, time.Minute)}
 	if mail.Kind == delivery.Invitation {
-		lang = look.LanguageOf(content.Invitation, l.OwnLang, l.PageLang)
+		lang = branding.LanguageOf(content.Invitation, l.OwnLang, l.PageLang)
 		name, fields = content.Invitation, render.Fields{
-			"invitation_url": look.Brand.Links(c.links).URL(InvitationPath + secret), "days": content.TimeLeft(l.ExpiresAt, day),
+			"invitation_url": branding.Brand.Links(c.links).URL(InvitationPath + secret), "days": content.TimeLeft(l.ExpiresAt, day),
 			"inviter": l.Inviter, "role": locale.T(lang, "staff.role_"+l.Role),
 		}
 	}
-	return look.Append(dst, content.Letter{
+	return branding.Append(dst, content.Letter{
 		Mail: name, Language: lang, Installation: c.from, To: mail.To, Reference: mail.Reference,
 		FirstName: l.FirstName, LastName: l.LastName, Fields: fields,
 	})

@@ -42,7 +42,7 @@ type letter struct {
 // suppression stops these mails: they are how a person comes back. A contact
 // gets it in their own language, and anybody else in that of their request.
 func (c *Composer) Compose(ctx context.Context, mails []delivery.Mail) ([]delivery.Draft, error) {
-	look, err := c.library.Current(ctx, c.db)
+	branding, err := c.library.Current(ctx, c.db)
 	if err != nil {
 		return nil, err
 	}
@@ -68,20 +68,20 @@ func (c *Composer) Compose(ctx context.Context, mails []delivery.Mail) ([]delive
 		return nil, fmt.Errorf("mint confirmation links: %w", err)
 	}
 	for _, l := range letters {
-		look := look.Of(mails[l.Position].BrandID)
-		drafts[l.Position] = delivery.Draft{From: look.Brand.Sender(c.from).Address.Wire(), Write: func(dst []byte) ([]byte, error) {
-			return c.write(dst, look, mails[l.Position], l, look.Brand.Links(c.links).URL(l.Purpose.Path()+secrets[l.Position]))
+		branding := branding.Of(mails[l.Position].BrandID)
+		drafts[l.Position] = delivery.Draft{From: branding.Brand.Sender(c.from).Address.Wire(), Write: func(dst []byte) ([]byte, error) {
+			return c.write(dst, branding, mails[l.Position], l, branding.Brand.Links(c.links).URL(l.Purpose.Path()+secrets[l.Position]))
 		}}
 	}
 	return drafts, nil
 }
 
-func (c *Composer) write(dst []byte, look *content.Look, mail delivery.Mail, l letter, url string) ([]byte, error) {
+func (c *Composer) write(dst []byte, branding *content.Branding, mail delivery.Mail, l letter, url string) ([]byte, error) {
 	name, fields := content.Confirmation, render.Fields{"confirm_url": url, "lists": l.Lists}
 	if l.Purpose == Access {
 		name, fields = content.Preferences, render.Fields{"preferences_url": url, "minutes": content.TimeLeft(mail.ExpiresAt, time.Minute)}
 	}
-	return look.Append(dst, content.Letter{
+	return branding.Append(dst, content.Letter{
 		Mail: name, Language: locale.Lang(l.Language), Installation: c.from, To: mail.To, Reference: mail.Reference,
 		FirstName: l.FirstName, LastName: l.LastName, Fields: fields,
 	})

@@ -51,9 +51,9 @@ func (s snippet) Height() int {
 }
 
 // Embed writes the HTML in the form's language, or else in lang.
-func (o Open) Embed(look *content.Look, links link.Builder, lang locale.Lang) (Embedding, error) {
-	brand := look.Of(o.BrandID()).Brand
-	s := snippet{Open: o, URL: brand.Links(links).URL(o.Path()), Brand: brand.Name, Language: cmp.Or(o.Language, lang), texts: look.Texts}
+func (o Open) Embed(branding *content.Branding, links link.Builder, lang locale.Lang) (Embedding, error) {
+	brand := branding.Of(o.BrandID()).Brand
+	s := snippet{Open: o, URL: brand.Links(links).URL(o.Path()), Brand: brand.Name, Language: cmp.Or(o.Language, lang), texts: branding.Texts}
 	var frame, html strings.Builder
 	if err := cmp.Or(embedTemplates.ExecuteTemplate(&frame, "frame", s), embedTemplates.ExecuteTemplate(&html, "form", s)); err != nil {
 		return Embedding{}, fmt.Errorf("write the HTML of form %d: %w", o.ID, err)

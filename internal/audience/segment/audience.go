@@ -62,9 +62,9 @@ func checkSegments(ctx context.Context, q db.Querier, field string, ids []int64)
 	return nil
 }
 
-// circle is one half of an audience, the included or the excluded, with its
+// targets is one half of an audience, the included or the excluded, with its
 // segments' rules at hand.
-type circle struct {
+type targets struct {
 	lists []int64
 	rules []Rule
 	scope scope
@@ -72,69 +72,69 @@ type circle struct {
 	brandLists []int64
 }
 
-func (a Audience) included(ctx context.Context, q db.Querier) (circle, error) {
-	c, err := a.circle(ctx, q, a.ListIDs, a.SegmentIDs)
-	if err == nil && len(c.rules) > 0 && a.BrandID != 0 {
-		c.brandLists, err = contact.ListsApart(ctx, q, a.BrandID)
+func (a Audience) included(ctx context.Context, q db.Querier) (targets, error) {
+	t, err := a.targets(ctx, q, a.ListIDs, a.SegmentIDs)
+	if err == nil && len(t.rules) > 0 && a.BrandID != 0 {
+		t.brandLists, err = contact.ListsApart(ctx, q, a.BrandID)
 	}
-	return c, err
+	return t, err
 }
 
-func (a Audience) excluded(ctx context.Context, q db.Querier) (circle, error) {
-	return a.circle(ctx, q, a.ExcludeListIDs, a.ExcludeSegmentIDs)
+func (a Audience) excluded(ctx context.Context, q db.Querier) (targets, error) {
+	return a.targets(ctx, q, a.ExcludeListIDs, a.ExcludeSegmentIDs)
 }
 
-func (a Audience) circle(ctx context.Context, q db.Querier, listIDs, segmentIDs []int64) (circle, error) {
+func (a Audience) targets(ctx context.Context, q db.Querier, listIDs, segmentIDs []int64) (targets, error) {
 	rules, err := rulesAt(ctx, q, segmentIDs, a.AsOf)
-	c := circle{lists: listIDs, rules: rules}
+	t := targets{lists: listIDs, rules: rules}
 	if err == nil && len(rules) > 0 {
-		c.scope, err = scopeAt(ctx, q, a.AsOf)
+		t.scope, err = scopeAt(ctx, q, a.AsOf)
 	}
-	return c, err
+	return t, err
 }
 
-// holds is the condition for being in the circle, subscribed or not.
-func (c circle) holds(p *selection.Query) string { return c.either(p, selection.OnAnyOf) }
+// holds is the condition for being in the targets, subscribed or not.
+func (t targets) holds(p *selection.Query) string { return t.either(p, selection.OnAnyOf) }
 
-// reaches is the condition for being in the circle and allowed to be mailed.
-func (c circle) reaches(p *selection.Query) string {
-	return "(c.reachable AND " + c.either(p, selection.SubscribedToAnyOf) + ")"
+// reaches is the condition for being in the targets and allowed to be mailed.
+func (t targets) reaches(p *selection.Query) string {
+	return "(c.reachable AND " + t.either(p, selection.SubscribedToAnyOf) + ")"
 }
 
 // either is the condition for being on the lists or matching a rule.
-func (c circle) either(p *selection.Query, onLists func(*selection.Query, []int64) string) string {
+func (t targets) either(p *selection.Query, onLists func(*selection.Query, []int64) string) string {
 	var conditions []string
-	if len(c.lists) > 0 || len(c.rules) == 0 {
-		conditions = append(conditions, onLists(p, c.lists))
+	if len(t.lists) > 0 || len(t.rules) == 0 {
+		conditions = append(conditions, onLists(p, t.lists))
 	}
-	for _, rule := range c.rules {
-		condition := rule.sql(p, c.scope)
-		if c.brandLists != nil {
-			condition = "(" + condition + " AND " + onLists(p, c.brandLists) + ")"
+	for _, rule := range t.rules {
+		condition := rule.sql(p, t.scope)
+		if t.brandLists != nil {
+			condition = "(" + condition + " AND " + onLists(p, t.brandLists) + ")"
 		}
 		conditions = append(conditions, condition)
 	}
 	return "(" + strings.Join(conditions, " OR ") + ")"
 }
 
-// named returns the circle's own lists and those that its segments keep within,
+// named returns the targets's own lists and those that its segments keep within,
 // and whether some segment goes beyond them.
-func (c circle) named() (lists []int64, beyond bool) {
-	lists = append([]int64{}, c.lists...)
-	for _, rule := range c.rules {
+func (t targets) named() (lists []int64, beyond bool) {
+	lists = append([]int64{}, t.lists...)
+	for _, rule := range t.rules {
 		within := rule.within()
-		isForeign := func(id int64) bool { return !slices.Contains(c.brandLists, id) }
-		if c.brandLists != nil && (within == nil || slices.ContainsFunc(within, isForeign)) {
-			within = c.brandLists
+		isForeign := func(id int64) bool { return !slices.Contains(t.brandLists, id) }
+		if t.brandLists != nil && (within == nil || slices.ContainsFunc(within, isForeign)) {
+			within = t.brandLists
 		}
 		lists, beyond = append(lists, within...), beyond || within == nil
 	}
 	return lists, beyond
 }
 
-// selection starts a selection among the circle's contacts in these statuses.
-func (c circle) selection(statuses ...contact.Status) selection.Set {
-	if lists, beyond := c.named(); !beyond {
+// selection starts a selection among the targets's contacts in these statuses.
+func (t targets) selection(statuses ...contact.Status) selection.Set {
+	if lists, beyond := t.named(); !beyond {
 		return contact.MembersOf(lists, statuses...)
 	}
 	return selection.Set{}

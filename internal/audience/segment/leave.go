@@ -24,7 +24,7 @@ func ListsReaching(ctx context.Context, q db.Querier, id int64, audience Audienc
 	if err != nil {
 		return nil, err
 	}
-	matching := circle{lists: included.lists, brandLists: included.brandLists}
+	matching := targets{lists: included.lists, brandLists: included.brandLists}
 	for _, rule := range included.rules {
 		p := selection.Over(id)
 		sql := "SELECT EXISTS (SELECT FROM contact_facts c WHERE c.id = " + p.Add(id, "bigint") + " AND " + rule.sql(p, included.scope) + ")"

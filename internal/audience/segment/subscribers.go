@@ -31,7 +31,7 @@ func Dated(listID int64, field string, day time.Time, yearly bool) Subscribers {
 
 // Selection returns them as a set, to count or to narrow.
 func (s Subscribers) Selection(ctx context.Context, q db.Querier) (_ selection.Set, err error) {
-	list := circle{lists: []int64{s.ListID}}
+	list := targets{lists: []int64{s.ListID}}
 	chosen := list.selection(contact.Subscribed)
 	if chosen.Where = list.reaches; s.Rule == nil {
 		return chosen, nil

@@ -20,12 +20,12 @@ import (
 // ForArchive shows each language of a campaign with no reader's data, and
 // without a built-in layout. Their subjects are the public titles.
 func (n *Composer) ForArchive(ctx context.Context, c campaign.Campaign) ([]render.Preview, error) {
-	look, err := n.library.Current(ctx, n.db)
+	branding, err := n.library.Current(ctx, n.db)
 	if err != nil {
 		return nil, err
 	}
-	c.Look = look.Of(c.Audience.BrandID).ForWeb(c.Look, c.LayoutID)
-	e, mails := n.newEdition(c, look, inArchive, render.Files{}), make([]render.Preview, len(c.Variants))
+	c.Snapshot = branding.Of(c.Audience.BrandID).ForWeb(c.Snapshot, c.LayoutID)
+	e, mails := n.newEdition(c, branding, inArchive, render.Files{}), make([]render.Preview, len(c.Variants))
 	for i, v := range c.Variants {
 		if mails[i], err = e.anonymous(v.Language, true); err != nil {
 			return nil, document.InVariant(i, err)

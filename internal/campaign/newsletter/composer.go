@@ -36,11 +36,11 @@ type Composer struct {
 
 // editionKey holds all that an edition is made from.
 type editionKey struct {
-	campaignID  int64
-	revision    int
-	version     int
-	lookVersion int64
-	medium      medium
+	campaignID      int64
+	revision        int
+	version         int
+	brandingVersion int64
+	medium          medium
 }
 
 type keptEdition struct {
@@ -61,11 +61,11 @@ const finalVersion = -1
 
 // edition returns one version of a stored campaign, at this revision or a later one.
 func (n *Composer) edition(ctx context.Context, id int64, revision, version int, m medium) (*edition, error) {
-	look, err := n.library.Current(ctx, n.db)
+	branding, err := n.library.Current(ctx, n.db)
 	if err != nil {
 		return nil, err
 	}
-	key, now := editionKey{id, revision, version, look.Version, m}, time.Now()
+	key, now := editionKey{id, revision, version, branding.Version, m}, time.Now()
 	if e := n.kept(key, now); e != nil {
 		return e, nil
 	}
@@ -82,7 +82,7 @@ func (n *Composer) edition(ctx context.Context, id int64, revision, version int,
 	if version == finalVersion {
 		version = c.ABState.Winner
 	}
-	e := n.newEdition(c.Version(version), look, m, render.EncodeFiles(attachments))
+	e := n.newEdition(c.Version(version), branding, m, render.EncodeFiles(attachments))
 
 	n.mu.Lock()
 	defer n.mu.Unlock()

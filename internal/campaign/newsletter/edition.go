@@ -22,7 +22,7 @@ const (
 	inArchive               // By anyone, so without an unsubscribe link.
 )
 
-// edition is one revision of a campaign in one look.
+// edition is one revision of a campaign, compiled with one version of the branding.
 type edition struct {
 	campaign      campaign.Campaign
 	from, replyTo render.Mailbox
@@ -33,8 +33,8 @@ type edition struct {
 	templates []func() (*render.Template, error)
 }
 
-func (n *Composer) newEdition(c campaign.Campaign, look *content.Look, m medium, files render.Files) *edition {
-	brand := look.Of(c.Audience.BrandID).Brand
+func (n *Composer) newEdition(c campaign.Campaign, branding *content.Branding, m medium, files render.Files) *edition {
+	brand := branding.Of(c.Audience.BrandID).Brand
 	e := &edition{campaign: c, links: brand.Links(n.links)}
 	from, fromProblem := render.ParseMailbox("from", c.From)
 	replyTo, replyToProblem := render.ParseMailbox("reply_to", c.ReplyTo)
@@ -42,7 +42,7 @@ func (n *Composer) newEdition(c campaign.Campaign, look *content.Look, m medium,
 	e.envelopeFrom = e.from.Address.Wire()
 	for i, v := range c.Variants {
 		source := c.Source(i)
-		source.Design, source.Files, source.Newsletter = c.Design(look), files, m != inArchive
+		source.Design, source.Files, source.Newsletter = c.Design(branding), files, m != inArchive
 		if m == inArchive {
 			source.Subject = cmp.Or(v.Title, v.Subject)
 		} else {

@@ -24,7 +24,7 @@ func (n *Composer) Preview(ctx context.Context, c campaign.Campaign, lang locale
 }
 
 func (n *Composer) preview(ctx context.Context, c campaign.Campaign, lang locale.Lang, contactID int64, instead render.Fields) (*edition, render.Preview, error) {
-	look, err := n.library.Current(ctx, n.db)
+	branding, err := n.library.Current(ctx, n.db)
 	if err != nil {
 		return nil, render.Preview{}, err
 	}
@@ -37,7 +37,7 @@ func (n *Composer) preview(ctx context.Context, c campaign.Campaign, lang locale
 		return nil, render.Preview{}, err
 	}
 	maps.Copy(data, instead)
-	e := n.newEdition(c, look, onScreen, render.Files{})
+	e := n.newEdition(c, branding, onScreen, render.Files{})
 	preview, err := n.show(e, lang, reader, link.Recipient{CampaignID: c.ID}, data)
 	return e, preview, err
 }

@@ -32,12 +32,12 @@ func (n *Composer) SendTest(ctx context.Context, c campaign.Campaign, lang local
 	if err := campaign.CheckContent(ctx, n.db, alone); err != nil {
 		return nil, err
 	}
-	look, err := n.library.Current(ctx, n.db)
+	branding, err := n.library.Current(ctx, n.db)
 	if err != nil {
 		return nil, err
 	}
 	token := rand.Text()
-	view := look.Of(c.Audience.BrandID).Brand.Links(n.links).URL(TestViewPath + token)
+	view := branding.Of(c.Audience.BrandID).Brand.Links(n.links).URL(TestViewPath + token)
 	e, preview, err := n.preview(ctx, c, lang, contactID, render.Fields{render.FieldViewURL: view})
 	if err != nil {
 		return nil, err

@@ -52,12 +52,12 @@ func (s Sender) tellAdmins(ctx context.Context, tx db.Querier, c campaign.Campai
 	if err != nil {
 		return err
 	}
-	look, err := s.Library.Current(ctx, tx)
+	branding, err := s.Library.Current(ctx, tx)
 	if err != nil {
 		return err
 	}
 	for _, admin := range admins {
-		message, err := s.write(look, c, counts[c.ID], admin)
+		message, err := s.write(branding, c, counts[c.ID], admin)
 		if err != nil {
 			return fmt.Errorf("write the notice about campaign %d: %w", c.ID, err)
 		}
@@ -68,7 +68,7 @@ func (s Sender) tellAdmins(ctx context.Context, tx db.Querier, c campaign.Campai
 	return nil
 }
 
-func (s Sender) write(look *content.Look, c campaign.Campaign, counts delivery.Counts, admin staff.Member) (transactional.Message, error) {
+func (s Sender) write(branding *content.Branding, c campaign.Campaign, counts delivery.Counts, admin staff.Member) (transactional.Message, error) {
 	to, err := email.Parse(admin.Email)
 	if err != nil {
 		return transactional.Message{}, err
@@ -78,7 +78,7 @@ func (s Sender) write(look *content.Look, c campaign.Campaign, counts delivery.C
 	if c.Status == campaign.Paused {
 		mail = content.CampaignPaused
 	}
-	template, err := look.SystemMail(mail, lang)
+	template, err := branding.SystemMail(mail, lang)
 	if err != nil {
 		return transactional.Message{}, err
 	}

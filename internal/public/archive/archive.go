@@ -51,12 +51,12 @@ type visit struct {
 }
 
 func visitOf(r *page.Request) (visit, error) {
-	look, err := r.Look() // It settles r.Lang too.
+	branding, err := r.Branding() // It settles r.Lang too.
 	if err != nil {
 		return visit{}, err
 	}
 	asked, _ := contact.ParseLanguage(r.Field("lang")) // Nonsense asks for none.
-	return visit{look: look.Version, brandID: r.BrandID(), path: r.URL.Path, offset: r.Offset(pageSize), lang: r.Lang, asked: asked}, nil
+	return visit{look: branding.Version, brandID: r.BrandID(), path: r.URL.Path, offset: r.Offset(pageSize), lang: r.Lang, asked: asked}, nil
 }
 
 // reads is the language in which the visitor wants posts.

@@ -56,18 +56,16 @@ func Renew(ctx context.Context, q db.Querier, mailerID int64, ids []int64) error
 }
 
 // An early message goes round the retry queue at most this often.
-const maxLaps = 10
+const maxRounds = 10
 
-// dlxMargin allows for the time between recording a lap and the broker
-// starting it, and for the broker's timer.
+// dlxMargin allows for the time between recording a retry and rejecting its message, and for the broker's timer.
 const dlxMargin = 2 * time.Second
 
-// Postpone deals with mails that Claim did not give. It returns those whose
-// message must take a lap of the retry queue, because they are leased or not
-// yet due. The other messages can be acknowledged: their mail is final,
-// unknown, or so early that it is now parked.
-func Postpone(ctx context.Context, q db.Querier, ids []int64, lap time.Duration) ([]int64, error) {
-	// A lap that is far longer than a lease would delay recovery from a crash.
+// Postpone deals with mails that Claim did not give. It returns those whose message must go
+// through the retry queue, because they are leased or not yet due. The other messages can be
+// acknowledged: their mail is final, unknown, or so early that it is now parked.
+func Postpone(ctx context.Context, q db.Querier, ids []int64, retryDelay time.Duration) ([]int64, error) {
+	// A retry delay that is far longer than a lease would delay recovery from a crash.
 	rows, _ := q.Query(ctx, `
 		WITH postponed AS (
 			UPDATE deliveries SET queued_at = CASE
@@ -76,10 +74,10 @@ func Postpone(ctx context.Context, q db.Querier, ids []int64, lap time.Duration)
 			WHERE id = ANY($1) AND state IN ('waiting', 'retrying')
 			RETURNING id, queued_at
 		)
-		SELECT id FROM postponed WHERE queued_at IS NOT NULL`, ids, lap, maxLaps, dlxMargin, Lease)
-	lapping, err := pgx.CollectRows(rows, pgx.RowTo[int64])
+		SELECT id FROM postponed WHERE queued_at IS NOT NULL`, ids, retryDelay, maxRounds, dlxMargin, Lease)
+	postponed, err := pgx.CollectRows(rows, pgx.RowTo[int64])
 	if err != nil {
 		return nil, fmt.Errorf("postpone %d mails: %w", len(ids), err)
 	}
-	return lapping, nil
+	return postponed, nil
 }

@@ -84,7 +84,7 @@ func TestLedgerKeepsItsRulesUnderAnyOrderOfSteps(t *testing.T) {
 	l.pool = sending
 	results := []delivery.Result{
 		{Outcome: delivery.OutcomeSent, Reply: "250 Ok"}, {Outcome: delivery.OutcomeFailed, Reason: delivery.Refused, Reply: "550 No"},
-		{Outcome: delivery.OutcomeDeferred, Reply: "451 Later", Wait: time.Hour, Route: delivery.ByRetryQueue, LapTime: time.Minute},
+		{Outcome: delivery.OutcomeDeferred, Reply: "451 Later", Wait: time.Hour, Route: delivery.ByRetryQueue, RetryDelay: time.Minute},
 		{Outcome: delivery.OutcomeSkipped, Reason: delivery.Unsubscribed}, {Outcome: delivery.OutcomeReleased, Route: delivery.ByQueue},
 		{Outcome: delivery.OutcomePutAside, Reply: "421 Down", Wait: time.Hour}, {Outcome: delivery.OutcomeUnanswered, Wait: time.Hour},
 	}
@@ -170,7 +170,7 @@ func TestEarlyMessageTakesALapOrIsParked(t *testing.T) {
 		t.Fatalf("claimed %v", early)
 	}
 	if got := fmt.Sprint(must(delivery.Postpone(t.Context(), l.pool, []int64{1, 2, 3, 4, 99}, 30*time.Second))); got != "[1 4]" && got != "[4 1]" {
-		t.Errorf("%s take a lap", got)
+		t.Errorf("%s go round the retry queue", got)
 	}
 	l.pass(29 * time.Minute)
 	early := l.queue()

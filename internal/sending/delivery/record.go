@@ -49,8 +49,8 @@ type Result struct {
 	// Wait is how long a mail that stays open is left alone.
 	Wait  time.Duration
 	Route Route
-	// LapTime is the retry queue's TTL, for the route ByRetryQueue.
-	LapTime time.Duration
+	// RetryDelay is the retry queue's TTL, for the route ByRetryQueue.
+	RetryDelay time.Duration
 }
 
 // Record writes results and ends their leases. Run it in a transaction, which
@@ -119,7 +119,7 @@ func Record(ctx context.Context, q db.Querier, mailerID int64, results []Result)
 // returnsIn is when the message is in the queue again, in microseconds, or NULL for never.
 func (r Result) returnsIn() pgtype.Int8 {
 	if r.Route == ByRetryQueue {
-		return pgtype.Int8{Int64: (r.LapTime + dlxMargin).Microseconds(), Valid: true}
+		return pgtype.Int8{Int64: (r.RetryDelay + dlxMargin).Microseconds(), Valid: true}
 	}
 	return pgtype.Int8{Valid: r.Route == ByQueue}
 }

@@ -82,7 +82,7 @@ func (s sender) decide(ctx context.Context, c *connection, a attempt) decision {
 	// The retry queue has one fixed delay. A shorter wait is left to the outbox.
 	retries := d.Outcome == delivery.OutcomeDeferred || d.Outcome == delivery.OutcomeUnanswered
 	if delay := s.broker.RetryDelay(a.message.Priority); retries && d.Wait > delay-time.Millisecond {
-		d.Route, d.LapTime = delivery.ByRetryQueue, delay
+		d.Route, d.RetryDelay = delivery.ByRetryQueue, delay
 	}
 	return d
 }

@@ -64,19 +64,19 @@ func (h handlers) openMail(r *page.Request) (v mailView, err error) {
 	if err != nil {
 		return v, err
 	}
-	look, err := h.library.Current(r.Context(), h.db)
+	branding, err := h.library.Current(r.Context(), h.db)
 	if err != nil {
 		return v, err
 	}
-	look = look.Of(v.Automation.BrandID)
-	mail.From = cmp.Or(v.Campaign.From, look.Brand.Sender(h.config.From).String())
-	for _, layout := range look.Layouts() {
+	branding = branding.Of(v.Automation.BrandID)
+	mail.From = cmp.Or(v.Campaign.From, branding.Brand.Sender(h.config.From).String())
+	for _, layout := range branding.Layouts() {
 		v.Layouts = append(v.Layouts, page.Choice{Value: text(layout.ID), Label: layout.Title(r.Lang)})
 	}
 	sample, _ := transactional.ParseData([]byte(v.Automation.Trigger.Sample)) // Saving has checked it.
 	v.known = fields
 	v.Editor = editor.View{
-		Document: v.Campaign.Document, Revision: step.Mail.Revision, Path: path, Mail: mail, Design: v.Campaign.Design(look), Newsletter: true,
+		Document: v.Campaign.Document, Revision: step.Mail.Revision, Path: path, Mail: mail, Design: v.Campaign.Design(branding), Newsletter: true,
 		Fields: slices.Concat(fields, editor.DataFields(automation.EventField+".", sample)),
 	}
 	return v, nil

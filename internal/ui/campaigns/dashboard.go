@@ -73,7 +73,7 @@ func (h handlers) dashboard(r *page.Request) error {
 }
 
 func (h handlers) checklist(r *page.Request, view dashboardView) ([]step, error) {
-	look, err := h.library.Current(r.Context(), h.db)
+	branding, err := h.library.Current(r.Context(), h.db)
 	if err != nil {
 		return nil, err
 	}
@@ -83,7 +83,7 @@ func (h handlers) checklist(r *page.Request, view dashboardView) ([]step, error)
 		send.Button, send.Path = "campaign.step_continue_button", pathOf(view.Recent[i].ID, "/edit")
 	}
 	return []step{
-		{"campaign.step_brand", "campaign.step_brand_hint", "campaign.step_brand_button", "/admin/settings/brand", staff.Admin, look.Brand.Address != ""},
+		{"campaign.step_brand", "campaign.step_brand_hint", "campaign.step_brand_button", "/admin/settings/brand", staff.Admin, branding.Brand.Address != ""},
 		{"campaign.step_contacts", "campaign.step_contacts_hint", "campaign.step_contacts_button", "/admin/imports", staff.Editor, view.Subscribers > 0},
 		{"campaign.step_relay", "campaign.step_relay_hint", "campaign.step_relay_button", "/admin/settings/sending", staff.Admin, reachesReaders},
 		send,

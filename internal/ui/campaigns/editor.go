@@ -70,7 +70,7 @@ func (h handlers) unsaved(r *page.Request) (c campaign.Campaign, shown int, err 
 	}
 	c.Document, shown = editor.Open(r, c.Document)
 	if restyles(r) {
-		c.Look = nil
+		c.Snapshot = nil
 	}
 	if c.Audience.BrandID != formerBrand {
 		err = h.fitToBrand(r, &c.Draft)
@@ -87,13 +87,13 @@ func (h handlers) showEditor(r *page.Request, c campaign.Campaign, shown int, co
 	if err != nil {
 		return err
 	}
-	look, err := h.library.Current(r.Context(), h.db)
+	branding, err := h.library.Current(r.Context(), h.db)
 	if err != nil {
 		return err
 	}
-	brand := look.Of(c.Audience.BrandID).Brand
+	brand := branding.Of(c.Audience.BrandID).Brand
 	view := editorView{Campaign: c, Correcting: correcting, DefaultFrom: brand.Sender(h.config.From).String(), DefaultReplyTo: brand.ReplyTo, Editor: editor.View{
-		Document: c.Document, Revision: c.Revision, Path: versionPath(c.ID, c.Letter(), "/edit"), Mail: mail, Fields: fields, Design: c.Design(look),
+		Document: c.Document, Revision: c.Revision, Path: versionPath(c.ID, c.Letter(), "/edit"), Mail: mail, Fields: fields, Design: c.Design(branding),
 		Autosave: !correcting, Newsletter: true, CanCopy: true,
 	}.For(r)}
 	if view.Attachments, err = campaign.ListAttachments(r.Context(), h.db, c.ID); err != nil {
@@ -104,7 +104,7 @@ func (h handlers) showEditor(r *page.Request, c campaign.Campaign, shown int, co
 	}
 	view.ListsToExclude = withDeleted(r, view.ListsToExclude, c.Audience.ExcludeListIDs)
 	view.Segments = withDeleted(r, view.Segments, c.Audience.ExcludeSegmentIDs)
-	for _, layout := range look.Layouts() {
+	for _, layout := range branding.Layouts() {
 		view.Layouts = append(view.Layouts, page.Choice{Value: fmt.Sprint(layout.ID), Label: layout.Title(r.Lang)})
 	}
 	return r.Render("campaigns/edit", view)

@@ -93,12 +93,12 @@ func (h handlers) previewUnsaved(r *page.Request) error {
 	if err != nil {
 		return err
 	}
-	look, err := h.library.Current(r.Context(), h.db)
+	branding, err := h.library.Current(r.Context(), h.db)
 	if err != nil {
 		return err
 	}
 	// The preview shows an unknown field as a mere gap, so the fault is reported beside it.
-	if err := cmp.Or(mail.Note(r, c.Variants[mail.Variant].CheckLiquid(known)), mail.Review(r, c.Document, c.Design(look), known)); err != nil {
+	if err := cmp.Or(mail.Note(r, c.Variants[mail.Variant].CheckLiquid(known)), mail.Review(r, c.Document, c.Design(branding), known)); err != nil {
 		return err
 	}
 	return mail.Answer(r)

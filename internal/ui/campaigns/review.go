@@ -107,11 +107,11 @@ func (h handlers) review(r *page.Request) error {
 		return err
 	}
 	view.Faults, view.Warnings = findings(r, c, review.Faults), findings(r, c, review.Advice)
-	look, err := h.library.Current(r.Context(), h.db)
+	branding, err := h.library.Current(r.Context(), h.db)
 	if err != nil {
 		return err
 	}
-	view.NoAddress = look.Of(c.Audience.BrandID).Brand.Address == ""
+	view.NoAddress = branding.Of(c.Audience.BrandID).Brand.Address == ""
 	if view.Addressees, err = h.addressees(r, c.Audience); err != nil {
 		return err
 	}

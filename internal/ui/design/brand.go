@@ -47,7 +47,7 @@ func (h handlers) editBrand(r *page.Request) error {
 	if err != nil {
 		return err
 	}
-	look, err := h.look(r)
+	branding, err := h.look(r)
 	if err != nil {
 		return err
 	}
@@ -61,7 +61,7 @@ func (h handlers) editBrand(r *page.Request) error {
 		Brand: brand, FormPath: pathOfBrand(brand), DefaultSender: withoutSender.Sender(h.from),
 		PagesURL: h.links.URL(content.BrandsPath + cmp.Or(brand.Slug, "…")), MaxLogoSize: content.MaxImageSize,
 	}
-	for _, layout := range look.Layouts() {
+	for _, layout := range branding.Layouts() {
 		view.Layouts = append(view.Layouts, page.Choice{Value: strconv.FormatInt(layout.ID, 10), Label: layout.Title(r.Lang)})
 	}
 	return r.Render("design/brand", view)
@@ -131,11 +131,11 @@ func (h handlers) brandSample(r *page.Request) error {
 }
 
 func (h handlers) sampleOf(r *page.Request, brand content.Brand) (render.Preview, error) {
-	look, err := h.look(r)
+	branding, err := h.look(r)
 	if err != nil {
 		return render.Preview{}, err
 	}
-	design := look.Design(cmp.Or(brand.LayoutID, look.Layouts()[0].ID))
+	design := branding.Design(cmp.Or(brand.LayoutID, branding.Layouts()[0].ID))
 	design.Brand = brand.ForMail(h.links)
 	return sampleNewsletter(r, design)
 }

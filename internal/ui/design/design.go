@@ -76,7 +76,7 @@ func Mount(admin *ui.Admin, q db.Querier, library *content.Library, links link.B
 	admin.Post(staff.Admin, systemMail+"/test", h.testSystemMail, large, page.PerMinute(30))
 }
 
-func (h handlers) look(r *page.Request) (*content.Look, error) {
+func (h handlers) look(r *page.Request) (*content.Branding, error) {
 	return h.library.Current(r.Context(), h.db)
 }
 

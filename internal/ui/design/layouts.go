@@ -25,18 +25,18 @@ type layoutView struct {
 	SampleID int64 // The stored layout that the preview starts from.
 }
 
-func mayEdit(r *page.Request, look *content.Look, layout content.Layout) bool {
-	return !layout.BuiltIn && (look.BrandsIn(layout.ID) == nil || r.Member.Role == staff.Admin)
+func mayEdit(r *page.Request, branding *content.Branding, layout content.Layout) bool {
+	return !layout.BuiltIn && (branding.BrandsIn(layout.ID) == nil || r.Member.Role == staff.Admin)
 }
 
 func (h handlers) layouts(r *page.Request) error {
-	look, err := h.look(r)
+	branding, err := h.look(r)
 	if err != nil {
 		return err
 	}
 	var cards []layoutCard
-	for _, layout := range look.Layouts() {
-		cards = append(cards, layoutCard{layout, layout.Title(r.Lang), look.BrandsIn(layout.ID), mayEdit(r, look, layout)})
+	for _, layout := range branding.Layouts() {
+		cards = append(cards, layoutCard{layout, layout.Title(r.Lang), branding.BrandsIn(layout.ID), mayEdit(r, branding, layout)})
 	}
 	return r.Render("design/layouts", cards)
 }
@@ -44,11 +44,11 @@ func (h handlers) layouts(r *page.Request) error {
 // newLayout starts from a copy, since a layout that works in mail clients is
 // hard to write from nothing.
 func (h handlers) newLayout(r *page.Request) error {
-	look, err := h.look(r)
+	branding, err := h.look(r)
 	if err != nil {
 		return err
 	}
-	model, err := look.Layout(cmp.Or(r.Int("from"), look.Brand.LayoutID))
+	model, err := branding.Layout(cmp.Or(r.Int("from"), branding.Brand.LayoutID))
 	if err != nil {
 		return err
 	}
@@ -57,12 +57,12 @@ func (h handlers) newLayout(r *page.Request) error {
 }
 
 func (h handlers) editableLayout(r *page.Request) (content.Layout, error) {
-	look, err := h.look(r)
+	branding, err := h.look(r)
 	if err != nil {
 		return content.Layout{}, err
 	}
-	layout, err := look.Layout(r.ID("id"))
-	if err == nil && !mayEdit(r, look, layout) {
+	layout, err := branding.Layout(r.ID("id"))
+	if err == nil && !mayEdit(r, branding, layout) {
 		err = problem.Forbidden("design.layout_locked")
 	}
 	return layout, err
@@ -97,11 +97,11 @@ func (h handlers) saveLayout(r *page.Request) (err error) {
 }
 
 func (h handlers) previewLayout(r *page.Request) error {
-	look, err := h.look(r)
+	branding, err := h.look(r)
 	if err != nil {
 		return err
 	}
-	design := look.Design(0)
+	design := branding.Design(0)
 	design.Layout = r.FormValue("layout")
 	if err := content.CheckLayout(design.Layout); err != nil {
 		return err
@@ -111,11 +111,11 @@ func (h handlers) previewLayout(r *page.Request) error {
 }
 
 func (h handlers) layoutSample(r *page.Request) error {
-	look, err := h.look(r)
+	branding, err := h.look(r)
 	if err != nil {
 		return err
 	}
-	preview, err := sampleNewsletter(r, look.Design(r.ID("id")))
+	preview, err := sampleNewsletter(r, branding.Design(r.ID("id")))
 	if err != nil {
 		return err
 	}

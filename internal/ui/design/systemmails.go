@@ -36,12 +36,12 @@ type systemMailView struct {
 }
 
 func (h handlers) storedSystemMail(r *page.Request, mail content.SystemMail) (systemMail, error) {
-	look, err := h.look(r)
+	branding, err := h.look(r)
 	if err != nil {
 		return systemMail{}, err
 	}
-	wording, err := look.Wording(mail)
-	return systemMail{Mail: mail, Wording: wording, design: look.Design(0)}, err
+	wording, err := branding.Wording(mail)
+	return systemMail{Mail: mail, Wording: wording, design: branding.Design(0)}, err
 }
 
 func (h handlers) systemMails(r *page.Request) error {

@@ -48,13 +48,13 @@ func (g Gallery) storedDesign(r *page.Request) (content.SavedDesign, error) {
 
 // showDesign previews a design as a newsletter. A design has no subject, so its name stands in.
 func (g Gallery) showDesign(r *page.Request, name string, d document.Document, mail *Mail) (render.Design, error) {
-	look, err := g.Library.Current(r.Context(), g.DB)
+	branding, err := g.Library.Current(r.Context(), g.DB)
 	if err != nil {
 		return render.Design{}, err
 	}
 	d.Variants[0].Subject = cmp.Or(name, r.T("editor.new_design"))
-	preview, err := Preview(d.Variants[0].Source(look.Design(0)), content.SampleReader())
-	return look.Design(0), mail.Show(r, preview, err)
+	preview, err := Preview(d.Variants[0].Source(branding.Design(0)), content.SampleReader())
+	return branding.Design(0), mail.Show(r, preview, err)
 }
 
 func (g Gallery) editDesign(r *page.Request) error {

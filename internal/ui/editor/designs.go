@@ -45,7 +45,7 @@ func (g Gallery) thumbnail(r *page.Request) error {
 	if err != nil {
 		return err
 	}
-	look, err := g.Library.Current(r.Context(), g.DB)
+	branding, err := g.Library.Current(r.Context(), g.DB)
 	if err != nil {
 		return err
 	}
@@ -56,7 +56,7 @@ func (g Gallery) thumbnail(r *page.Request) error {
 	fields := content.SampleReader()
 	maps.Copy(fields, data)
 	var mail Mail
-	preview, err := Preview(start.Source(look.Design(0)), fields)
+	preview, err := Preview(start.Source(branding.Design(0)), fields)
 	if err := mail.Show(r, preview, err); err != nil {
 		return err
 	}

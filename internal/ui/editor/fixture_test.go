@@ -37,7 +37,7 @@ func setUp(t testing.TB) fixture {
 	s := site.New(t)
 	library := content.NewLibrary(s.Links)
 	campaigns.Mount(s.Admin, s.DB, s.Config, newsletter.NewComposer(s.DB, s.Config, s.Links, testenv.Signer()), library)
-	templates.Mount(s.Admin, s.DB, transactional.NewFiller(s.DB, library), library, s.Links, s.Config.From)
+	templates.Mount(s.Admin, s.DB, transactional.NewRenderer(s.DB, library), library, s.Links, s.Config.From)
 	design.Mount(s.Admin, s.DB, library, s.Links, s.Config.From)
 	mailed.Mount(s.Public, s.DB, tracking.NewLinks(s.Links, testenv.Signer()), tracking.NewRecorder(s.DB))
 	return fixture{s, campaigntest.New(t, s.DB, s.Config), t}

@@ -52,11 +52,11 @@ func (g Gallery) Start(r *page.Request, key string) (Start, error) {
 }
 
 func (g Gallery) builtIn(r *page.Request) ([]blocks.Design, error) {
-	look, err := g.Library.Current(r.Context(), g.DB)
+	branding, err := g.Library.Current(r.Context(), g.DB)
 	if err != nil {
 		return nil, err
 	}
-	return blocks.Designs(r.Lang, look.Design(0).Brand.URL), nil
+	return blocks.Designs(r.Lang, branding.Design(0).Brand.URL), nil
 }
 
 // Target is where the gallery sends the chosen key, as the field "design".

@@ -57,7 +57,7 @@ func (h handlers) edit(r *page.Request) error {
 	if err != nil {
 		return err
 	}
-	look, err := r.Look()
+	branding, err := r.Branding()
 	if err != nil {
 		return err
 	}
@@ -71,12 +71,12 @@ func (h handlers) edit(r *page.Request) error {
 	view := editView{Form: f, TagsText: strings.Join(f.Tags, ", ")}
 	for _, list := range public {
 		choice := page.Choice{Value: strconv.FormatInt(list.ID, 10), Label: list.Name}
-		if look.HasBrands() {
-			choice.Hint = look.Of(list.BrandID).Brand.Name
+		if branding.HasBrands() {
+			choice.Hint = branding.Of(list.BrandID).Brand.Name
 		}
 		view.Lists = append(view.Lists, choice)
 	}
-	langs := look.Texts.Langs()
+	langs := branding.Texts.Langs()
 	if f.Language != "" && !slices.Contains(langs, f.Language) {
 		langs = append(langs, f.Language)
 	}

@@ -26,18 +26,18 @@ func (h handlers) share(r *page.Request) error {
 	if err != nil {
 		return err
 	}
-	look, err := r.Look()
+	branding, err := r.Branding()
 	if err != nil {
 		return err
 	}
-	view := shareView{RecentDays: recentDays, HTMLLanguage: look.Texts.Match(r.Field("language"), string(r.Lang))}
+	view := shareView{RecentDays: recentDays, HTMLLanguage: branding.Texts.Match(r.Field("language"), string(r.Lang))}
 	if f.Language == "" {
-		view.Languages = page.NamedLanguages(look.Texts.Langs())
+		view.Languages = page.NamedLanguages(branding.Texts.Langs())
 	}
 	if view.Open, err = f.Open(ctx, h.db); err != nil {
 		return err
 	}
-	if view.Embedding, err = view.Embed(look, h.links, view.HTMLLanguage); err != nil {
+	if view.Embedding, err = view.Embed(branding, h.links, view.HTMLLanguage); err != nil {
 		return err
 	}
 	total, err := form.CountsSince(ctx, h.db, time.Time{})

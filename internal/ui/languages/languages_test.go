@@ -87,7 +87,7 @@ func TestMailTakesCorrectionsUntilItsLookIsFrozen(t *testing.T) {
 	frozen, err := content.TakeSnapshot(t.Context(), s.DB, content.FirstBrand, 0)
 	testenv.Must(t, err)
 	admin.Post(path+"/sv", "revision", "1", "render.unsubscribe", "Avregistrera").Want(http.StatusOK)
-	look, err := library.Current(t.Context(), s.DB)
+	branding, err := library.Current(t.Context(), s.DB)
 	testenv.Must(t, err)
 
 	const video = `{"version":1,"sections":[{"columns":[{"blocks":[{"type":"video","url":"https://example.org","image":{"url":"https://example.org/a.png"}}]}]}]}`
@@ -95,10 +95,10 @@ func TestMailTakesCorrectionsUntilItsLookIsFrozen(t *testing.T) {
 		source render.Source
 		want   string
 	}{
-		{render.Source{Format: render.Markdown, Body: "Hej", Design: look.Design(0)}, "Avregistrera"},
-		{render.Source{Format: render.HTML, Body: "<html><body>Hej</body></html>", Design: look.Design(0)}, "Avregistrera"},
-		{render.Source{Format: render.Markdown, Body: "Hej", Design: look.DesignOf(frozen)}, "Avsluta &lt;nu&gt;"},
-		{render.Source{Format: render.Blocks, Body: video, Design: look.DesignOf(frozen)}, "% filmen &lt;nu&gt;"},
+		{render.Source{Format: render.Markdown, Body: "Hej", Design: branding.Design(0)}, "Avregistrera"},
+		{render.Source{Format: render.HTML, Body: "<html><body>Hej</body></html>", Design: branding.Design(0)}, "Avregistrera"},
+		{render.Source{Format: render.Markdown, Body: "Hej", Design: branding.DesignOf(frozen)}, "Avsluta &lt;nu&gt;"},
+		{render.Source{Format: render.Blocks, Body: video, Design: branding.DesignOf(frozen)}, "% filmen &lt;nu&gt;"},
 	} {
 		c.source.Language, c.source.Newsletter = "sv-FI", true
 		template, err := render.Compile(c.source)

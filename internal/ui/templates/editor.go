@@ -87,16 +87,16 @@ func readSettings(r *page.Request, t *transactional.Template) {
 
 // show fills the mail's variant with the template's sample data.
 func (h handlers) show(r *page.Request, t transactional.Template, mail *editor.Mail) error {
-	look, err := h.library.Current(r.Context(), h.db)
+	branding, err := h.library.Current(r.Context(), h.db)
 	if err != nil {
 		return err
 	}
-	mail.BrandID, mail.From = t.BrandID, look.Of(t.BrandID).Brand.Sender(h.from).String()
+	mail.BrandID, mail.From = t.BrandID, branding.Of(t.BrandID).Brand.Sender(h.from).String()
 	to, err := email.Parse(r.Member.Email)
 	if err != nil {
 		return err
 	}
-	preview, err := h.filler.Preview(r.Context(), t, t.Variants[mail.Variant].Language, to)
+	preview, err := h.renderer.Preview(r.Context(), t, t.Variants[mail.Variant].Language, to)
 	return mail.Show(r, preview, err)
 }
 
@@ -105,12 +105,12 @@ func (h handlers) edit(r *page.Request) error {
 	if err != nil {
 		return err
 	}
-	look, err := h.library.Current(r.Context(), h.db)
+	branding, err := h.library.Current(r.Context(), h.db)
 	if err != nil {
 		return err
 	}
 	view := editorView{Template: t, Editor: editor.View{
-		Document: t.Document, Revision: t.Revision, Path: pathOf(t), Mail: mail, Fields: fieldsOf(t), Design: look.Of(t.BrandID).Design(0),
+		Document: t.Document, Revision: t.Revision, Path: pathOf(t), Mail: mail, Fields: fieldsOf(t), Design: branding.Of(t.BrandID).Design(0),
 	}.For(r)}
 	if !isNew(r) {
 		view.Example = h.example(t)
@@ -123,11 +123,11 @@ func (h handlers) preview(r *page.Request) error {
 	if err != nil {
 		return err
 	}
-	look, err := h.library.Current(r.Context(), h.db)
+	branding, err := h.library.Current(r.Context(), h.db)
 	if err != nil {
 		return err
 	}
-	if err := mail.Review(r, t.Document, look.Of(t.BrandID).Design(0), nil); err != nil {
+	if err := mail.Review(r, t.Document, branding.Of(t.BrandID).Design(0), nil); err != nil {
 		return err
 	}
 	return mail.Answer(r)

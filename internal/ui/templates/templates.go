@@ -16,16 +16,16 @@ import (
 const root = "/admin/templates"
 
 type handlers struct {
-	db      db.Querier
-	filler  *transactional.Filler
-	library *content.Library
-	links   link.Builder
-	from    config.Sender
+	db       db.Querier
+	renderer *transactional.Renderer
+	library  *content.Library
+	links    link.Builder
+	from     config.Sender
 }
 
 // Mount adds the pages.
-func Mount(admin *ui.Admin, q db.Querier, filler *transactional.Filler, library *content.Library, links link.Builder, from config.Sender) {
-	h, large := handlers{q, filler, library, links, from}, page.MaxBody(editor.MaxFormBytes)
+func Mount(admin *ui.Admin, q db.Querier, renderer *transactional.Renderer, library *content.Library, links link.Builder, from config.Sender) {
+	h, large := handlers{q, renderer, library, links, from}, page.MaxBody(editor.MaxFormBytes)
 	admin.Get(staff.Viewer, root, h.index)
 	admin.Get(staff.Editor, root+"/new", h.start)
 	admin.Post(staff.Editor, root+"/new", page.Form(h.save, h.edit), large)

@@ -18,7 +18,7 @@ func serve(t *testing.T) *site.Site {
 	t.Helper()
 	s := site.New(t)
 	library := content.NewLibrary(s.Links)
-	Mount(s.Admin, s.DB, transactional.NewFiller(s.DB, library), library, s.Links, s.Config.From)
+	Mount(s.Admin, s.DB, transactional.NewRenderer(s.DB, library), library, s.Links, s.Config.From)
 	return s
 }
 

@@ -154,11 +154,11 @@ func (h handlers) partText(r *page.Request, t transactional.Template, change tra
 	case transactional.PartName:
 		return t.Name, nil
 	case transactional.PartBrand:
-		look, err := h.library.Current(r.Context(), h.db)
+		branding, err := h.library.Current(r.Context(), h.db)
 		if err != nil {
 			return "", err
 		}
-		return look.Of(t.BrandID).Brand.Name, nil
+		return branding.Of(t.BrandID).Brand.Name, nil
 	case transactional.PartRequireFields:
 		return r.T("transactional.require_" + strconv.FormatBool(t.RequireFields)), nil
 	case transactional.PartSample:

@@ -45,9 +45,9 @@ func TestMailPrintsDatesInTheInstallationsTimeZone(t *testing.T) {
 		{"America/Santiago", "-0; 01 20:30; 01 20:30; 1803956400; 01 18:30; in time; 05"},
 	} {
 		testenv.Must(t, contact.SetTimeZone(t.Context(), pool, c.zone))
-		look, err := library.Current(t.Context(), pool)
+		branding, err := library.Current(t.Context(), pool)
 		testenv.Must(t, err)
-		template, err := render.Compile(render.Source{Subject: subject, Format: render.Text, Body: "-", Design: look.Design(0)})
+		template, err := render.Compile(render.Source{Subject: subject, Format: render.Text, Body: "-", Design: branding.Design(0)})
 		testenv.Must(t, err)
 		mail, err := template.Preview(reader)
 		if err != nil || mail.Subject != c.want {

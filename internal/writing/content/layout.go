@@ -39,10 +39,10 @@ func (l Layout) Title(lang locale.Lang) string {
 }
 
 // Layouts lists the built-in layouts, and then the others by name.
-func (l *Look) Layouts() []Layout { return slices.Clone(l.layouts) }
+func (l *Branding) Layouts() []Layout { return slices.Clone(l.layouts) }
 
 // Layout returns the layout with this id.
-func (l *Look) Layout(id int64) (Layout, error) {
+func (l *Branding) Layout(id int64) (Layout, error) {
 	for _, layout := range l.layouts {
 		if layout.ID == id {
 			return layout, nil
@@ -149,7 +149,7 @@ func (l *Library) SaveLayout(ctx context.Context, q db.Querier, by staff.Actor, 
 
 // BrandsIn returns the names of the brands whose layout this is. Password resets
 // go out in it, so whoever can change it can have their links sent elsewhere.
-func (l *Look) BrandsIn(layoutID int64) (names []string) {
+func (l *Branding) BrandsIn(layoutID int64) (names []string) {
 	for _, brand := range l.Brands() {
 		if brand.LayoutID == layoutID {
 			names = append(names, brand.Name)

@@ -21,7 +21,7 @@ type Letter struct {
 }
 
 // Append appends a letter's whole message to dst.
-func (l *Look) Append(dst []byte, letter Letter) ([]byte, error) {
+func (l *Branding) Append(dst []byte, letter Letter) ([]byte, error) {
 	to, err := email.Parse(letter.To)
 	if err != nil {
 		return nil, err

@@ -19,31 +19,31 @@ import (
 	"postlane/internal/writing/render"
 )
 
-// Library keeps the Look in memory for one process.
+// Library keeps the Branding in memory for one process.
 type Library struct {
 	links   link.Builder
-	current atomic.Pointer[Look]
+	current atomic.Pointer[Branding]
 }
 
 // NewLibrary returns a Library whose mails link to this site.
 func NewLibrary(links link.Builder) *Library { return &Library{links: links} }
 
-// Current returns the first brand's Look as it is stored now. Unless that has
+// Current returns the first brand's Branding as it is stored now. Unless that has
 // changed, it costs one small query.
-func (l *Library) Current(ctx context.Context, q db.Querier) (*Look, error) {
+func (l *Library) Current(ctx context.Context, q db.Querier) (*Branding, error) {
 	var version int64
 	if err := q.QueryRow(ctx, `SELECT version FROM content_version`).Scan(&version); err != nil {
 		return nil, fmt.Errorf("read the content's version: %w", err)
 	}
-	if look := l.current.Load(); look != nil && look.Version == version {
-		return look, nil
+	if branding := l.current.Load(); branding != nil && branding.Version == version {
+		return branding, nil
 	}
 	// A change during these reads has a later version, so the next call sees it.
-	look, err := loadLook(ctx, q, &common{Version: version, links: l.links})
+	branding, err := loadBranding(ctx, q, &common{Version: version, links: l.links})
 	if err == nil {
-		l.current.Store(look)
+		l.current.Store(branding)
 	}
-	return look, err
+	return branding, err
 }
 
 // StoreImages applies StorePastedImages to each body of a document, in place.
@@ -58,9 +58,9 @@ func (l *Library) StoreImages(ctx context.Context, q db.Querier, d document.Docu
 	return nil
 }
 
-// Look is one brand with the layouts and the system mails, at one moment.
+// Branding is one brand with the layouts and the system mails, at one moment.
 // It is safe for concurrent use.
-type Look struct {
+type Branding struct {
 	Brand Brand
 	*common
 
@@ -74,19 +74,19 @@ type frameKey struct {
 	lang     locale.Lang
 }
 
-// common is what the Looks of all brands share.
+// common is what the Brandings of all brands share.
 type common struct {
 	Version int64 // Grows with every change.
 	Texts   locale.Corrections
 
-	links    link.Builder
-	zone     *time.Location
-	looks    []*Look // In the order of Brands.
-	layouts  []Layout
-	wordings map[SystemMail]Wording
+	links     link.Builder
+	zone      *time.Location
+	brandings []*Branding // In the order of Brands.
+	layouts   []Layout
+	wordings  map[SystemMail]Wording
 }
 
-func loadLook(ctx context.Context, q db.Querier, shared *common) (*Look, error) {
+func loadBranding(ctx context.Context, q db.Querier, shared *common) (*Branding, error) {
 	brands, err := Brands(ctx, q)
 	if err != nil {
 		return nil, err
@@ -104,47 +104,47 @@ func loadLook(ctx context.Context, q db.Querier, shared *common) (*Look, error) 
 		return nil, err
 	}
 	for _, brand := range brands {
-		look := &Look{Brand: brand, common: shared}
-		look.prepare()
-		shared.looks = append(shared.looks, look)
+		branding := &Branding{Brand: brand, common: shared}
+		branding.prepare()
+		shared.brandings = append(shared.brandings, branding)
 	}
-	return shared.looks[0], nil
+	return shared.brandings[0], nil
 }
 
-// Of returns the Look of a brand at the same moment. An id that names none,
+// Of returns the Branding of a brand at the same moment. An id that names none,
 // such as 0, means the first brand.
-func (l *Look) Of(brandID int64) *Look {
-	for _, look := range l.looks {
-		if look.Brand.ID == brandID {
-			return look
+func (l *Branding) Of(brandID int64) *Branding {
+	for _, branding := range l.brandings {
+		if branding.Brand.ID == brandID {
+			return branding
 		}
 	}
-	return l.looks[0]
+	return l.brandings[0]
 }
 
 // Brands returns the first brand, and then the others by name.
-func (l *Look) Brands() []Brand {
-	brands := make([]Brand, len(l.looks))
-	for i, look := range l.looks {
-		brands[i] = look.Brand
+func (l *Branding) Brands() []Brand {
+	brands := make([]Brand, len(l.brandings))
+	for i, branding := range l.brandings {
+		brands[i] = branding.Brand
 	}
 	return brands
 }
 
 // HasBrands reports whether there are several.
-func (l *Look) HasBrands() bool { return len(l.looks) > 1 }
+func (l *Branding) HasBrands() bool { return len(l.brandings) > 1 }
 
 // BrandAt returns the brand that has or had this slug.
-func (l *Look) BrandAt(slug string) (Brand, bool) {
-	for _, look := range l.looks {
-		if look.Brand.answersTo(slug) {
-			return look.Brand, true
+func (l *Branding) BrandAt(slug string) (Brand, bool) {
+	for _, branding := range l.brandings {
+		if branding.Brand.answersTo(slug) {
+			return branding.Brand, true
 		}
 	}
 	return Brand{}, false
 }
 
-func (l *Look) prepare() {
+func (l *Branding) prepare() {
 	l.frames = map[frameKey]func() (*render.Frame, error){}
 	l.systemMails = map[SystemMail][]func() (*render.Template, error){}
 	for _, lang := range l.Texts.Langs() {
@@ -162,7 +162,7 @@ func (l *Look) prepare() {
 }
 
 // Frame returns the brand in a layout, for literal bodies. Zero is the brand's own layout.
-func (l *Look) Frame(layoutID int64, lang locale.Lang) (*render.Frame, error) {
+func (l *Branding) Frame(layoutID int64, lang locale.Lang) (*render.Frame, error) {
 	compile := l.frames[frameKey{cmp.Or(layoutID, l.Brand.LayoutID), l.Texts.Match(string(lang))}]
 	if compile == nil {
 		return nil, errNoLayout()
@@ -171,7 +171,7 @@ func (l *Look) Frame(layoutID int64, lang locale.Lang) (*render.Frame, error) {
 }
 
 // SystemMail returns a system mail in the language that suits lang.
-func (l *Look) SystemMail(mail SystemMail, lang locale.Lang) (*render.Template, error) {
+func (l *Branding) SystemMail(mail SystemMail, lang locale.Lang) (*render.Template, error) {
 	wording, err := l.Wording(mail)
 	if err != nil {
 		return nil, err
@@ -180,7 +180,7 @@ func (l *Look) SystemMail(mail SystemMail, lang locale.Lang) (*render.Template, 
 }
 
 // LanguageOf picks the language of a system mail that suits the first usable preference.
-func (l *Look) LanguageOf(mail SystemMail, preferences ...string) locale.Lang {
+func (l *Branding) LanguageOf(mail SystemMail, preferences ...string) locale.Lang {
 	var written []locale.Lang
 	for _, v := range l.wordings[mail].Variants {
 		written = append(written, v.Language)

@@ -11,7 +11,7 @@ import (
 	"postlane/internal/platform/db"
 )
 
-// Layouts returns every layout as it is stored now, where a Look may be a moment old.
+// Layouts returns every layout as it is stored now, where a Branding may be a moment old.
 func Layouts(ctx context.Context, q db.Querier) ([]Layout, error) { return loadLayouts(ctx, q) }
 
 // Wordings returns the text of each system mail as it is stored now.

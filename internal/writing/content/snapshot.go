@@ -23,14 +23,14 @@ type Snapshot struct {
 // TakeSnapshot returns a brand and a layout as they are now. A layout id that
 // names none means the brand's layout.
 func TakeSnapshot(ctx context.Context, q db.Querier, brandID, layoutID int64) (*Snapshot, error) {
-	look, err := loadLook(ctx, q, &common{})
+	branding, err := loadBranding(ctx, q, &common{})
 	if err != nil {
 		return nil, err
 	}
-	return look.Of(brandID).snapshot(layoutID), nil
+	return branding.Of(brandID).snapshot(layoutID), nil
 }
 
-func (l *Look) snapshot(layoutID int64) *Snapshot {
+func (l *Branding) snapshot(layoutID int64) *Snapshot {
 	layout, err := l.Layout(layoutID)
 	if err != nil {
 		layout, _ = l.Layout(l.Brand.LayoutID) // A foreign key ensures that it exists.
@@ -40,10 +40,10 @@ func (l *Look) snapshot(layoutID int64) *Snapshot {
 
 // Design returns the brand in a layout. An id that names none, such as 0,
 // means the default layout.
-func (l *Look) Design(layoutID int64) render.Design { return l.DesignOf(l.snapshot(layoutID)) }
+func (l *Branding) Design(layoutID int64) render.Design { return l.DesignOf(l.snapshot(layoutID)) }
 
 // DesignOf returns the design in a snapshot, with this site's addresses and time zone.
-func (l *Look) DesignOf(s *Snapshot) render.Design {
+func (l *Branding) DesignOf(s *Snapshot) render.Design {
 	design := s.Design(l.links)
 	design.Zone = l.zone
 	return design

@@ -17,11 +17,11 @@ func newLibrary(t *testing.T) *content.Library {
 	return content.NewLibrary(testenv.Links(testenv.Config(t, "POSTLANE_BASE_URL=https://example.com/mail/")))
 }
 
-func current(t *testing.T, library *content.Library, q db.Querier) *content.Look {
+func current(t *testing.T, library *content.Library, q db.Querier) *content.Branding {
 	t.Helper()
-	look, err := library.Current(t.Context(), q)
+	branding, err := library.Current(t.Context(), q)
 	testenv.Must(t, err)
-	return look
+	return branding
 }
 
 func saveReset(t *testing.T, q db.Querier, revision int, v document.Variant) error {
@@ -30,14 +30,14 @@ func saveReset(t *testing.T, q db.Querier, revision int, v document.Variant) err
 }
 
 func TestBuiltInSystemMailsPassTheChecksOfAnEdit(t *testing.T) {
-	look := current(t, newLibrary(t), testenv.DB(t))
+	branding := current(t, newLibrary(t), testenv.DB(t))
 	for _, mail := range content.SystemMails() {
-		wording, err := look.Wording(mail)
+		wording, err := branding.Wording(mail)
 		if err := cmp.Or(err, mail.Check(wording.Document)); err != nil || len(wording.Variants) != len(mail.Langs()) {
 			t.Errorf("%s has %d languages: %v", mail, len(wording.Variants), err)
 		}
 	}
-	template, err := look.SystemMail(content.Reset, "fr-CA")
+	template, err := branding.SystemMail(content.Reset, "fr-CA")
 	testenv.Must(t, err)
 	shown, err := template.Preview(render.Reader{Fields: content.Reset.Sample(locale.French)})
 	testenv.Must(t, err)
@@ -97,13 +97,13 @@ func TestAFieldOfTheFooterIsStillUnknownInTheBody(t *testing.T) {
 
 func BenchmarkReset(b *testing.B) {
 	cfg := testenv.Config(b)
-	look, err := content.NewLibrary(testenv.Links(cfg)).Current(b.Context(), testenv.DB(b))
+	branding, err := content.NewLibrary(testenv.Links(cfg)).Current(b.Context(), testenv.DB(b))
 	testenv.Must(b, err)
 	header := render.Header{From: render.Mailbox(cfg.From), To: render.Mailbox(cfg.From)}
 	reader := render.Reader{Fields: content.Reset.Sample(locale.English)}
 	var wire []byte
 	for b.Loop() {
-		template, err := look.SystemMail(content.Reset, locale.English)
+		template, err := branding.SystemMail(content.Reset, locale.English)
 		if err == nil {
 			wire, err = template.Append(wire[:0], header, reader)
 		}

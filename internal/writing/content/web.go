@@ -5,7 +5,7 @@ import "slices"
 // ForWeb returns a campaign's look as a web page needs it. A page has its own
 // header and footer, so a built-in layout is left out; the team's own stays.
 // Without a snapshot it is today's brand in the layout with this id.
-func (l *Look) ForWeb(frozen *Snapshot, layoutID int64) *Snapshot {
+func (l *Branding) ForWeb(frozen *Snapshot, layoutID int64) *Snapshot {
 	if frozen == nil {
 		frozen = l.snapshot(layoutID)
 	}

@@ -50,7 +50,7 @@ func (m SystemMail) withEdits(edited []document.Variant) (d document.Document) {
 }
 
 // Wording returns the text of one of SystemMails.
-func (l *Look) Wording(mail SystemMail) (Wording, error) {
+func (l *Branding) Wording(mail SystemMail) (Wording, error) {
 	wording, exists := l.wordings[mail]
 	if !exists {
 		return wording, problem.NotFound("content.no_system_mail")

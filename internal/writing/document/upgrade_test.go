@@ -41,12 +41,12 @@ func TestDocumentsOfSchema13OpenWholeAndSentOnesKeepTheirLook(t *testing.T) {
 		}
 	}
 
-	for id, look := range map[int64]*content.Look{1: before, 2: before, 3: before, 4: today} {
+	for id, branding := range map[int64]*content.Branding{1: before, 2: before, 3: before, 4: today} {
 		c, err := campaign.Get(ctx, pool, id)
 		testenv.Must(t, err)
 		want("a campaign", c.Document, document.Variant{Language: "fr", Format: "html", Subject: "Été", Preheader: "Vite", Body: "<p>Salut</p>"},
 			document.Variant{Language: "de", Format: "html", Subject: "Sommer", Body: "<p>Hallo</p>"})
-		if got, want := c.Design(today), look.Design(c.LayoutID); got.Layout != want.Layout || got.Brand != want.Brand {
+		if got, want := c.Design(today), branding.Design(c.LayoutID); got.Layout != want.Layout || got.Brand != want.Brand {
 			t.Errorf("campaign %d has the design\n%+v, want\n%+v", id, got, want)
 		}
 	}

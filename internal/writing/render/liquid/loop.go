@@ -36,9 +36,9 @@ type loop struct {
 	offset, count int
 	reversed      bool
 
-	name          string // Of the field that has the items, if the part requires its fields.
-	parent        any    // The forloop around this one.
-	columns, laps int    // Of a "tablerow".
+	name                string // Of the field that has the items, if the part requires its fields.
+	parent              any    // The forloop around this one.
+	columns, iterations int    // Of a "tablerow".
 }
 
 func (l *loop) Len() int { return l.count }
@@ -106,12 +106,12 @@ func (r *Run) startLoop(w io.Writer, ctx render.Context, index int) error {
 	return nil
 }
 
-// lap charges one turn of a loop, even if its body is empty, and completes the library's forloop.
-func (r *Run) lap(w io.Writer, ctx render.Context, index int) error {
+// iterate charges one turn of a loop, even if its body is empty, and completes the library's forloop.
+func (r *Run) iterate(w io.Writer, ctx render.Context, index int) error {
 	r.current = &r.program.steps[index]
 	l := r.loops[index]
 	about, _ := ctx.Get(forloop).(map[string]any)
-	if l.laps++; l.laps == 1 {
+	if l.iterations++; l.iterations == 1 {
 		about["parentloop"], about["name"] = l.parent, r.current.loopName
 	}
 	r.bindItem(l)
@@ -122,11 +122,11 @@ func (r *Run) lap(w io.Writer, ctx render.Context, index int) error {
 	if columns <= 0 {
 		columns = l.count
 	}
-	row, column := (l.laps-1)/columns+1, (l.laps-1)%columns+1
+	row, column := (l.iterations-1)/columns+1, (l.iterations-1)%columns+1
 	about["row"], about["col"], about["col0"], about["col_first"], about["col_last"] = row, column, column-1, column == 1, column == columns
 	ctx.Set(tablerowloop, about)
 	var markup strings.Builder
-	if l.laps > 1 {
+	if l.iterations > 1 {
 		markup.WriteString("</td>")
 		if column == 1 {
 			fmt.Fprintf(&markup, "</tr>\n<tr class=\"row%d\">", row)
@@ -137,7 +137,7 @@ func (r *Run) lap(w io.Writer, ctx render.Context, index int) error {
 }
 
 func (r *Run) endRows(w io.Writer, _ render.Context, index int) error {
-	if r.loops[index].laps == 0 {
+	if r.loops[index].iterations == 0 {
 		return r.writeMarkup(w, "</tr>\n")
 	}
 	return r.writeMarkup(w, "</td></tr>\n")

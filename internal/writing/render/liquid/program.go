@@ -244,7 +244,7 @@ func (c *compiler) writeTag(s step) error {
 	case "for", "tablerow":
 		c.call(loopTag, id)
 		c.tag("for", s.sets+" in "+itemsVariable)
-		c.call(lapTag, id)
+		c.call(iterateTag, id)
 	default: // Among them "include" and "render", which read files.
 		return s.problem("render.unknown_tag", "Name", s.name)
 	}

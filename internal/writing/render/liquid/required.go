@@ -169,7 +169,7 @@ func (r *Run) bindAssigned(ctx render.Context, result any) {
 func (r *Run) bindItem(l *loop) {
 	var item binding
 	if l.name != "" {
-		item.name = fmt.Sprintf("%s[%d]", l.name, l.position(l.laps-1))
+		item.name = fmt.Sprintf("%s[%d]", l.name, l.position(l.iterations-1))
 	}
 	r.bindings[r.current.sets] = item
 }

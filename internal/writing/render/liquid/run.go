@@ -36,7 +36,7 @@ const (
 	branchTag  = "_branch" // "elsif", "when" or "else".
 	cycleTag   = "_cycle"
 	loopTag    = "_loop" // Before a loop.
-	lapTag     = "_lap"  // At the start of each turn.
+	iterateTag = "_lap"  // At the start of each turn.
 	rowsEndTag = "_rows" // After a "tablerow".
 )
 
@@ -55,7 +55,7 @@ var grammar = sync.OnceValue(func() *render.Config {
 	config.AddTag(assignTag, indexedTag((*Run).assign))
 	config.AddTag(cycleTag, indexedTag((*Run).cycle))
 	config.AddTag(loopTag, indexedTag((*Run).startLoop))
-	config.AddTag(lapTag, indexedTag((*Run).lap))
+	config.AddTag(iterateTag, indexedTag((*Run).iterate))
 	config.AddTag(rowsEndTag, indexedTag((*Run).endRows))
 	config.AddBlock(captureTag).Compiler(func(block render.BlockNode) (renderFunc, error) {
 		return indexedTag((*Run).capture)(block.Args)

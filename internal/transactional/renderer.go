@@ -26,9 +26,9 @@ import (
 // MaxBatchBytes bounds what the templates and layouts of one request may make of it.
 const MaxBatchBytes = 64 << 20
 
-// Filler makes messages from templates. That happens before a message is
+// Renderer makes messages from templates. That happens before a message is
 // stored, so its sender hears of any error, and no later edit changes it.
-type Filler struct {
+type Renderer struct {
 	db       db.Querier
 	library  *content.Library
 	compiled sync.Map // A branded template to its *cached.
@@ -43,11 +43,11 @@ type cached struct {
 // branded is a template in the name of a brand, and in a layout.
 type branded struct{ id, brandID, layoutID int64 }
 
-// version is one revision of that in one look.
+// version is one revision of that, with one version of the branding.
 type version struct {
 	branded
-	look     int64
-	revision int
+	brandingVersion int64
+	revision        int
 }
 
 type compiled struct {
@@ -56,36 +56,36 @@ type compiled struct {
 	templates []*render.Template // One for each variant.
 }
 
-// NewFiller returns a Filler, which is safe for concurrent use.
-func NewFiller(q db.Querier, library *content.Library) *Filler {
-	return &Filler{db: q, library: library}
+// NewRenderer returns a Renderer, which is safe for concurrent use.
+func NewRenderer(q db.Querier, library *content.Library) *Renderer {
+	return &Renderer{db: q, library: library}
 }
 
-// Fill gives each item the subject and bodies of its Template, or sets its body
+// Render gives each item the subject and bodies of its Template, or sets its body
 // in the layout that it names. An item for which that cannot be done gets a Refusal.
-func (f *Filler) Fill(ctx context.Context, items ...*Item) error {
+func (r *Renderer) Render(ctx context.Context, items ...*Item) error {
 	items = slices.DeleteFunc(slices.Clone(items), func(item *Item) bool {
 		return item.Refusal != nil || item.Template == "" && item.BrandID == 0 && item.LayoutID == 0
 	})
 	if len(items) == 0 {
 		return nil
 	}
-	inputs, err := f.inputs(ctx, items)
+	inputs, err := r.inputs(ctx, items)
 	if err != nil {
 		return err
 	}
-	var look *content.Look
+	var branding *content.Branding
 	if slices.ContainsFunc(items, func(item *Item) bool { return item.BrandID != 0 || item.LayoutID != 0 }) {
-		if look, err = f.library.Current(ctx, f.db); err != nil {
+		if branding, err = r.library.Current(ctx, r.db); err != nil {
 			return err
 		}
 	}
 	size := 0
 	for i, item := range items {
-		if err = checkDesign(look, item); err == nil && item.Template != "" {
-			err = f.fill(ctx, item, inputs[i])
+		if err = checkDesign(branding, item); err == nil && item.Template != "" {
+			err = r.renderTemplate(ctx, item, inputs[i])
 		} else if err == nil && item.LayoutID != 0 {
-			err = wrap(look, item)
+			err = wrap(branding, item)
 		}
 		if _, isRefusal := problem.As(err); err != nil && !isRefusal {
 			return err
@@ -112,21 +112,21 @@ type input struct {
 
 // inputs takes one round trip, as this runs for each request. Asking every time
 // makes an edit count at once in every process.
-func (f *Filler) inputs(ctx context.Context, items []*Item) ([]input, error) {
+func (r *Renderer) inputs(ctx context.Context, items []*Item) ([]input, error) {
 	names, keys := make([]string, len(items)), make([]string, len(items))
 	for i, item := range items {
 		if item.Template = tidyName(item.Template); templateName.MatchString(item.Template) {
 			names[i], keys[i] = item.Template, item.Recipients[0].Key()
 		}
 	}
-	rows, _ := f.db.Query(ctx, `
+	rows, _ := r.db.Query(ctx, `
 		SELECT coalesce(t.id, 0), coalesce(t.revision, 0), coalesce(t.brand_id, 0), (SELECT version FROM content_version),
 			coalesce(c.first_name, ''), coalesce(c.last_name, ''), coalesce(c.language, ''), c.fields, c.meanings
 		FROM unnest($1::text[], $2::text[]) WITH ORDINALITY asked (name, key, place)
 		LEFT JOIN message_templates t ON t.name = asked.name LEFT JOIN contacts c ON c.email_key = asked.key
 		ORDER BY place`, names, keys)
 	inputs, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (in input, err error) {
-		err = row.Scan(&in.id, &in.revision, &in.brandID, &in.look,
+		err = row.Scan(&in.id, &in.revision, &in.brandID, &in.brandingVersion,
 			&in.person.FirstName, &in.person.LastName, &in.person.Language, &in.person.Fields, &in.person.Meanings)
 		return in, err
 	})
@@ -136,13 +136,13 @@ func (f *Filler) inputs(ctx context.Context, items []*Item) ([]input, error) {
 	return inputs, nil
 }
 
-// checkDesign needs a look only for an item that names a brand or a layout.
-func checkDesign(look *content.Look, item *Item) error {
-	if item.BrandID != 0 && look.Of(item.BrandID).Brand.ID != item.BrandID {
+// checkDesign needs the branding only for an item that names a brand or a layout.
+func checkDesign(branding *content.Branding, item *Item) error {
+	if item.BrandID != 0 && branding.Of(item.BrandID).Brand.ID != item.BrandID {
 		return problem.Invalid("brand_id", "brand.not_found")
 	}
 	if item.LayoutID != 0 {
-		if _, err := look.Layout(item.LayoutID); err != nil {
+		if _, err := branding.Layout(item.LayoutID); err != nil {
 			return problem.Invalid("layout_id", "content.no_layout")
 		}
 	}
@@ -150,11 +150,11 @@ func checkDesign(look *content.Look, item *Item) error {
 }
 
 // wrap applies the layout now, so that it may be changed or deleted while the message waits.
-func wrap(look *content.Look, item *Item) error {
+func wrap(branding *content.Branding, item *Item) error {
 	if err := item.checkContent(); err != nil {
 		return err
 	}
-	frame, err := look.Of(item.BrandID).Frame(item.LayoutID, item.Language)
+	frame, err := branding.Of(item.BrandID).Frame(item.LayoutID, item.Language)
 	if err != nil {
 		return err
 	}
@@ -163,15 +163,15 @@ func wrap(look *content.Look, item *Item) error {
 	return err
 }
 
-// fill lays the contact's fields under the data. Their language counts unless
+// renderTemplate lays the contact's fields under the data. Their language counts unless
 // the message has one, and so does the template's brand.
-func (f *Filler) fill(ctx context.Context, item *Item, in input) error {
+func (r *Renderer) renderTemplate(ctx context.Context, item *Item, in input) error {
 	if in.id == 0 {
 		return problem.Invalid("template", "transactional.unknown_template", "Name", fmt.Sprintf("%.70s", item.Template))
 	}
 	item.BrandID = cmp.Or(item.BrandID, in.brandID)
 	in.brandID, in.layoutID = item.BrandID, item.LayoutID
-	template, err := f.atVersion(ctx, in.version)
+	template, err := r.atVersion(ctx, in.version)
 	if err != nil {
 		return err
 	}
@@ -191,16 +191,16 @@ func (f *Filler) fill(ctx context.Context, item *Item, in input) error {
 }
 
 // Preview shows a template, saved or not, in a language and with its sample data.
-func (f *Filler) Preview(ctx context.Context, t Template, lang locale.Lang, to email.Address) (render.Preview, error) {
+func (r *Renderer) Preview(ctx context.Context, t Template, lang locale.Lang, to email.Address) (render.Preview, error) {
 	data, err := ParseData([]byte(t.Sample))
 	if err != nil {
 		return render.Preview{}, problem.InField("sample", err)
 	}
-	look, err := f.library.Current(ctx, f.db)
+	branding, err := r.library.Current(ctx, r.db)
 	if err != nil {
 		return render.Preview{}, err
 	}
-	variant, err := t.compile(t.Variant(lang), look.Of(t.BrandID).Design(0))
+	variant, err := t.compile(t.Variant(lang), branding.Of(t.BrandID).Design(0))
 	if err != nil {
 		return render.Preview{}, err
 	}
@@ -208,25 +208,25 @@ func (f *Filler) Preview(ctx context.Context, t Template, lang locale.Lang, to e
 }
 
 // atVersion returns a template compiled at this version, or a later one.
-func (f *Filler) atVersion(ctx context.Context, wanted version) (*compiled, error) {
-	entry, _ := f.compiled.LoadOrStore(wanted.branded, &cached{})
+func (r *Renderer) atVersion(ctx context.Context, wanted version) (*compiled, error) {
+	entry, _ := r.compiled.LoadOrStore(wanted.branded, &cached{})
 	cache := entry.(*cached)
 	cache.Lock()
 	defer cache.Unlock()
 	if cache.latest != nil && cache.latest.version == wanted {
 		return cache.latest, nil
 	}
-	look, err := f.library.Current(ctx, f.db)
+	branding, err := r.library.Current(ctx, r.db)
 	if err != nil {
 		return nil, err
 	}
-	t, err := GetTemplate(ctx, f.db, wanted.id)
+	t, err := GetTemplate(ctx, r.db, wanted.id)
 	if err != nil {
 		return nil, err
 	}
-	fresh := &compiled{version: version{wanted.branded, look.Version, t.Revision}, Document: t.Document}
+	fresh := &compiled{version: version{wanted.branded, branding.Version, t.Revision}, Document: t.Document}
 	for _, v := range t.Variants {
-		variant, err := t.compile(v, look.Of(wanted.brandID).Design(wanted.layoutID))
+		variant, err := t.compile(v, branding.Of(wanted.brandID).Design(wanted.layoutID))
 		if err != nil {
 			return nil, err
 		}
