@@ -36,6 +36,25 @@ func TestImportTakesTheFileAsBodyOrAsForm(t *testing.T) {
 	c.want("GET /imports/3", "", 200, `{"status": "failed"}`).Without(`"error":""`)
 }
 
+func TestImportWithoutACharsetMisreadsNothingSilently(t *testing.T) {
+	c := newClient(t)
+	submit := func(lastName string) {
+		c.http.Do("POST", prefix+"/lists/1/imports", "text/csv", strings.NewReader("email;last_name\nana@example.com;"+lastName)).Want(202)
+		c.runImport()
+	}
+	c.want("POST /lists", `{"name": "News"}`, 201, "")
+
+	submit("Dvo\xf8\xe1k")
+	c.want("GET /imports/1", "", 200, `{"status": "failed", "added": 0}`).Want(200, "line 2", "charset")
+
+	submit("Lef\xe8vre") // or Lefčvre
+	c.want("GET /imports/2", "", 200, `{"status": "done"}`).Want(200, "read as Windows-1252")
+	c.want("GET /contacts/1", "", 200, `{"last_name": "Lefèvre"}`)
+
+	submit("Dvořák")
+	c.want("GET /imports/3", "", 200, `{"status": "done", "warnings": []}`)
+}
+
 func TestImportTakesACharsetAndASpellingAndCanBeUndone(t *testing.T) {
 	c := newClient(t)
 	const file = "email;last_name;joined\nana@example.com;Dvo\xf8\xe1k;03/04/2026\n"

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -212,12 +213,15 @@ func Start(ctx context.Context, q db.Querier, by staff.Actor, previewed Import) 
 	if err := previewed.Question(); err != nil {
 		return false, err
 	}
+	// The admin has seen the file's letters.
+	previewed.Choices.Charset = cmp.Or(previewed.Choices.Charset, spreadsheet.Western)
 	err = pgx.BeginFunc(ctx, q, func(tx pgx.Tx) error {
 		var into Target
 		err := tx.QueryRow(ctx, `
-			UPDATE imports SET status = 'running', plan = $3, findings = NULL, encoding = NULL, total_rows = 0, starts = 0, leased_until = '-infinity'
+			UPDATE imports SET status = 'running', plan = $3, choices = $4, findings = NULL, encoding = NULL,
+				total_rows = 0, starts = 0, leased_until = '-infinity'
 			WHERE id = $1 AND status = 'preview' AND revision = $2 RETURNING coalesce(list_id, 0), new_list`,
-			previewed.ID, previewed.revision, previewed.Plan.withoutSamples()).Scan(&into.ListID, &into.ListName)
+			previewed.ID, previewed.revision, previewed.Plan.withoutSamples(), previewed.Choices).Scan(&into.ListID, &into.ListName)
 		if err != nil {
 			return err
 		}

@@ -138,7 +138,7 @@ func TestOnlyThoseWhoStayAreMailedWhateverTheFile(t *testing.T) {
 		"listmonk": rows("email,uuid,name,attributes,status", ",1,Léa Roy,{},enabled", ",2,,{},blocklisted"),
 		"Brevo":    rows("EMAIL;FIRSTNAME;LASTNAME;EMAIL_BLACKLISTED", ";Léa;Roy;false", ";;;true"),
 		"Buttondown": rows("email,metadata,subscriber_type",
-			`,"{""first_name"": ""Léa"", ""last_name"": ""Roy""}",premium`, ",{},removed", ",{},undeliverable", ",{},unactivated"),
+			`,"{""first_name"": ""Léa"", ""last_name"": ""Roy""}",paused`, ",{},removed", ",{},undeliverable", ",{},unactivated"),
 		"Kit": rows("email,first_name,last_name,created_at,status,tags,city,state,country",
 			",Léa,Roy,,cold,,,,", ",,,,cancelled,,,,", ",,,,bounced,,,,", ",,,,inactive,,,,"),
 		"MailerLite": rows("Subscriber,Sent,Opens,Clicks,Name,Last name,Status",

@@ -76,12 +76,21 @@ type survey struct {
 	names    []string // of the fields, in the order of the file
 	fields   map[string]*field.Column
 	censuses [][]Census // by part and column
+	// isGuessed says that some text is not Unicode, and nobody has named its charset.
+	isGuessed bool
 }
 
 // surveyFile reads the whole file, and hands its rows to keep in batches.
 func surveyFile(ctx context.Context, path string, plan Plan, charset spreadsheet.Charset, keep func(b batch, rowsSoFar int64) error) (*survey, error) {
 	s := &survey{readers: plan.readers(), fields: map[string]*field.Column{}, censuses: make([][]Census, len(plan))}
-	err := plan.walk(ctx, path, charset, func(index int, t spreadsheet.Table) error { return s.readTable(t, index, keep) })
+	err := plan.walk(ctx, path, charset, func(index int, t spreadsheet.Table) error {
+		isUnicode, err := t.IsUnicode()
+		if err != nil {
+			return err
+		}
+		s.isGuessed = s.isGuessed || !isUnicode && charset == spreadsheet.Unstated
+		return s.readTable(t, index, keep)
+	})
 	switch {
 	case err != nil:
 		return nil, err
