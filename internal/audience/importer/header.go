@@ -35,15 +35,16 @@ func splitHeader(rows []spreadsheet.Row) (header spreadsheet.Row, data []spreads
 	found, emailColumn := -1, -1
 	for i, row := range rows {
 		if found >= 0 && isAddress(row.Cell(emailColumn)) {
-			break
+			return rows[found], rows[found+1:]
 		}
 		column := slices.IndexFunc(row.Cells, func(cell string) bool { return headerUses[fold(cell)] == Email })
 		if column >= 0 && !holdsAddress(row) {
 			found, emailColumn = i, column
 		}
 	}
-	if found < 0 {
-		return splitUnknownHeader(rows)
+	// A word such as "Email" with no address below it may be somebody's value.
+	if header, data = splitUnknownHeader(rows); found < 0 || header.Line > 0 && header.Line < rows[found].Line {
+		return header, data
 	}
 	return rows[found], rows[found+1:]
 }
