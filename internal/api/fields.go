@@ -60,7 +60,7 @@ func (s *server) listFields(ctx context.Context, _ *struct{}) (*reply[pageOf[cus
 
 func (s *server) setFieldType(ctx context.Context, in *fieldChange) (*reply[customField], error) {
 	name := contact.FieldName(in.Name)
-	if err := segment.SetFieldFormat(ctx, s.Pool, callerOf(ctx).key.Actor(), name, field.Format(in.Body)); err != nil {
+	if err := segment.SetFieldFormat(ctx, s.Pool, callerOf(ctx).key.Actor(), name, field.Format{Type: in.Body.Type, Spelling: in.Body.Spelling}); err != nil {
 		return nil, err
 	}
 	f, err := contact.GetField(ctx, s.Pool, name)

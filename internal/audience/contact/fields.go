@@ -23,8 +23,6 @@ const MaxKnownFields = 500
 type Field struct {
 	Name string
 	field.Format
-	Chosen bool // A person chose the type. Otherwise it comes from the first values.
-
 	Slot int // Its place in each contact's keys and search text.
 }
 
@@ -41,9 +39,10 @@ func (fields FieldSet) Named(name string) (_ Field, exists bool) {
 
 // Fields returns the known custom fields.
 func Fields(ctx context.Context, q db.Querier) (FieldSet, error) {
-	rows, _ := q.Query(ctx, `SELECT name, type, spelling, chosen, slot FROM contact_fields ORDER BY id`)
+	rows, _ := q.Query(ctx, `SELECT name, type, spelling, slot FROM contact_fields ORDER BY id`)
 	fields, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (f Field, err error) {
-		err = row.Scan(&f.Name, (*string)(&f.Type), (*string)(&f.Spelling), &f.Chosen, &f.Slot)
+		err = row.Scan(&f.Name, (*string)(&f.Type), (*string)(&f.Spelling), &f.Slot)
+		f.Format = f.For(f.Name)
 		return f, err
 	})
 	if err != nil {
@@ -86,10 +85,10 @@ func AddFields(ctx context.Context, q db.Querier, fields ...Field) error {
 		for _, f := range fields {
 			batch.Queue(`
 				WITH known AS (UPDATE contact_fields SET spelling = $3 WHERE name = $1 AND type = $2 AND spelling = '' AND $3 <> '')
-				INSERT INTO contact_fields (name, type, spelling, chosen, slot)
-				SELECT $1, $2, $3, $4, min(free) FROM generate_series(1, (SELECT count(*) + 1 FROM contact_fields)) free
+				INSERT INTO contact_fields (name, type, spelling, slot)
+				SELECT $1, $2, $3, min(free) FROM generate_series(1, (SELECT count(*) + 1 FROM contact_fields)) free
 				WHERE free NOT IN (SELECT slot FROM contact_fields) ON CONFLICT (name) DO NOTHING`,
-				f.Name, f.Type, f.Spelling, f.Chosen)
+				f.Name, f.Type, f.Spelling)
 		}
 		var known int
 		batch.Queue(`SELECT count(*) FROM contact_fields`).QueryRow(func(row pgx.Row) error { return row.Scan(&known) })
@@ -105,7 +104,7 @@ func AddFields(ctx context.Context, q db.Querier, fields ...Field) error {
 
 // CreateField adds a field that no contact has a value for yet.
 func CreateField(ctx context.Context, q db.Querier, by staff.Actor, name string, t field.Type) error {
-	f := Field{Name: name, Format: field.Format{Type: t}, Chosen: true}
+	f := Field{Name: name, Format: field.Format{Type: t}}
 	if err := CheckFieldName(name); err != nil {
 		return problem.InField("name", err)
 	}

@@ -58,6 +58,7 @@ func PreviewFieldFormat(ctx context.Context, q db.Querier, name string, format f
 	if preview.Finding = column.As(format.Type); preview.respell {
 		preview.Format, preview.Choices, preview.Doubtful = format, nil, 0
 	}
+	preview.Format = preview.For(name)
 	preview.Examples = slices.Concat(examples[2], examples[1], examples[0])
 	for i, e := range preview.Examples {
 		preview.Examples[i].Meaning = preview.meaning(e.Value)
@@ -98,8 +99,8 @@ func eachValue(ctx context.Context, q db.Querier, name string, first, last int64
 }
 
 // Apply gives the field the previewed format, if check passes under the lock, and
-// reads its stored values again. Chosen says that a person chose the type.
-func (p TypePreview) Apply(ctx context.Context, q db.Querier, name string, chosen bool, check func(pgx.Tx) error) error {
+// reads its stored values again.
+func (p TypePreview) Apply(ctx context.Context, q db.Querier, name string, check func(pgx.Tx) error) error {
 	setFormat := func(tx pgx.Tx) error {
 		if err := check(tx); err != nil {
 			return err
@@ -108,8 +109,8 @@ func (p TypePreview) Apply(ctx context.Context, q db.Querier, name string, chose
 			return err
 		}
 		_, err := tx.Exec(ctx, `
-			UPDATE contact_fields SET type = $2, chosen = $4, spelling = CASE WHEN type = $2 AND NOT $5 THEN spelling ELSE $3 END
-			WHERE name = $1`, name, p.Type, p.Spelling, chosen, p.respell)
+			UPDATE contact_fields SET type = $2, spelling = CASE WHEN type = $2 AND NOT $4 THEN spelling ELSE $3 END
+			WHERE name = $1`, name, p.Type, p.Spelling, p.respell)
 		return err
 	}
 	return task.Run(ctx, q, &rereadTask{Name: name, Format: p.Format, Respell: p.respell},
@@ -126,7 +127,7 @@ type rereadTask struct {
 func (*rereadTask) Kind() string { return "reread" }
 
 func (t *rereadTask) Do(ctx context.Context, q db.Querier, _ task.Save) error {
-	p := TypePreview{Finding: field.Finding{Format: t.Format}, respell: t.Respell}
+	p := TypePreview{Finding: field.Finding{Format: t.Format.For(t.Name)}, respell: t.Respell}
 	f, err := GetField(ctx, q, t.Name)
 	if err != nil {
 		return err

@@ -87,7 +87,7 @@ func formatsFor(ctx context.Context, tx pgx.Tx, edits []*edit) (map[string]field
 	for _, name := range slices.Sorted(maps.Keys(columns)) {
 		formats[name] = field.Format{Type: field.Text}
 		if found := columns[name].Guess(); found.Choices == nil && name != ExternalIDField {
-			formats[name] = found.Format
+			formats[name] = found.For(name)
 		}
 		added = append(added, Field{Name: name, Format: formats[name]})
 	}

@@ -3,7 +3,6 @@ package field
 import (
 	"slices"
 	"strings"
-	"unicode"
 )
 
 // Column works out how to read a field from all its values, in constant memory.
@@ -142,7 +141,7 @@ func (c *Column) As(t Type) Finding {
 	default:
 		f.Doubtful, f.Doubt = found.doubtful, found.doubt
 		for _, spelling := range t.Spellings()[:2] {
-			f.Choices = append(f.Choices, Format{t, spelling})
+			f.Choices = append(f.Choices, Format{Type: t, Spelling: spelling})
 		}
 	}
 	return f
@@ -162,15 +161,10 @@ func (c *Column) Guess() Finding {
 	switch {
 	case mostly(c.date):
 		return c.As(Date)
-	case mostly(c.number) && !c.hasCode && !c.isHeadedAsCode():
+	case mostly(c.number) && !c.hasCode && !namesAny(c.Heading, codeWords):
 		return c.As(Number)
 	case mostly(c.boolean) && (c.hasWord || c.hasYes && c.hasNo):
 		return c.As(Boolean)
 	}
 	return c.As(Text)
-}
-
-func (c *Column) isHeadedAsCode() bool {
-	words := strings.FieldsFunc(withoutAccents(strings.ToLower(c.Heading)), func(r rune) bool { return !unicode.IsLetter(r) })
-	return slices.ContainsFunc(words, func(word string) bool { return codeWords[word] })
 }

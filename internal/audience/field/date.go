@@ -141,13 +141,17 @@ func namedDay(numbers []string, month int) Meaning {
 	return day(numbers[1], month, numbers[0])
 }
 
-// day refuses a day that the calendar lacks. A year of two digits is from 1950
-// to 2049, as on Windows.
+// yearsAhead is how far after this year one of two digits can be. As in Unicode's
+// date patterns, the century has eighty years behind and twenty ahead.
+const yearsAhead = 19
+
+// day refuses a day that the calendar lacks.
 func day(yearDigits string, month int, dayDigits string) Meaning {
 	year, dayOfMonth := integer(yearDigits), integer(dayDigits)
 	switch {
 	case len(yearDigits) == 2:
-		year = 1950 + (year+50)%100
+		latest := time.Now().Year() + yearsAhead
+		year = latest - (latest-year)%100
 	case len(yearDigits) != 4 || year != 0 && year < 1000:
 		return Misfit
 	}
@@ -156,6 +160,14 @@ func day(yearDigits string, month int, dayDigits string) Meaning {
 		return Misfit
 	}
 	return OfWallClock(t)
+}
+
+// inThePast moves a coming date back a century, unless its text names the century.
+func inThePast(date Meaning, text string) Meaning {
+	if date <= OfWallClock(time.Now()) || strings.Contains(inASCII(text), string(date[:4])) {
+		return date
+	}
+	return Meaning(strconv.Itoa(integer(string(date[:4]))-100)) + date[4:]
 }
 
 // readSerial tells the kinds of Serial apart by their number of digits.

@@ -54,6 +54,15 @@ func (t Type) Spellings() []Spelling {
 type Format struct {
 	Type     Type     `json:"type"`
 	Spelling Spelling `json:"spelling,omitempty"`
+
+	isOfBirths bool
+}
+
+// For returns the format as it reads the field of this name: nobody is born in
+// the future, so there "1/2/35" is in 1935.
+func (f Format) For(name string) Format {
+	f.isOfBirths = f.Type == Date && namesAny(name, birthWords)
+	return f
 }
 
 // IsValid reports whether the type exists, and has the spelling.
@@ -69,14 +78,11 @@ func (f Format) Read(text string) Meaning {
 			return meaning
 		}
 	}
-	r := read(f.Type, text)
-	switch {
-	case !r.isAmbiguous(), f.Spelling == r.spelling:
-		return r.meaning
-	case f.Spelling == r.spelling.other():
-		return r.otherwise
+	meaning := read(f.Type, text).in(f.Spelling)
+	if f.isOfBirths {
+		return inThePast(meaning, text)
 	}
-	return Misfit
+	return meaning
 }
 
 // ReadPlainFirst is Read for a value from a program or a number input, where
@@ -107,6 +113,16 @@ type reading struct {
 }
 
 func (r reading) isAmbiguous() bool { return r.otherwise != Misfit }
+
+func (r reading) in(s Spelling) Meaning {
+	switch {
+	case !r.isAmbiguous(), s == r.spelling:
+		return r.meaning
+	case s == r.spelling.other():
+		return r.otherwise
+	}
+	return Misfit
+}
 
 func (s Spelling) other() Spelling {
 	switch s {

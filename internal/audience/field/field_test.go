@@ -164,7 +164,7 @@ func TestNoColumnOfDatesIsMisread(t *testing.T) {
 		var texts []string
 		var meanings []field.Meaning
 		for _, days := range rapid.SliceOfN(rapid.IntRange(0, 36000), 1, 5).Draw(t, "days") {
-			day := time.Date(1950, 1, 1+days, 0, 0, 0, 0, time.UTC)
+			day := time.Date(time.Now().Year()-80, 1, 1+days, 0, 0, 0, 0, time.UTC)
 			texts, meanings = append(texts, day.Format(layout)), append(meanings, field.OfWallClock(day))
 		}
 		checkColumn(t, field.Date, texts, meanings)

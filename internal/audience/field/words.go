@@ -1,7 +1,9 @@
 package field
 
 import (
+	"slices"
 	"strings"
+	"unicode"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -92,6 +94,16 @@ var placeholders = set(strings.Fields("- -- – — ? n/a #n/a na n.a. n/d n/c n
 var codeWords = set(strings.Fields(`id ids uuid zip zipcode postcode postal plz postleitzahl cp cap cep kod code codigo codice
 phone telephone tel telefon telefono telefone telefoon mobile mobil movil cell celular cellulare portable handy gsm fax sms whatsapp
 ref reference sku ean isbn iban siret siren vat nif cif nip pin barcode`))
+
+// birthWords, in a field's name, say that its dates are past.
+var birthWords = set(strings.Fields(`birth birthday birthdate dateofbirth born bday dob naissance anniversaire ne nee ddn
+geburtstag geburtsdatum geboren geb nacimiento cumpleanos nascita compleanno nascimento aniversario geboortedatum verjaardag urodzenia urodziny`))
+
+// namesAny reports whether a heading has one of the words.
+func namesAny(heading string, words map[string]bool) bool {
+	has := strings.FieldsFunc(withoutAccents(strings.ToLower(heading)), func(r rune) bool { return !unicode.IsLetter(r) })
+	return slices.ContainsFunc(has, func(word string) bool { return words[word] })
+}
 
 func set(words []string) map[string]bool {
 	has := make(map[string]bool, len(words))

@@ -38,7 +38,9 @@ func (r *run) check(ctx context.Context, path string, batches *spool) ([]*reader
 		}
 	}
 	// As the first run settled them, when the file's fields were not known yet.
-	typing.formats = r.Choices.Formats
+	for name, format := range r.Choices.Formats {
+		typing.formats[name] = format.For(name)
+	}
 	for _, reader := range s.readers {
 		reader.typing = typing
 	}
@@ -72,7 +74,7 @@ func (r *run) begin(ctx context.Context, readings []Reading, typing typing, isCh
 		isChosen := r.Choices.Formats[reading.Name].Type != ""
 		// A column without values says nothing of its type, which a later file would be held to.
 		if reading.Name != ConsentDates && (reading.Values > 0 || isChosen) {
-			fields = append(fields, contact.Field{Name: reading.Name, Format: typing.formats[reading.Name], Chosen: isChosen})
+			fields = append(fields, contact.Field{Name: reading.Name, Format: typing.formats[reading.Name]})
 		}
 		if reading.IsOpen() {
 			warnings = append(warnings, reading.warning())

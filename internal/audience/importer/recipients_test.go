@@ -1,9 +1,12 @@
 package importer_test
 
 import (
+	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
@@ -99,7 +102,8 @@ func TestEachSpellingOfATableGivesTheSameRecipients(t *testing.T) {
 			m.wantMailed("renewal after 2026-06-15", "fair poor")
 			m.wantMailed("renewal after 2026-12-05", "poor")
 			m.wantMailed("member is true", "fair")
-			if got := m.contact("rich@example.org").Fields["postcode"]; got != "02110" || len(done.Warnings) > 0 {
+			isDoubt := func(warning *problem.Problem) bool { return warning.Field != "charset" }
+			if got := m.contact("rich@example.org").Fields["postcode"]; got != "02110" || slices.ContainsFunc(done.Warnings, isDoubt) {
 				t.Errorf("the postcode is %q, and the warnings are %v", got, done.Warnings)
 			}
 		})
@@ -146,7 +150,11 @@ func TestOnlyThoseWhoStayAreMailedWhateverTheFile(t *testing.T) {
 		"Ghost": rows("email,name,subscribed_to_emails,complimentary_plan", ",Léa Roy,true,", ",,false,"),
 		"Klaviyo": rows("Email,First Name,Last Name,Email Marketing Consent,Email Suppressions", ",Léa,Roy,SUBSCRIBED,[]",
 			`,,,SUBSCRIBED,"[{""reason"":""SPAM_COMPLAINT""}]"`, `,,,SUBSCRIBED,"[{""reason"":""HARD_BOUNCE""}]"`, ",,,NEVER_SUBSCRIBED,[]"),
-		"Shopify": rows("Email,First Name,Last Name,Accepts Email Marketing,Accepts SMS Marketing", ",Léa,Roy,yes,no", ",,,no,yes"),
+		"Klaviyo's bare reasons": rows("Email,Klaviyo ID,First Name,Last Name,Email Suppression Reason", ",1,Léa,Roy,", ",2,,,USER_SUPPRESSED", ",3,,,INVALID_EMAIL"),
+		"Buttondown's table": rows("Email,Name,Status,Undeliverability date,Subscription date",
+			",Léa Roy,Regular,,2026-01-02", ",,Blocked,,", ",,Undeliverable,2026-01-02,", ",,Unactivated,,"),
+		"a value named like a column": "Reach at,Name,Prefers\n" + stays + ",Léa Roy,Phone\n,Al,Email",
+		"Shopify":                     rows("Email,First Name,Last Name,Accepts Email Marketing,Accepts SMS Marketing", ",Léa,Roy,yes,no", ",,,no,yes"),
 	} {
 		t.Run(name, func(t *testing.T) {
 			m := newMailing(t)
@@ -222,4 +230,18 @@ func TestAColumnGoesOnFillingAFieldOfItsName(t *testing.T) {
 	if got := m.contact("lea@example.org").FirstName; got != "Léa" {
 		t.Errorf("her first name is %q", got)
 	}
+}
+
+func TestAYearOfTwoDigitsIsInItsLikelyCentury(t *testing.T) {
+	m := newMailing(t)
+	year := time.Now().Year()
+	soon, far := (year+5)%100, (year+21)%100
+
+	m.wantDone(fmt.Sprintf("email,Date de naissance,renewal,joined\nold@example.org,25/03/%02d,25/03/%02d,25/03/%02d\n"+
+		"young@example.org,25/03/15,25/03/15,25/03/15\ndue@example.org,25/03/%d,,", soon, soon, far, year+1))
+
+	m.wantMailed("date_de_naissance before 2000-01-01", "old")
+	m.wantMailed(fmt.Sprintf("date_de_naissance after %d-12-31", year), "due")
+	m.wantMailed(fmt.Sprintf("renewal after %d-12-31", year), "old")
+	m.wantMailed("joined before 2000-01-01", "old")
 }

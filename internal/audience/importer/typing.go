@@ -110,7 +110,7 @@ func (s *survey) settle(ctx context.Context, q db.Querier, plan Plan, chosen Cho
 func newTyping(readings []Reading, zone *time.Location) typing {
 	t := typing{formats: map[string]field.Format{}, zone: zone, now: time.Now()}
 	for _, r := range readings {
-		if t.formats[r.Name] = r.Format; r.IsOpen() && !r.Known && r.Name != ConsentDates {
+		if t.formats[r.Name] = r.For(r.Name); r.IsOpen() && !r.Known && r.Name != ConsentDates {
 			t.formats[r.Name] = field.Format{Type: field.Text}
 		}
 	}

@@ -21,21 +21,23 @@ func SetFieldFormat(ctx context.Context, q db.Querier, by staff.Actor, name stri
 	if err := contact.CheckFieldName(name); err != nil {
 		return problem.InField("name", err)
 	}
-	preview, err := contact.PreviewFieldFormat(ctx, q, name, format)
+	preview, err := previewFormat(ctx, q, name, format)
 	if err != nil {
 		return err
 	}
-	if preview.Choices != nil {
-		return problem.Invalid("spelling", "contact.choose_"+string(format.Type)+"_spelling", "Name", name, "Value", contact.Excerpt(preview.Doubt))
-	}
-	if err := retype(ctx, q, name, preview, true); err != nil {
+	if err := preview.Apply(ctx, q, name, func(tx pgx.Tx) error { return checkRulesAllow(ctx, tx, name, preview.Type) }); err != nil {
 		return err
 	}
 	return staff.Audit(ctx, q, by, staff.Changed, "audience.audit_field", name)
 }
 
-func retype(ctx context.Context, q db.Querier, name string, preview contact.TypePreview, chosen bool) error {
-	return preview.Apply(ctx, q, name, chosen, func(tx pgx.Tx) error { return checkRulesAllow(ctx, tx, name, preview.Type) })
+// previewFormat refuses a format in which the field's values have two readings.
+func previewFormat(ctx context.Context, q db.Querier, name string, format field.Format) (contact.TypePreview, error) {
+	preview, err := contact.PreviewFieldFormat(ctx, q, name, format)
+	if err == nil && preview.Choices != nil {
+		err = problem.Invalid("spelling", "contact.choose_"+string(format.Type)+"_spelling", "Name", name, "Value", contact.Excerpt(preview.Doubt))
+	}
+	return preview, err
 }
 
 func checkRulesAllow(ctx context.Context, q db.Querier, name string, t field.Type) error {
@@ -53,23 +55,16 @@ func checkRulesAllow(ctx context.Context, q db.Querier, name string, t field.Typ
 	return nil
 }
 
-// checkType refuses a condition that its field's type does not allow. But a
-// field that is text only because nobody has said otherwise takes the type
-// that the condition needs, if its values plainly have that type.
+// checkType refuses a condition that its field's type does not allow. Where the
+// field is text because its values have two readings, the error says so.
 func (c Condition) checkType(ctx context.Context, q db.Querier) error {
 	f, err := contact.GetField(ctx, q, c.Field)
-	switch needed := c.Operator.needs(); {
-	case err != nil || OnField.Allows(c.Operator, f.Type):
+	if err != nil || OnField.Allows(c.Operator, f.Type) {
 		return err
-	case f.Type == field.Text && !f.Chosen && needed != field.Text:
-		preview, err := contact.PreviewFieldFormat(ctx, q, f.Name, field.Format{Type: needed})
-		switch {
-		case err != nil:
+	}
+	if f.Type == field.Text {
+		if _, err := previewFormat(ctx, q, f.Name, field.Format{Type: c.Operator.needs()}); err != nil {
 			return err
-		case preview.Choices != nil:
-			return problem.Invalid("rule", "contact.choose_"+string(needed)+"_spelling", "Name", f.Name, "Value", contact.Excerpt(preview.Doubt))
-		case 2*preview.Misfits <= preview.Values && preview.Spelling != field.Serial:
-			return retype(ctx, q, f.Name, preview, false)
 		}
 	}
 	return problem.Invalid("rule", "contact.rule_type_"+string(f.Type), "Name", f.Name, "Operator", string(c.Operator))

@@ -9,7 +9,6 @@ import (
 	"postlane/internal/access/staff"
 	"postlane/internal/audience/contact"
 	"postlane/internal/audience/field"
-	"postlane/internal/audience/history"
 	"postlane/internal/audience/segment"
 	"postlane/internal/platform/db"
 	"postlane/internal/testenv"
@@ -40,8 +39,8 @@ func (f fixture) matching(at time.Time, c segment.Condition) string {
 	return f.Recipients(segment.Audience{SegmentIDs: ids(f.Segment(c)), AsOf: at})
 }
 
-func (f fixture) set(name, fieldName, value string, source history.Source) {
-	must(contact.Update(f.Context(), f.DB, f.Get(name).ID, history.Cause{Source: source}, func(p *contact.Profile) { p.Fields[fieldName] = value }))
+func (f fixture) set(name, fieldName, value string) {
+	must(contact.Update(f.Context(), f.DB, f.Get(name).ID, byStaff, func(p *contact.Profile) { p.Fields[fieldName] = value }))
 }
 
 var present time.Time
@@ -52,9 +51,9 @@ func TestAValueIsUnderstoodOnceByItsFieldsSpelling(t *testing.T) {
 	wantAll(t, "types", f.types(), "total number decimal_comma")
 	want(t, "above 1000", f.matching(present, onField("total", segment.Greater, "1000")), "a b")
 
-	f.set("c", "total", "2.000", history.ByStaff)
-	f.set("a", "city", "Oslo", history.ByStaff)
-	f.set("b", "total", "soon", history.ByStaff)
+	f.set("c", "total", "2.000")
+	f.set("a", "city", "Oslo")
+	f.set("b", "total", "soon")
 
 	want(t, "after edits", f.matching(present, onField("total", segment.Greater, "1000")), "a c")
 	want(t, "misfits", f.matching(present, onField("total", segment.Misfit, "")), "b d")
@@ -84,7 +83,8 @@ func TestAChangeOfTypeBreaksNoSegment(t *testing.T) {
 	f.column("zip", "01234", "75001")
 	asText := segment.Audience{SegmentIDs: ids(f.Segment(onField("zip", segment.Is, "01234")), f.Segment(onField("zip", segment.StartsWith, "75")))}
 
-	above := f.Segment(onField("zip", segment.Greater, "70000")) // Nobody chose text, so the field becomes a number.
+	testenv.Must(t, segment.SetFieldFormat(f.Context(), f.DB, staff.Operator(), "zip", field.Format{Type: field.Number}))
+	above := f.Segment(onField("zip", segment.Greater, "70000"))
 
 	want(t, "by text", f.Recipients(asText), "a b")
 	want(t, "by number", f.Recipients(segment.Audience{SegmentIDs: ids(above)}), "b")
@@ -95,8 +95,32 @@ func TestAChangeOfTypeBreaksNoSegment(t *testing.T) {
 
 	want(t, "by text again", f.Recipients(asText), "a b")
 	want(t, "meanings", len(f.Get("a").Meanings), 0)
-	_, err := segment.Create(f.Context(), f.DB, "Above", segment.Rule{Match: segment.All, Conditions: []segment.Condition{onField("zip", segment.Less, "5")}})
+}
+
+func TestSavingASegmentChangesNoFieldsType(t *testing.T) {
+	f := newFixture(t)
+	f.column("zip", "01234", "75001")
+
+	_, err := segment.Create(f.Context(), f.DB, "Above", segment.Rule{Match: segment.All, Conditions: []segment.Condition{onField("zip", segment.Greater, "70000")}})
+
 	f.WantProblem(err, "contact.rule_type_text")
+	wantAll(t, "types", f.types(), "zip text")
+}
+
+func TestNobodyIsBornInAComingYearOfTwoDigits(t *testing.T) {
+	f := newFixture(t)
+	soon := fmt.Sprintf("25/03/%02d", (time.Now().Year()+5)%100)
+	old := onField("born", segment.Before, "2000-01-01")
+
+	f.column("born", soon, "25/03/15", "25/03/15")
+	f.set("b", "born", soon)
+
+	want(t, "as they came", f.matching(present, old), "a b")
+	testenv.Must(t, segment.Delete(f.Context(), f.DB, 1))
+	for _, as := range []field.Type{field.Text, field.Date} {
+		testenv.Must(t, segment.SetFieldFormat(f.Context(), f.DB, staff.Operator(), "born", field.Format{Type: as}))
+	}
+	want(t, "read again", f.matching(present, old), "a b")
 }
 
 func TestAnniversaries(t *testing.T) {
@@ -214,7 +238,7 @@ func TestEachOfManyFieldsIsComparedByItself(t *testing.T) {
 	for i := range rows {
 		name, score := fmt.Sprint("p", i), fmt.Sprint("score", i)
 		for _, value := range []string{"1", "7"} {
-			f.set(name, score, value, history.ByStaff)
+			f.set(name, score, value)
 			filter := contact.Filter{Within: segment.Members(f.Segment(onField(score, segment.Is, value)))}
 			wantAll(t, score+" is "+value, f.Found(filter, contact.Oldest, 5), name)
 		}

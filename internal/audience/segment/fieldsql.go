@@ -35,7 +35,7 @@ func (c Condition) fieldSQL(p *selection.Query, s scope) string {
 func equalsSQL(p *selection.Query, s scope, f contact.Field, value string) string {
 	meanings := []field.Meaning{field.Misfit}
 	for _, t := range field.Types() {
-		if meaning := (field.Format{Type: t, Spelling: f.Spelling}).ReadPlainFirst(value); meaning != field.Misfit {
+		if meaning := (field.Format{Type: t, Spelling: f.Spelling}).For(f.Name).ReadPlainFirst(value); meaning != field.Misfit {
 			meanings = append(meanings, meaning)
 		}
 	}

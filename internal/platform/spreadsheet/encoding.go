@@ -87,7 +87,7 @@ var (
 		// Letters of different alphabets: Dvořák as Dvoøák, Jiří as Jiøí, Čermák as Èermák.
 		`[øØèÈìù][a-z]*[áýšž]|[áýšžŠŽ][a-z]*[øèìù]|[øØè]í`,
 		// Sequences: Kamiński as Kamiñski, Babić as Babiæ, Wiśniewski as Wiœniewski.
-		`ñsk|iæ$|iœ`,
+		`ñsk|iæ($|\PL)|iœ`,
 	}, "|"))
 )
 

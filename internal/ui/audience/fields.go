@@ -107,7 +107,7 @@ func (h handlers) field(r *page.Request) error {
 	}
 	if doubt := view.Preview.TwoWays; doubt != "" {
 		for _, spelling := range view.Asked.Type.Spellings()[:2] {
-			reading := describe(r, field.Format{Type: view.Asked.Type, Spelling: spelling}.Read(doubt))
+			reading := describe(r, field.Format{Type: view.Asked.Type, Spelling: spelling}.For(f.Name).Read(doubt))
 			view.Spellings = append(view.Spellings, page.Choice{Value: string(spelling), Label: r.T("fields.spelling_" + string(spelling)),
 				Hint: r.T("fields.then_means", "Value", doubt, "Meaning", reading)})
 		}
