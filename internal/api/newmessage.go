@@ -17,34 +17,34 @@ import (
 	"postlane/internal/platform/problem"
 	"postlane/internal/sending/delivery"
 	"postlane/internal/transactional"
-	"postlane/internal/writing/render"
+	"postlane/internal/writing/render/mimemail"
 )
 
 // newMessage is hashed for its idempotency key, which outlives an upgrade. So
 // a field is only ever added, and left out when it is empty.
 type newMessage struct {
-	To          addresses            `json:"to" doc:"An address, with or without a name, or an array of them. They see each other."`
-	Cc          addresses            `json:"cc,omitempty"`
-	Bcc         addresses            `json:"bcc,omitempty"`
-	Subject     string               `json:"subject,omitempty" example:"Your order" doc:"Required without a template. Below priority 3 it stays in the delivery log."`
-	Text        string               `json:"text,omitempty" example:"Thank you!" doc:"Literal text. Made from html if missing."`
-	HTML        string               `json:"html,omitempty" doc:"Literal HTML. A whole document keeps its own design; anything else is set in the brand's layout."`
-	Template    string               `json:"template,omitempty" doc:"The name of a template, in place of subject, text and html."`
-	Data        object               `json:"data,omitzero" doc:"The template's fields."`
-	Language    string               `json:"language,omitempty" doc:"Picks the template's language. By default that of the contact with the first address."`
-	From        string               `json:"from,omitempty" doc:"By default the brand's."`
-	ReplyTo     string               `json:"reply_to,omitempty"`
-	Attachments []newAttachment      `json:"attachments,omitempty"`
-	Priority    *int16               `json:"priority,omitempty" default:"2" minimum:"0" maximum:"3" doc:"3 for a password reset, 2 for other urgent mail, 1 and 0 for mail that can wait with the newsletters."`
-	ExpiresAt   time.Time            `json:"expires_at,omitzero" doc:"After this time the mail is skipped, not sent late."`
-	ExpiresIn   *int64               `json:"expires_in,omitempty" minimum:"1" doc:"The same, in seconds from send_at or from now."`
-	SendAt      time.Time            `json:"send_at,omitzero" doc:"Until this time the message waits, and can be cancelled. At most a year ahead."`
-	BrandID     int64                `json:"brand_id,omitempty" doc:"By default the template's brand, or the first."`
-	LayoutID    int64                `json:"layout_id,omitempty" doc:"By default the brand's layout."`
-	Track       bool                 `json:"track,omitempty" doc:"Records opens and clicks. Not at priority 3."`
-	Headers     render.CustomHeaders `json:"headers,omitempty" doc:"Further headers, by name."`
-	Tags        []string             `json:"tags,omitempty" doc:"They come back in webhooks and filter the log. The recipient does not see them."`
-	Metadata    object               `json:"metadata,omitzero" doc:"Your own values, used like tags."`
+	To          addresses              `json:"to" doc:"An address, with or without a name, or an array of them. They see each other."`
+	Cc          addresses              `json:"cc,omitempty"`
+	Bcc         addresses              `json:"bcc,omitempty"`
+	Subject     string                 `json:"subject,omitempty" example:"Your order" doc:"Required without a template. Below priority 3 it stays in the delivery log."`
+	Text        string                 `json:"text,omitempty" example:"Thank you!" doc:"Literal text. Made from html if missing."`
+	HTML        string                 `json:"html,omitempty" doc:"Literal HTML. A whole document keeps its own design; anything else is set in the brand's layout."`
+	Template    string                 `json:"template,omitempty" doc:"The name of a template, in place of subject, text and html."`
+	Data        object                 `json:"data,omitzero" doc:"The template's fields."`
+	Language    string                 `json:"language,omitempty" doc:"Picks the template's language. By default that of the contact with the first address."`
+	From        string                 `json:"from,omitempty" doc:"By default the brand's."`
+	ReplyTo     string                 `json:"reply_to,omitempty"`
+	Attachments []newAttachment        `json:"attachments,omitempty"`
+	Priority    *int16                 `json:"priority,omitempty" default:"2" minimum:"0" maximum:"3" doc:"3 for a password reset, 2 for other urgent mail, 1 and 0 for mail that can wait with the newsletters."`
+	ExpiresAt   time.Time              `json:"expires_at,omitzero" doc:"After this time the mail is skipped, not sent late."`
+	ExpiresIn   *int64                 `json:"expires_in,omitempty" minimum:"1" doc:"The same, in seconds from send_at or from now."`
+	SendAt      time.Time              `json:"send_at,omitzero" doc:"Until this time the message waits, and can be cancelled. At most a year ahead."`
+	BrandID     int64                  `json:"brand_id,omitempty" doc:"By default the template's brand, or the first."`
+	LayoutID    int64                  `json:"layout_id,omitempty" doc:"By default the brand's layout."`
+	Track       bool                   `json:"track,omitempty" doc:"Records opens and clicks. Not at priority 3."`
+	Headers     mimemail.CustomHeaders `json:"headers,omitempty" doc:"Further headers, by name."`
+	Tags        []string               `json:"tags,omitempty" doc:"They come back in webhooks and filter the log. The recipient does not see them."`
+	Metadata    object                 `json:"metadata,omitzero" doc:"Your own values, used like tags."`
 }
 
 type newAttachment struct {
@@ -88,8 +88,8 @@ func (addresses) Schema(huma.Registry) *huma.Schema {
 	return &huma.Schema{OneOf: []*huma.Schema{one, {Type: huma.TypeArray, Items: one}}, Examples: []any{"ana@example.org"}}
 }
 
-func (a addresses) parse(field string) ([]render.Mailbox, error) {
-	mailboxes := make([]render.Mailbox, len(a))
+func (a addresses) parse(field string) ([]mimemail.Mailbox, error) {
+	mailboxes := make([]mimemail.Mailbox, len(a))
 	for i, text := range a {
 		var err error
 		if mailboxes[i].Name, mailboxes[i].Address, err = email.ParseNamed(text); err == nil {
@@ -119,7 +119,7 @@ func (n newMessage) fingerprint() []byte {
 func (n newMessage) item(keyID int64, now time.Time) *transactional.Item {
 	item := &transactional.Item{LayoutID: n.LayoutID, Message: transactional.Message{
 		Subject: n.Subject, Text: n.Text, HTML: n.HTML, BrandID: n.BrandID, Headers: n.Headers, Track: n.Track,
-		Attachments: convert(n.Attachments, func(a newAttachment) render.Attachment { return render.Attachment(a) }),
+		Attachments: convert(n.Attachments, func(a newAttachment) mimemail.Attachment { return mimemail.Attachment(a) }),
 		Priority:    delivery.PriorityTransactional, ExpiresAt: n.ExpiresAt,
 		Labels: delivery.Labels{KeyID: keyID, Template: n.Template, Tags: n.Tags, Metadata: n.Metadata.RawMessage},
 	}}
@@ -148,10 +148,10 @@ func (n newMessage) readPeople(item *transactional.Item) error {
 	to, toErr := n.To.parse("to")
 	cc, ccErr := n.Cc.parse("cc")
 	bcc, bccErr := n.Bcc.parse("bcc")
-	from, fromErr := render.ParseMailbox("from", n.From)
-	replyTo, replyToErr := render.ParseMailbox("reply_to", n.ReplyTo)
+	from, fromErr := mimemail.ParseMailbox("from", n.From)
+	replyTo, replyToErr := mimemail.ParseMailbox("reply_to", n.ReplyTo)
 	item.To, item.Cc, item.From, item.ReplyTo = to, cc, from, replyTo
-	item.Recipients = convert(slices.Concat(to, cc, bcc), func(m render.Mailbox) email.Address { return m.Address })
+	item.Recipients = convert(slices.Concat(to, cc, bcc), func(m mimemail.Mailbox) email.Address { return m.Address })
 	return cmp.Or(toErr, ccErr, bccErr, fromErr, replyToErr)
 }
 

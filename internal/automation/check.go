@@ -11,7 +11,7 @@ import (
 	"postlane/internal/campaign"
 	"postlane/internal/platform/db"
 	"postlane/internal/platform/problem"
-	"postlane/internal/writing/render"
+	"postlane/internal/writing/render/mimemail"
 )
 
 // check returns the first of the Faults.
@@ -58,8 +58,8 @@ func (a Automation) Testable(ctx context.Context, q db.Querier) (mails []campaig
 }
 
 func (a Automation) checkSettings(ctx context.Context, q db.Querier) []error {
-	_, from := render.ParseMailbox("from", a.From)
-	_, replyTo := render.ParseMailbox("reply_to", a.ReplyTo)
+	_, from := mimemail.ParseMailbox("from", a.From)
+	_, replyTo := mimemail.ParseMailbox("reply_to", a.ReplyTo)
 	verdicts := []error{from, replyTo,
 		unless(len(a.Steps) > 0, "steps", "automation.no_steps"),
 		unless(a.StopOnEvent == "" || a.StopOnEvent != a.Trigger.Name, "stop_on_event", "automation.stops_at_once"),

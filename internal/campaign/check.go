@@ -14,6 +14,7 @@ import (
 	"postlane/internal/writing/content"
 	"postlane/internal/writing/document"
 	"postlane/internal/writing/render"
+	"postlane/internal/writing/render/mimemail"
 )
 
 // Check returns the first reason for which a campaign must not be sent.
@@ -171,8 +172,8 @@ func (d Draft) Source(i int) render.Source {
 
 // checkSender returns one verdict for each address, which is nil if it is well formed.
 func (d Draft) checkSender() []error {
-	_, fromProblem := render.ParseMailbox("from", d.From)
-	_, replyToProblem := render.ParseMailbox("reply_to", d.ReplyTo)
+	_, fromProblem := mimemail.ParseMailbox("from", d.From)
+	_, replyToProblem := mimemail.ParseMailbox("reply_to", d.ReplyTo)
 	return []error{fromProblem, replyToProblem}
 }
 

@@ -7,18 +7,18 @@ import (
 	"strings"
 
 	"postlane/internal/writing/plaintext"
-	"postlane/internal/writing/render"
+	"postlane/internal/writing/render/href"
 )
 
 // maxUTMCampaign is the length of the tag utm_campaign, in characters.
 const maxUTMCampaign = 100
 
 // Tags returns the UTM tags that the campaign's links get, if any.
-func (c Campaign) Tags() render.UTM {
+func (c Campaign) Tags() href.UTM {
 	if !c.UTM {
-		return render.UTM{}
+		return href.UTM{}
 	}
-	return render.UTM{Source: "newsletter", Medium: "email", Campaign: c.campaignTag(), Content: strings.ToLower(c.Letter())}
+	return href.UTM{Source: "newsletter", Medium: "email", Campaign: c.campaignTag(), Content: strings.ToLower(c.Letter())}
 }
 
 // Liquid, and whatever else lies between the words of a subject.

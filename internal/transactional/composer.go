@@ -16,7 +16,7 @@ import (
 	"postlane/internal/platform/email"
 	"postlane/internal/sending/delivery"
 	"postlane/internal/writing/content"
-	"postlane/internal/writing/render"
+	"postlane/internal/writing/render/mimemail"
 )
 
 // largeBytesAtOnce bounds the memory that one batch of large messages takes.
@@ -126,8 +126,8 @@ func (c *Composer) draft(mail delivery.Mail, to email.Address, m *Message, brand
 		if err != nil {
 			return nil, err
 		}
-		header := render.Header{
-			From: from, To: render.Mailbox{Address: to}, AllTo: m.To, Cc: m.Cc, ReplyTo: replyTo, Custom: m.Headers,
+		header := mimemail.Header{
+			From: from, To: mimemail.Mailbox{Address: to}, AllTo: m.To, Cc: m.Cc, ReplyTo: replyTo, Custom: m.Headers,
 			Reference: mail.Reference, Date: mail.CreatedAt,
 		}
 		if m.SendAt.After(header.Date) {

@@ -9,16 +9,16 @@ import (
 	"postlane/internal/audience/suppression"
 	"postlane/internal/sending/delivery"
 	"postlane/internal/testenv"
-	"postlane/internal/writing/render"
+	"postlane/internal/writing/render/mimemail"
 )
 
 func TestMessageArrivesAsGiven(t *testing.T) {
 	f := newFixture(t)
 	m := note("d'arc@example.org")
 	m.Subject, m.Text, m.HTML = "Reçu {{ 1 | plus: 1 }}\r\nBcc: bo@example.org", "{% if %} {{ email }}", "<p>{{ email }} &amp; {% if %}</p>"
-	m.To = []render.Mailbox{{Name: "Jeanne", Address: m.Recipients[0]}}
-	m.From, m.ReplyTo = render.Mailbox{Name: "Shop", Address: address("shop@example.com")}, render.Mailbox{Address: address("help@example.com")}
-	m.Attachments = []render.Attachment{{Name: "reçu.pdf", Data: []byte("%PDF\x00\xff")}, {Name: "empty"}, {Name: "b.bin", Data: []byte("b")}}
+	m.To = []mimemail.Mailbox{{Name: "Jeanne", Address: m.Recipients[0]}}
+	m.From, m.ReplyTo = mimemail.Mailbox{Name: "Shop", Address: address("shop@example.com")}, mimemail.Mailbox{Address: address("help@example.com")}
+	m.Attachments = []mimemail.Attachment{{Name: "reçu.pdf", Data: []byte("%PDF\x00\xff")}, {Name: "empty"}, {Name: "b.bin", Data: []byte("b")}}
 	mail := f.sent(f.accept(m)[0])
 	for name, want := range map[string]string{
 		"From": `"Shop" <shop@example.com>`, "To": `"Jeanne" <d'arc@example.org>`, "Reply-To": "<help@example.com>", "Bcc": "", "List-Unsubscribe": "",

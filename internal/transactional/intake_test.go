@@ -13,6 +13,7 @@ import (
 	"postlane/internal/sending/delivery"
 	"postlane/internal/testenv"
 	"postlane/internal/writing/render"
+	"postlane/internal/writing/render/mimemail"
 )
 
 // together makes n calls share a commit: they queue up behind one that waits for a lock.
@@ -149,8 +150,8 @@ func TestIdempotencyKeyBelongsToOneAPIKeyAndOneMessage(t *testing.T) {
 }
 
 func TestBadMessageNamesItsField(t *testing.T) {
-	attach := func(a render.Attachment) func(*Message) {
-		return func(m *Message) { m.Attachments = []render.Attachment{a} }
+	attach := func(a mimemail.Attachment) func(*Message) {
+		return func(m *Message) { m.Attachments = []mimemail.Attachment{a} }
 	}
 	for field, spoil := range map[string]func(*Message){
 		"to":                          func(m *Message) { m.Recipients = nil },
@@ -159,10 +160,10 @@ func TestBadMessageNamesItsField(t *testing.T) {
 		"html":                        func(m *Message) { m.HTML = strings.Repeat("a", render.MaxBody+1) },
 		"priority":                    func(m *Message) { m.Priority = 4 },
 		"expires_at":                  func(m *Message) { m.ExpiresAt = time.Unix(1, 0) },
-		"attachments":                 attach(render.Attachment{Name: "a.bin", Data: make([]byte, 19<<20)}),
-		"attachments[0].name":         attach(render.Attachment{Name: "a\r\nb.txt"}),
-		"attachments[0].content_type": attach(render.Attachment{Name: "a", ContentType: "pdf"}),
-		"attachments[0].content_id":   attach(render.Attachment{Name: "a", ContentID: "a b"}),
+		"attachments":                 attach(mimemail.Attachment{Name: "a.bin", Data: make([]byte, 19<<20)}),
+		"attachments[0].name":         attach(mimemail.Attachment{Name: "a\r\nb.txt"}),
+		"attachments[0].content_type": attach(mimemail.Attachment{Name: "a", ContentType: "pdf"}),
+		"attachments[0].content_id":   attach(mimemail.Attachment{Name: "a", ContentID: "a b"}),
 	} {
 		m := note("ana@example.org")
 		spoil(&m)
@@ -175,7 +176,7 @@ func TestBadMessageNamesItsField(t *testing.T) {
 func TestWhatIsAcceptedFitsOnTheWire(t *testing.T) {
 	large := func(text string, attached int) Message {
 		m := note("ana@example.org")
-		m.Text, m.Attachments = text, []render.Attachment{{Name: "a.bin", Data: make([]byte, attached)}}
+		m.Text, m.Attachments = text, []mimemail.Attachment{{Name: "a.bin", Data: make([]byte, attached)}}
 		return m
 	}
 	accents := strings.Repeat("é", render.MaxBody/2)

@@ -19,6 +19,7 @@ import (
 	"postlane/internal/sending/delivery"
 	"postlane/internal/writing/plaintext"
 	"postlane/internal/writing/render"
+	"postlane/internal/writing/render/mimemail"
 )
 
 // Limits of one message.
@@ -33,17 +34,17 @@ const (
 
 // Message is one mail for one or more recipients. Its text is literal, never Liquid.
 type Message struct {
-	Recipients []email.Address  // Each gets a ledger row.
-	To, Cc     []render.Mailbox // Those whom the header shows. Without To, each sees only themselves.
-	BrandID    int64            // Zero is the first brand, or the template's.
-	From       render.Mailbox   // The brand's, if it is zero.
-	ReplyTo    render.Mailbox   // The brand's, if this and From are zero.
+	Recipients []email.Address    // Each gets a ledger row.
+	To, Cc     []mimemail.Mailbox // Those whom the header shows. Without To, each sees only themselves.
+	BrandID    int64              // Zero is the first brand, or the template's.
+	From       mimemail.Mailbox   // The brand's, if it is zero.
+	ReplyTo    mimemail.Mailbox   // The brand's, if this and From are zero.
 
 	Subject     string
 	HTML, Text  string // Either may be empty.
-	Attachments []render.Attachment
+	Attachments []mimemail.Attachment
 	Language    locale.Lang // Of the layout around a body that is no whole document.
-	Headers     render.CustomHeaders
+	Headers     mimemail.CustomHeaders
 	Track       bool // Opens and clicks.
 
 	// Raw is a whole mail that is sent as it is, in place of all content above.
@@ -141,7 +142,7 @@ func (m *Message) checkContent() error {
 			return err
 		}
 	}
-	for field, shown := range map[string][]render.Mailbox{"to": m.To, "cc": m.Cc} {
+	for field, shown := range map[string][]mimemail.Mailbox{"to": m.To, "cc": m.Cc} {
 		for _, mailbox := range shown {
 			if err := checkText(field, mailbox.Name, maxNameBytes); err != nil {
 				return err
@@ -166,7 +167,7 @@ func checkText(field, text string, limit int) error {
 	return nil
 }
 
-func checkAttachment(path string, a render.Attachment) error {
+func checkAttachment(path string, a mimemail.Attachment) error {
 	if strings.TrimSpace(a.Name) == "" || len(a.Name) > maxNameBytes || strings.ContainsFunc(a.Name, unicode.IsControl) {
 		return problem.Invalid(path+"name", "transactional.bad_file_name")
 	}

@@ -13,7 +13,7 @@ import (
 	"postlane/internal/platform/email"
 	"postlane/internal/platform/locale"
 	"postlane/internal/sending/delivery"
-	"postlane/internal/writing/render"
+	"postlane/internal/writing/render/mimemail"
 )
 
 // Store writes a message and a ledger row for each recipient, and returns the
@@ -37,18 +37,18 @@ type row struct {
 
 // heading is the stored form of a message's short parts.
 type heading struct {
-	Subject     string               `json:"subject,omitempty"`
-	Language    locale.Lang          `json:"language,omitempty"`
-	To          []mailbox            `json:"to,omitempty"`
-	Cc          []mailbox            `json:"cc,omitempty"`
-	From        string               `json:"from,omitempty"`
-	FromName    string               `json:"from_name,omitempty"`
-	ReplyTo     string               `json:"reply_to,omitempty"`
-	ReplyToName string               `json:"reply_to_name,omitempty"`
-	Attachments []attachment         `json:"attachments,omitempty"`
-	Headers     render.CustomHeaders `json:"headers,omitempty"`
-	Track       bool                 `json:"track,omitempty"`
-	SendAt      time.Time            `json:"send_at,omitzero"`
+	Subject     string                 `json:"subject,omitempty"`
+	Language    locale.Lang            `json:"language,omitempty"`
+	To          []mailbox              `json:"to,omitempty"`
+	Cc          []mailbox              `json:"cc,omitempty"`
+	From        string                 `json:"from,omitempty"`
+	FromName    string                 `json:"from_name,omitempty"`
+	ReplyTo     string                 `json:"reply_to,omitempty"`
+	ReplyToName string                 `json:"reply_to_name,omitempty"`
+	Attachments []attachment           `json:"attachments,omitempty"`
+	Headers     mimemail.CustomHeaders `json:"headers,omitempty"`
+	Track       bool                   `json:"track,omitempty"`
+	SendAt      time.Time              `json:"send_at,omitzero"`
 }
 
 type mailbox struct {
@@ -56,14 +56,14 @@ type mailbox struct {
 	Address string `json:"address"`
 }
 
-func toStored(mailboxes []render.Mailbox) (stored []mailbox) {
+func toStored(mailboxes []mimemail.Mailbox) (stored []mailbox) {
 	for _, m := range mailboxes {
 		stored = append(stored, mailbox{m.Name, m.Address.String()})
 	}
 	return stored
 }
 
-func fromStored(stored []mailbox) (mailboxes []render.Mailbox) {
+func fromStored(stored []mailbox) (mailboxes []mimemail.Mailbox) {
 	for _, m := range stored {
 		mailboxes = append(mailboxes, storedMailbox(m.Name, m.Address))
 	}
@@ -182,12 +182,12 @@ func (r *row) message() (*Message, error) {
 	m.From, m.ReplyTo = storedMailbox(h.FromName, h.From), storedMailbox(h.ReplyToName, h.ReplyTo)
 	files := bytes.NewBuffer(r.attachments)
 	for _, a := range h.Attachments {
-		m.Attachments = append(m.Attachments, render.Attachment{Name: a.Name, ContentType: a.ContentType, ContentID: a.ContentID, Data: files.Next(a.Size)})
+		m.Attachments = append(m.Attachments, mimemail.Attachment{Name: a.Name, ContentType: a.ContentType, ContentID: a.ContentID, Data: files.Next(a.Size)})
 	}
 	return &m, nil
 }
 
-func storedMailbox(name, address string) render.Mailbox {
+func storedMailbox(name, address string) mimemail.Mailbox {
 	parsed, _ := email.Parse(address) // It was valid when stored, or is empty for none.
-	return render.Mailbox{Name: name, Address: parsed}
+	return mimemail.Mailbox{Name: name, Address: parsed}
 }

@@ -15,6 +15,7 @@ import (
 	"postlane/internal/platform/locale"
 	"postlane/internal/writing/document"
 	"postlane/internal/writing/render"
+	"postlane/internal/writing/render/mimemail"
 )
 
 // ForArchive shows each language of a campaign with no reader's data, and
@@ -25,7 +26,7 @@ func (n *Composer) ForArchive(ctx context.Context, c campaign.Campaign) ([]rende
 		return nil, err
 	}
 	c.Snapshot = branding.Of(c.Audience.BrandID).ForWeb(c.Snapshot, c.LayoutID)
-	e, mails := n.newEdition(c, branding, inArchive, render.Files{}), make([]render.Preview, len(c.Variants))
+	e, mails := n.newEdition(c, branding, inArchive, mimemail.Files{}), make([]render.Preview, len(c.Variants))
 	for i, v := range c.Variants {
 		if mails[i], err = e.anonymous(v.Language, true); err != nil {
 			return nil, document.InVariant(i, err)

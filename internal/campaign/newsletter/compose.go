@@ -14,6 +14,7 @@ import (
 	"postlane/internal/platform/link"
 	"postlane/internal/sending/delivery"
 	"postlane/internal/writing/render"
+	"postlane/internal/writing/render/mimemail"
 )
 
 // Compose checks each mail again, against its campaign and its reader as they
@@ -125,8 +126,8 @@ func (n *Composer) write(dst []byte, e *edition, reader segment.Reader, data ren
 	if err != nil {
 		return dst, err
 	}
-	header := render.Header{
-		From: e.from, ReplyTo: e.replyTo, To: render.Mailbox{Name: strings.TrimSpace(reader.FirstName + " " + reader.LastName), Address: to},
+	header := mimemail.Header{
+		From: e.from, ReplyTo: e.replyTo, To: mimemail.Mailbox{Name: strings.TrimSpace(reader.FirstName + " " + reader.LastName), Address: to},
 		Reference: reference, Date: time.Now(), UnsubscribeURL: e.links.Unsubscribe(recipient),
 	}
 	shown := render.Reader{Fields: e.fields(template, reader, recipient, header.UnsubscribeURL)}

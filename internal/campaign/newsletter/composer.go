@@ -15,7 +15,7 @@ import (
 	"postlane/internal/platform/link"
 	"postlane/internal/platform/token"
 	"postlane/internal/writing/content"
-	"postlane/internal/writing/render"
+	"postlane/internal/writing/render/mimemail"
 )
 
 // keepIdle is how long an edition that nobody reads may stay in memory.
@@ -73,7 +73,7 @@ func (n *Composer) edition(ctx context.Context, id int64, revision, version int,
 	if err != nil {
 		return nil, err
 	}
-	var attachments []render.Attachment
+	var attachments []mimemail.Attachment
 	if m == byMail {
 		if attachments, err = n.attachments(ctx, id); err != nil {
 			return nil, err
@@ -82,7 +82,7 @@ func (n *Composer) edition(ctx context.Context, id int64, revision, version int,
 	if version == finalVersion {
 		version = c.ABState.Winner
 	}
-	e := n.newEdition(c.Version(version), branding, m, render.EncodeFiles(attachments))
+	e := n.newEdition(c.Version(version), branding, m, mimemail.EncodeFiles(attachments))
 
 	n.mu.Lock()
 	defer n.mu.Unlock()
@@ -104,11 +104,11 @@ func (n *Composer) kept(key editionKey, now time.Time) *edition {
 	return kept.edition
 }
 
-func (n *Composer) attachments(ctx context.Context, campaignID int64) ([]render.Attachment, error) {
+func (n *Composer) attachments(ctx context.Context, campaignID int64) ([]mimemail.Attachment, error) {
 	files, err := campaign.Attachments(ctx, n.db, campaignID)
-	attachments := make([]render.Attachment, len(files))
+	attachments := make([]mimemail.Attachment, len(files))
 	for i, file := range files {
-		attachments[i] = render.Attachment{Name: file.Name, ContentType: file.MediaType, Data: file.Data}
+		attachments[i] = mimemail.Attachment{Name: file.Name, ContentType: file.MediaType, Data: file.Data}
 	}
 	return attachments, err
 }

@@ -11,6 +11,7 @@ import (
 	"postlane/internal/platform/locale"
 	"postlane/internal/writing/content"
 	"postlane/internal/writing/render"
+	"postlane/internal/writing/render/mimemail"
 )
 
 // medium is where an edition is read.
@@ -25,7 +26,7 @@ const (
 // edition is one revision of a campaign, compiled with one version of the branding.
 type edition struct {
 	campaign      campaign.Campaign
-	from, replyTo render.Mailbox
+	from, replyTo mimemail.Mailbox
 	envelopeFrom  string
 	links         link.Builder // To the brand's pages.
 	senderProblem error
@@ -33,11 +34,11 @@ type edition struct {
 	templates []func() (*render.Template, error)
 }
 
-func (n *Composer) newEdition(c campaign.Campaign, branding *content.Branding, m medium, files render.Files) *edition {
+func (n *Composer) newEdition(c campaign.Campaign, branding *content.Branding, m medium, files mimemail.Files) *edition {
 	brand := branding.Of(c.Audience.BrandID).Brand
 	e := &edition{campaign: c, links: brand.Links(n.links)}
-	from, fromProblem := render.ParseMailbox("from", c.From)
-	replyTo, replyToProblem := render.ParseMailbox("reply_to", c.ReplyTo)
+	from, fromProblem := mimemail.ParseMailbox("from", c.From)
+	replyTo, replyToProblem := mimemail.ParseMailbox("reply_to", c.ReplyTo)
 	e.from, e.replyTo, e.senderProblem = cmp.Or(from, brand.Sender(n.sender)), cmp.Or(replyTo, brand.Replies()), cmp.Or(fromProblem, replyToProblem)
 	e.envelopeFrom = e.from.Address.Wire()
 	for i, v := range c.Variants {

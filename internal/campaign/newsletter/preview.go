@@ -13,6 +13,7 @@ import (
 	"postlane/internal/platform/problem"
 	"postlane/internal/writing/content"
 	"postlane/internal/writing/render"
+	"postlane/internal/writing/render/mimemail"
 )
 
 // Preview shows a campaign, saved or not, with a contact's fields, or with
@@ -37,7 +38,7 @@ func (n *Composer) preview(ctx context.Context, c campaign.Campaign, lang locale
 		return nil, render.Preview{}, err
 	}
 	maps.Copy(data, instead)
-	e := n.newEdition(c, branding, onScreen, render.Files{})
+	e := n.newEdition(c, branding, onScreen, mimemail.Files{})
 	preview, err := n.show(e, lang, reader, link.Recipient{CampaignID: c.ID}, data)
 	return e, preview, err
 }

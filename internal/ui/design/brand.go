@@ -10,14 +10,15 @@ import (
 	"postlane/internal/usage"
 	"postlane/internal/writing/content"
 	"postlane/internal/writing/render"
+	"postlane/internal/writing/render/mimemail"
 )
 
 type brandView struct {
 	content.Brand
 	FormPath      string
 	Layouts       []page.Choice
-	DefaultSender render.Mailbox // What an empty From gives.
-	PagesURL      string         // With "…" for a slug that is not known yet.
+	DefaultSender mimemail.Mailbox // What an empty From gives.
+	PagesURL      string           // With "…" for a slug that is not known yet.
 	MaxLogoSize   int64
 }
 

@@ -14,6 +14,7 @@ import (
 	"postlane/internal/writing/document"
 	"postlane/internal/writing/plaintext"
 	"postlane/internal/writing/render"
+	"postlane/internal/writing/render/mimemail"
 )
 
 // FirstBrand is the id of the brand that every installation has. Its pages are
@@ -82,20 +83,20 @@ func (b Brand) Links(site link.Builder) link.Builder { return site.Under(b.Path(
 // Sender returns who the brand's mail is from. What the brand leaves open is
 // the installation's address under the brand's name. The first brand keeps a
 // name that the operator chose for the installation.
-func (b Brand) Sender(installation config.Sender) render.Mailbox {
-	own, _ := render.ParseMailbox("from", b.From) // Clean has checked it.
+func (b Brand) Sender(installation config.Sender) mimemail.Mailbox {
+	own, _ := mimemail.ParseMailbox("from", b.From) // Clean has checked it.
 	switch {
 	case b.From != "":
-		return render.Mailbox{Name: cmp.Or(own.Name, b.Name), Address: own.Address}
+		return mimemail.Mailbox{Name: cmp.Or(own.Name, b.Name), Address: own.Address}
 	case b.IsFirst() && (b.Name == productName || installation.Name != "" && installation.Name != productName):
-		return render.Mailbox(installation)
+		return mimemail.Mailbox(installation)
 	}
-	return render.Mailbox{Name: b.Name, Address: installation.Address}
+	return mimemail.Mailbox{Name: b.Name, Address: installation.Address}
 }
 
 // Replies returns where answers to the brand's mail go, or the zero Mailbox for its sender.
-func (b Brand) Replies() render.Mailbox {
-	mailbox, _ := render.ParseMailbox("reply_to", b.ReplyTo) // Clean has checked it.
+func (b Brand) Replies() mimemail.Mailbox {
+	mailbox, _ := mimemail.ParseMailbox("reply_to", b.ReplyTo) // Clean has checked it.
 	return mailbox
 }
 
@@ -152,7 +153,7 @@ func (b Brand) cleanSlug() (string, error) {
 }
 
 func checkMailbox(field, text string) error {
-	_, err := render.ParseMailbox(field, text)
+	_, err := mimemail.ParseMailbox(field, text)
 	return cmp.Or(document.CheckLine(field, text, document.MaxLine), err)
 }
 

@@ -10,6 +10,7 @@ import (
 	"postlane/internal/testenv"
 	"postlane/internal/writing/content"
 	"postlane/internal/writing/render"
+	"postlane/internal/writing/render/mimemail"
 )
 
 func TestSenderIsTheBrandsOwnOrItsNameAtTheInstallationsAddress(t *testing.T) {
@@ -24,7 +25,7 @@ func TestSenderIsTheBrandsOwnOrItsNameAtTheInstallationsAddress(t *testing.T) {
 		{content.Brand{ID: 2, Name: "Tea", From: "hi@example.com"}, "Ana <news@example.org>", "Tea <hi@example.com>"},
 		{content.Brand{ID: 1, Name: "Tea", From: "Bo <hi@example.com>"}, "Ana <news@example.org>", "Bo <hi@example.com>"},
 	} {
-		installation, err := render.ParseMailbox("from", c.installation)
+		installation, err := mimemail.ParseMailbox("from", c.installation)
 		testenv.Must(t, err)
 
 		if got := c.brand.Sender(config.Sender(installation)).String(); got != c.want {

@@ -8,6 +8,7 @@ import (
 	"postlane/internal/platform/email"
 	"postlane/internal/platform/locale"
 	"postlane/internal/writing/render"
+	"postlane/internal/writing/render/mimemail"
 )
 
 // Letter is one system mail to one person.
@@ -32,8 +33,8 @@ func (l *Branding) Append(dst []byte, letter Letter) ([]byte, error) {
 	}
 	fields := render.Fields{render.FieldEmail: letter.To, render.FieldFirstName: letter.FirstName, render.FieldLastName: letter.LastName}
 	maps.Copy(fields, letter.Fields)
-	header := render.Header{
-		From: l.Brand.Sender(letter.Installation), ReplyTo: l.Brand.Replies(), To: render.Mailbox{Address: to},
+	header := mimemail.Header{
+		From: l.Brand.Sender(letter.Installation), ReplyTo: l.Brand.Replies(), To: mimemail.Mailbox{Address: to},
 		Reference: letter.Reference, Date: time.Now(), Automatic: true,
 	}
 	return template.Append(dst, header, render.Reader{Fields: fields})

@@ -11,6 +11,7 @@ import (
 	"postlane/internal/writing/content"
 	"postlane/internal/writing/document"
 	"postlane/internal/writing/render"
+	"postlane/internal/writing/render/mimemail"
 )
 
 func newLibrary(t *testing.T) *content.Library {
@@ -99,7 +100,7 @@ func BenchmarkReset(b *testing.B) {
 	cfg := testenv.Config(b)
 	branding, err := content.NewLibrary(testenv.Links(cfg)).Current(b.Context(), testenv.DB(b))
 	testenv.Must(b, err)
-	header := render.Header{From: render.Mailbox(cfg.From), To: render.Mailbox(cfg.From)}
+	header := mimemail.Header{From: mimemail.Mailbox(cfg.From), To: mimemail.Mailbox(cfg.From)}
 	reader := render.Reader{Fields: content.Reset.Sample(locale.English)}
 	var wire []byte
 	for b.Loop() {

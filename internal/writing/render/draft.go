@@ -8,11 +8,16 @@ import (
 	"postlane/internal/writing/render/css"
 	"postlane/internal/writing/render/dom"
 	"postlane/internal/writing/render/liquid"
+	"postlane/internal/writing/render/markdown"
+	"postlane/internal/writing/render/marker"
+	"postlane/internal/writing/render/mimemail"
+	"postlane/internal/writing/render/shape"
+	"postlane/internal/writing/render/textpart"
 )
 
 // draft is the author's text along one trace, with a marker for each value.
 type draft struct {
-	holes
+	marker.Holes
 	layout, subject, preheader, body string
 }
 
@@ -25,7 +30,7 @@ const (
 
 func newDraft(program *liquid.Program, trace []byte) *draft {
 	d := &draft{}
-	parts := program.Expand(trace, d.mark)
+	parts := program.Expand(trace, d.Mark)
 	d.layout, d.subject, d.preheader, d.body = parts[0], parts[1], parts[2], parts[3]
 	return d
 }
@@ -33,51 +38,50 @@ func newDraft(program *liquid.Program, trace []byte) *draft {
 func (d *draft) bodyHTML(format Format) (string, error) {
 	switch format {
 	case Markdown:
-		return markdownToHTML(d.body)
+		return markdown.ToHTML(d.body)
 	case Text:
-		return textToHTML(d.body), nil
+		return textpart.ToHTML(d.body), nil
 	}
 	return d.body, nil
 }
 
-// compose returns the whole HTML document and the text part.
-func (d *draft) compose(source *Source, sheets *css.Cache) (document string, text []span, err error) {
+// compose makes the whole HTML document and the text part.
+func (d *draft) compose(source *Source, sheets *css.Cache) (shape.Marked, error) {
 	body, err := d.bodyHTML(source.Format)
 	if err != nil {
-		return "", nil, err
+		return shape.Marked{}, err
 	}
 	subject := html.EscapeString(d.subject)
-	if err := checkMailSize(strings.Count(d.layout, subjectPlace) * len(subject)); err != nil {
-		return "", nil, err
+	if err := mimemail.CheckSize(strings.Count(d.layout, subjectPlace) * len(subject)); err != nil {
+		return shape.Marked{}, err
 	}
 	layout := strings.ReplaceAll(d.layout, subjectPlace, subject)
 	header, footer, _ := strings.Cut(layout, contentPlace)
-	document = css.Inline(header+body+footer, sheets)
+	document := css.Inline(header+body+footer, sheets)
 
+	var text []textpart.Span
 	if source.Format == Text {
-		text = joinParagraphs(htmlToText(header), findLinks(strings.TrimRight(d.body, " \t\n")), htmlToText(footer))
+		text = textpart.JoinParagraphs(textpart.FromHTML(header), textpart.FindLinks(strings.TrimRight(d.body, " \t\n")), textpart.FromHTML(footer))
 	} else {
-		text = htmlToText(document)
+		text = textpart.FromHTML(document)
 	}
 	// The text has the links that a reader can see, and no hidden one.
 	if source.Newsletter && !slices.ContainsFunc(text, d.isUnsubscribeLink) {
 		link := d.unsubscribeFooter(source.Design.Texts.T(source.Language, "render.unsubscribe"))
 		document = insertAt(document, dom.BodyEnd(document), link)
-		text = joinParagraphs(text, htmlToText(link))
+		text = textpart.JoinParagraphs(text, textpart.FromHTML(link))
 	}
 	if strings.TrimSpace(d.preheader) != "" {
 		document = insertAt(document, dom.BodyStart(document), hiddenPreheader(d.preheader))
 	}
-	return document, append(text, span{text: "\n"}), checkMailSize(d.constantSize(d.subject, document))
+	mail := shape.Marked{Holes: d.Holes, Subject: d.subject, Preheader: d.preheader, HTML: document, Text: append(text, textpart.Span{Text: "\n"})}
+	return mail, mimemail.CheckSize(d.ConstantSize(d.subject, document))
 }
 
-func (d *draft) isUnsubscribeLink(s span) bool {
-	before, h, after := d.cut(s.text)
-	return s.isLink && !s.unlabelled && before == "" && after == "" && h != nil && h.Variable == FieldUnsubscribeURL
+func (d *draft) isUnsubscribeLink(s textpart.Span) bool {
+	before, h, after := d.Cut(s.Text)
+	return s.IsLink && !s.Unlabelled && before == "" && after == "" && h != nil && h.Variable == FieldUnsubscribeURL
 }
-
-// unsubscribeHole shows the first value of a newsletter's run, which is always this field.
-var unsubscribeHole = liquid.Hole{Variable: FieldUnsubscribeURL, Index: 0}
 
 func insertAt(document string, offset int, fragment string) string {
 	return document[:offset] + fragment + document[offset:]
@@ -85,7 +89,7 @@ func insertAt(document string, offset int, fragment string) string {
 
 // unsubscribeFooter brings its own background, to be legible on any design.
 func (d *draft) unsubscribeFooter(label string) string {
-	return `<div style="clear:both;margin:24px 0;text-align:center"><a href="` + d.mark(unsubscribeHole) +
+	return `<div style="clear:both;margin:24px 0;text-align:center"><a href="` + d.Mark(marker.Unsubscribe) +
 		`" style="padding:6px 12px;border-radius:4px;background:#ffffff;color:#52525b;font:13px/2 Arial,sans-serif">` +
 		html.EscapeString(label) + "</a></div>"
 }

@@ -8,6 +8,7 @@ import (
 
 	"postlane/internal/writing/blocks"
 	"postlane/internal/writing/render/liquid"
+	"postlane/internal/writing/render/marker"
 )
 
 // FeedFields lists the fields that the mail of a feed has. Those of one post are the newest's.
@@ -16,7 +17,7 @@ func FeedFields() []string {
 }
 
 // markerLike is what would pass for the marker of a reader's value.
-var markerLike = regexp.MustCompile(markerStart + `(.\d)`)
+var markerLike = regexp.MustCompile(marker.Start + `(.\d)`)
 
 // feed returns the posts as they may join the author's text, or nil.
 func (s Source) feed() *blocks.Feed {
@@ -27,7 +28,7 @@ func (s Source) feed() *blocks.Feed {
 	feed := blocks.Feed{Title: given.Title}
 	for _, post := range given.Posts {
 		for _, text := range []*string{&post.Title, &post.URL, &post.Summary, &post.HTML, &post.Image} {
-			*text = markerLike.ReplaceAllString(*text, strings.ToUpper(markerStart)+"$1")
+			*text = markerLike.ReplaceAllString(*text, strings.ToUpper(marker.Start)+"$1")
 		}
 		feed.Posts = append(feed.Posts, post)
 	}

@@ -9,7 +9,11 @@ import (
 	"postlane/internal/platform/locale"
 	"postlane/internal/writing/color"
 	"postlane/internal/writing/render/dom"
+	"postlane/internal/writing/render/href"
 	"postlane/internal/writing/render/liquid"
+	"postlane/internal/writing/render/mimemail"
+	"postlane/internal/writing/render/shape"
+	"postlane/internal/writing/render/textpart"
 )
 
 // Literal is a mail whose text is final: nothing in it is Liquid.
@@ -17,16 +21,16 @@ type Literal struct {
 	Subject     string
 	HTML        string
 	Text        string
-	Attachments []Attachment
+	Attachments []mimemail.Attachment
 }
 
 // complete makes the one of HTML and Text that is missing from the other.
 func (mail *Literal) complete() {
 	switch {
 	case strings.TrimSpace(mail.HTML) == "":
-		mail.HTML = textToHTML(mail.Text)
+		mail.HTML = textpart.ToHTML(mail.Text)
 	case strings.TrimSpace(mail.Text) == "":
-		mail.Text = joinSpans(htmlToText(mail.HTML)) + "\n"
+		mail.Text = textpart.Join(textpart.FromHTML(mail.HTML)) + "\n"
 	}
 }
 
@@ -41,8 +45,8 @@ func (mail *Literal) Track(reader Tracking, sign func(destination, name string) 
 			continue
 		}
 		all := t.Attributes()
-		address := cleanURL(all.Get("href"))
-		if all.Has(noTrack) || !fixedHost.MatchString(address) {
+		address := href.Clean(all.Get("href"))
+		if all.Has(href.NoTrack) || !href.FixedHost.MatchString(address) {
 			continue
 		}
 		if signed := sign(address, address); signed != "" {
@@ -59,7 +63,7 @@ func (mail *Literal) Track(reader Tracking, sign func(destination, name string) 
 	}
 	document := tracked.String() + mail.HTML[copied:]
 	end := dom.BodyEnd(document)
-	mail.HTML = document[:end] + pixelStart + dom.EscapeAttribute(reader.PixelURL) + pixelEnd + document[end:]
+	mail.HTML = document[:end] + shape.PixelStart + dom.EscapeAttribute(reader.PixelURL) + shape.PixelEnd + document[end:]
 }
 
 // SentSize is how large the mail is once encoded, with room for its header and
@@ -67,12 +71,12 @@ func (mail *Literal) Track(reader Tracking, sign func(destination, name string) 
 func SentSize(mail Literal) (int, error) {
 	const partHeader = 2 << 10
 	mail.complete()
-	bodies := MaxLayout + len(appendQuotedPrintable(nil, []byte(mail.Text))) + len(appendQuotedPrintable(nil, []byte(mail.HTML)))
+	bodies := MaxLayout + len(mimemail.AppendQuotedPrintable(nil, []byte(mail.Text))) + len(mimemail.AppendQuotedPrintable(nil, []byte(mail.HTML)))
 	size := bodies
 	for _, a := range mail.Attachments {
-		size += partHeader + a.encodedSize()
+		size += partHeader + a.EncodedSize()
 	}
-	return size, checkMailSize(bodies)
+	return size, mimemail.CheckSize(bodies)
 }
 
 // Frame is a layout that is ready to take literal bodies, at the cost of
@@ -99,9 +103,9 @@ func NewFrame(design Design, language locale.Lang) (*Frame, error) {
 
 // Append appends the whole message to dst. A whole HTML document goes as it is,
 // and any other body in the layout.
-func (f *Frame) Append(dst []byte, header Header, mail Literal) ([]byte, error) {
+func (f *Frame) Append(dst []byte, header mimemail.Header, mail Literal) ([]byte, error) {
 	mail.complete()
-	appendHTML := func(dst []byte) []byte { return appendQuotedPrintable(dst, []byte(mail.HTML)) }
+	appendHTML := func(dst []byte) []byte { return mimemail.AppendQuotedPrintable(dst, []byte(mail.HTML)) }
 	if !dom.IsDocument(mail.HTML) {
 		r := newRun()
 		defer r.release()
@@ -110,10 +114,10 @@ func (f *Frame) Append(dst []byte, header Header, mail Literal) ([]byte, error) 
 		if err != nil {
 			return nil, err
 		}
-		appendHTML = func(dst []byte) []byte { return s.html.appendQuoted(dst, r) }
+		appendHTML = func(dst []byte) []byte { return s.HTML.AppendQuoted(dst, &r.reader) }
 	}
-	appendText := func(dst []byte) []byte { return appendQuotedPrintable(dst, []byte(mail.Text)) }
-	return appendParts(header.appendTo(dst, mail.Subject), EncodeFiles(mail.Attachments), appendText, appendHTML)
+	appendText := func(dst []byte) []byte { return mimemail.AppendQuotedPrintable(dst, []byte(mail.Text)) }
+	return mimemail.AppendParts(header.Append(dst, mail.Subject), mimemail.EncodeFiles(mail.Attachments), appendText, appendHTML)
 }
 
 // Wrap sets a body in the layout for good, as Append would when it is sent.

@@ -11,6 +11,7 @@ import (
 
 	"postlane/internal/platform/locale"
 	"postlane/internal/writing/render"
+	"postlane/internal/writing/render/mimemail"
 )
 
 func newFrame(t tester) *render.Frame {
@@ -21,7 +22,7 @@ func newFrame(t tester) *render.Frame {
 	return frame
 }
 
-func appendLiteral(t tester, frame *render.Frame, h render.Header, literal render.Literal) []byte {
+func appendLiteral(t tester, frame *render.Frame, h mimemail.Header, literal render.Literal) []byte {
 	t.Helper()
 	wire, err := frame.Append(nil, h, literal)
 	if err != nil {
@@ -74,9 +75,9 @@ func TestWhateverPeopleTypeReadsBack(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		h := header()
 		h.To.Name = short.Draw(t, "name")
-		file := render.Attachment{Name: "a" + short.Draw(t, "file"), ContentType: short.Draw(t, "type"), Data: rapid.SliceOf(rapid.Byte()).Draw(t, "data")}
+		file := mimemail.Attachment{Name: "a" + short.Draw(t, "file"), ContentType: short.Draw(t, "type"), Data: rapid.SliceOf(rapid.Byte()).Draw(t, "data")}
 		literal := render.Literal{
-			Subject: awkwardText().Draw(t, "subject"), Attachments: []render.Attachment{file},
+			Subject: awkwardText().Draw(t, "subject"), Attachments: []mimemail.Attachment{file},
 			Text: "a" + awkwardText().Draw(t, "text"), HTML: "<html>" + awkwardText().Draw(t, "html"),
 		}
 		wire := appendLiteral(t, frame, h, literal)
@@ -120,7 +121,7 @@ func TestLiteralIsNeverLiquidAndGetsItsMissingPart(t *testing.T) {
 }
 
 func TestAttachmentsAndInlineImages(t *testing.T) {
-	wire := appendLiteral(t, newFrame(t), header(), render.Literal{HTML: `<img src="cid:logo">`, Attachments: []render.Attachment{
+	wire := appendLiteral(t, newFrame(t), header(), render.Literal{HTML: `<img src="cid:logo">`, Attachments: []mimemail.Attachment{
 		{Name: "reçu.pdf", Data: bytes.Repeat([]byte{0, 255}, 500)},
 		{Name: "logo.png", ContentID: "logo", Data: []byte("png")},
 		{Name: "old.eml", ContentType: "message/rfc822"},

@@ -1,7 +1,6 @@
 package render
 
 import (
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,7 +11,11 @@ import (
 	"postlane/internal/writing/blocks"
 	"postlane/internal/writing/plaintext"
 	"postlane/internal/writing/render/dom"
+	"postlane/internal/writing/render/href"
 	"postlane/internal/writing/render/liquid"
+	"postlane/internal/writing/render/marker"
+	"postlane/internal/writing/render/mimemail"
+	"postlane/internal/writing/render/shape"
 )
 
 // Outline is what a source uses in any of its branches, each thing once.
@@ -53,7 +56,7 @@ func Inspect(source Source) (Outline, error) {
 	if err != nil {
 		return Outline{}, err
 	}
-	d, body, err := t.cutEverything(linkRules{})
+	d, body, err := t.cutEverything(shape.Links{})
 	if err != nil {
 		return Outline{}, err
 	}
@@ -62,25 +65,25 @@ func Inspect(source Source) (Outline, error) {
 		o.Empty, o.Unfinished = t.blocks.Empty, t.blocks.Unfinished
 	}
 	// In HTML an empty alt marks a decoration; Markdown and blocks give one by omission.
-	o.collect(d.holes, written{html: body, source: t.source.Body, emptyAltIsMeant: source.Format == HTML})
+	o.collect(d.Holes, written{html: body, source: t.source.Body, emptyAltIsMeant: source.Format == HTML})
 	if o.HasLayout {
-		o.collect(d.holes, written{html: d.layout, source: source.Design.Layout, emptyAltIsMeant: true, isLayout: true})
+		o.collect(d.Holes, written{html: d.layout, source: source.Design.Layout, emptyAltIsMeant: true, isLayout: true})
 	}
 	return o, nil
 }
 
 // cutEverything takes every branch at once, and returns that draft and its body as HTML.
-func (t *Template) cutEverything(links linkRules) (d *draft, body string, err error) {
+func (t *Template) cutEverything(links shape.Links) (d *draft, body string, err error) {
 	d = newDraft(t.program, t.program.Everything())
 	if body, err = d.bodyHTML(t.source.Format); err != nil {
 		return nil, "", err
 	}
 	document := strings.Replace(d.layout, contentPlace, body, 1)
-	if err := checkMailSize(d.constantSize(document)); err != nil {
+	if err := mimemail.CheckSize(d.ConstantSize(document)); err != nil {
 		return nil, "", err
 	}
-	c := cutter{holes: d.holes, links: links}
-	return d, body, t.blocks.Locate(c.html(document))
+	_, err = shape.Cut(shape.Marked{Holes: d.Holes, HTML: document}, links)
+	return d, body, t.blocks.Locate(err)
 }
 
 // written is the body or the layout, with every branch taken.
@@ -92,13 +95,13 @@ type written struct {
 // tagInAddress finds an address that a condition puts together.
 var tagInAddress = regexp.MustCompile(`(?i)(?:(?:href|src)\s*=\s*["']|\]\(|\]: )[^"')>\n]*\{%`)
 
-func (o *Outline) collect(hs holes, w written) {
+func (o *Outline) collect(hs marker.Holes, w written) {
 	// With every branch taken at once, such an address is one that no reader gets.
 	hasBranches := tagInAddress.MatchString(w.source)
 	links, images := map[Link]bool{}, map[Image]bool{}
 	read := func(address string) (shown string, malformed bool) {
-		shown = plaintext.Clip(hs.unmark(address), maxShownAddress)
-		return shown, isMalformed(address) && (!hasBranches || strings.Contains(w.source, shown))
+		shown = plaintext.Clip(hs.Unmark(address), maxShownAddress)
+		return shown, href.IsMalformed(address) && (!hasBranches || strings.Contains(w.source, shown))
 	}
 	for t := range dom.Tokens(w.html) {
 		switch all := t.Attributes(); {
@@ -108,7 +111,7 @@ func (o *Outline) collect(hs holes, w written) {
 				links[link], o.Links = true, append(o.Links, link)
 			}
 		case t.Opens(atom.Img):
-			image := Image{Alt: strings.TrimSpace(hs.unmark(all.Get("alt"))), InLayout: w.isLayout}
+			image := Image{Alt: strings.TrimSpace(hs.Unmark(all.Get("alt"))), InLayout: w.isLayout}
 			image.HasAlt = image.Alt != "" || (w.emptyAltIsMeant && all.Has("alt"))
 			if image.URL, image.Malformed = read(all.Get("src")); !images[image] {
 				images[image], o.Images = true, append(o.Images, image)
@@ -130,25 +133,18 @@ func (o Outline) CheckFields(known []string) error {
 	return nil
 }
 
-func isMalformed(address string) bool {
-	address = completeURL(cleanURL(address))
-	if strings.Contains(strings.ToUpper(address), "%7B%7B") { // An editor has encoded a field's braces.
-		return true
+// LinkNames returns the names that SignLink would be given, in any branch of a source.
+func LinkNames(source Source) (names []string, err error) {
+	t, err := Compile(source)
+	if err != nil {
+		return nil, err
 	}
-	if strings.HasPrefix(address, markerStart) || (strings.HasPrefix(address, "#") && address != "#") {
-		return false
-	}
-	// Browsers forgive a stray "%" in the path, which package url does not.
-	parsed, err := url.Parse(strings.ReplaceAll(address, "%", "%25"))
-	switch {
-	case err != nil || parsed.Scheme == "" || runsCode(address):
-		return true
-	case parsed.Scheme == "http" || parsed.Scheme == "https":
-		return parsed.Hostname() == "" || strings.HasSuffix(parsed.Host, ":") || strings.HasPrefix(parsed.Path, "//") && !strings.Contains(parsed.Host, ".")
-	case parsed.Scheme == "mailto":
-		return parsed.RawQuery == "" && !strings.Contains(parsed.Opaque, "@") && !strings.Contains(parsed.Opaque, markerStart)
-	}
-	return mistypedHTTP.MatchString(parsed.Scheme) || strings.Contains(parsed.Scheme, ".") // As in "example.con:8080".
+	written := source.Design.Layout + t.source.Body
+	hasBranches := tagInAddress.MatchString(written)
+	_, _, err = t.cutEverything(shape.Links{Note: func(name string) {
+		if !slices.Contains(names, name) && (!hasBranches || strings.Contains(written, name)) {
+			names = append(names, name)
+		}
+	}})
+	return names, err
 }
-
-var mistypedHTTP = regexp.MustCompile(`^(h+t*|t+)p+s*$|^h+t+s*$`)

@@ -9,6 +9,7 @@ import (
 	"postlane/internal/platform/email"
 	"postlane/internal/testenv/relay"
 	"postlane/internal/writing/render"
+	"postlane/internal/writing/render/mimemail"
 )
 
 // tester is what testing.T and rapid.T have in common.
@@ -29,16 +30,16 @@ func trackedLink(destination string) string {
 	return tracked.ClickURL + signInClear(destination, "")
 }
 
-func mailbox(name, address string) render.Mailbox {
+func mailbox(name, address string) mimemail.Mailbox {
 	parsed, err := email.Parse(address)
 	if err != nil {
 		panic(err)
 	}
-	return render.Mailbox{Name: name, Address: parsed}
+	return mimemail.Mailbox{Name: name, Address: parsed}
 }
 
-func header() render.Header {
-	return render.Header{
+func header() mimemail.Header {
+	return mimemail.Header{
 		From: mailbox("News", "news@example.com"), To: mailbox("", "ana@example.org"),
 		Reference: "ref1", Date: time.Date(2027, 3, 1, 9, 0, 0, 0, time.UTC),
 	}

@@ -7,6 +7,7 @@ import (
 	"postlane/internal/platform/problem"
 	"postlane/internal/testenv/budget"
 	"postlane/internal/writing/render"
+	"postlane/internal/writing/render/mimemail"
 )
 
 // Each body is within the limit of size, and of a kind that makes some parser slow.
@@ -87,7 +88,7 @@ func TestMailThatIsTooLargeForEveryReaderDoesNotCompile(t *testing.T) {
 }
 
 func TestLargestBodyAndAttachmentsFitTheLimit(t *testing.T) {
-	files := render.EncodeFiles([]render.Attachment{{Name: "a.pdf", Data: make([]byte, 10<<20)}})
+	files := mimemail.EncodeFiles([]mimemail.Attachment{{Name: "a.pdf", Data: make([]byte, 10<<20)}})
 	template := compile(t, render.Source{Format: render.Text, Body: strings.Repeat("é", render.MaxBody/2), Files: files})
 	if wire, err := template.Append(nil, header(), render.Reader{}); err != nil || len(wire) > 25<<20 {
 		t.Errorf("got %d bytes, %v", len(wire), err)

@@ -9,6 +9,8 @@ import (
 	"postlane/internal/writing/render/css"
 	"postlane/internal/writing/render/dom"
 	"postlane/internal/writing/render/liquid"
+	"postlane/internal/writing/render/mimemail"
+	"postlane/internal/writing/render/shape"
 )
 
 // Template is a Source that is ready to be sent. It is safe for concurrent use.
@@ -17,7 +19,7 @@ type Template struct {
 	blocks  *blocks.Mail // What made the body, if it was written as blocks.
 	program *liquid.Program
 	sheets  css.Cache
-	shapes  [2]shapeCache // For readers who are not tracked, and who are.
+	shapes  [2]shape.Cache // For readers who are not tracked, and who are.
 }
 
 // Preview is a mail as its reader sees it.
@@ -59,7 +61,7 @@ func Compile(source Source) (*Template, error) {
 	defer r.release()
 	s, err := t.execute(r, Reader{})
 	if err == nil {
-		_, err = s.appendParts(nil, Files{}, r)
+		_, err = s.AppendParts(nil, mimemail.Files{}, &r.reader)
 	}
 	if p, ok := problem.As(err); err != nil && (!ok || p.ID != "render.failed") {
 		return nil, err
@@ -72,15 +74,15 @@ func Compile(source Source) (*Template, error) {
 func (t *Template) Uses(field string) bool { return t.program.Reads(field) }
 
 // Append appends one reader's whole message, with CRLF line ends, to dst.
-func (t *Template) Append(dst []byte, header Header, reader Reader) ([]byte, error) {
+func (t *Template) Append(dst []byte, header mimemail.Header, reader Reader) ([]byte, error) {
 	r := newRun()
 	defer r.release()
 	s, err := t.execute(r, reader)
 	if err != nil {
 		return nil, err
 	}
-	r.scratch = s.subject.appendPlain(r.scratch[:0], r)
-	return s.appendParts(header.appendTo(dst, string(r.scratch)), t.source.Files, r)
+	r.subject = s.Subject.Append(r.subject[:0], &r.reader)
+	return s.AppendParts(header.Append(dst, string(r.subject)), t.source.Files, &r.reader)
 }
 
 // Preview returns what Append would send, decoded. If required fields are
@@ -93,12 +95,12 @@ func (t *Template) Preview(reader Reader) (Preview, error) {
 		return Preview{}, err
 	}
 	preview := Preview{
-		Subject:   subjectLine(string(s.subject.appendPlain(nil, r))),
-		Preheader: oneLine(string(s.preheader.appendPlain(nil, r))),
-		HTML:      string(s.html.appendPlain(nil, r)),
-		Text:      string(s.text.appendPlain(nil, r)),
+		Subject:   mimemail.SubjectLine(string(s.Subject.Append(nil, &r.reader))),
+		Preheader: mimemail.OneLine(string(s.Preheader.Append(nil, &r.reader))),
+		HTML:      string(s.HTML.Append(nil, &r.reader)),
+		Text:      string(s.Text.Append(nil, &r.reader)),
 	}
-	if err := checkMailSize(len(preview.HTML) + len(preview.Text)); err != nil {
+	if err := mimemail.CheckSize(len(preview.HTML) + len(preview.Text)); err != nil {
 		return Preview{}, err
 	}
 	if missing := r.MissingFields(); len(missing) > 0 {
@@ -110,8 +112,8 @@ func (t *Template) Preview(reader Reader) (Preview, error) {
 // run is the work on one reader's mail.
 type run struct {
 	*liquid.Run
-	reader  Reader
-	scratch []byte
+	reader  shape.Reader
+	subject []byte
 }
 
 var runs = sync.Pool{New: func() any { return &run{Run: liquid.NewRun()} }}
@@ -124,23 +126,44 @@ func newRun() *run {
 // release forgets the reader, whose fields may hold secrets.
 func (r *run) release() {
 	r.Reset()
-	r.reader = Reader{}
+	r.reader.Values, r.reader.ClickURL, r.reader.PixelURL = nil, "", ""
 	runs.Put(r)
 }
 
 // execute runs the Liquid for a reader, and returns the shape that the values fill.
-func (t *Template) execute(r *run, reader Reader) (*shape, error) {
+func (t *Template) execute(r *run, reader Reader) (*shape.Shape, error) {
 	if t.source.Newsletter {
-		r.Values = append(r.Values, liquid.Show(reader.Fields[FieldUnsubscribeURL])) // For unsubscribeHole.
+		r.Values = append(r.Values, liquid.Show(reader.Fields[FieldUnsubscribeURL])) // For marker.Unsubscribe.
 	}
-	r.reader = reader
 	if err := r.Execute(t.program, reader.Fields); err != nil {
 		return nil, t.blocks.Locate(err)
 	}
-	s, err := t.shapeFor(r)
+	r.reader.Values, r.reader.ClickURL, r.reader.PixelURL = r.Values, reader.Tracking.ClickURL, reader.Tracking.PixelURL
+	s, err := t.shapeFor(r, t.source.SignLink != nil && reader.Tracking != Tracking{})
 	return s, t.blocks.Locate(err)
 }
 
-func (t *Template) tracks(reader Reader) bool {
-	return t.source.SignLink != nil && reader.Tracking != Tracking{}
+// shapeFor returns the shape of a run's trace. Only the first reader with that
+// trace, tracked or not, pays for making it.
+func (t *Template) shapeFor(r *run, tracked bool) (*shape.Shape, error) {
+	cache := &t.shapes[0]
+	if tracked {
+		cache = &t.shapes[1]
+	}
+	if s := cache.Get(r.Trace()); s != nil {
+		return s, nil
+	}
+	mail, err := newDraft(t.program, r.Trace()).compose(&t.source, &t.sheets)
+	if err != nil {
+		return nil, err
+	}
+	links := shape.Links{UTM: t.source.UTM, Trusted: t.source.postLinks()}
+	if tracked {
+		links.Sign = t.source.SignLink
+	}
+	s, err := shape.Cut(mail, links)
+	if err == nil {
+		cache.Add(string(r.Trace()), s)
+	}
+	return s, err
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"postlane/internal/writing/render"
+	"postlane/internal/writing/render/href"
 )
 
 func TestUTMTagsJoinTheQueryWithOrWithoutTracking(t *testing.T) {
@@ -21,7 +22,7 @@ func TestUTMTagsJoinTheQueryWithOrWithoutTracking(t *testing.T) {
 	} {
 		template := compile(t, render.Source{
 			Format: render.HTML, Body: `<a href="` + written + `">Go</a>`, SignLink: signInClear,
-			UTM: render.UTM{Source: "news", Medium: "email", Campaign: "thé & co"},
+			UTM: href.UTM{Source: "news", Medium: "email", Campaign: "thé & co"},
 		})
 		fields := render.Fields{"email": "a@example.com"}
 
@@ -35,7 +36,7 @@ func TestUTMTagsJoinTheQueryWithOrWithoutTracking(t *testing.T) {
 }
 
 func TestUTMTagsLeaveOtherAddressesAlone(t *testing.T) {
-	template := compile(t, render.Source{Format: render.HTML, Newsletter: true, UTM: render.UTM{Source: "news"}, Body: `
+	template := compile(t, render.Source{Format: render.HTML, Newsletter: true, UTM: href.UTM{Source: "news"}, Body: `
 		<a href="mailto:a@example.com">A</a> <a href="#top">B</a> <a href="{{ site }}">C</a>
 		<a href="https://example.org/signed" data-no-track>D</a> <img src="https://example.org/a.png">`})
 	message := sendWith(t, template, render.Reader{Fields: render.Fields{"site": "https://example.org/own", "unsubscribe_url": unsubscribeURL}})

@@ -1,4 +1,4 @@
-package render
+package textpart
 
 import (
 	"bytes"
@@ -9,13 +9,14 @@ import (
 	"golang.org/x/net/html/atom"
 
 	"postlane/internal/writing/render/dom"
+	"postlane/internal/writing/render/href"
 )
 
 // textWriter says in plain text what an HTML document shows. html2text 1.5 makes
 // "Tea124.50" of a row of three cells, prints hidden blocks, and does not tell
 // where its links are, which tracking needs.
 type textWriter struct {
-	spans []span
+	spans []Span
 	text  []byte // Since the last link.
 
 	started bool
@@ -29,11 +30,12 @@ type textWriter struct {
 	inPre       bool
 	oneLine     int   // How many tables are open since one with the attribute data-one-line.
 	lists       []int // The next number of each open list; 0 for bullets.
-	link        span  // Of the open <a>.
+	link        Span  // Of the open <a>.
 	labelStart  int
 }
 
-func htmlToText(document string) []span {
+// FromHTML returns what a document shows, with the address of each link after its label.
+func FromHTML(document string) []Span {
 	w := textWriter{text: make([]byte, 0, len(document))}
 	for t := range dom.Tokens(document) {
 		switch {
@@ -48,7 +50,7 @@ func htmlToText(document string) []span {
 		}
 	}
 	w.endLink()
-	return append(w.spans, span{text: string(w.text)})
+	return append(w.spans, Span{Text: string(w.text)})
 }
 
 func (w *textWriter) passOver(t *dom.Token) {
@@ -93,7 +95,7 @@ func (w *textWriter) start(t *dom.Token) {
 		w.startItem()
 	case atom.A:
 		w.endLink()
-		w.link, w.labelStart = span{text: completeURL(cleanURL(all.Get("href"))), isLink: true, untracked: all.Has(noTrack)}, len(w.text)
+		w.link, w.labelStart = Span{Text: href.Complete(href.Clean(all.Get("href"))), IsLink: true, Untracked: all.Has(href.NoTrack)}, len(w.text)
 	}
 }
 
@@ -181,25 +183,25 @@ func (w *textWriter) settle() {
 // endLink writes the address after its label, with blanks around it so that no
 // mail client takes the bracket for a part of it.
 func (w *textWriter) endLink() {
-	link, href := w.link, w.link.text
-	if w.link = (span{}); href == "" {
+	link, address := w.link, w.link.Text
+	if w.link = (Span{}); address == "" {
 		return
 	}
 	label := string(bytes.TrimSpace(w.text[min(w.labelStart, len(w.text)):]))
 	closing := ""
 	switch {
-	case href[0] == '#' || href == "mailto:"+label || href == "tel:"+label:
+	case address[0] == '#' || address == "mailto:"+label || address == "tel:"+label:
 		return
 	case label == "":
-		link.unlabelled, w.space = true, true
+		link.Unlabelled, w.space = true, true
 		w.settle()
 		w.space = true
-	case strings.HasSuffix(label, href):
-		w.text = bytes.TrimSuffix(bytes.TrimRight(w.text, " \t\n"), []byte(href))
+	case strings.HasSuffix(label, address):
+		w.text = bytes.TrimSuffix(bytes.TrimRight(w.text, " \t\n"), []byte(address))
 	default:
 		w.text, closing = append(w.text, " ( "...), " )"
 	}
-	w.spans = append(w.spans, span{text: string(w.text)}, link)
+	w.spans = append(w.spans, Span{Text: string(w.text)}, link)
 	w.text = append(w.text[:0], closing...)
 }
 

@@ -1,4 +1,4 @@
-package render
+package href
 
 import (
 	"net/url"
@@ -10,8 +10,8 @@ import (
 // left out, so the zero value adds none.
 type UTM struct{ Source, Medium, Campaign, Content string }
 
-// addTo puts the tags at the end of an address's query, except those that it has already.
-func (u UTM) addTo(address string) string {
+// AddTo puts the tags at the end of an address's query, except those that it has already.
+func (u UTM) AddTo(address string) string {
 	if u == (UTM{}) {
 		return address
 	}

@@ -1,25 +1,3 @@
-// Package render turns blocks, Markdown, HTML or text with Liquid fields into MIME
-// messages.
-//
-// A mail is made in two steps. First Liquid runs for the reader. It yields the
-// values to show, and a trace: which pieces of the author's text appear, in
-// what order, and where the values go. Then the trace selects a shape, which is
-// that text after Markdown, the layout, CSS inlining, link rewriting, the text
-// part and quoted-printable encoding, with a gap for each value.
-//
-// Readers whose conditions and loops take the same course share a shape, so
-// the costly work is done once. And since values never pass through Markdown or
-// an HTML parser, each is escaped exactly once, for the place where it lands.
-//
-// To read the code, start at template.go and follow the stages:
-//
-//   - Once for a template, its Liquid becomes a program (package liquid).
-//   - For each reader, that program runs and leaves a trace.
-//   - Once for a trace, the text gets a marker for each value (draft.go,
-//     holes.go), becomes HTML and text (markdown.go, package css, textpart.go), and
-//     is cut at the markers into a shape (segments.go, htmlpart.go, url.go).
-//   - For each reader, the values fill the shape (escape.go, quoted.go) inside a
-//     MIME message (header.go, parts.go).
 package render
 
 import (
@@ -31,7 +9,9 @@ import (
 	"postlane/internal/writing/blocks"
 	"postlane/internal/writing/color"
 	"postlane/internal/writing/render/dom"
+	"postlane/internal/writing/render/href"
 	"postlane/internal/writing/render/liquid"
+	"postlane/internal/writing/render/mimemail"
 )
 
 // Format is the language in which a body is written.
@@ -56,6 +36,13 @@ const (
 	partLayout    = "layout"
 )
 
+// Limits on what an author writes, in bytes.
+const (
+	MaxSubject = 998 // Also of a preheader.
+	MaxBody    = 1 << 20
+	MaxLayout  = 256 << 10
+)
+
 // Source is a mail as its author wrote it.
 type Source struct {
 	Subject   string
@@ -64,7 +51,7 @@ type Source struct {
 	Format    Format
 	Language  locale.Lang
 	Design    Design
-	Files     Files
+	Files     mimemail.Files
 	// Newsletter adds an unsubscribe link wherever the reader would see none.
 	Newsletter bool
 	// RequireFields makes Preview refuse a reader who lacks a field that the mail
@@ -75,7 +62,7 @@ type Source struct {
 	// Liquid in place of the reader's values and no added tags. Nil turns tracking off.
 	SignLink func(destination, name string) string
 	// UTM is added to the links that could be tracked, whether or not they are.
-	UTM UTM
+	UTM href.UTM
 
 	ownColors bool // The values will bring colours that Body does not show.
 }
@@ -124,21 +111,6 @@ type Tracking struct {
 	PixelURL string
 }
 
-// The fields that every newsletter has.
-const (
-	FieldEmail          = "email"
-	FieldFirstName      = "first_name"
-	FieldLastName       = "last_name"
-	FieldUnsubscribeURL = "unsubscribe_url"
-	FieldPreferencesURL = "preferences_url"
-	FieldViewURL        = "view_url"
-)
-
-// NewsletterFields lists the fields that every newsletter has.
-func NewsletterFields() []string {
-	return []string{FieldFirstName, FieldLastName, FieldEmail, FieldUnsubscribeURL, FieldPreferencesURL, FieldViewURL}
-}
-
 // usesLayout holds unless the body is a whole mail by itself.
 func (s Source) usesLayout() bool {
 	return s.Design.Layout != "" && s.Format != Blocks && (s.Format != HTML || !dom.IsDocument(s.Body))
@@ -175,35 +147,4 @@ func (s Source) compileLiquid(layout string) (*liquid.Program, error) {
 	constants := s.constants()
 	s.addFeed(constants, &parts[len(parts)-1])
 	return liquid.Compile(liquid.Source{Parts: parts, Constants: constants, Reserved: FieldUnsubscribeURL, Language: s.Language, Zone: s.Design.Zone})
-}
-
-// constants are the fields that are the same for every reader.
-func (s Source) constants() Fields {
-	brand := s.Design.Brand
-	language := s.Language
-	if language == "" {
-		language = locale.English
-	}
-	direction, start, end := language.Direction()
-	return Fields{
-		"brand_name":          brand.Name,
-		"brand_url":           brand.URL,
-		"brand_logo_url":      brand.LogoURL,
-		"brand_logo_width":    brand.LogoWidth,
-		"brand_address":       brand.Address,
-		"brand_color":         brand.Color,
-		"brand_on_color":      brand.OnColor,
-		"brand_link":          brand.Link,
-		"brand_link_on_dark":  brand.LinkOnDark,
-		"brand_background":    brand.Background,
-		"brand_on_background": brand.OnBackground,
-		"mail_language":       string(language),
-		"mail_direction":      direction,
-		"mail_start":          start,
-		"mail_end":            end,
-		"mail_dark_mode":      !s.ownColors && (s.Format == Text || !color.IsSetIn(s.Body)),
-		"unsubscribe_label":   s.Design.Texts.T(language, "render.unsubscribe"),
-		"preferences_label":   s.Design.Texts.T(language, "render.preferences"),
-		"view_label":          s.Design.Texts.T(language, "render.view"),
-	}
 }

@@ -1,12 +1,13 @@
-package render
+// Package mimemail writes a mail as RFC 5322 and MIME have it: headers, a text
+// and an HTML part, and attachments. It appends to the caller's buffer, since it
+// runs for every recipient.
+package mimemail
 
 import (
 	"encoding/base64"
 	"strings"
 	"time"
 
-	"postlane/internal/platform/email"
-	"postlane/internal/platform/problem"
 	"postlane/internal/writing/plaintext"
 )
 
@@ -15,21 +16,6 @@ const (
 	maxSubjectLine = 2000
 	maxName        = 300
 )
-
-// Mailbox is an address and its optional display name.
-type Mailbox struct {
-	Name    string
-	Address email.Address
-}
-
-// ParseMailbox reads "Name <address>" or a bare address, and gives the zero
-// Mailbox for the empty text. Its error is a problem in the field.
-func ParseMailbox(field, text string) (mailbox Mailbox, err error) {
-	if text != "" {
-		mailbox.Name, mailbox.Address, err = email.ParseNamed(text)
-	}
-	return mailbox, problem.InField(field, err)
-}
 
 // Header is what a message says about itself, beside its subject.
 type Header struct {
@@ -49,7 +35,8 @@ type Header struct {
 	Automatic bool
 }
 
-func (h Header) appendTo(dst []byte, subject string) []byte {
+// Append appends every header line but Content-Type, which AppendParts writes.
+func (h Header) Append(dst []byte, subject string) []byte {
 	dst = h.Date.AppendFormat(append(dst, "Date: "...), time.RFC1123Z)
 	dst = h.From.appendTo(append(dst, "\r\nFrom: "...))
 	if len(h.AllTo) == 0 {
@@ -60,7 +47,7 @@ func (h Header) appendTo(dst []byte, subject string) []byte {
 		dst = h.ReplyTo.appendTo(append(dst, "\r\nReply-To: "...))
 	}
 	dst = append(dst, "\r\nSubject: "...)
-	if subject = subjectLine(subject); needsEncoding(subject) {
+	if subject = SubjectLine(subject); needsEncoding(subject) {
 		dst = appendEncodedWords(dst, subject)
 	} else {
 		dst = append(dst, subject...)
@@ -87,27 +74,17 @@ func appendMailboxes(dst []byte, name string, mailboxes []Mailbox) []byte {
 	return dst
 }
 
-func subjectLine(subject string) string { return oneLine(plaintext.Clip(subject, maxSubjectLine)) }
+// SubjectLine is a subject as its header will show it.
+func SubjectLine(subject string) string { return OneLine(plaintext.Clip(subject, maxSubjectLine)) }
 
-// oneLine makes of a subject or a name what a header can carry.
-func oneLine(text string) string {
+// OneLine makes of a subject or a name what a header can carry.
+func OneLine(text string) string {
 	return strings.TrimSpace(strings.Map(func(r rune) rune {
 		if r < ' ' || r == 0x7F {
 			return ' '
 		}
 		return r
 	}, strings.ReplaceAll(text, "\r\n", "\n")))
-}
-
-func (m Mailbox) appendTo(dst []byte) []byte {
-	switch name := oneLine(plaintext.Clip(m.Name, maxName)); {
-	case name == "":
-	case needsEncoding(name) || strings.ContainsAny(name, `"\`):
-		dst = append(appendEncodedWords(dst, name), "\r\n "...)
-	default:
-		dst = appendAll(dst, `"`, name, `" `)
-	}
-	return appendAll(dst, "<", m.Address.Wire(), ">")
 }
 
 // needsEncoding also holds for ASCII that is too long for one line, or that a

@@ -1,10 +1,11 @@
-package render
+package shape
 
 import (
 	"html"
 	"strings"
 
 	"postlane/internal/writing/render/liquid"
+	"postlane/internal/writing/render/textpart"
 )
 
 // escaper appends a value as one kind of place needs it.
@@ -13,7 +14,7 @@ type escaper func(dst []byte, v liquid.Value) []byte
 // appendPlain is for the subject and the text part.
 func appendPlain(dst []byte, v liquid.Value) []byte {
 	if v.Kind == liquid.Markup {
-		return append(dst, joinSpans(htmlToText(v.Text))...)
+		return append(dst, textpart.Join(textpart.FromHTML(v.Text))...)
 	}
 	return append(dst, v.Text...)
 }
@@ -24,13 +25,7 @@ func appendHTML(dst []byte, v liquid.Value) []byte {
 	case liquid.Markup:
 		return append(dst, v.Text...)
 	case liquid.Lines:
-		for line := range strings.Lines(v.Text) {
-			dst = appendEscaped(dst, strings.TrimRight(line, "\r\n"))
-			if strings.HasSuffix(line, "\n") {
-				dst = append(dst, "<br>"...)
-			}
-		}
-		return dst
+		return textpart.AppendLines(dst, v.Text)
 	}
 	return appendEscaped(dst, v.Text)
 }

@@ -1,4 +1,4 @@
-package render
+package shape
 
 import (
 	"slices"
@@ -8,10 +8,9 @@ import (
 	"golang.org/x/net/html/atom"
 
 	"postlane/internal/writing/render/dom"
+	"postlane/internal/writing/render/href"
+	"postlane/internal/writing/render/marker"
 )
-
-// noTrack is the attribute that keeps one link from being tracked or tagged.
-const noTrack = "data-no-track"
 
 var urlAttributes = []string{"href", "src", "background", "action", "formaction", "poster", "cite", "data", "xlink:href"}
 
@@ -64,8 +63,8 @@ func (c *cutter) startTag(t *dom.Token, all dom.Attributes) error {
 		c.write(`<meta http-equiv="Content-Type" content="text/html; charset=utf-8"` + t.Closing())
 		return nil
 	}
-	trackable := (t.Tag == atom.A || t.Tag == atom.Area || strings.HasPrefix(t.Name, "v:")) && all.Has("href") && !all.Has(noTrack)
-	needsWork := (trackable && c.links.apply()) || strings.Contains(t.Raw, markerStart) || slices.ContainsFunc(all, isScript) || slices.ContainsFunc(all, lacksScheme)
+	trackable := (t.Tag == atom.A || t.Tag == atom.Area || strings.HasPrefix(t.Name, "v:")) && all.Has("href") && !all.Has(href.NoTrack)
+	needsWork := (trackable && c.links.apply()) || strings.Contains(t.Raw, marker.Start) || slices.ContainsFunc(all, isScript) || slices.ContainsFunc(all, lacksScheme)
 	if !needsWork {
 		c.write(t.Raw)
 		return nil
@@ -81,7 +80,7 @@ func (c *cutter) startTag(t *dom.Token, all dom.Attributes) error {
 		c.write(" " + attribute.Key + `="`)
 		switch {
 		case slices.Contains(urlAttributes, attribute.Key):
-			c.url(completeURL(cleanURL(attribute.Val)), trackable && attribute.Key == "href", appendAttribute)
+			c.url(href.Complete(href.Clean(attribute.Val)), trackable && attribute.Key == "href", appendAttribute)
 		case attribute.Key == "style":
 			c.text(dom.EscapeAttribute(attribute.Val), appendCode)
 		default:
@@ -104,25 +103,29 @@ func declaresOtherCharset(meta dom.Attributes) bool {
 // refuseValueIn refuses a value in the name of a tag or an attribute, where no
 // escaping makes it safe.
 func (c *cutter) refuseValueIn(name string) error {
-	if _, h, _ := c.holes.cut(name); h != nil {
+	if _, h, _ := c.holes.Cut(name); h != nil {
 		return h.Problem("render.value_in_tag")
 	}
 	return nil
 }
 
 func lacksScheme(attribute html.Attribute) bool {
-	return slices.Contains(urlAttributes, attribute.Key) && completeURL(cleanURL(attribute.Val)) != cleanURL(attribute.Val)
+	return slices.Contains(urlAttributes, attribute.Key) && href.Complete(href.Clean(attribute.Val)) != href.Clean(attribute.Val)
 }
 
 func isScript(attribute html.Attribute) bool {
 	return strings.HasPrefix(attribute.Key, "on") || attribute.Key == "srcdoc" ||
-		(slices.Contains(urlAttributes, attribute.Key) && runsCode(cleanURL(attribute.Val)))
+		(slices.Contains(urlAttributes, attribute.Key) && href.RunsCode(href.Clean(attribute.Val)))
 }
 
-const pixelStart, pixelEnd = `<img src="`, `" alt="" width="1" height="1" style="display:block;border:0">`
+// What stands around the address of the pixel that counts opens.
+const (
+	PixelStart = `<img src="`
+	PixelEnd   = `" alt="" width="1" height="1" style="display:block;border:0">`
+)
 
 func (c *cutter) pixel() {
-	c.write(pixelStart)
-	c.fill(func(dst []byte, r *run) []byte { return appendEscaped(dst, r.reader.Tracking.PixelURL) })
-	c.write(pixelEnd)
+	c.write(PixelStart)
+	c.fill(func(dst []byte, r *Reader) []byte { return appendEscaped(dst, r.PixelURL) })
+	c.write(PixelEnd)
 }

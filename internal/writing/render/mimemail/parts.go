@@ -1,4 +1,4 @@
-package render
+package mimemail
 
 import (
 	"cmp"
@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"postlane/internal/writing/plaintext"
+	"postlane/internal/writing/render/href"
 )
 
 // Attachment is a file that goes with a mail.
@@ -30,9 +31,9 @@ const (
 // Files are encoded attachments, which several templates can share.
 type Files struct{ inline, attached []byte } // Each part follows its boundary.
 
-// appendParts appends the Content-Type header and the body. The two functions
+// AppendParts appends the Content-Type header and the body. The two functions
 // append quoted-printable.
-func appendParts(dst []byte, files Files, appendText, appendHTML func([]byte) []byte) ([]byte, error) {
+func AppendParts(dst []byte, files Files, appendText, appendHTML func([]byte) []byte) ([]byte, error) {
 	const quoted = "; charset=utf-8\r\nContent-Transfer-Encoding: quoted-printable\r\n\r\n"
 	start := len(dst)
 	if files.attached != nil {
@@ -45,7 +46,7 @@ func appendParts(dst []byte, files Files, appendText, appendHTML func([]byte) []
 		dst = beginMultipart(dst, `related; type="text/html"`, related)
 	}
 	dst = appendHTML(append(dst, "Content-Type: text/html"+quoted...))
-	if err := checkMailSize(len(dst) - start); err != nil {
+	if err := CheckSize(len(dst) - start); err != nil {
 		return nil, err
 	}
 	if files.inline != nil {
@@ -80,7 +81,7 @@ func EncodeFiles(attachments []Attachment) Files {
 }
 
 func (a Attachment) appendTo(dst []byte, boundary, disposition string) []byte {
-	name := cmp.Or(oneLine(a.Name), "attachment")
+	name := cmp.Or(OneLine(a.Name), "attachment")
 	if extension := plaintext.Clip(path.Ext(name), 20); len(name) > maxName {
 		name = plaintext.Clip(name, maxName-len(extension)) + extension
 	}
@@ -88,18 +89,18 @@ func (a Attachment) appendTo(dst []byte, boundary, disposition string) []byte {
 		"\r\nContent-Disposition: ", mime.FormatMediaType(disposition, map[string]string{"filename": name}))
 	if a.ContentID != "" {
 		id := plaintext.Clip(strings.Trim(a.ContentID, "<> "), maxName)
-		dst = append(appendPercentEncoded(append(dst, "\r\nContent-ID: <"...), id, keptInURL), '>')
+		dst = append(href.AppendEncoded(append(dst, "\r\nContent-ID: <"...), id, href.KeptInURL), '>')
 	}
 	dst = append(dst, "\r\nContent-Transfer-Encoding: base64\r\n\r\n"...)
-	dst = slices.Grow(dst, a.encodedSize())
+	dst = slices.Grow(dst, a.EncodedSize())
 	for line := range slices.Chunk(a.Data, 57) {
 		dst = append(base64.StdEncoding.AppendEncode(dst, line), "\r\n"...)
 	}
 	return dst
 }
 
-// encodedSize counts lines of 57 bytes, which take 78 in base64 with their end.
-func (a Attachment) encodedSize() int { return (len(a.Data)/57 + 1) * 78 }
+// EncodedSize is the size of the data as it is sent. It counts lines of 57 bytes, which take 78 in base64 with their end.
+func (a Attachment) EncodedSize() int { return (len(a.Data)/57 + 1) * 78 }
 
 func (a Attachment) contentType() string {
 	kind, parameters, err := mime.ParseMediaType(cmp.Or(a.ContentType, mime.TypeByExtension(path.Ext(a.Name))))

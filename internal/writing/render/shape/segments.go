@@ -1,22 +1,26 @@
-package render
+package shape
 
 import (
 	"postlane/internal/writing/render/liquid"
+	"postlane/internal/writing/render/marker"
+	"postlane/internal/writing/render/mimemail"
+	"postlane/internal/writing/render/textpart"
 )
 
 // segment is a fixed text, and then what differs from reader to reader.
 type segment struct {
 	fixed  string
-	quoted string                          // The fixed text in quoted-printable.
-	fill   func(dst []byte, r *run) []byte // Nil in the last segment.
+	quoted string                             // The fixed text in quoted-printable.
+	fill   func(dst []byte, r *Reader) []byte // Nil in the last segment.
 }
 
-// segments are one part of a mail. Writing them stops once the result is too
-// large for checkMailSize.
-type segments []segment
+// Part is one text of a mail. Writing it stops once the result is too
+// large for mimemail.CheckSize.
+type Part []segment
 
-func (all segments) appendPlain(dst []byte, r *run) []byte {
-	limit := len(dst) + maxMailSize
+// Append appends the text as a reader sees it.
+func (all Part) Append(dst []byte, r *Reader) []byte {
+	limit := len(dst) + mimemail.MaxSize
 	for _, s := range all {
 		if len(dst) > limit {
 			break
@@ -28,15 +32,16 @@ func (all segments) appendPlain(dst []byte, r *run) []byte {
 	return dst
 }
 
-func (all segments) appendQuoted(dst []byte, r *run) []byte {
-	limit := len(dst) + maxMailSize
+// AppendQuoted appends the text in quoted-printable.
+func (all Part) AppendQuoted(dst []byte, r *Reader) []byte {
+	limit := len(dst) + mimemail.MaxSize
 	for _, s := range all {
 		if len(dst) > limit {
 			break
 		}
 		if dst = append(dst, s.quoted...); s.fill != nil {
 			r.scratch = s.fill(r.scratch[:0], r)
-			dst = appendQuotedPrintable(dst, r.scratch)
+			dst = mimemail.AppendQuotedPrintable(dst, r.scratch)
 		}
 	}
 	return dst
@@ -44,20 +49,20 @@ func (all segments) appendQuoted(dst []byte, r *run) []byte {
 
 // cutter cuts text at its markers, and so turns it into segments.
 type cutter struct {
-	holes holes
-	links linkRules
-	done  segments
+	holes marker.Holes
+	links Links
+	done  Part
 	fixed []byte
 }
 
 func (c *cutter) write(text string) { c.fixed = append(c.fixed, text...) }
 
-func (c *cutter) fill(fill func(dst []byte, r *run) []byte) {
+func (c *cutter) fill(fill func(dst []byte, r *Reader) []byte) {
 	c.done = append(c.done, segment{fixed: string(c.fixed), fill: fill})
 	c.fixed = c.fixed[:0]
 }
 
-func (c *cutter) finish() segments {
+func (c *cutter) finish() Part {
 	c.fill(nil)
 	done := c.done
 	c.done = nil
@@ -67,7 +72,7 @@ func (c *cutter) finish() segments {
 // text writes text whose values all need the same escaper.
 func (c *cutter) text(text string, escape escaper) {
 	for text != "" {
-		before, h, after := c.holes.cut(text)
+		before, h, after := c.holes.Cut(text)
 		c.write(before)
 		c.value(h, escape)
 		text = after
@@ -81,16 +86,16 @@ func (c *cutter) value(h *liquid.Hole, escape escaper) {
 		c.fixed = escape(c.fixed, *h.Constant)
 	default:
 		index := h.Index
-		c.fill(func(dst []byte, r *run) []byte { return escape(dst, r.Values[index]) })
+		c.fill(func(dst []byte, r *Reader) []byte { return escape(dst, r.Values[index]) })
 	}
 }
 
-func (c *cutter) plainText(spans []span) {
+func (c *cutter) plainText(spans []textpart.Span) {
 	for _, s := range spans {
-		if s.isLink {
-			c.url(s.text, !s.untracked, appendPlain)
+		if s.IsLink {
+			c.url(s.Text, !s.Untracked, appendPlain)
 		} else {
-			c.text(s.text, appendPlain)
+			c.text(s.Text, appendPlain)
 		}
 	}
 }

@@ -1,4 +1,4 @@
-package render
+package mimemail
 
 const (
 	hexDigits = "0123456789ABCDEF"
@@ -15,13 +15,13 @@ var quotesAsItself = func() (table [256]bool) {
 	return table
 }()
 
-// appendQuotedPrintable encodes text as RFC 2045, section 6.7, asks. The result
+// AppendQuotedPrintable encodes text as RFC 2045, section 6.7, asks. The result
 // ends at the start of a line, so that pieces encoded apart can be joined.
 //
 // Package mime/quotedprintable gives the same mails, but needs a new Writer for
 // each value and goes byte by byte: BenchmarkAppend takes half as long again on
 // a 10 KB newsletter.
-func appendQuotedPrintable(dst, text []byte) []byte {
+func AppendQuotedPrintable(dst, text []byte) []byte {
 	column := 0
 	for len(text) > 0 {
 		run, room := 0, text[:min(len(text), maxQuotedLine-column)]

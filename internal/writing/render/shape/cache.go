@@ -1,8 +1,10 @@
-package render
+package shape
 
 import (
 	"hash/crc32"
 	"sync"
+
+	"postlane/internal/writing/render/mimemail"
 )
 
 const (
@@ -13,44 +15,45 @@ const (
 	maxPiece = 768
 )
 
-// shapeCache holds a template's shapes. Ten independent conditions make a
+// Cache holds a template's shapes. Ten independent conditions make a
 // thousand of them, which differ only here and there, so their fixed text is
 // cut into pieces that are encoded and kept once.
-type shapeCache struct {
+type Cache struct {
 	mu      sync.RWMutex
-	byTrace map[string]*shape
+	byTrace map[string]*Shape
 	pieces  map[string]segment
 	size    int
 }
 
-func (c *shapeCache) get(trace []byte) *shape {
+// Get returns the shape of a trace, or nil.
+func (c *Cache) Get(trace []byte) *Shape {
 	c.mu.RLock()
 	defer c.mu.RUnlock()
 	return c.byTrace[string(trace)]
 }
 
-// add encodes a shape and keeps it.
-func (c *shapeCache) add(trace string, s *shape) {
+// Add encodes a shape and keeps it.
+func (c *Cache) Add(trace string, s *Shape) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	// The common shapes come back at once, so starting afresh does as well as
 	// choosing which to keep.
 	if c.byTrace == nil || c.size > maxShapesSize {
-		c.byTrace, c.pieces, c.size = map[string]*shape{}, map[string]segment{}, 0
+		c.byTrace, c.pieces, c.size = map[string]*Shape{}, map[string]segment{}, 0
 	}
-	s.text, s.html = c.share(s.text), c.share(s.html)
+	s.Text, s.HTML = c.share(s.Text), c.share(s.HTML)
 	c.byTrace[trace] = s
-	c.size += len(trace) + (len(s.text)+len(s.html))*segmentSize
+	c.size += len(trace) + (len(s.Text)+len(s.HTML))*segmentSize
 }
 
 // share cuts each fixed text into pieces, and encodes those that are new.
-func (c *shapeCache) share(all segments) (shared segments) {
+func (c *Cache) share(all Part) (shared Part) {
 	for _, s := range all {
 		for text := []byte(s.fixed); ; {
 			end := pieceEnd(text)
 			piece, known := c.pieces[string(text[:end])]
 			if !known {
-				piece = segment{fixed: string(text[:end]), quoted: string(appendQuotedPrintable(nil, text[:end]))}
+				piece = segment{fixed: string(text[:end]), quoted: string(mimemail.AppendQuotedPrintable(nil, text[:end]))}
 				c.pieces[piece.fixed] = piece
 				c.size += len(piece.fixed) + len(piece.quoted) + segmentSize
 			}
