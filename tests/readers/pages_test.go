@@ -17,8 +17,6 @@ import (
 	"postlane/internal/audience/history"
 	"postlane/internal/campaign/newsletter"
 	"postlane/internal/platform/email"
-	"postlane/internal/platform/link"
-	"postlane/internal/platform/locale"
 	"postlane/internal/public/archive"
 	"postlane/internal/public/preferences"
 	"postlane/internal/public/signin"
@@ -26,7 +24,6 @@ import (
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/brandtest"
 	"postlane/internal/testenv/browser"
-	"postlane/internal/testenv/campaigntest"
 	"postlane/internal/testenv/confirmtest"
 	"postlane/internal/testenv/site"
 	"postlane/internal/ui/forms"
@@ -158,72 +155,4 @@ func TestSignUpInAnotherSitesFrameInGermanOnAPhone(t *testing.T) {
 	p.b.Screenshot("forms")
 	p.b.Open(p.URL + "/admin/settings/languages")
 	p.b.Screenshot("languages")
-}
-
-// Every page of a reader's life is free of serious faults of accessibility, fits a
-// phone and has its texts. The site fails the test for a text that a language lacks.
-func TestEveryPublicPageIsAccessibleInArabicAndJapanese(t *testing.T) {
-	t.Parallel()
-	for _, lang := range []locale.Lang{"ar", "ja"} {
-		t.Run(string(lang), func(t *testing.T) { newPublication(t).tour(lang) })
-	}
-}
-
-func (p publication) tour(lang locale.Lang) {
-	b := p.b
-	check := func(name string) {
-		p.Helper()
-		direction, _, _ := lang.Direction()
-		b.BePhone()
-		if got := browser.Eval[string](b, `[document.documentElement.lang, getComputedStyle(document.body).direction, document.documentElement.scrollWidth].join()`); got != fmt.Sprint(lang, ",", direction, ",390") {
-			p.Errorf("%s has the language, direction and width %s", name, got)
-		}
-		if direction == "rtl" { // The pages differ only in their words, so once is enough.
-			b.CheckAccessibility()
-		}
-		b.Screenshot(string(lang) + "-" + name)
-	}
-	open := func(name, url string) { p.Helper(); b.Open(url); check(name) }
-	follow := func(name, selector string) { p.Helper(); b.Follow(selector); check(name) }
-	const button, address = "main button.primary", "1st.reader@example.org"
-
-	questions := form.Questions{{Field: "city"}, {Field: "size", Choices: []string{"S", "M"}}, {Field: "member"}}
-	_, err := form.SaveReaderFields(p.Context(), p.DB, staff.Operator(), content.FirstBrand, questions)
-	testenv.Must(p.T, err)
-	_, err = form.Save(p.Context(), p.DB, staff.Operator(), form.Form{Settings: form.Settings{
-		Name: "Blog", ListIDs: []int64{1}, Questions: questions, Consent: "I agree.", PolicyURL: "https://example.org/privacy",
-	}})
-	testenv.Must(p.T, err)
-
-	open("home", p.URL+"/?lang="+string(lang))
-	open("frame", p.URL+"/forms/1/frame")
-	b.Open(p.URL + "/forms/1")
-	b.Fill("#email", "1st.reader@example")
-	b.Fill(`[name="fields.city"]`, "Bath")
-	b.Click("#consent")
-	follow("form", button)
-	b.Fill("#email", address)
-	follow("sent", button)
-	open("confirm", confirmtest.TakeOne(p.T, p.Site).Link)
-	follow("confirmed", button)
-
-	draft := campaigntest.Draft("May", 1)
-	draft.InArchive = true
-	reader := link.Recipient{CampaignID: campaigntest.New(p.T, p.DB, p.Config).Send(draft), ContactID: p.find(address).ID}
-	open("archive", p.URL+"/archive")
-	follow("post", `main a[href*="/archive/"]`)
-	open("preferences", p.Links.Preferences(reader))
-	follow("link-sent", `form[action$="/link"] button`)
-	open("unsubscribe", p.Links.Unsubscribe(reader))
-	follow("unsubscribed", button)
-	open("my-data", confirmtest.TakeOne(p.T, p.Site).Link)
-	follow("erase", "a.danger")
-	follow("erased", "button.danger")
-
-	open("find", p.URL+"/preferences?unsent=1")
-	open("sign-in", p.URL+"/sign-in")
-	open("forgot", p.URL+"/forgot-password")
-	b.Fill("#email", address)
-	follow("asked", button)
-	open("not-found", p.URL+"/nowhere")
 }

@@ -16,28 +16,34 @@ import (
 	"postlane/internal/writing/content"
 )
 
-// Mail is a composed confirmation mail.
-type Mail struct{ To, Subject, Text, Link string }
+// Mail is a composed mail. Link is the one with a secret, if it has one.
+type Mail struct{ To, Subject, Text, HTML, Link string }
 
-var secretLink = regexp.MustCompile(`http\S+/(confirm|my-data)/[\w-]+`)
+var secretLink = regexp.MustCompile(`http\S+/(confirm|my-data|reset-password)/[\w-]+`)
 
-// Take composes the mails that wait, and records them as sent.
-func Take(tb testing.TB, s *site.Site) (taken []Mail) {
+// Take composes the confirmations that wait, and records them as sent.
+func Take(tb testing.TB, s *site.Site) []Mail {
+	tb.Helper()
+	return TakeKind(tb, s, delivery.Confirmation, confirmation.NewComposer(s.DB, s.Config, s.Links, content.NewLibrary(s.Links)))
+}
+
+// TakeKind is Take for any kind of mail.
+func TakeKind(tb testing.TB, s *site.Site, kind delivery.Kind, composer delivery.Composer) (taken []Mail) {
 	tb.Helper()
 	const mailerID = 1
 	ctx := tb.Context()
-	rows, _ := s.DB.Query(ctx, `SELECT id FROM deliveries WHERE kind = $1`, delivery.Confirmation)
+	rows, _ := s.DB.Query(ctx, `SELECT id FROM deliveries WHERE kind = $1`, kind)
 	ids, err := pgx.CollectRows(rows, pgx.RowTo[int64])
 	testenv.Must(tb, err)
 	mails, err := delivery.Claim(ctx, s.DB, testenv.Signer(), mailerID, ids)
 	testenv.Must(tb, err)
-	drafts, err := confirmation.NewComposer(s.DB, s.Config, s.Links, content.NewLibrary(s.Links)).Compose(ctx, mails)
+	drafts, err := composer.Compose(ctx, mails)
 	testenv.Must(tb, err)
 	for i, draft := range drafts {
 		raw, err := draft.Write(nil)
 		testenv.Must(tb, err)
 		mail := relay.Mail{Data: raw}.Parse(tb)
-		taken = append(taken, Mail{To: mails[i].To, Subject: mail.Subject, Text: mail.Text, Link: secretLink.FindString(mail.Text)})
+		taken = append(taken, Mail{To: mails[i].To, Subject: mail.Subject, Text: mail.Text, HTML: mail.HTML, Link: secretLink.FindString(mail.Text)})
 		testenv.Must(tb, delivery.Record(ctx, s.DB, mailerID, []delivery.Result{{Mail: mails[i], Outcome: delivery.OutcomeSent}}))
 	}
 	return taken
