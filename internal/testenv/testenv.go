@@ -25,6 +25,9 @@ import (
 	"postlane/migrations"
 )
 
+// Firefox is the User-Agent of a person, whose visits are counted.
+const Firefox = "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0"
+
 // DB returns a pool on a migrated database of the test's own.
 func DB(tb testing.TB) *pgxpool.Pool {
 	tb.Helper()

@@ -43,7 +43,7 @@ func newPublication(t *testing.T) publication {
 	t.Parallel()
 	s := site.New(t)
 	confirmations := confirmation.NewSender(s.DB, nil)
-	p := publication{T: t, Site: s, b: browser.New(t), views: subscribe.Mount(s.Public, s.DB, confirmations)}
+	p := publication{T: t, Site: s, b: browser.New(t, browser.AsPerson()), views: subscribe.Mount(s.Public, s.DB, confirmations)}
 	preferences.Mount(s.Public, s.DB, s.Links, confirmations)
 	archive.Mount(s.Public, s.DB, s.Links, newsletter.NewComposer(s.DB, s.Config, s.Links, testenv.Signer()))
 	signin.Mount(s.Public, s.DB, account.New(s.DB, s.Config), account.NewResets(s.DB, s.Config, s.Log), "")

@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"testing"
 
 	"postlane/internal/access/account"
@@ -68,9 +69,13 @@ func (p publication) tour(lang locale.Lang) {
 		defer inbox.Close()
 		b.Open(inbox.URL)
 		look("mail-" + name)
+		// Among Arabic words, it would read "reader@example.org.12" without a left-to-right mark.
+		if text := mails[0].Text; direction == "rtl" && strings.Count(text, "12.reader") != strings.Count(text, "\u200e12.reader") {
+			p.Errorf("the address is torn apart in %q", text)
+		}
 		return mails[0].Link
 	}
-	const button, address = "main button.primary", "1st.reader@example.org"
+	const button, address = "main button.primary", "12.reader@example.org"
 
 	questions := form.Questions{{Field: "city"}, {Field: "size", Choices: []string{"S", "M"}}, {Field: "member"}}
 	_, err := form.SaveReaderFields(p.Context(), p.DB, staff.Operator(), content.FirstBrand, questions)
@@ -83,7 +88,7 @@ func (p publication) tour(lang locale.Lang) {
 	open("home", p.URL+"/?lang="+string(lang))
 	open("frame", p.URL+"/forms/1/frame")
 	b.Open(p.URL + "/forms/1")
-	b.Fill("#email", "1st.reader@example")
+	b.Fill("#email", "12.reader@example")
 	b.Fill(`[name="fields.city"]`, "Bath")
 	b.Click("#consent")
 	follow("form", button)

@@ -215,6 +215,13 @@ func TestCampaignOfSchema13GetsItsPost(t *testing.T) {
 	}
 }
 
+func TestAnExcerptLeavesOutButtons(t *testing.T) {
+	s, f := setUp(t)
+	draft := written(f.List("News", 1), "Tea", "It has come.\n\n[Order now](https://example.org \"button\")")
+
+	s.Visitor().Get(fmt.Sprint("/archive/", f.Send(draft))).Want(200, "Order now", `name="description" content="It has come."`)
+}
+
 func TestAnArabicPostHasNoGapForTheReadersName(t *testing.T) {
 	s, f := setUp(t)
 	draft := written(f.List("News", 1), "شاي", "أهلًا {{ first_name }}،\n\nكان الجو باردًا.")

@@ -24,8 +24,6 @@ import (
 	"postlane/internal/writing/render"
 )
 
-const firefox = "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0"
-
 func start(t *testing.T) (*site.Site, tracking.Links, *tracking.Recorder) {
 	s := site.New(t)
 	links, recorder := tracking.NewLinks(s.Links, testenv.Signer()), tracking.NewRecorder(s.DB)
@@ -86,7 +84,7 @@ func TestPeopleAreCountedAndScannersAreNot(t *testing.T) {
 	click := trackedLink(t, links, reader, "https://example.org/p?e={{ email }}")
 
 	scanner, person := s.Visitor(), s.Visitor()
-	person.Header.Set("User-Agent", firefox)
+	person.Header.Set("User-Agent", testenv.Firefox)
 	person.Do(http.MethodHead, click, "", nil).Want(http.StatusFound)
 	for _, client := range []*site.Client{scanner, person} {
 		client.Get(click).Want(http.StatusFound)

@@ -22,7 +22,7 @@ func TestClickInASentMailIsCountedThoughTheWebAppStops(t *testing.T) {
 
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, link, nil)
 	testenv.Must(t, err)
-	request.Header.Set("User-Agent", firefox)
+	request.Header.Set("User-Agent", testenv.Firefox)
 	answer, err := http.DefaultTransport.RoundTrip(request) // Unlike a client, it follows no redirect.
 	testenv.Must(t, err)
 	testenv.Must(t, answer.Body.Close())

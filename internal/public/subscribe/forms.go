@@ -1,10 +1,10 @@
 package subscribe
 
 import (
-	"net/http"
 	"strings"
 
 	"postlane/internal/audience/form"
+	"postlane/internal/campaign/tracking"
 	"postlane/internal/page"
 	"postlane/internal/platform/email"
 )
@@ -48,7 +48,7 @@ func (h handlers) showForm(r *page.Request) error {
 	if err != nil {
 		return err
 	}
-	if r.Method == http.MethodGet && !r.URL.Query().Has("lang") { // Changing the language is no further view.
+	if !tracking.IsMachine(r.Request) && !r.URL.Query().Has("lang") { // Changing the language is no further view.
 		h.views.Add(v.ID, 1)
 	}
 	return show(r, v)

@@ -77,6 +77,7 @@ func TestAFormStoresTypedAnswersTagsAndTheWordingOnceConfirmed(t *testing.T) {
 	f := newFixture(t, news)
 	f.build(func(s *form.Settings) { s.Title, s.Thanks = "Tea & you", "See you <soon>." })
 	f.visitor.Get("/forms/1").Want(http.StatusOK, "Tea & you", "Your town", wording, `type="date"`, `type="number"`).Without("from-blog", "Sidebar")
+	f.Visitor().Get("/forms/1").Want(http.StatusOK) // A robot, whose view is not counted.
 
 	answers := filled(ana, "fields.size", "M", "fields.weight", "1.250", "fields.born", "1990-03-04", "fields.member", "no", "fields.member", "yes",
 		"last_name", "Unasked", "fields.secret", "unasked", "tags", "unasked")

@@ -33,7 +33,9 @@ func newFixture(t *testing.T, lists ...contact.ListSettings) fixture {
 		_, err := contact.CreateList(t.Context(), s.DB, list)
 		testenv.Must(t, err)
 	}
-	return fixture{t, s, s.Visitor(), views}
+	visitor := s.Visitor()
+	visitor.Header.Set("User-Agent", testenv.Firefox)
+	return fixture{t, s, visitor, views}
 }
 
 var news = contact.ListSettings{Name: "Tea & <News>", Public: true}

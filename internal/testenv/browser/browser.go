@@ -17,6 +17,8 @@ import (
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
+
+	"postlane/internal/testenv"
 )
 
 // patience bounds each step. It is long because the machine may be busy.
@@ -33,7 +35,7 @@ type Browser struct {
 
 // New starts Chromium, in English, and closes it when the test ends. It takes
 // the program named by POSTLANE_TEST_CHROMIUM, or else looks in the usual places.
-func New(t testing.TB) *Browser {
+func New(t testing.TB, extra ...chromedp.ExecAllocatorOption) *Browser {
 	t.Helper()
 	options := []chromedp.ExecAllocatorOption{
 		chromedp.DisableGPU,
@@ -47,7 +49,7 @@ func New(t testing.TB) *Browser {
 	if program := os.Getenv("POSTLANE_TEST_CHROMIUM"); program != "" {
 		options = append(options, chromedp.ExecPath(program))
 	}
-	tab, closeTab := chromedp.NewContext(context.Background(), chromedp.WithAllocatorOptions(options...))
+	tab, closeTab := chromedp.NewContext(context.Background(), chromedp.WithAllocatorOptions(append(options, extra...)...))
 	b := &Browser{t: t, tab: tab}
 	var watchers sync.WaitGroup
 	t.Cleanup(func() {
@@ -143,3 +145,6 @@ func (b *Browser) fail(what string, err error) {
 	shown, _ := chromedp.Run(ctx, chromedp.Evaluate[string](`location.href + "\n" + document.body.innerText.slice(0, 3000)`))
 	b.t.Fatalf("%s: %v\nthe page: %s", what, err, shown)
 }
+
+// AsPerson is an option of New. Without it, Postlane takes the browser for a robot and counts nothing.
+func AsPerson() chromedp.ExecAllocatorOption { return chromedp.UserAgent(testenv.Firefox) }

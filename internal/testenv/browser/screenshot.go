@@ -51,7 +51,11 @@ func (b *Browser) Screenshot(name string) {
 	const lossless = 100
 	for _, l := range []look{narrow, dark, wide} { // Wide comes last: the test goes on in it.
 		b.do("switch to "+l.name, l.apply())
-		picture := Run(b, "take a screenshot", chromedp.FullScreenshot(lossless))
+		capture := chromedp.FullScreenshot(lossless)
+		if Eval[bool](b, `document.documentElement.scrollHeight <= innerHeight`) {
+			capture = chromedp.CaptureScreenshot() // The other shifts a short right-to-left page sideways.
+		}
+		picture := Run(b, "take a screenshot", capture)
 		if err := os.WriteFile(filepath.Join(folder, name+"-"+l.name+".png"), picture, 0o600); err != nil {
 			b.t.Fatal(err)
 		}

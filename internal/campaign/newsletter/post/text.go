@@ -40,7 +40,7 @@ var (
 	theBody     = cascadia.MustCompile("body")
 	styles      = cascadia.MustCompile("style")
 	headings    = cascadia.MustCompile("h1")
-	paragraphs  = cascadia.MustCompile("p")
+	paragraphs  = cascadia.MustCompile("p:not(:has(a.button))")
 	pictures    = cascadia.MustCompile(`img[src^="http"]:not(.logo)`)
 	blockFooter = cascadia.MustCompile("td.footer")
 )
@@ -110,7 +110,7 @@ func closeGaps(body *html.Node) {
 
 var greeting = regexp.MustCompile(`[,،、]$`)
 
-// opening is the text of the first paragraphs, without a greeting such as "Hello,".
+// opening is the text of the first paragraphs, without buttons or a greeting such as "Hello,".
 func opening(body *html.Node) (said string) {
 	for _, paragraph := range paragraphs.MatchAll(body) {
 		line := textOf(paragraph)
