@@ -25,6 +25,12 @@ var decoding = json.JoinOptions(json.RejectUnknownMembers(true), jsonv1.ParseByt
 
 var arrayIndex = regexp.MustCompile(`/(\d+)\b`)
 
+// wantedKinds are the texts for a value of another kind than its field's.
+var wantedKinds = map[reflect.Kind]string{
+	reflect.String: "api.wants_text", reflect.Bool: "api.wants_boolean", reflect.Slice: "api.wants_array",
+	reflect.Map: "api.wants_object", reflect.Struct: "api.wants_object",
+}
+
 // notJSONError is a body that cannot be read as JSON at all.
 type notJSONError struct{ *jsontext.SyntacticError }
 
@@ -49,12 +55,14 @@ func decodeJSON(data []byte, into any, options ...json.Options) error {
 		return err
 	}
 	id := "api.wrong_type"
-	if _, notBase64 := errors.AsType[base64.CorruptInputError](err); notBase64 {
+	if _, notBase64 := errors.AsType[base64.CorruptInputError](err); notBase64 || mismatch.GoType == reflect.TypeFor[[]byte]() {
 		id = "api.bad_base64"
 	} else if mismatch.GoType == reflect.TypeFor[time.Time]() {
 		id = "api.bad_time"
 	} else if errors.Is(err, json.ErrUnknownName) {
 		id = "api.unknown_field"
+	} else if mismatch.Err == nil && mismatch.GoType != nil {
+		id = cmp.Or(wantedKinds[mismatch.GoType.Kind()], id)
 	}
 	path := arrayIndex.ReplaceAllString(fmt.Sprintf("%.100s", mismatch.JSONPointer), "[$1]")
 	field := strings.ReplaceAll(strings.TrimPrefix(path, "/"), "/", ".")

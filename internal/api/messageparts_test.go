@@ -64,6 +64,36 @@ func TestCustomHeadersArriveAsGiven(t *testing.T) {
 	}
 }
 
+func TestEmptyCopiesAndAContentIDWithItsPrefixAreTaken(t *testing.T) {
+	c := newClient(t)
+	c.want("POST /messages", note(`, "cc": "", "bcc": null, "html": "<img src='cid:logo'>",
+		"attachments": [{"name": "logo.png", "content_id": "cid:logo", "content": "AAAA"}]`), 202, `{"id": 1, "ids": null}`)
+	if data := bytes.ToLower(c.firstMail()); !bytes.Contains(data, []byte("content-id: <logo>")) || bytes.Contains(data, []byte("\ncc:")) {
+		t.Errorf("got %s", data)
+	}
+}
+
+func TestWebhooksTellOfAMessageThatIsNotSent(t *testing.T) {
+	c := newClient(t)
+	heard := testenv.Listen(t, c.site.DB, "mail.skipped")
+	c.want("POST /messages", note(""), 202, "")
+	c.want("POST /messages", note(`, "tags": ["late"]`), 202, "")
+
+	mails, err := delivery.Claim(t.Context(), c.site.DB, testenv.Signer(), 1, []int64{1})
+	testenv.Must(t, err)
+	for range 2 {
+		testenv.Must(t, delivery.Record(t.Context(), c.site.DB, 1, []delivery.Result{{Mail: mails[0], Outcome: delivery.OutcomeSkipped, Reason: delivery.Suppressed}}))
+		c.want("POST /messages/2/cancel", "", 200, "")
+	}
+
+	if got := heard(); !slices.Equal(got, []string{
+		`mail.skipped {"kind": "message", "email": "ana@example.org", "reason": "suppressed", "mail_id": 1}`,
+		`mail.skipped {"kind": "message", "tags": ["late"], "email": "ana@example.org", "reason": "cancelled", "mail_id": 2}`,
+	}) {
+		t.Errorf("heard %q", got)
+	}
+}
+
 func TestBadPartsAreRefusedByName(t *testing.T) {
 	c := newClient(t)
 	for more, location := range map[string]string{
@@ -76,22 +106,25 @@ func TestBadPartsAreRefusedByName(t *testing.T) {
 		`"headers": {"X-Note: a\nBcc": "b"}`:                        "headers",
 		`"headers": {"X-Count": 1}`:                                 "headers.X-Count",
 		`"cc": ["bo@example.org", "cy"]`:                            "cc[1]",
-		`"bcc": [7]`:                                                "bcc[0]",
-		`"tags": ["a", ""]`:                                         "tags[1]",
-		`"tags": ["a\nb"]`:                                          "tags[0]",
-		`"metadata": ["a"]`:                                         "metadata",
-		`"metadata": {"a": {"b": "\u0000"}}`:                        "metadata",
-		`"metadata": {"a": 1e999999}`:                               "metadata",
-		`"brand_id": 99`:                                            "brand_id",
-		`"layout_id": 99`:                                           "layout_id",
-		`"track": true, "priority": 3`:                              "track",
-		`"send_at": "tomorrow"`:                                     "send_at",
-		`"send_at": "` + inTime(400*24*time.Hour) + `"`:             "send_at",
+		`"cc": "bo@example.org, Cy <cy@example.org>"`:               "cc",
+		`"bcc": [7]`:                                    "bcc[0]",
+		`"tags": ["a", ""]`:                             "tags[1]",
+		`"tags": ["a\nb"]`:                              "tags[0]",
+		`"metadata": ["a"]`:                             "metadata",
+		`"metadata": {"a": {"b": "\u0000"}}`:            "metadata",
+		`"metadata": {"a": 1e999999}`:                   "metadata",
+		`"brand_id": 99`:                                "brand_id",
+		`"layout_id": 99`:                               "layout_id",
+		`"track": true, "priority": 3`:                  "track",
+		`"send_at": "tomorrow"`:                         "send_at",
+		`"send_at": "` + inTime(400*24*time.Hour) + `"`: "send_at",
 		fmt.Sprintf(`"send_at": %q, "expires_at": %q`, inTime(2*time.Hour), inTime(time.Hour)): "expires_at",
 	} {
 		c.want("POST /messages", note(", "+more), 422, `{"errors": [{"location": "body.`+location+`"}]}`)
 	}
 	c.want("POST /messages", note(`, "headers": {"Subject": "x"}`), 422, `{"detail": "The header “Subject” is reserved: Postlane or the relay writes it."}`)
+	c.want("POST /messages", note(`, "tags": "order"`), 422, `{"detail": "“tags” must be an array."}`)
+	c.want("POST /messages", note(`, "headers": [{"Name": "X-A"}]`), 422, `{"detail": "“headers” must be an object."}`)
 	c.want("POST /messages", `{"to": [], "bcc": ["bo@example.org"], "subject": "s", "text": "t"}`, 422, `{"errors": [{"location": "body.to"}]}`)
 	c.want("GET /deliveries", "", 200, `{"items": []}`)
 }
@@ -237,6 +270,11 @@ func TestBatchHoldsAThousandMessages(t *testing.T) {
 	c.want("POST /messages/batch", `{"messages": []}`, 422, "")
 	c.want("PUT /templates/long", `{"format": "text", "variants": [{"subject": "s", "body": "`+strings.Repeat("word ", 20_000)+`"}]}`, 200, "")
 	c.want("POST /messages/batch", of(1000, `{"to": "ana@example.org", "template": "long"}`), 413, "").Want(413, "smaller batches")
+	var copies string
+	for i := range 20 {
+		copies += fmt.Sprintf(`"copy%d@example.org", `, i)
+	}
+	c.want("POST /messages/batch", of(1000, note(`, "bcc": [`+copies+`"cy@example.org"], "metadata": {"a": "`+strings.Repeat("a", 4000)+`"}`)), 413, "")
 	c.want("GET /deliveries", "", 200, `{"items": []}`)
 
 	var results messageResults

@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -54,6 +55,11 @@ type newAttachment struct {
 	Data        []byte `json:"content" doc:"The file in base64."`
 }
 
+func (a newAttachment) attachment() mimemail.Attachment {
+	a.ContentID = strings.TrimPrefix(a.ContentID, "cid:") // Postmark's API has it with the prefix.
+	return mimemail.Attachment(a)
+}
+
 // object is a JSON object of any shape, left unparsed.
 type object struct{ json.RawMessage }
 
@@ -67,11 +73,15 @@ type addresses []string
 
 // UnmarshalJSONFrom implements json.UnmarshalerFrom.
 func (a *addresses) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
-	if decoder.PeekKind() == '"' {
-		*a = make(addresses, 1)
-		return jsonv2.UnmarshalDecode(decoder, &(*a)[0])
+	if decoder.PeekKind() != '"' {
+		return jsonv2.UnmarshalDecode(decoder, (*[]string)(a))
 	}
-	return jsonv2.UnmarshalDecode(decoder, (*[]string)(a))
+	var one string
+	err := jsonv2.UnmarshalDecode(decoder, &one)
+	if one != "" { // Like from and reply_to, an empty cc is none.
+		*a = addresses{one}
+	}
+	return err
 }
 
 // MarshalJSON gives one address the same form, however it came.
@@ -119,7 +129,7 @@ func (n newMessage) fingerprint() []byte {
 func (n newMessage) item(keyID int64, now time.Time) *transactional.Item {
 	item := &transactional.Item{LayoutID: n.LayoutID, Message: transactional.Message{
 		Subject: n.Subject, Text: n.Text, HTML: n.HTML, BrandID: n.BrandID, Headers: n.Headers, Track: n.Track,
-		Attachments: convert(n.Attachments, func(a newAttachment) mimemail.Attachment { return mimemail.Attachment(a) }),
+		Attachments: convert(n.Attachments, newAttachment.attachment),
 		Priority:    delivery.PriorityTransactional, ExpiresAt: n.ExpiresAt,
 		Labels: delivery.Labels{KeyID: keyID, Template: n.Template, Tags: n.Tags, Metadata: n.Metadata.RawMessage},
 	}}

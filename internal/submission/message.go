@@ -22,6 +22,8 @@ import (
 
 const (
 	priorityHeader = "X-Postlane-Priority"
+	tagHeader      = "X-Postlane-Tag"
+	metadataHeader = "X-Postlane-Metadata"
 	maxHeaderBytes = 256 << 10
 )
 
@@ -46,7 +48,8 @@ func readMessage(data []byte, sender email.Address, priority int, now time.Time)
 			return transactional.Message{}, problem.Invalid("", "submission.bad_priority")
 		}
 	}
-	for _, name := range []string{"Bcc", "Resent-Bcc", priorityHeader, transactional.IDHeader} {
+	labels := delivery.Labels{Tags: texts(header, tagHeader), Metadata: []byte(strings.Join(texts(header, metadataHeader), ""))}
+	for _, name := range []string{"Bcc", "Resent-Bcc", priorityHeader, tagHeader, metadataHeader, transactional.IDHeader} {
 		header.Del(name)
 	}
 	for _, field := range [][2]string{
@@ -64,8 +67,16 @@ func readMessage(data []byte, sender email.Address, priority int, now time.Time)
 	if _, err := io.Copy(raw, rest); err != nil {
 		return transactional.Message{}, err
 	}
-	subject, _ := (&message.Header{Header: header}).Text("Subject") // Only for the log, where it may stay encoded.
-	m := transactional.Message{Subject: cmp.Or(subject, header.Get("Subject")), Raw: raw.Bytes(), Priority: delivery.Priority(priority)}
+	m := transactional.Message{Subject: cmp.Or(texts(header, "Subject")...), Raw: raw.Bytes(), Priority: delivery.Priority(priority), Labels: labels}
 	m.From.Address = sender
 	return m, nil
+}
+
+// texts decodes each field of this name. They are only for the log, where one may stay encoded.
+func texts(header textproto.Header, name string) (values []string) {
+	for fields := (&message.Header{Header: header}).FieldsByKey(name); fields.Next(); {
+		text, _ := fields.Text()
+		values = append(values, cmp.Or(text, fields.Value()))
+	}
+	return values
 }

@@ -165,6 +165,28 @@ func TestPriorityComesFromTheHeaderOrElseTheKey(t *testing.T) {
 	}
 }
 
+func TestTagsAndMetadataGoToTheLogAndNotToTheReader(t *testing.T) {
+	f := start(t, onLoopback)
+	client := f.signIn(2)
+	send := func(header string) error {
+		return client.SendMail("", []string{"ana@example.org"}, strings.NewReader(header+"\r\n"+hello))
+	}
+	for _, bad := range []string{"Metadata: order=1", `Metadata: {"a": 1`, `Metadata: {"a": "\ud800"}`, "Tag: caf\xe9"} {
+		f.wantReply(send("X-Postlane-"+bad), 554)
+	}
+
+	testenv.Must(t, send("X-Postlane-Tag: order\r\nx-postlane-tag: =?utf-8?q?re=C3=A7u?=\r\nX-Postlane-Metadata: {\"order\":\r\n 1042}"))
+
+	row, err := delivery.Get(t.Context(), f.pool, 1)
+	if err != nil || strings.Join(row.Tags, " ") != "order reçu" || string(row.Metadata) != `{"order": 1042}` {
+		t.Errorf("the log has %q and %s, %v", row.Tags, row.Metadata, err)
+	}
+	_, drafts := f.queued()
+	if data, _ := drafts[0].Write(nil); strings.Contains(string(data), "order") || strings.Contains(string(data), "re=C3") {
+		t.Errorf("the reader gets %s", data)
+	}
+}
+
 func TestNothingIsRelayedWithoutAKeyThatMaySend(t *testing.T) {
 	f := start(t, onLoopback)
 	client := f.dial()

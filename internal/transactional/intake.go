@@ -80,8 +80,13 @@ func (in *Intake) AcceptAll(ctx context.Context, once *Once, items ...*Item) err
 	for i, item := range items {
 		if item.Refusal == nil {
 			r.rows[i], item.Refusal = newRow(item.Message, time.Now())
-			size, mails = size+item.Size(), mails+len(item.Recipients)
 		}
+		if item.Refusal == nil {
+			size, mails = size+r.rows[i].storedSize(), mails+len(item.Recipients)
+		}
+	}
+	if size > MaxBatchBytes {
+		return errBatchTooLarge()
 	}
 	if size > largeMessage || mails > manyMails {
 		in.large <- struct{}{}

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"postlane/internal/platform/problem"
 	"postlane/internal/sending/delivery"
 	"postlane/internal/writing/plaintext"
@@ -28,7 +30,7 @@ func settleLabels(labels *delivery.Labels) error {
 	}
 	var tags []string
 	for i, tag := range labels.Tags {
-		if tag = strings.TrimSpace(tag); tag == "" || len(tag) > maxTagBytes || strings.ContainsFunc(tag, unicode.IsControl) {
+		if tag = strings.TrimSpace(tag); tag == "" || len(tag) > maxTagBytes || !plaintext.IsStorable(tag) || strings.ContainsFunc(tag, unicode.IsControl) {
 			return problem.Invalid("tags["+strconv.Itoa(i)+"]", "transactional.bad_tag", "Max", strconv.Itoa(maxTagBytes))
 		}
 		if !slices.Contains(tags, tag) {
@@ -51,7 +53,7 @@ func checkMetadata(text []byte) error {
 	if len(text) > maxMetadataBytes {
 		return problem.TooLarge("metadata", "transactional.too_long", "Field", "metadata", "Max", strconv.Itoa(maxMetadataBytes))
 	}
-	if text[0] != '{' {
+	if text[0] != '{' || !jsontext.Value(text).IsValid() {
 		return problem.Invalid("metadata", "transactional.bad_metadata")
 	}
 	decoder := json.NewDecoder(bytes.NewReader(text))

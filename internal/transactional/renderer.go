@@ -23,8 +23,12 @@ import (
 	"postlane/internal/writing/render"
 )
 
-// MaxBatchBytes bounds what the templates and layouts of one request may make of it.
+// MaxBatchBytes bounds what one request may grow to, by its templates, its layouts and its recipients.
 const MaxBatchBytes = 64 << 20
+
+func errBatchTooLarge() error {
+	return problem.TooLarge("messages", "transactional.batch_too_large", "Max", strconv.Itoa(MaxBatchBytes>>20))
+}
 
 // Renderer makes messages from templates. That happens before a message is
 // stored, so its sender hears of any error, and no later edit changes it.
@@ -92,7 +96,7 @@ func (r *Renderer) Render(ctx context.Context, items ...*Item) error {
 		}
 		item.Refusal, size = err, size+item.Size()
 		if size > MaxBatchBytes {
-			return problem.TooLarge("messages", "transactional.batch_too_large", "Max", strconv.Itoa(MaxBatchBytes>>20))
+			return errBatchTooLarge()
 		}
 		if len(items) > 1 {
 			if err := memory.Need(ctx, 2*int64(size)); err != nil {

@@ -98,12 +98,20 @@ func newRow(m Message, now time.Time) (*row, error) {
 	return r, err
 }
 
+// storedSize is about what the message takes in the database. Each recipient's
+// ledger row has a copy of its subject and labels.
+func (r *row) storedSize() int {
+	const ledgerRow = 300
+	each := ledgerRow + len(r.Subject) + len(r.Metadata) + maxTagBytes*len(r.Tags)
+	return r.Size() + len(r.heading) + each*len(r.Recipients)
+}
+
 // insertInParts keeps the driver's copy of a large batch small.
 func insertInParts(ctx context.Context, tx pgx.Tx, rows []*row) error {
 	const partBytes = 4 << 20
 	start, size := 0, 0
 	for i, r := range rows {
-		if size += r.Size(); size < partBytes && i < len(rows)-1 {
+		if size += r.storedSize(); size < partBytes && i < len(rows)-1 {
 			continue
 		}
 		if err := insert(ctx, tx, rows[start:i+1]); err != nil {

@@ -25,6 +25,7 @@ const (
 	Opened        Type = "mail.opened"
 	Clicked       Type = "mail.clicked"
 	Failed        Type = "mail.failed"
+	Skipped       Type = "mail.skipped"
 	Bounced       Type = "mail.bounced"
 	Complained    Type = "mail.complained"
 	Finished      Type = "campaign.finished"
@@ -40,7 +41,7 @@ const (
 // Types lists the events that an endpoint can ask for.
 func Types() []Type {
 	return []Type{
-		Sent, MailDelivered, Opened, Clicked, Failed, Bounced, Complained, Finished,
+		Sent, MailDelivered, Opened, Clicked, Failed, Skipped, Bounced, Complained, Finished,
 		Subscribed, Unsubscribed, Updated, Tagged, Untagged, Suppressed, Unsuppressed,
 	}
 }

@@ -18,6 +18,7 @@ import (
 	"net/smtp"
 	"net/textproto"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -139,7 +140,18 @@ func (c crowd) floods() []flood {
 		return c.call("POST /api/v1/messages", fields)
 	}
 	scan := []map[string]string{{"name": "scan.pdf", "content": base64.StdEncoding.EncodeToString(make([]byte, 17<<20))}}
+	batch := func(count int, message map[string]any) func() error {
+		return c.call("POST /api/v1/messages/batch", map[string]any{"messages": slices.Repeat([]map[string]any{message}, count)})
+	}
+	var readers []string
+	for i := range 90 {
+		readers = append(readers, fmt.Sprintf("reader%d@example.org", i))
+	}
 	return []flood{
+		{"batches of 24 MB", 4, batch(1000, map[string]any{"to": "ana@example.org", "subject": "Yours", "text": body[:22_000]})},
+		{"batches that a template fills to 60 MB", 4, batch(80, map[string]any{"to": "ana@example.org", "template": "long"})},
+		{"batches with 60 MB of metadata", 4, batch(150, map[string]any{"to": readers, "subject": "Yours", "text": "Here", "metadata": map[string]string{"note": body[:3800]}})},
+		{"batches to 90,000 people", 2, batch(1000, map[string]any{"to": readers, "subject": "Yours", "text": "Here"})},
 		{"previews of 1 MB", 30, c.request(fmt.Sprintf("GET /admin/campaigns/%d/preview", campaign), "", nil)},
 		{"previews of 1 MB by API", 30, c.request(fmt.Sprintf("GET /api/v1/campaigns/%d/preview", campaign), "", nil)},
 		{"reviews of 1 MB", 30, c.request(fmt.Sprintf("GET /admin/campaigns/%d/review", campaign), "", nil)},

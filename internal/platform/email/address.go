@@ -6,6 +6,7 @@ import (
 	"net/mail"
 	"net/netip"
 	"net/url"
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -33,6 +34,12 @@ var domains = idna.New(idna.MapForLookup(), idna.StrictDomainName(false),
 
 // Word processors and phone keyboards curl the apostrophe of d'arc@.
 var apostrophes = strings.NewReplacer("’", "'", "‘", "'")
+
+// In "ana@example.org, Bo <bo@example.org>", Ana must not pass for a part of Bo's name.
+var (
+	addressList = regexp.MustCompile(`(?s)@.*[,;>].*@`)
+	quotedText  = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
+)
 
 // Address is a valid address. The zero value is no address.
 type Address struct {
@@ -72,6 +79,9 @@ func ParseNamed(text string) (name string, address Address, err error) {
 	if len(text) > maxNamedLength {
 		return "", Address{}, problem.TooLarge("email", "email.name_too_long")
 	}
+	if strings.Count(text, "@") > 1 && addressList.MatchString(quotedText.ReplaceAllString(text, "")) {
+		return "", Address{}, malformed("email.several", text)
+	}
 	open := strings.LastIndexByte(text, '<')
 	if open < 0 || !strings.HasSuffix(text, ">") {
 		address, err = Parse(text)
@@ -84,9 +94,6 @@ func ParseNamed(text string) (name string, address Address, err error) {
 	name = text[:open]
 	if strict, err := mail.ParseAddress(name + "<a@example.com>"); err == nil && strings.ContainsAny(name, `"?`) {
 		name = strict.Name
-	}
-	if strings.Contains(name, "<") && strings.Contains(name, "@") {
-		return "", Address{}, malformed("email.bad_mailbox", text) // Several addresses.
 	}
 	return strings.Join(strings.Fields(name), " "), address, nil
 }

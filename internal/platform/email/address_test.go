@@ -65,6 +65,8 @@ func TestNamesAreReadAsPeopleTypeThem(t *testing.T) {
 		"<ana@example.com>":                      "",
 		"Lee, Jr. (HR) <ana@example.com>":        "Lee, Jr. (HR)",
 		`"Lee, \"A\"" <ana@example.com>`:         `Lee, "A"`,
+		"ana@example.com <ana@example.com>": "ana@example.com",
+		`"Ana @ Tea, Inc." <ana@example.com>`: "Ana @ Tea, Inc.",
 		"=?utf-8?q?Zo=C3=AB?= <ana@example.com>": "Zoë",
 	} {
 		name, address, err := email.ParseNamed(typed)
@@ -72,8 +74,13 @@ func TestNamesAreReadAsPeopleTypeThem(t *testing.T) {
 			t.Errorf("ParseNamed(%q) = %q, %q, %v", typed, name, address, err)
 		}
 	}
-	if _, _, err := email.ParseNamed("A <a@example.com>, B <b@example.com>"); err == nil {
-		t.Error("two addresses were read as one")
+	for _, typed := range []string{
+		"A <a@example.com>, B <b@example.com>", "a@example.com, B <b@example.com>", "a@example.com;B <b@example.com>",
+		"A <a@example.com> B <b@example.com>", `a@example.com, "B" <b@example.com>`, "a@example.com,b@example.com",
+	} {
+		if _, _, err := email.ParseNamed(typed); err == nil || !strings.Contains(err.Error(), "several") {
+			t.Errorf("ParseNamed(%q): %v", typed, err)
+		}
 	}
 }
 

@@ -15,15 +15,25 @@ import (
 
 // Cancel skips those of the mails that are open, and reports whether there were any.
 // Cancelling twice is no error. It is a conflict if each has ended otherwise, or is being sent.
+// Run it in a transaction.
 func Cancel(ctx context.Context, q db.Querier, ids ...int64) (changed bool, err error) {
-	tag, err := q.Exec(ctx, `
+	rows, _ := q.Query(ctx, `
 		UPDATE deliveries SET state = 'skipped', reason = $2, finished_at = now(), queued_at = NULL, scheduled = false
-		WHERE id = ANY($1) AND state IN ('waiting', 'retrying') AND `+unleased, ids, Cancelled)
+		WHERE id = ANY($1) AND state IN ('waiting', 'retrying') AND `+unleased+` RETURNING id, kind`, ids, Cancelled)
+	var id int64
+	var kind Kind
+	var events []webhook.Event
+	tag, err := pgx.ForEachRow(rows, []any{&id, &kind}, func() error {
+		if kind == Message {
+			events = append(events, webhook.Event{Type: webhook.Skipped, MailID: id, Reason: string(Cancelled)})
+		}
+		return nil
+	})
 	if err != nil {
 		return false, fmt.Errorf("cancel %d mails: %w", len(ids), err)
 	}
 	if tag.RowsAffected() > 0 {
-		return true, nil
+		return true, Announce(ctx, q, events...)
 	}
 	mails, err := GetAll(ctx, q, ids)
 	refusal := errNotFound()

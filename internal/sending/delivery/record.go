@@ -96,13 +96,13 @@ func Record(ctx context.Context, q db.Querier, mailerID int64, results []Result)
 			) r
 			WHERE d.id = r.id AND CASE WHEN r.outcome = 'sent' THEN d.state <> 'sent' AND d.reason <> 'rejected'
 				ELSE d.leased_by = $1 AND d.state IN ('waiting', 'retrying') END
-			RETURNING r.id, r.outcome, r.attempt, r.reply, r.relay, r.place
+			RETURNING r.id, r.outcome, r.attempt, r.reply, r.relay, r.place, d.kind
 		), logged AS (
 			INSERT INTO delivery_attempts (delivery_id, reply, relay)
 			SELECT id, reply, nullif(relay, '') FROM recorded r WHERE outcome <> 'sent' AND reply <> ''
 				AND (attempt OR relay <> '' AND NOT EXISTS (SELECT FROM delivery_attempts WHERE delivery_id = r.id AND reply = r.reply))
 		)
-		SELECT place - 1 FROM recorded WHERE outcome IN ('sent', 'failed')`,
+		SELECT place - 1 FROM recorded WHERE outcome IN ('sent', 'failed') OR outcome = 'skipped' AND kind = 'message'`,
 		mailerID, ids, outcomes, reasons, replies, relays, relayIDs, waits, returns, senders)
 	var place int
 	events := make([]webhook.Event, 0, n)
@@ -126,8 +126,12 @@ func (r Result) returnsIn() pgtype.Int8 {
 
 func (r Result) event() webhook.Event {
 	event := webhook.Event{Type: webhook.Sent, MailID: r.Mail.ID}
-	if r.Outcome == OutcomeFailed {
+	switch r.Outcome {
+	case OutcomeFailed:
 		event.Type, event.Reason = webhook.Failed, r.Reply
+	case OutcomeSkipped:
+		event.Type, event.Reason = webhook.Skipped, string(r.Reason)
+	default:
 	}
 	return event
 }

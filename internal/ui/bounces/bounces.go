@@ -3,6 +3,7 @@
 package bounces
 
 import (
+	"net/http"
 	"net/url"
 
 	"github.com/jackc/pgx/v5"

@@ -2,6 +2,7 @@
 package webhooks
 
 import (
+	"cmp"
 	"fmt"
 
 	"postlane/internal/access/staff"
