@@ -35,18 +35,21 @@ func Providers(ctx context.Context, q db.Querier) ([]Provider, error) {
 	return providers, nil
 }
 
-// TurnOn returns a new password for a provider's calls. It replaces the old one,
-// and is stored hashed.
-func TurnOn(ctx context.Context, q db.Querier, name Source) (password string, err error) {
+// TurnOn returns a new password for a provider's calls. It is stored hashed.
+// Replacing one that is in use must be asked for, since the provider is then refused.
+func TurnOn(ctx context.Context, q db.Querier, name Source, replace bool) (password string, err error) {
 	if !slices.Contains(providerNames(), name) {
 		return "", problem.NotFound("bounce.unknown_provider")
 	}
 	password = token.New()
-	_, err = q.Exec(ctx, `
+	stored, err := q.Exec(ctx, `
 		INSERT INTO bounce_providers (name, password_hash) VALUES ($1, $2)
-		ON CONFLICT (name) DO UPDATE SET password_hash = excluded.password_hash, heard_at = NULL`, name, token.Hash(password))
+		ON CONFLICT (name) DO UPDATE SET password_hash = excluded.password_hash, heard_at = NULL WHERE $3`, name, token.Hash(password), replace)
 	if err != nil {
 		return "", fmt.Errorf("turn on the notifications of %s: %w", name, err)
+	}
+	if stored.RowsAffected() == 0 {
+		return "", problem.Conflict("bounces.on_already")
 	}
 	return password, nil
 }
@@ -56,8 +59,12 @@ func TurnOff(ctx context.Context, q db.Querier, name Source) error {
 	if !slices.Contains(providerNames(), name) {
 		return problem.NotFound("bounce.unknown_provider")
 	}
-	if _, err := q.Exec(ctx, `DELETE FROM bounce_providers WHERE name = $1`, name); err != nil {
+	deleted, err := q.Exec(ctx, `DELETE FROM bounce_providers WHERE name = $1`, name)
+	if err != nil {
 		return fmt.Errorf("turn off the notifications of %s: %w", name, err)
+	}
+	if deleted.RowsAffected() == 0 {
+		return problem.Conflict("bounces.off_already")
 	}
 	return nil
 }

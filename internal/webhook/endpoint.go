@@ -25,10 +25,11 @@ const MaxEndpoints = 20
 
 // Endpoint is a URL that receives events.
 type Endpoint struct {
-	ID      int64
-	URL     string
-	Events  []Type
-	Enabled bool
+	ID       int64
+	URL      string
+	Events   []Type
+	Enabled  bool
+	Revision int64
 }
 
 // A long part of a path is often a secret.
@@ -61,8 +62,8 @@ func (e *Endpoint) check(guard Guard) error {
 	return nil
 }
 
-// checkAgainstStored refuses a new endpoint that is one too many, or that would
-// double another's calls, as when a request is repeated.
+// checkAgainstStored refuses a new endpoint that is one too many, and any that
+// would double another's calls, as when a request is repeated.
 func (e Endpoint) checkAgainstStored(ctx context.Context, tx pgx.Tx) error {
 	if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock(hashtext('webhooks'))`); err != nil {
 		return fmt.Errorf("lock the webhook endpoints: %w", err)
@@ -71,9 +72,10 @@ func (e Endpoint) checkAgainstStored(ctx context.Context, tx pgx.Tx) error {
 	if err != nil {
 		return err
 	}
+	others = slices.DeleteFunc(others, func(other Summary) bool { return other.ID == e.ID })
 	for _, other := range others {
 		for _, event := range e.Events {
-			if other.URL == e.URL && slices.Contains(other.Events, event) {
+			if other.URL == e.URL && (e.ID == 0 || e.Enabled && other.Enabled) && slices.Contains(other.Events, event) {
 				return problem.Conflict("webhook.doubled", "Event", string(event))
 			}
 		}
@@ -104,14 +106,26 @@ func Create(ctx context.Context, q db.Querier, by staff.Actor, guard Guard, e En
 	return e.ID, secret, err
 }
 
-// Update changes an endpoint. Its waiting calls go to the new URL.
+// Update changes an endpoint, unless it has changed since its Revision. Its waiting calls go to the new URL.
 func Update(ctx context.Context, q db.Querier, by staff.Actor, guard Guard, e Endpoint) error {
 	if err := e.check(guard); err != nil {
 		return err
 	}
-	return change(ctx, q, by, staff.Changed, "webhook.audit_noun", `
-		UPDATE webhook_endpoints SET url = $2, events = $3, enabled = $4, gone_at = CASE WHEN NOT $4 THEN gone_at END WHERE id = $1`,
-		e.ID, e.URL, e.Events, e.Enabled)
+	return pgx.BeginFunc(ctx, q, func(tx pgx.Tx) error {
+		if err := e.checkAgainstStored(ctx, tx); err != nil {
+			return err
+		}
+		if _, err := Get(ctx, tx, e.ID); err != nil {
+			return err
+		}
+		err := change(ctx, tx, by, staff.Changed, "webhook.audit_noun", `
+			UPDATE webhook_endpoints SET url = $2, events = $3, enabled = $4, gone_at = CASE WHEN NOT $4 THEN gone_at END, revision = revision + 1
+			WHERE id = $1 AND revision = $5`, e.ID, e.URL, e.Events, e.Enabled, e.Revision)
+		if problem.Is(err, problem.KindNotFound) {
+			return problem.Conflict("webhook.changed_meanwhile")
+		}
+		return err
+	})
 }
 
 // ReplaceSecret gives an endpoint a new signing secret, and returns it.
@@ -172,7 +186,7 @@ func List(ctx context.Context, q db.Querier) ([]Summary, error) {
 
 func summaries(ctx context.Context, q db.Querier, clause string, args ...any) ([]Summary, error) {
 	rows, _ := q.Query(ctx, `
-		SELECT id, url, events, enabled, gone_at,
+		SELECT id, url, events, enabled, revision, gone_at,
 			coalesce((
 				SELECT outcome <> '' FROM webhook_calls
 				WHERE endpoint_id = endpoint.id AND state = 'waiting' ORDER BY due_at DESC LIMIT 1), false),

@@ -54,6 +54,9 @@ func Log(ctx context.Context, q db.Querier, endpointID, before int64, limit int)
 
 // Retry makes an undelivered call due now.
 func Retry(ctx context.Context, q db.Querier, endpointID, callID int64, now time.Time) error {
+	if err := requireOn(ctx, q, endpointID); err != nil {
+		return err
+	}
 	tag, err := q.Exec(ctx, `
 		UPDATE webhook_calls SET state = 'waiting', due_at = $3
 		WHERE endpoint_id = $1 AND id = $2 AND state <> 'delivered'`, endpointID, callID, now)
@@ -68,6 +71,9 @@ func Retry(ctx context.Context, q db.Querier, endpointID, callID int64, now time
 
 // RetryGivenUp gives one more attempt to each call of an endpoint that was given up, and counts them.
 func RetryGivenUp(ctx context.Context, q db.Querier, endpointID int64, now time.Time) (int64, error) {
+	if err := requireOn(ctx, q, endpointID); err != nil {
+		return 0, err
+	}
 	tag, err := q.Exec(ctx, `UPDATE webhook_calls SET state = 'waiting', due_at = $2 WHERE endpoint_id = $1 AND `+givenUp, endpointID, now)
 	if err != nil {
 		return 0, fmt.Errorf("retry the calls of webhook endpoint %d: %w", endpointID, err)
@@ -76,6 +82,14 @@ func RetryGivenUp(ctx context.Context, q db.Querier, endpointID int64, now time.
 		return 0, problem.Conflict("webhook.none_given_up")
 	}
 	return tag.RowsAffected(), nil
+}
+
+func requireOn(ctx context.Context, q db.Querier, endpointID int64) error {
+	endpoint, err := Get(ctx, q, endpointID)
+	if err == nil && !endpoint.Enabled {
+		return problem.Conflict("webhook.is_off")
+	}
+	return err
 }
 
 // Prune deletes a batch of the calls that are older than LogKept, and reports

@@ -143,7 +143,7 @@ func (s *Sender) record(ctx context.Context, endpointID int64, requests []reques
 	}
 	// With 410 Gone, a receiver asks to hear no more.
 	if slices.ContainsFunc(answers, func(a Answer) bool { return a.Status == http.StatusGone }) {
-		batch.Queue(`UPDATE webhook_endpoints SET enabled = false, gone_at = $2 WHERE id = $1`, endpointID, now)
+		batch.Queue(`UPDATE webhook_endpoints SET enabled = false, gone_at = $2, revision = revision + 1 WHERE id = $1`, endpointID, now)
 	}
 	if err := s.pool.SendBatch(ctx, &batch).Close(); err != nil {
 		return fmt.Errorf("record calls of endpoint %d: %w", endpointID, err)

@@ -146,7 +146,7 @@ func settingsForms() []script {
 		{setting("/bounces/providers/ses/on", ""), setting("/bounces/providers/ses/off", "")},
 		{setting("/api-keys", "name=Shop+$n&scopes=send&priority=2"), setting("/api-keys/${api_keys.id}/revoke", "")},
 		{
-			setting("/webhooks/new", hook), setting("/webhooks/${webhook_endpoints.id}/edit", hook),
+			setting("/webhooks/new", hook), setting("/webhooks/${webhook_endpoints.id}/edit", "revision=1&"+hook),
 			setting("/webhooks/${webhook_endpoints.id}/secret", ""), setting("/webhooks/${webhook_endpoints.id}/delete", ""),
 		},
 		{

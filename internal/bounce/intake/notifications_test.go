@@ -100,7 +100,7 @@ func startProviders(t *testing.T) providers {
 	notifications.Mount(s.Public, s.DB, p.Notifications(p.amazon))
 	for _, name := range []bounce.Source{bounce.Amazon, bounce.Postmark, bounce.Brevo} {
 		var err error
-		p.passwords[name], err = bounce.TurnOn(t.Context(), s.DB, name)
+		p.passwords[name], err = bounce.TurnOn(t.Context(), s.DB, name, false)
 		testenv.Must(t, err)
 	}
 	return p

@@ -65,8 +65,8 @@ func TestNamesAreReadAsPeopleTypeThem(t *testing.T) {
 		"<ana@example.com>":                      "",
 		"Lee, Jr. (HR) <ana@example.com>":        "Lee, Jr. (HR)",
 		`"Lee, \"A\"" <ana@example.com>`:         `Lee, "A"`,
-		"ana@example.com <ana@example.com>": "ana@example.com",
-		`"Ana @ Tea, Inc." <ana@example.com>`: "Ana @ Tea, Inc.",
+		"ana@example.com <ana@example.com>":      "ana@example.com",
+		`"Ana @ Tea, Inc." <ana@example.com>`:    "Ana @ Tea, Inc.",
 		"=?utf-8?q?Zo=C3=AB?= <ana@example.com>": "Zoë",
 	} {
 		name, address, err := email.ParseNamed(typed)

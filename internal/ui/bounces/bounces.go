@@ -32,8 +32,8 @@ type handlers struct {
 func Mount(admin *ui.Admin, q db.Querier, cfg config.Config) {
 	h := handlers{db: q, cfg: cfg}
 	admin.Get(staff.Admin, path, h.index)
-	admin.Post(staff.Admin, path+"/providers/{name}/on", h.turnOn)
-	admin.Post(staff.Admin, path+"/providers/{name}/off", h.turnOff)
+	admin.Post(staff.Admin, path+"/providers/{name}/on", page.Form(h.turnOn, h.index))
+	admin.Post(staff.Admin, path+"/providers/{name}/off", page.Form(h.turnOff, h.index))
 }
 
 type view struct {
@@ -69,7 +69,7 @@ func (h handlers) show(r *page.Request, fresh freshAddress) (err error) {
 		return err
 	}
 	v.Records, v.Pager = page.Keyset(r, v.Records, pageSize, func(record bounce.Record) int64 { return record.ID })
-	if fresh.URL != "" { // A pager would link to this request's path, which takes only POST.
+	if r.Method == http.MethodPost { // A pager would link to this request's path, which takes only POST.
 		v.Pager = page.Pager{}
 	}
 	return r.Render("bounces/index", v)
@@ -80,7 +80,7 @@ func (h handlers) turnOn(r *page.Request) error {
 	name := bounce.Source(r.PathValue("name"))
 	var password string
 	err := ui.Audited(r, h.db, staff.Created, auditNoun, func(tx pgx.Tx) (_ string, err error) {
-		if password, err = bounce.TurnOn(r.Context(), tx, name); err != nil {
+		if password, err = bounce.TurnOn(r.Context(), tx, name, r.Checked("replace")); err != nil {
 			return "", err
 		}
 		return r.T("bounce.source_" + string(name)), nil

@@ -23,8 +23,8 @@ func TestProviderAddressIsShownOnceAndCanBeWithdrawn(t *testing.T) {
 	bounces.Mount(s.Admin, s.DB, s.Config)
 	admin := s.As(staff.Admin)
 	admin.Get(path).Want(200, "No bounces or complaints", "POSTLANE_IMAP_URL")
-	turnOn := func() string {
-		body := admin.Post(path+"/providers/postmark/on").Want(200, s.Config.BaseURL.Path+"/notifications/postmark").Body
+	turnOn := func(form ...string) string {
+		body := admin.Post(path+"/providers/postmark/on", form...).Want(200, s.Config.BaseURL.Path+"/notifications/postmark").Body
 		return regexp.MustCompile(`//postlane:(\w+)@`).FindStringSubmatch(body)[1]
 	}
 	wantAdmitted := func(password string, want bool) {
@@ -38,11 +38,14 @@ func TestProviderAddressIsShownOnceAndCanBeWithdrawn(t *testing.T) {
 	admin.Get(path).Want(200, "No call yet").Without(first)
 	wantAdmitted(first, true)
 	admin.Get(path).Want(200, "Last call")
-	second := turnOn()
+	admin.Post(path+"/providers/postmark/on").Want(409, "on already") // From a tab in which they were off.
+	wantAdmitted(first, true)
+	second := turnOn("replace", "1")
 	wantAdmitted(first, false)
 	wantAdmitted(second, true)
 	admin.Post(path+"/providers/postmark/off").Want(200, "The notifications are off.")
 	wantAdmitted(second, false)
+	admin.Post(path+"/providers/postmark/off").Want(409, "off already")
 	admin.Post(path + "/providers/mailbox/on").Want(404)
 }
 

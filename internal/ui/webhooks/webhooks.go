@@ -71,11 +71,13 @@ func (h handlers) edit(r *page.Request) error {
 	if err != nil {
 		return err
 	}
+	// A refused form keeps its revision, so that saving again overwrites nobody's change.
+	endpoint.Revision = cmp.Or(r.Int("revision"), endpoint.Revision)
 	return showForm(r, endpoint.Endpoint)
 }
 
 func submitted(r *page.Request) webhook.Endpoint {
-	endpoint := webhook.Endpoint{ID: r.ID("id"), URL: r.Field("url"), Enabled: r.Checked("enabled")}
+	endpoint := webhook.Endpoint{ID: r.ID("id"), URL: r.Field("url"), Enabled: r.Checked("enabled"), Revision: r.Int("revision")}
 	for _, event := range r.PostForm["events"] {
 		endpoint.Events = append(endpoint.Events, webhook.Type(event))
 	}

@@ -65,7 +65,7 @@ func TestAdminCreatesTestsAndDeletesAWebhook(t *testing.T) {
 	b.Open(s.URL + root)
 	b.Screenshot("webhooks")
 
-	admin.Post(root+"/1/edit", "url", application.URL, "events", "mail.sent").Want(http.StatusOK, "Off", "mail.sent").Without(secret)
+	admin.Post(root+"/1/edit", "revision", "1", "url", application.URL, "events", "mail.sent").Want(http.StatusOK, "Off", "mail.sent").Without(secret)
 	admin.Post(root+"/1/secret").Want(http.StatusOK, "whsec_").Without(secret)
 	admin.Post(root+"/1/delete").Want(http.StatusOK, "No webhooks yet")
 	entries, err := staff.AuditLog(t.Context(), s.DB, "", 0, 10)
@@ -107,8 +107,26 @@ func TestPagesTellTheTruthAboutEachWebhook(t *testing.T) {
 	b.Screenshot("webhooks-gone")
 
 	status.Store(http.StatusOK)
-	admin.Post(root+"/1/edit", "url", application.URL, "events", "mail.failed", "enabled", "on").Without("answered 410 Gone")
+	admin.Post(root+"/1/retry").Want(http.StatusConflict, "is off")
+	admin.Post(root+"/1/calls/1/retry").Want(http.StatusConflict, "is off")
+	admin.Post(root+"/1/edit", "revision", "2", "url", application.URL, "events", "mail.failed", "enabled", "on").Without("answered 410 Gone")
 	admin.Post(root+"/1/retry").Want(http.StatusOK, "1 call is being made again")
 	testenv.Eventually(t, "the call arrives", func() bool { return admin.Get(root + "/1").Has("Delivered") })
 	admin.Post(root+"/1/retry").Want(http.StatusConflict, "No call is left").Without("given up")
+}
+
+func TestAnEditNeitherUndoesAnotherNorDoublesCalls(t *testing.T) {
+	admin := serve(t, webhook.Guard{}).As(staff.Admin)
+	admin.Post(root+"/new", "url", "https://example.org/a", "events", "mail.sent")
+	admin.Post(root+"/new", "url", "https://example.org/b", "events", "mail.sent")
+	edit := func(revision, address string, more ...string) site.Response {
+		return admin.Post(root+"/2/edit", append(more, "revision", revision, "url", address, "events", "mail.sent")...)
+	}
+
+	edit("1", "https://example.org/a", "enabled", "on").Want(http.StatusConflict, "gets mail.sent already")
+	edit("1", "https://example.org/c").Want(http.StatusOK, "Off")
+	edit("1", "https://example.org/b", "enabled", "on").Want(http.StatusConflict, "nothing was saved", `name="revision" value="1"`)
+	admin.Get(root+"/2").Want(http.StatusOK, "example.org/c", "Off")
+	admin.Post(root + "/2/delete")
+	edit("2", "https://example.org/d").Want(http.StatusNotFound)
 }
