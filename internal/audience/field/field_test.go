@@ -24,7 +24,7 @@ func TestValuesWithOneReading(t *testing.T) {
 			"1234567": {"1,234,567", "1.234.567", "12,34,567", "1 234 567"},
 			"0":       {"0", "-0.00"},
 			field.Misfit: {"", "n/a", "NaN", "inf", "1,200", "1.200", "12 34", "1,2,3", "5 kg", "A12", "555-1234", "--5", "1e999", "1234567890123456",
-				"0x10", "1_000", "06.12.34.56.78", "12e45"},
+				"0x10", "1_000", "06.12.34.56.78", "12e45", "1.2E+15", "1e-99"},
 		},
 		field.Date: {
 			"2026-03-25": {"2026-03-25", "2026/3/25", "25/03/2026", "3/25/26", "25.03.2026", "25-Mar-26", "March 25th, 2026", "Wed, 25 Mar 2026",
@@ -171,18 +171,41 @@ func TestNoColumnOfDatesIsMisread(t *testing.T) {
 	})
 }
 
-func TestAnyTextIsReadOrAMisfit(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		text := rapid.StringOfN(rapid.RuneFrom([]rune("0123456789012 .,-+/:()$€eThé\ufffd")), 0, 24, -1).Draw(t, "text")
-		for _, f := range []field.Format{
-			{Type: field.Number, Spelling: field.DecimalComma}, {Type: field.Date, Spelling: field.DayFirst}, {Type: field.Date, Spelling: field.Serial},
-		} {
+// checkAnyText wants a misfit, or a meaning of the right type that reads as itself.
+func checkAnyText(t rapid.TB, text string) {
+	for _, typ := range []field.Type{field.Number, field.Date} {
+		for _, spelling := range typ.Spellings() {
+			f := field.Format{Type: typ, Spelling: spelling}
 			meaning := f.Read(text)
+			if meaning == field.Misfit {
+				continue
+			}
 			_, isNumber := meaning.Number()
 			_, isDate := meaning.Time(time.UTC)
-			if meaning != field.Misfit && (meaning.Type() != f.Type || isNumber == isDate) {
+			if meaning.Type() != typ || isNumber == isDate {
 				t.Fatalf("%v reads %q as %q", f, text, meaning)
 			}
+			if again := f.ReadPlainFirst(string(meaning)); again != meaning {
+				t.Fatalf("%v reads %q as %q, and that as %q", f, text, meaning, again)
+			}
 		}
+	}
+	var column field.Column
+	column.Add(text)
+	if found := column.Guess(); found.Type != field.Text && len(found.Choices) == 0 && found.Read(text) == field.Misfit {
+		t.Fatalf("a column of %q is taken for %v, which cannot read it", text, found.Format)
+	}
+}
+
+func TestAnyTextIsReadOrAMisfit(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		checkAnyText(t, rapid.StringOfN(rapid.RuneFrom([]rune("0123456789012 .,-+/:()$€eThé\ufffd")), 0, 24, -1).Draw(t, "text"))
 	})
+}
+
+func FuzzValue(f *testing.F) {
+	for _, text := range []string{"($1,200.50)", "1.200,5 €", "1.5e3", "25 March 2026", "03/04/26 2:30 PM EST", "2026-03-25T14:30:00+01:00", "46106.5", "--03-25"} {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) { checkAnyText(t, text) })
 }

@@ -28,8 +28,12 @@ func readNumber(text string) reading {
 		if !exponent.MatchString(digits) {
 			return reading{}
 		}
-		n, _ := strconv.ParseFloat(sign+strings.Replace(digits, ",", ".", 1), 64) // The pattern has checked it.
-		return reading{meaning: OfNumber(n)}
+		n, _ := strconv.ParseFloat(strings.Replace(digits, ",", ".", 1), 64) // The pattern has checked it.
+		// Written out, it has the limits of any other number.
+		if digits = string(OfNumber(n)); len(sign+digits) > maxValueBytes {
+			return reading{}
+		}
+		return reading{meaning: plainNumber(sign, digits, ",", ".")}
 	}
 	if !isDigits(digits) {
 		digits = spaces.Replace(digits)

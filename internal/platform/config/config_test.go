@@ -3,6 +3,7 @@ package config_test
 import (
 	"fmt"
 	"io/fs"
+	"net/url"
 	"slices"
 	"strings"
 	"testing"
@@ -78,6 +79,7 @@ func TestErrorNamesTheVariableAndNoSecret(t *testing.T) {
 	for _, setting := range []string{
 		"POSTLANE_DATABASE_URL=", "POSTLANE_AMQP_URL=http://guest:hunter2@broker", "POSTLANE_FROM=News",
 		"POSTLANE_SMTP_URL=smtp://user:hunter2/x@smtp.example.com", "POSTLANE_SMTP_URL=smtp://smtp.example.com?tls=maybe",
+		"POSTLANE_SMTP_URL=smtp://localhost?tls=on;share=on", "POSTLANE_SMTP_URL=smtp://smtp.example.com?tls=off&tls=on",
 		"POSTLANE_SMTP_URL=smtps://smtp.example.com?tls=off", "POSTLANE_SMTP_URL_FILE=/run/secrets/relay",
 		"POSTLANE_RATE=200", "POSTLANE_RATE=0/min", "POSTLANE_RATE=5/fortnight", "POSTLANE_RETRY_DELAYS=30", "POSTLANE_RETRY_DELAYS=0s",
 		"POSTLANE_PREFETCH=many", "POSTLANE_SMTP_CONNECTIONS=-1", "POSTLANE_BASE_URL=example.com", "POSTLANE_LISTEN=8080",
@@ -191,6 +193,31 @@ func FuzzValues(f *testing.F) {
 		var networks config.Networks
 		if networks.UnmarshalText(text) == nil && len(networks) == 0 {
 			t.Errorf("%q gives no network", text)
+		}
+	})
+}
+
+// Any login reads back, and an option is either obeyed or refused.
+func FuzzRelayURL(f *testing.F) {
+	f.Add("ana@example.org", "p/w#%", "tls=on&share=on")
+	f.Add("", "", "tls=off;catcher=on")
+	f.Add("", "", "tls=on&tls=off")
+	f.Fuzz(func(t *testing.T, user, password, options string) {
+		address := url.URL{Scheme: "smtp", User: url.UserPassword(user, password), Host: "relay.example.com", RawQuery: options}
+		var relay config.Server
+		if relay.UnmarshalText([]byte(address.String())) != nil {
+			return
+		}
+		if relay.User != user || relay.Password != password || relay.Host != address.Host {
+			t.Errorf("%s gives %#v", &address, relay)
+		}
+		for option, isOn := range map[string]bool{
+			"tls=off": relay.Security == config.Plain, "tls=on": relay.Security == config.StartTLS,
+			"auth=xoauth2": relay.OAuth, "share=on": relay.Share, "catcher=on": relay.Catcher,
+		} {
+			if strings.Contains(options, option) && !isOn {
+				t.Errorf("%s is taken without its option %s", &address, option)
+			}
 		}
 	})
 }

@@ -5,6 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/url"
+	"slices"
+	"strings"
 
 	"postlane/internal/platform/email"
 )
@@ -41,8 +44,12 @@ func (r *Server) UnmarshalText(text []byte) error {
 	if IsLoopback(r.Host) {
 		r.Security = Plain
 	}
-	for name, values := range u.Query() {
-		switch name + "=" + values[0] {
+	options, err := url.ParseQuery(u.RawQuery)
+	if err != nil {
+		return errors.New("write the options as ?tls=off&catcher=on")
+	}
+	for name, values := range options {
+		switch name + "=" + strings.Join(slices.Compact(values), ",") {
 		case "tls=off":
 			r.Security = Plain
 		case "tls=on":
@@ -58,7 +65,7 @@ func (r *Server) UnmarshalText(text []byte) error {
 		}
 	}
 	if u.Scheme == "smtps" {
-		if u.Query().Get("tls") == "off" {
+		if options.Get("tls") == "off" {
 			return errors.New("smtps:// always uses TLS: remove tls=off, or write smtp://")
 		}
 		r.Security, r.Port = ImplicitTLS, cmp.Or(u.Port(), "465")

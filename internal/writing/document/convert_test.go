@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"testing"
 
+	"postlane/internal/platform/problem"
 	"postlane/internal/testenv"
 	"postlane/internal/writing/blocks"
 	"postlane/internal/writing/document"
@@ -44,4 +45,35 @@ Use ` + "`code`"}.AsBlocks()
 	if got := d.Sections[0].Columns[0].Blocks; !reflect.DeepEqual(got, want) {
 		t.Errorf("the blocks are\n%+v, want\n%+v", got, want)
 	}
+}
+
+// Whatever converts must still compile, and use the same fields.
+func FuzzAsBlocks(f *testing.F) {
+	f.Add("# Hi {{ first_name | default: \"you\" }}\n\n[Go]({{ shop_url }} \"button\")\n\n> {{ city | upcase }}\n\n![A *cup*](https://example.org/cup.png)")
+	f.Add("{% if vip %}\n- **{{ perk }}**\n{% endif %}\n\n| a |\n|---|\n| `{{ b }}` |")
+	f.Fuzz(func(t *testing.T, body string) {
+		written := document.Variant{Format: render.Markdown, Body: body}
+		before, err := render.Inspect(written.Source(render.Design{}))
+		if err != nil {
+			return
+		}
+		converted, err := written.AsBlocks()
+		if _, refused := problem.As(err); refused {
+			return
+		}
+		testenv.Must(t, err)
+
+		after, err := render.Inspect(converted.Source(render.Design{}))
+
+		if err != nil {
+			t.Fatalf("%q becomes %s: %v", body, converted.Body, err)
+		}
+		var names []string
+		for _, field := range after.Fields {
+			names = append(names, field.Name)
+		}
+		if err := before.CheckFields(names); err != nil {
+			t.Errorf("%q loses a field as %s: %v", body, converted.Body, err)
+		}
+	})
 }

@@ -52,7 +52,7 @@ func segment(marker byte, content string) []byte {
 }
 
 // photo has the location wherever phones put one: in Exif, XMP, a comment, and after its end.
-func photo(t *testing.T, m image.Image, orientation byte) []byte {
+func photo(t testing.TB, m image.Image, orientation byte) []byte {
 	t.Helper()
 	var file bytes.Buffer
 	testenv.Must(t, jpeg.Encode(&file, m, nil))
@@ -67,7 +67,7 @@ func chunk(name, content string) []byte {
 	return binary.BigEndian.AppendUint32(append(binary.BigEndian.AppendUint32(nil, uint32(len(content))), name+content...), crc32.ChecksumIEEE([]byte(name+content)))
 }
 
-func drawing(t *testing.T, m image.Image) []byte {
+func drawing(t testing.TB, m image.Image) []byte {
 	t.Helper()
 	const afterHeader = 33
 	var file bytes.Buffer
@@ -75,7 +75,7 @@ func drawing(t *testing.T, m image.Image) []byte {
 	return slices.Concat(file.Bytes()[:afterHeader], chunk("tEXt", "Place\x00"+location), file.Bytes()[afterHeader:], []byte(location))
 }
 
-func animation(t *testing.T, width int) []byte {
+func animation(t testing.TB, width int) []byte {
 	t.Helper()
 	frame := image.NewPaletted(image.Rect(0, 0, width, 10), color.Palette{color.Black, color.White})
 	var file bytes.Buffer
@@ -208,6 +208,31 @@ func TestAnyDamageGivesAPictureOrAProblem(t *testing.T) {
 
 		if _, ok := problem.As(err); err != nil && !ok {
 			r.Fatal(err)
+		}
+	})
+}
+
+// A picture that is taken must decode at its stated size, and have nothing left to strip.
+func FuzzPrepare(f *testing.F) {
+	webp, err := os.ReadFile("testdata/transparent.webp")
+	testenv.Must(f, err)
+	for _, data := range [][]byte{photo(f, flag(16, 8), 1), photo(f, flag(16, 8), 6), drawing(f, flag(16, 8)), animation(f, 16), webp} {
+		f.Add(data)
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		p, err := picture.Prepare(t.Context(), data)
+		if _, refused := problem.As(err); refused {
+			return
+		}
+		testenv.Must(t, err)
+
+		again, err := picture.Prepare(t.Context(), p.Data)
+
+		if err != nil || again.Width != p.Width || again.Height != p.Height || p.Width*p.Height == 0 {
+			t.Fatalf("a %s of %d × %d reads back as %d × %d: %v", p.Format, p.Width, p.Height, again.Width, again.Height, err)
+		}
+		if !bytes.Equal(picture.Strip(p.Data, p.Format), p.Data) {
+			t.Errorf("the %s still has metadata", p.Format)
 		}
 	})
 }
