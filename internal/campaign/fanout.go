@@ -10,6 +10,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"postlane/internal/audience/contact"
 	"postlane/internal/audience/segment"
 	"postlane/internal/platform/db"
 	"postlane/internal/sending/delivery"
@@ -86,12 +87,12 @@ func (c Campaign) addRecipients(ctx context.Context, tx db.Querier, cursor int64
 // addTested draws the test's share of a batch. Drawing from each batch, and
 // dealing the versions in turn, gives groups of equal size that are alike in
 // how long they have been subscribed.
-func (c Campaign) addTested(ctx context.Context, tx db.Querier, recipients []segment.Recipient, versions int64) error {
+func (c Campaign) addTested(ctx context.Context, tx db.Querier, recipients []contact.Recipient, versions int64) error {
 	soFar := c.ABState.Tested + c.ABState.Held + int64(len(recipients))
 	share := (soFar*int64(c.AB.Share) + 99) / 100
 	drawn := max(share, min(soFar, versions)) - c.ABState.Tested
 
-	var tested []segment.Recipient
+	var tested []contact.Recipient
 	var testedIDs, dealt, heldIDs []int64
 	for i, place := range rand.Perm(len(recipients)) { //nolint:gosec // A draw needs no secrecy.
 		if r := recipients[i]; int64(place) < drawn {
@@ -123,14 +124,14 @@ func (c Campaign) releaseHeld(ctx context.Context, tx db.Querier) error {
 	if err != nil {
 		return err
 	}
-	recipients, err := segment.RecipientsByID(ctx, tx, ids)
+	recipients, err := contact.RecipientsByID(ctx, tx, ids)
 	if err != nil {
 		return err
 	}
 	return c.addMails(ctx, tx, recipients, slices.Repeat([]int64{int64(c.ABState.Winner)}, len(recipients)))
 }
 
-func (c Campaign) addMails(ctx context.Context, tx db.Querier, recipients []segment.Recipient, versions []int64) error {
+func (c Campaign) addMails(ctx context.Context, tx db.Querier, recipients []contact.Recipient, versions []int64) error {
 	if len(recipients) == 0 {
 		return nil
 	}

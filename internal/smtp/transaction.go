@@ -6,7 +6,8 @@ import (
 	"strings"
 	"time"
 	"unicode"
-	"unicode/utf8"
+
+	"postlane/internal/writing/plaintext"
 )
 
 // maxKeptOutput keeps one large attachment from pinning its size on every connection.
@@ -76,7 +77,7 @@ func (e extensions) admit(envelope Envelope, size int) (Result, bool) {
 }
 
 func (e extensions) canCarry(address string) bool {
-	return !strings.ContainsFunc(address, unicode.IsControl) && (e.utf8 || isASCII(address))
+	return !strings.ContainsFunc(address, unicode.IsControl) && (e.utf8 || plaintext.IsASCII(address))
 }
 
 func unfit(address string) string {
@@ -84,10 +85,6 @@ func unfit(address string) string {
 		return fmt.Sprintf("the address %q holds a control character", address)
 	}
 	return fmt.Sprintf("the relay does not offer SMTPUTF8, which the address %s needs", address)
-}
-
-func isASCII(text string) bool {
-	return !strings.ContainsFunc(text, func(c rune) bool { return c >= utf8.RuneSelf })
 }
 
 // command is one line that leads up to the body.
@@ -112,7 +109,7 @@ func (e extensions) appendSender(out []byte, envelope Envelope) []byte {
 		// is valid 8-bit text. For the same reason there is no SIZE parameter.
 		out = append(out, " BODY=8BITMIME"...)
 	}
-	if !isASCII(envelope.From) || !isASCII(envelope.To) {
+	if !plaintext.IsASCII(envelope.From) || !plaintext.IsASCII(envelope.To) {
 		out = append(out, " SMTPUTF8"...)
 	}
 	return append(out, "\r\n"...)

@@ -2,10 +2,7 @@ package usage
 
 import (
 	"context"
-	"fmt"
 	"strings"
-
-	"github.com/jackc/pgx/v5"
 
 	"postlane/internal/audience/importer"
 	"postlane/internal/audience/segment"
@@ -157,16 +154,15 @@ func brandsUsing(ctx context.Context, q db.Querier, t Thing) (users []User, err 
 	return users, err
 }
 
-func savedDesignsUsing(ctx context.Context, q db.Querier, t Thing) ([]User, error) {
+func savedDesignsUsing(ctx context.Context, q db.Querier, t Thing) (users []User, err error) {
 	if t.Kind != Image {
 		return nil, nil
 	}
-	rows, _ := q.Query(ctx, `SELECT $2::text, id, name, '/admin/designs/' || id FROM saved_designs WHERE strpos(body, $1) > 0 ORDER BY id`, t.file, SavedDesign)
-	users, err := pgx.CollectRows(rows, pgx.RowToStructByPos[User])
-	if err != nil {
-		return nil, fmt.Errorf("look for an image in saved designs: %w", err)
+	designs, err := content.SavedDesignsContaining(ctx, q, t.file)
+	for _, design := range designs {
+		users = append(users, User{SavedDesign, design.ID, design.Name, pathOf("/admin/designs", design.ID)})
 	}
-	return users, nil
+	return users, err
 }
 
 func postsUsing(ctx context.Context, q db.Querier, t Thing) (users []User, err error) {

@@ -5,9 +5,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/text/unicode/norm"
-
 	"postlane/internal/platform/problem"
+	"postlane/internal/writing/plaintext"
 )
 
 // FieldName turns a heading into the name of a custom field, which templates
@@ -16,14 +15,7 @@ func FieldName(heading string) string {
 	if isPlainName(heading) {
 		return heading
 	}
-	// Only Latin letters lose their accents: elsewhere a mark can make another letter.
-	var bare []rune
-	for _, r := range norm.NFD.String(strings.ToLower(heading)) {
-		if !unicode.IsMark(r) || len(bare) > 0 && !unicode.Is(unicode.Latin, bare[len(bare)-1]) {
-			bare = append(bare, r)
-		}
-	}
-	words := strings.FieldsFunc(norm.NFC.String(string(bare)), func(r rune) bool {
+	words := strings.FieldsFunc(plaintext.WithoutAccents(strings.ToLower(heading)), func(r rune) bool {
 		return !unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark)
 	})
 	name := strings.Join(words, "_")

@@ -38,22 +38,6 @@ func SetTimeZone(ctx context.Context, q db.Querier, typed string) error {
 	})
 }
 
-// AdoptTimeZone gives a new installation the zone of the first browser that signs in.
-func AdoptTimeZone(ctx context.Context, q db.Querier, browserZone string) error {
-	var isSettled bool
-	err := q.QueryRow(ctx, `SELECT EXISTS (SELECT FROM settings WHERE name = 'time_zone') OR EXISTS (SELECT FROM segments)`).Scan(&isSettled)
-	if err != nil {
-		return fmt.Errorf("look for the time zone: %w", err)
-	}
-	if isSettled || browserZone == "" {
-		return nil
-	}
-	if err := SetTimeZone(ctx, q, browserZone); !problem.Is(err, problem.KindInvalid) {
-		return err
-	}
-	return nil
-}
-
 // rekeyTask has the triggers work out the day again for each date that
 // names its offset, such as 2027-03-01T23:30:00Z.
 type rekeyTask struct{}

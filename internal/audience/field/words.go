@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"golang.org/x/text/unicode/norm"
+	"postlane/internal/writing/plaintext"
 )
 
 // monthNames has a line for each month. Besides English, French, German,
@@ -48,22 +48,13 @@ var dateFillers = set(append(abbreviations(weekdayNames, 2),
 
 // abbreviations returns every start of each word, with and without accents.
 func abbreviations(words string, shortest int) (starts []string) {
-	for word := range strings.FieldsSeq(words + " " + withoutAccents(words)) {
+	for word := range strings.FieldsSeq(words + " " + plaintext.WithoutAccents(words)) {
 		letters := []rune(word)
 		for length := shortest; length <= len(letters); length++ {
 			starts = append(starts, string(letters[:length]))
 		}
 	}
 	return starts
-}
-
-func withoutAccents(text string) string {
-	return strings.Map(func(r rune) rune {
-		if '\u0300' <= r && r <= '\u036f' {
-			return -1
-		}
-		return r
-	}, norm.NFD.String(text))
 }
 
 // zones are hours east of Greenwich.
@@ -101,7 +92,7 @@ geburtstag geburtsdatum geboren geb nacimiento cumpleanos nascita compleanno nas
 
 // namesAny reports whether a heading has one of the words.
 func namesAny(heading string, words map[string]bool) bool {
-	has := strings.FieldsFunc(withoutAccents(strings.ToLower(heading)), func(r rune) bool { return !unicode.IsLetter(r) })
+	has := strings.FieldsFunc(plaintext.WithoutAccents(strings.ToLower(heading)), func(r rune) bool { return !unicode.IsLetter(r) })
 	return slices.ContainsFunc(has, func(word string) bool { return words[word] })
 }
 

@@ -10,6 +10,7 @@ import (
 	"postlane/internal/audience/contact"
 	"postlane/internal/audience/field"
 	"postlane/internal/platform/spreadsheet"
+	"postlane/internal/writing/plaintext"
 )
 
 // sample is a column of a table's first rows.
@@ -184,16 +185,9 @@ func isNoLanguage(value string) bool {
 func (s sample) shown() (values []string) {
 	const count = 3
 	for _, value := range s.values[:min(len(s.values), count)] {
-		values = append(values, shorten(value))
+		values = append(values, plaintext.Excerpt(value, sampleLength))
 	}
 	return values
-}
-
-func shorten(value string) string {
-	if letters := []rune(value); len(letters) > sampleLength {
-		return string(letters[:sampleLength]) + "…"
-	}
-	return value
 }
 
 // settleFullName reads "Name" or "Nom" by its neighbours: beside a first name

@@ -10,6 +10,7 @@ import (
 
 	"postlane/internal/audience/contact"
 	"postlane/internal/platform/db"
+	"postlane/internal/writing/plaintext"
 )
 
 // inherit reads a mended download of rejected rows as their own import did. It
@@ -29,7 +30,7 @@ func (i *Import) inherit(ctx context.Context, q db.Querier) error {
 	for _, source := range earlier {
 		layout := source.Plan.rejectionLayout()
 		for p, part := range source.Plan {
-			isNamed := slices.Contains(mended.Columns[fileColumn].Samples, shorten(cmp.Or(part.Name, source.Name)))
+			isNamed := slices.Contains(mended.Columns[fileColumn].Samples, plaintext.Excerpt(cmp.Or(part.Name, source.Name), sampleLength))
 			if part.Skip || !isNamed {
 				continue
 			}

@@ -200,7 +200,7 @@ func TestANewInstallationTakesTheFirstBrowsersZone(t *testing.T) {
 	f := newFixture(t)
 
 	for _, zone := range []string{"", "Nowhere", "Asia/Tokyo", "Europe/Paris"} {
-		testenv.Must(t, contact.AdoptTimeZone(f.Context(), f.DB, zone))
+		testenv.Must(t, segment.AdoptTimeZone(f.Context(), f.DB, zone))
 	}
 
 	want(t, "zone", must(db.TimeZone(f.Context(), f.DB)).String(), "Asia/Tokyo")

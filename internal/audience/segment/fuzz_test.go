@@ -4,6 +4,7 @@ import (
 	"slices"
 	"testing"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/audience/contact"
 	"postlane/internal/audience/field"
 	"postlane/internal/audience/segment"
@@ -17,7 +18,7 @@ func FuzzCondition(f *testing.F) {
 	types := field.Types()
 	values := map[string]string{"text": "100%", "number": "12.5", "date": "2026-03-25", "boolean": "yes"}
 	for _, t := range types {
-		testenv.Must(f, contact.CreateField(f.Context(), pool, string(t), t))
+		testenv.Must(f, contact.CreateField(f.Context(), pool, staff.Operator(), string(t), t))
 	}
 	must(contact.Create(f.Context(), pool, address("ana"), contact.Profile{Fields: values}, nil, byStaff))
 	subjects := segment.Subjects()

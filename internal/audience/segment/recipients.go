@@ -12,15 +12,9 @@ import (
 	"postlane/internal/platform/db"
 )
 
-// Recipient is someone who gets a campaign.
-type Recipient struct {
-	ID    int64
-	Email string
-}
-
 // Recipients returns the next people who get a campaign, in order of id, from
 // the one after afterID. Fewer than limit means that there are no more.
-func Recipients(ctx context.Context, q db.Querier, audience Audience, afterID int64, limit int) (recipients []Recipient, err error) {
+func Recipients(ctx context.Context, q db.Querier, audience Audience, afterID int64, limit int) (recipients []contact.Recipient, err error) {
 	included, err := audience.included(ctx, q)
 	if err != nil {
 		return nil, err
@@ -34,7 +28,7 @@ func Recipients(ctx context.Context, q db.Querier, audience Audience, afterID in
 		return audience.narrow(p, included.reaches(p)+" AND "+selection.Not(excluded.holds(p)))
 	}
 	err = s.Page(ctx, q, afterID, limit, func(clauses string, args []any) (int, error) {
-		var r Recipient
+		var r contact.Recipient
 		rows, _ := q.Query(ctx, `SELECT c.id, c.email FROM contacts c `+clauses, args...)
 		tag, err := pgx.ForEachRow(rows, []any{&r.ID, &r.Email}, func() error {
 			recipients = append(recipients, r)
@@ -42,16 +36,6 @@ func Recipients(ctx context.Context, q db.Querier, audience Audience, afterID in
 		})
 		return int(tag.RowsAffected()), err
 	})
-	if err != nil {
-		return nil, fmt.Errorf("read recipients: %w", err)
-	}
-	return recipients, nil
-}
-
-// RecipientsByID returns those of the contacts that still exist, in order of id.
-func RecipientsByID(ctx context.Context, q db.Querier, ids []int64) ([]Recipient, error) {
-	rows, _ := q.Query(ctx, `SELECT id, email FROM contacts WHERE id = ANY ($1) ORDER BY id`, ids)
-	recipients, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Recipient])
 	if err != nil {
 		return nil, fmt.Errorf("read recipients: %w", err)
 	}

@@ -54,7 +54,7 @@ func (s Subscribers) Among(ctx context.Context, q db.Querier, ids []int64) (map[
 	p := selection.Over(ids...)
 	sql := `SELECT id, email FROM contacts WHERE id = ANY (ARRAY(
 		SELECT c.id FROM contact_facts c WHERE c.id = ANY (` + p.IDs(ids) + `) AND ` + chosen.Where(p) + `))`
-	var r Recipient
+	var r contact.Recipient
 	rows, _ := q.Query(ctx, sql, p.Args...)
 	_, err = pgx.ForEachRow(rows, []any{&r.ID, &r.Email}, func() error {
 		addresses[r.ID] = r.Email

@@ -14,24 +14,12 @@ import (
 type Summary struct {
 	Opened, Clicked int64 // Readers.
 	Opens, Clicks   int64
-	Links           []LinkCount // The most followed first.
 }
 
 // LinkCount is the use of one link.
 type LinkCount struct {
 	URL             string // As Click.URL.
 	Readers, Clicks int64
-}
-
-// Summarize returns one campaign's totals and links.
-func Summarize(ctx context.Context, q db.Querier, campaignID int64) (Summary, error) {
-	totals, err := Totals(ctx, q, []int64{campaignID})
-	if err != nil {
-		return Summary{}, err
-	}
-	summary := totals[campaignID]
-	summary.Links, err = LinkCounts(ctx, q, campaignID)
-	return summary, err
 }
 
 // LinkCounts returns the use of each of a campaign's links, the most followed first.
@@ -46,7 +34,7 @@ func LinkCounts(ctx context.Context, q db.Querier, campaignID int64) ([]LinkCoun
 	return links, nil
 }
 
-// Totals returns summaries without their links. A campaign with no activity is
+// Totals returns the summaries of these campaigns. A campaign with no activity is
 // left out.
 func Totals(ctx context.Context, q db.Querier, campaignIDs []int64) (map[int64]Summary, error) {
 	var (

@@ -102,14 +102,18 @@ func visit(reader link.Recipient, url string, after time.Duration) tracking.Visi
 	return tracking.Visit{Reader: tracking.Reader{CampaignID: reader.CampaignID, ContactID: reader.ContactID}, URL: url, At: noon.Add(after)}
 }
 
-func wantSummary(t *testing.T, q db.Querier, campaignID int64, want tracking.Summary) {
+type report struct {
+	tracking.Summary
+	Links []tracking.LinkCount
+}
+
+func wantSummary(t *testing.T, q db.Querier, campaignID int64, want report) {
 	t.Helper()
-	got, err := tracking.Summarize(t.Context(), q, campaignID)
+	totals, err := tracking.Totals(t.Context(), q, []int64{campaignID})
 	testenv.Must(t, err)
-	if len(got.Links) == 0 {
-		got.Links = nil
-	}
-	if !reflect.DeepEqual(got, want) {
+	links, err := tracking.LinkCounts(t.Context(), q, campaignID)
+	testenv.Must(t, err)
+	if got := (report{totals[campaignID], links}); !reflect.DeepEqual(got, want) {
 		t.Errorf("the summary is %+v, want %+v", got, want)
 	}
 }
@@ -128,7 +132,7 @@ func TestReportCountsReadersOnceAndEveryVisit(t *testing.T) {
 		visit(cy, "", 0), visit(refuser, "a", 0), visit(gone, "a", 0),
 	}))
 	testenv.Must(t, tracking.Store(ctx, pool, []tracking.Visit{visit(ana, "b", time.Hour), visit(ana, "a", time.Hour), visit(cy, "", time.Hour)}))
-	want := tracking.Summary{Opened: 3, Opens: 5, Clicked: 2, Clicks: 5, Links: []tracking.LinkCount{
+	want := report{tracking.Summary{Opened: 3, Opens: 5, Clicked: 2, Clicks: 5}, []tracking.LinkCount{
 		{URL: "a", Readers: 2, Clicks: 4}, {URL: "b", Readers: 1, Clicks: 1},
 	}}
 	wantSummary(t, pool, ana.CampaignID, want)
@@ -170,7 +174,7 @@ func TestRecorderLeavesOutASweepAndKeepsTheRestThroughAFailure(t *testing.T) {
 		t.Fatal("a flush without a database succeeds")
 	}
 	recorder.Run(ended, testenv.Log(t)) // A stop stores what is left.
-	wantSummary(t, pool, person.CampaignID, tracking.Summary{Opened: 1, Opens: 1, Clicked: 1, Clicks: 3, Links: []tracking.LinkCount{
+	wantSummary(t, pool, person.CampaignID, report{tracking.Summary{Opened: 1, Opens: 1, Clicked: 1, Clicks: 3}, []tracking.LinkCount{
 		{URL: "a", Readers: 1, Clicks: 1}, {URL: "b", Readers: 1, Clicks: 1}, {URL: "c", Readers: 1, Clicks: 1},
 	}})
 }

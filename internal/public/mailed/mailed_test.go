@@ -93,10 +93,12 @@ func TestPeopleAreCountedAndScannersAreNot(t *testing.T) {
 		}
 	}
 	testenv.Must(t, recorder.Flush(ctx, time.Now().Add(time.Minute)))
-	summary, err := tracking.Summarize(ctx, s.DB, c.ID)
+	totals, err := tracking.Totals(ctx, s.DB, []int64{c.ID})
 	testenv.Must(t, err)
-	if summary.Opens != 1 || summary.Clicks != 1 || summary.Links[0].URL != "https://example.org/p?e={{ email }}" {
-		t.Errorf("the summary is %+v, want one open, and one click that does not name her", summary)
+	clicked, err := tracking.LinkCounts(ctx, s.DB, c.ID)
+	testenv.Must(t, err)
+	if summary := totals[c.ID]; summary.Opens != 1 || summary.Clicks != 1 || clicked[0].URL != "https://example.org/p?e={{ email }}" {
+		t.Errorf("the summary is %+v with %+v, want one open, and one click that does not name her", summary, clicked)
 	}
 }
 

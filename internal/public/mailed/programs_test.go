@@ -29,9 +29,9 @@ func TestClickInASentMailIsCountedThoughTheWebAppStops(t *testing.T) {
 	testenv.Must(t, s.Web.Term())
 
 	const want = "https://example.org/p?size=2&tone=red"
-	summary, err := tracking.Summarize(ctx, s.DB, id)
+	links, err := tracking.LinkCounts(ctx, s.DB, id)
 	testenv.Must(t, err)
-	if answer.Header.Get("Location") != want || len(summary.Links) != 1 || summary.Links[0].URL != want {
-		t.Errorf("the link leads to %q, and the summary is %+v", answer.Header.Get("Location"), summary)
+	if answer.Header.Get("Location") != want || len(links) != 1 || links[0].URL != want {
+		t.Errorf("the link leads to %q, and the report has %+v", answer.Header.Get("Location"), links)
 	}
 }

@@ -10,7 +10,7 @@ import (
 
 	"postlane/internal/access/account"
 	"postlane/internal/access/staff"
-	"postlane/internal/audience/contact"
+	"postlane/internal/audience/segment"
 	"postlane/internal/page"
 	"postlane/internal/platform/db"
 	"postlane/internal/platform/email"
@@ -115,7 +115,7 @@ func (h handlers) enter(r *page.Request, session account.Session) error {
 		if err := staff.AdoptTimeZone(r.Context(), h.db, session.StaffID, r.Field("time_zone")); err != nil {
 			return err
 		}
-		if err := contact.AdoptTimeZone(r.Context(), h.db, r.Field("time_zone")); err != nil {
+		if err := segment.AdoptTimeZone(r.Context(), h.db, r.Field("time_zone")); err != nil {
 			return err
 		}
 	}

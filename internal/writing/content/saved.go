@@ -69,9 +69,18 @@ const savedColumns = `id, kind, name, format, body, revision`
 // SavedDesigns lists those of one kind by name. Whole designs come without
 // their bodies, which can be large.
 func SavedDesigns(ctx context.Context, q db.Querier, kind SavedKind) ([]SavedDesign, error) {
+	return listSavedDesigns(ctx, q, `kind = $1`, string(kind))
+}
+
+// SavedDesignsContaining lists those of any kind whose body has a text, such as an image's name.
+func SavedDesignsContaining(ctx context.Context, q db.Querier, text string) ([]SavedDesign, error) {
+	return listSavedDesigns(ctx, q, `strpos(body, $1) > 0`, text)
+}
+
+func listSavedDesigns(ctx context.Context, q db.Querier, condition, arg string) ([]SavedDesign, error) {
 	rows, _ := q.Query(ctx, `
 		SELECT id, kind, name, format, CASE kind WHEN 'section' THEN body ELSE '' END, revision
-		FROM saved_designs WHERE kind = $1 ORDER BY lower(name)`, kind)
+		FROM saved_designs WHERE `+condition+` ORDER BY lower(name)`, arg)
 	designs, err := pgx.CollectRows(rows, pgx.RowToStructByPos[SavedDesign])
 	if err != nil {
 		return nil, fmt.Errorf("list the saved designs: %w", err)

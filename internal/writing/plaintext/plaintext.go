@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // IsStorable reports whether PostgreSQL takes text: UTF-8 without a zero byte.
@@ -39,4 +41,23 @@ func Excerpt(text string, length int) string {
 		}
 	}
 	return text
+}
+
+// IsASCII reports whether a text has only 7-bit characters.
+func IsASCII(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf })
+}
+
+// WithoutAccents takes the accents off Latin letters. In other scripts a mark
+// can make another letter, so those keep theirs.
+func WithoutAccents(text string) string {
+	dropsMarks := true
+	return norm.NFC.String(strings.Map(func(r rune) rune {
+		if !unicode.IsMark(r) {
+			dropsMarks = unicode.Is(unicode.Latin, r)
+		} else if dropsMarks {
+			return -1
+		}
+		return r
+	}, norm.NFD.String(text)))
 }

@@ -12,7 +12,7 @@ import (
 // accents, and other scripts stay as they are. It may be empty.
 func Slug(title string, length int) string {
 	var slug []rune
-	for _, word := range strings.FieldsFunc(strings.ToLower(withoutAccents(title)), isBetweenWords) {
+	for _, word := range strings.FieldsFunc(strings.ToLower(WithoutAccents(norm.NFKD.String(title))), isBetweenWords) {
 		if len(slug) > 0 {
 			if len(slug)+1+len([]rune(word)) > length {
 				break
@@ -26,16 +26,4 @@ func Slug(title string, length int) string {
 
 func isBetweenWords(r rune) bool {
 	return !unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) || unicode.Is(unicode.Variation_Selector, r)
-}
-
-func withoutAccents(text string) string {
-	var afterLatin bool
-	return norm.NFC.String(strings.Map(func(r rune) rune {
-		if !unicode.IsMark(r) {
-			afterLatin = unicode.Is(unicode.Latin, r)
-		} else if afterLatin {
-			return -1
-		}
-		return r
-	}, norm.NFKD.String(text)))
 }

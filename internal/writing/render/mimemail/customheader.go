@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"postlane/internal/platform/problem"
+	"postlane/internal/writing/plaintext"
 )
 
 // Limits of CustomHeaders. A line has at most 998 bytes (RFC 5322, section 2.1.1).
@@ -43,7 +43,7 @@ func (c CustomHeaders) Check() error {
 			id = "render.header_reserved"
 		case strings.ContainsFunc(value, func(r rune) bool { return r != '\t' && unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp) }):
 			id = "render.header_line_break"
-		case len(value) > maxHeaderValue, isASCII(value) && slices.ContainsFunc(strings.Fields(value), func(word string) bool { return len(word) > maxHeaderWord }):
+		case len(value) > maxHeaderValue, plaintext.IsASCII(value) && slices.ContainsFunc(strings.Fields(value), func(word string) bool { return len(word) > maxHeaderWord }):
 			id = "render.header_too_long"
 		default:
 			continue
@@ -64,7 +64,7 @@ func (c CustomHeaders) names() []string {
 func (c CustomHeaders) appendTo(dst []byte) []byte {
 	for _, name := range c.names() {
 		start, value := len(dst), strings.TrimSpace(c[name])
-		if dst = appendAll(dst, "\r\n", name, ":"); !isASCII(value) {
+		if dst = appendAll(dst, "\r\n", name, ":"); !plaintext.IsASCII(value) {
 			dst = appendEncodedWords(append(dst, ' '), value)
 			continue
 		}
@@ -76,8 +76,4 @@ func (c CustomHeaders) appendTo(dst []byte) []byte {
 		}
 	}
 	return dst
-}
-
-func isASCII(text string) bool {
-	return !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf })
 }

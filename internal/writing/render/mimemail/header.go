@@ -91,7 +91,7 @@ func OneLine(text string) string {
 // reader would take for an encoded word. The encoders in package mime and in
 // go-mail pass both on as they are.
 func needsEncoding(text string) bool {
-	return len(text) > 900 || strings.Contains(text, "=?") || !isASCII(text)
+	return len(text) > 900 || strings.Contains(text, "=?") || !plaintext.IsASCII(text)
 }
 
 // appendEncodedWords keeps each line within 76 bytes and each character within
