@@ -28,7 +28,7 @@ func TestReviewCoversTheLayout(t *testing.T) {
 	s, f := setUp(t)
 	draft, editor := campaigntest.Draft("Spring", f.List("News", 1)), s.As(staff.Editor)
 	var err error
-	draft.LayoutID, err = content.NewLibrary(f.Links).SaveLayout(t.Context(), f.DB, staff.Operator(), content.Layout{
+	draft.LayoutID, err = content.NewLibrary(s.Links).SaveLayout(t.Context(), f.DB, staff.Operator(), content.Layout{
 		Name: "Mine", HTML: `<img src="/logo.png" alt="">{{ content }}<a href="/about">About</a> *|LIST:ADDRESS|*`,
 	})
 	testenv.Must(t, err)
