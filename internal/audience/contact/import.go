@@ -102,9 +102,9 @@ func Import(ctx context.Context, q db.Querier, listID int64, cause history.Cause
 	return results, err
 }
 
-// Rehearse gives the results that Import would, and changes nothing. A listID
+// DryRun gives the results that Import would, and changes nothing. A listID
 // of 0 stands for a new list.
-func Rehearse(ctx context.Context, q db.Querier, listID int64, rows []Row) ([]Result, error) {
+func DryRun(ctx context.Context, q db.Querier, listID int64, rows []Row) ([]Result, error) {
 	b, err := readBatch(ctx, q, listID, rows)
 	if err != nil {
 		return nil, err

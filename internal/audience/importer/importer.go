@@ -1,8 +1,7 @@
 // Package importer puts the people in a file on a list.
 //
-// An upload is stored in the database with a Plan, which says what each column
-// means. A preview rehearses the plan on the whole file, to show its outcome
-// and to find what has to be asked.
+// An upload is stored in the database with a Plan, which says what each column means. A preview is a
+// dry run of the plan on the whole file, to show its outcome and to find what has to be asked.
 //
 // Once it is started, a background job surveys the whole file, so that one that
 // cannot be read changes nothing, and each field is read by the spelling of all
@@ -59,10 +58,10 @@ type Import struct {
 	Counts
 
 	// Of a preview:
-	Encoding    *spreadsheet.Encoding
-	Findings    *Findings // of the last rehearsal, if it found no Problem
-	IsRehearsed bool      // with the plan and the choices as they are now
-	revision    int
+	Encoding  *spreadsheet.Encoding
+	Findings  *Findings // of the last dry run, if it found no Problem
+	HasDryRun bool      // with the plan and the choices as they are now
+	revision  int
 }
 
 // Counts says what became of the rows that have been dealt with.
@@ -87,7 +86,7 @@ const selectImports = `
 func scanImport(row pgx.CollectableRow) (i Import, err error) {
 	err = row.Scan(&i.ID, &i.ListID, &i.ListName, &i.Name, &i.Status, &i.Plan, &i.Choices, &i.Problem, &i.Warnings,
 		&i.CreatedAt, &i.ActionID, &i.Total, &i.Rows, &i.Added, &i.Updated, &i.Repeated, &i.Rejected, &i.MarkedOut, &i.KeptOut,
-		&i.Encoding, &i.Findings, &i.IsRehearsed, &i.revision)
+		&i.Encoding, &i.Findings, &i.HasDryRun, &i.revision)
 	return i, err
 }
 

@@ -110,15 +110,15 @@ func (o Outcome) Changing() (people int64) {
 	return people
 }
 
-// rehearsal works out an Outcome, a batch at a time.
-type rehearsal struct {
+// dryRun works out an Outcome, a batch at a time.
+type dryRun struct {
 	Outcome
 	listID int64
-	people map[addressHash]standing
+	people map[addressHash]personState
 }
 
-// standing is where the rows so far leave one person.
-type standing struct {
+// personState is where the rows so far leave one person.
+type personState struct {
 	fate     Fate
 	silenced bool
 }
@@ -139,8 +139,8 @@ func fateOf(row contact.Row, result contact.Result) Fate {
 	return NotAdded
 }
 
-func (r *rehearsal) add(ctx context.Context, q db.Querier, c converted) error {
-	results, err := contact.Rehearse(ctx, q, r.listID, c.people)
+func (r *dryRun) add(ctx context.Context, q db.Querier, c converted) error {
+	results, err := contact.DryRun(ctx, q, r.listID, c.people)
 	if err != nil {
 		return err
 	}
@@ -159,9 +159,9 @@ func (r *rehearsal) add(ctx context.Context, q db.Querier, c converted) error {
 	return nil
 }
 
-func (r *rehearsal) addPerson(row contact.Row, result contact.Result) {
+func (r *dryRun) addPerson(row contact.Row, result contact.Result) {
 	hash, address := hashOf(row.Email), row.Email.String()
-	now := standing{fate: fateOf(row, result), silenced: result.Silenced}
+	now := personState{fate: fateOf(row, result), silenced: result.Silenced}
 	earlier, isRepeat := r.people[hash]
 	if now.silenced && !earlier.silenced {
 		r.Silenced.add(address)
@@ -177,8 +177,8 @@ func (r *rehearsal) addPerson(row contact.Row, result contact.Result) {
 	r.count(now.fate, result.Before, address, (*Group).add, 1)
 }
 
-// overrules reports whether a row changes the status that an earlier batch gave the same person. A
-// rehearsal stores nothing, so the row's status was worked out as if that batch had not been.
+// overrules reports whether a row changes the status that an earlier batch gave the same person. A dry
+// run stores nothing, so the row's status was worked out as if that batch had not been.
 func overrules(row contact.Row, status, earlier contact.Status) bool {
 	switch earlier {
 	case contact.Bounced:
@@ -192,7 +192,7 @@ func overrules(row contact.Row, status, earlier contact.Status) bool {
 	}
 }
 
-func (r *rehearsal) count(fate Fate, before contact.Status, address string, move func(*Group, string), step int64) {
+func (r *dryRun) count(fate Fate, before contact.Status, address string, move func(*Group, string), step int64) {
 	move(&r.Fates[fate], address)
 	switch after := fate.status(); {
 	case before == after:

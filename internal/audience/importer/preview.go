@@ -19,15 +19,15 @@ import (
 	"postlane/internal/platform/spreadsheet"
 )
 
-// quickBytes is the size of the largest file that is rehearsed while its admin
+// quickBytes is the size of the largest file that gets its dry run while its admin
 // waits. PreviewJob takes the larger ones.
 const quickBytes = 1 << 20
 
-// Findings is what a rehearsal of a whole file found. It is stored as JSON.
+// Findings is what a dry run of a whole file found. It is stored as JSON.
 type Findings struct {
-	Readings []Reading  `json:"readings"`
-	Censuses [][]Census `json:"censuses"` // by part and column
-	Outcome  Outcome    `json:"outcome"`
+	Readings []Reading       `json:"readings"`
+	Stats    [][]ColumnStats `json:"censuses"` // by part and column
+	Outcome  Outcome         `json:"outcome"`
 }
 
 // Preview matches a file's columns, and stores it until Start.
@@ -49,7 +49,7 @@ func Preview(ctx context.Context, q db.Querier, into Target, name string, file i
 	if err != nil {
 		return Import{}, err
 	}
-	return rehearseIfQuick(ctx, q, draft.ID)
+	return dryRunIfQuick(ctx, q, draft.ID)
 }
 
 // HasCharsets reports whether the preview offers a choice of encodings.
@@ -62,8 +62,8 @@ func (i Import) asksForCharset(err error) bool {
 	return ok && p.Field == "charset" && i.HasCharsets()
 }
 
-// Revise stores the admin's changes to the plan and the choices of a preview,
-// and has them rehearsed. With another charset, the columns are matched anew.
+// Revise stores the admin's changes to the plan and the choices of a preview, and asks
+// for a new dry run. With another charset, the columns are matched anew.
 func Revise(ctx context.Context, q db.Querier, revised Import) (Import, error) {
 	if err := revised.Plan.check(); err != nil && revised.Plan != nil {
 		return Import{}, err
@@ -75,7 +75,7 @@ func Revise(ctx context.Context, q db.Querier, revised Import) (Import, error) {
 	if err != nil {
 		return Import{}, fmt.Errorf("revise import %d: %w", revised.ID, err)
 	}
-	return rehearseIfQuick(ctx, q, revised.ID)
+	return dryRunIfQuick(ctx, q, revised.ID)
 }
 
 // WithCharset returns the preview as Revise takes it, to read it in another encoding.
@@ -84,7 +84,7 @@ func (i Import) WithCharset(charset spreadsheet.Charset) Import {
 	return i
 }
 
-func rehearseIfQuick(ctx context.Context, q db.Querier, id int64) (Import, error) {
+func dryRunIfQuick(ctx context.Context, q db.Querier, id int64) (Import, error) {
 	tag, err := q.Exec(ctx, `
 		UPDATE imports SET leased_until = $3 WHERE id = $1 AND status = 'preview' AND rehearsed <> revision
 			AND (SELECT sum(length(data)) FROM import_chunks WHERE import_id = $1) <= $2`, id, quickBytes, time.Now().Add(lease))
@@ -92,7 +92,7 @@ func rehearseIfQuick(ctx context.Context, q db.Querier, id int64) (Import, error
 		return Import{}, fmt.Errorf("claim a preview: %w", err)
 	}
 	if tag.RowsAffected() > 0 {
-		err = rehearse(ctx, q, id)
+		err = storeFindings(ctx, q, id)
 	} else {
 		err = db.Notify(ctx, q, PreviewTopic)
 	}
@@ -105,17 +105,17 @@ func rehearseIfQuick(ctx context.Context, q db.Querier, id int64) (Import, error
 // PreviewTopic is where a large preview wakes its job.
 const PreviewTopic = "import_previews"
 
-// PreviewJob rehearses large files. It is a job of its own, so that no preview
-// waits for a running import.
+// PreviewJob does the dry runs of large files. It is a job of its own, so that no
+// preview waits for a running import.
 func PreviewJob(q db.Querier, wake <-chan struct{}) ops.Job {
 	job := Job(q, wake)
 	job.Name = "import previews"
-	job.Step = func(ctx context.Context, now time.Time) (bool, error) { return RehearseNext(ctx, q, now) }
+	job.Step = func(ctx context.Context, now time.Time) (bool, error) { return DryRunNext(ctx, q, now) }
 	return job
 }
 
-// RehearseNext rehearses one preview, and reports whether any waited for that.
-func RehearseNext(ctx context.Context, q db.Querier, now time.Time) (found bool, err error) {
+// DryRunNext does the dry run of one preview, and reports whether any waited for that.
+func DryRunNext(ctx context.Context, q db.Querier, now time.Time) (found bool, err error) {
 	id, starts, err := claim(ctx, q, now, `status = 'preview' AND rehearsed <> revision`)
 	switch {
 	case err != nil || id == 0:
@@ -123,11 +123,11 @@ func RehearseNext(ctx context.Context, q db.Querier, now time.Time) (found bool,
 	case starts > maxStarts:
 		return true, end(ctx, q, id, Previewing, Failed, problem.Conflict("import.gave_up"))
 	}
-	return true, rehearse(ctx, q, id)
+	return true, storeFindings(ctx, q, id)
 }
 
-// rehearse stores the findings of a preview, or the problem that its file has.
-func rehearse(ctx context.Context, q db.Querier, id int64) (err error) {
+// storeFindings does a preview's dry run, and stores what it found, or the problem that its file has.
+func storeFindings(ctx context.Context, q db.Querier, id int64) (err error) {
 	defer survive(&err)
 	r := &run{db: q}
 	if r.Import, err = Get(ctx, q, id); err != nil || r.Status != Previewing {
@@ -143,7 +143,7 @@ func rehearse(ctx context.Context, q db.Querier, id int64) (err error) {
 	case errors.Is(err, errTakenOver):
 		return nil
 	case err != nil && !isProblem:
-		return fmt.Errorf("rehearse import %d: %w", id, err)
+		return fmt.Errorf("preview import %d: %w", id, err)
 	}
 	_, err = q.Exec(ctx, `
 		UPDATE imports SET plan = $3, choices = $4, findings = $5, problem = $6, rehearsed = revision
@@ -164,24 +164,24 @@ func (r *run) findings(ctx context.Context, path string) (*Findings, error) {
 		return nil, err
 	}
 	// The types of fields do not change who is mailed, so one pass over the file is enough.
-	readers, rehearsal := r.Plan.readers(), rehearsal{listID: r.ListID, people: map[addressHash]standing{}}
+	readers, dry := r.Plan.readers(), dryRun{listID: r.ListID, people: map[addressHash]personState{}}
 	s, err := surveyFile(ctx, path, r.Plan, r.Choices.Charset, func(b batch, rows int64) error {
 		if err := r.found(ctx, rows); err != nil {
 			return err
 		}
-		return rehearsal.add(ctx, r.db, readers[b.Part].convertBatch(b, 0))
+		return dry.add(ctx, r.db, readers[b.Part].convertBatch(b, 0))
 	})
 	if err != nil {
 		return nil, err
 	}
 	readings, _, err := s.settle(ctx, r.db, r.Plan, r.Choices)
-	return &Findings{Readings: readings, Censuses: s.censuses, Outcome: rehearsal.Outcome}, err
+	return &Findings{Readings: readings, Stats: s.columnStats, Outcome: dry.Outcome}, err
 }
 
 // Question returns the first thing that the admin has yet to say, or nil.
 func (i Import) Question() error {
 	switch {
-	case !i.IsRehearsed:
+	case !i.HasDryRun:
 		return problem.Conflict("import.still_reading")
 	case i.Problem != nil:
 		return i.Problem
@@ -189,10 +189,10 @@ func (i Import) Question() error {
 	if err := i.Plan.checkStatuses(); err != nil {
 		return err
 	}
-	for p, censuses := range i.Findings.Censuses {
-		for c, census := range censuses {
-			if column := i.Plan[p].Columns[c]; census.Notes > 0 && column.Notes == "" {
-				return problem.Invalid(strconv.Itoa(p)+"."+strconv.Itoa(c)+".notes", "import.which_notes", "Column", column.Header, "Value", census.Note)
+	for p, columnStats := range i.Findings.Stats {
+		for c, stats := range columnStats {
+			if column := i.Plan[p].Columns[c]; stats.Notes > 0 && column.Notes == "" {
+				return problem.Invalid(strconv.Itoa(p)+"."+strconv.Itoa(c)+".notes", "import.which_notes", "Column", column.Header, "Value", stats.Note)
 			}
 		}
 	}
@@ -204,8 +204,8 @@ func (i Import) Question() error {
 	return nil
 }
 
-// Start runs a preview as it was rehearsed, and reports whether it did: a second
-// start changes nothing.
+// Start runs a preview with the plan of its last dry run, and reports whether it did:
+// a second start changes nothing.
 func Start(ctx context.Context, q db.Querier, by staff.Actor, previewed Import) (started bool, err error) {
 	if previewed.Status != Previewing {
 		return false, nil

@@ -73,16 +73,16 @@ func TestThePreviewsOutcomeIsWhatTheImportDoes(t *testing.T) {
 	}
 }
 
-func TestALargeFileIsRehearsedInTheBackground(t *testing.T) {
+func TestALargeFileIsPreviewedInTheBackground(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
 	previewed := f.preview("list.csv", "email,note\n"+strings.Repeat("ana@example.org,"+strings.Repeat("x", 3000)+"\n", 400))
-	if _, err := importer.Start(t.Context(), f.db, staff.Operator(), previewed); err == nil || previewed.IsRehearsed {
+	if _, err := importer.Start(t.Context(), f.db, staff.Operator(), previewed); err == nil || previewed.HasDryRun {
 		t.Fatalf("it could start before its outcome was known: %v", err)
 	}
 
 	for _, want := range []bool{true, false} {
-		if found, err := importer.RehearseNext(t.Context(), f.db, time.Now().Add(time.Hour)); found != want || err != nil {
+		if found, err := importer.DryRunNext(t.Context(), f.db, time.Now().Add(time.Hour)); found != want || err != nil {
 			t.Fatalf("the job found work: %v, %v", found, err)
 		}
 	}

@@ -24,8 +24,8 @@ func (p Part) takes(row spreadsheet.Row) bool {
 // reader turns the rows of one part into people.
 type reader struct {
 	Part
-	judges       []*judge // by column
-	tagSeparator string
+	statusReaders []*statusReader // by column
+	tagSeparator  string
 	// How values are read. It is empty until the whole file has been surveyed.
 	typing typing
 }
@@ -35,7 +35,7 @@ func (p Plan) readers() []*reader {
 	for i, part := range p {
 		readers[i] = &reader{Part: part, tagSeparator: cmp.Or(part.Origin.product().TagSeparator, ",")}
 		for _, column := range part.Columns {
-			readers[i].judges = append(readers[i].judges, newJudge(part, column))
+			readers[i].statusReaders = append(readers[i].statusReaders, newStatusReader(part, column))
 		}
 	}
 	return readers

@@ -48,7 +48,7 @@ func (p Part) verdict() verdict {
 func (r *reader) verdict(row spreadsheet.Row) (all verdict, err error) {
 	all = r.Part.verdict()
 	for i, column := range r.Columns {
-		said := r.judges[i].verdict(row.Cell(i))
+		said := r.statusReaders[i].verdict(row.Cell(i))
 		if said.unknown {
 			err = problem.Invalid("", "import.unknown_status", "Value", row.Cell(i), "Column", cmp.Or(column.Header, strconv.Itoa(i+1)))
 		}
@@ -59,8 +59,8 @@ func (r *reader) verdict(row spreadsheet.Row) (all verdict, err error) {
 	return all, err
 }
 
-// judge reads what one column says about mailing.
-type judge struct {
+// statusReader reads what one column says about mailing.
+type statusReader struct {
 	Column
 	own, everywhere bool
 	productWords    map[string]contact.Status
@@ -70,9 +70,9 @@ type judge struct {
 	seen                      map[string]verdict
 }
 
-func newJudge(part Part, column Column) *judge {
+func newStatusReader(part Part, column Column) *statusReader {
 	from := part.Origin.product()
-	return &judge{
+	return &statusReader{
 		Column: column, own: part.Own, everywhere: from.IsMailer || column.Everywhere, productWords: index(from.Statuses),
 		takesNotes:    column.Use == Field && !part.Own && !otherChannel.MatchString(fold(column.Header)),
 		isNamedStatus: headerUses[fold(column.Header)] == Status, seen: map[string]verdict{},
@@ -80,40 +80,40 @@ func newJudge(part Part, column Column) *judge {
 }
 
 // verdict is what the admin has said of a value, or else what it reads as.
-func (j *judge) verdict(cell string) verdict {
-	if status, chosen := j.Statuses[cell]; chosen {
-		if status == contact.Subscribed && j.Use != Status && j.Use != Consent {
+func (s *statusReader) verdict(cell string) verdict {
+	if status, chosen := s.Statuses[cell]; chosen {
+		if status == contact.Subscribed && s.Use != Status && s.Use != Consent {
 			return verdict{}
 		}
 		return verdict{status: status}
 	}
-	return j.reading(cell)
+	return s.reading(cell)
 }
 
-func (j *judge) reading(cell string) verdict {
-	if !j.Use.isAboutMailing() {
-		if j.Notes != MailNotes && j.isNote(cell) {
+func (s *statusReader) reading(cell string) verdict {
+	if !s.Use.isAboutMailing() {
+		if s.Notes != MailNotes && s.isNote(cell) {
 			return verdict{status: contact.Unsubscribed}
 		}
 		return verdict{}
 	}
-	said, seen := j.seen[cell]
+	said, seen := s.seen[cell]
 	if !seen {
-		if said = j.read(cell); j.everywhere && said.status == contact.Unsubscribed && said.suppress == "" {
+		if said = s.read(cell); s.everywhere && said.status == contact.Unsubscribed && said.suppress == "" {
 			said.suppress = suppression.Unsubscribed
 		}
-		if len(j.seen) <= FewValues {
-			j.seen[cell] = said
+		if len(s.seen) <= FewValues {
+			s.seen[cell] = said
 		}
 	}
 	return said
 }
 
-func (j *judge) isNote(cell string) bool {
-	if !j.takesNotes || cell == "" {
+func (s *statusReader) isNote(cell string) bool {
+	if !s.takesNotes || cell == "" {
 		return false
 	}
-	if j.isNamedStatus {
+	if s.isNamedStatus {
 		if status, _ := statusOfWord(fold(cell)); status == contact.Unsubscribed || status == contact.Bounced {
 			return true
 		}
@@ -122,30 +122,30 @@ func (j *judge) isNote(cell string) bool {
 	return isAboutMail
 }
 
-func (j *judge) read(cell string) verdict {
+func (s *statusReader) read(cell string) verdict {
 	word := word(cell)
 	switch {
-	case j.Use == OptOut && strings.HasPrefix(cell, "["):
+	case s.Use == OptOut && strings.HasPrefix(cell, "["):
 		return readOptOutList(cell)
-	case j.Use == OptOut:
+	case s.Use == OptOut:
 		return flag(word, contact.Unsubscribed)
-	case j.Use == Bounce:
+	case s.Use == Bounce:
 		return flag(word, contact.Bounced)
-	case j.Use == Consent && word == "":
+	case s.Use == Consent && word == "":
 		return verdict{status: contact.Unconfirmed}
 	case word == "":
 		return verdict{}
-	case j.Use == Suppression:
+	case s.Use == Suppression:
 		if reason := suppression.Reason(word); reason == suppression.Bounced || reason == suppression.Complained || reason == suppression.Manual {
 			return verdict{suppress: reason}
 		}
 		return verdict{suppress: suppression.Unsubscribed}
-	case j.own && word == "blocked":
+	case s.own && word == "blocked":
 		return verdict{status: contact.Unconfirmed, suppress: suppression.Manual}
-	case j.own && word == string(contact.Unlisted):
+	case s.own && word == string(contact.Unlisted):
 		return verdict{status: contact.Unlisted}
-	case j.productWords[word] != "":
-		return verdict{status: j.productWords[word]}
+	case s.productWords[word] != "":
+		return verdict{status: s.productWords[word]}
 	}
 	status, known := parseStatus(word)
 	return verdict{status: status, unknown: !known}

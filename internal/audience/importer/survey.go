@@ -25,8 +25,8 @@ const (
 	batchBytes = 4 << 20
 )
 
-// Census is what the rows hold in one column.
-type Census struct {
+// ColumnStats is what the rows hold in one column.
+type ColumnStats struct {
 	// Values are in the order of the file, or none if there are more than a few.
 	Values []Value `json:"values,omitempty"`
 	Notes  int64   `json:"notes,omitempty"` // remarks that read like an opt-out
@@ -45,9 +45,9 @@ type Value struct {
 	Unknown bool           `json:"unknown,omitempty"`
 }
 
-func (c *Census) add(j *judge, cell string) {
-	if j.isNote(cell) {
-		if _, chosen := j.Statuses[cell]; !chosen {
+func (c *ColumnStats) add(s *statusReader, cell string) {
+	if s.isNote(cell) {
+		if _, chosen := s.Statuses[cell]; !chosen {
 			if c.Notes++; c.Note == "" {
 				c.Note = plaintext.Excerpt(cell, sampleLength)
 			}
@@ -65,24 +65,24 @@ func (c *Census) add(j *judge, cell string) {
 		c.Values = nil
 		return
 	}
-	said := j.reading(cell)
+	said := s.reading(cell)
 	c.Values = append(c.Values, Value{Text: cell, Rows: 1, Status: said.status, Unknown: said.unknown})
 }
 
 // survey is what all the rows of a file show. It takes constant memory.
 type survey struct {
-	readers  []*reader
-	rows     int64
-	names    []string // of the fields, in the order of the file
-	fields   map[string]*field.Column
-	censuses [][]Census // by part and column
+	readers     []*reader
+	rows        int64
+	names       []string // of the fields, in the order of the file
+	fields      map[string]*field.Column
+	columnStats [][]ColumnStats // by part and column
 	// isGuessed says that some text is not Unicode, and nobody has named its charset.
 	isGuessed bool
 }
 
 // surveyFile reads the whole file, and hands its rows to keep in batches.
 func surveyFile(ctx context.Context, path string, plan Plan, charset spreadsheet.Charset, keep func(b batch, rowsSoFar int64) error) (*survey, error) {
-	s := &survey{readers: plan.readers(), fields: map[string]*field.Column{}, censuses: make([][]Census, len(plan))}
+	s := &survey{readers: plan.readers(), fields: map[string]*field.Column{}, columnStats: make([][]ColumnStats, len(plan))}
 	err := plan.walk(ctx, path, charset, func(index int, t spreadsheet.Table) error {
 		isUnicode, err := t.IsUnicode()
 		if err != nil {
@@ -103,7 +103,7 @@ func surveyFile(ctx context.Context, path string, plan Plan, charset spreadsheet
 // readTable surveys each batch while it reads the next.
 func (s *survey) readTable(t spreadsheet.Table, index int, keep func(batch, int64) error) error {
 	r := s.readers[index]
-	s.censuses[index] = make([]Census, len(r.Columns))
+	s.columnStats[index] = make([]ColumnStats, len(r.Columns))
 	for _, column := range r.Columns {
 		if column.fillsField() {
 			s.field(column.Field, cmp.Or(column.Header, column.Field))
@@ -118,7 +118,7 @@ func (s *survey) readTable(t spreadsheet.Table, index int, keep func(batch, int6
 		surveying.Go(func() (err error) {
 			defer survive(&err)
 			for _, row := range rows {
-				s.add(r, s.censuses[index], row)
+				s.add(r, s.columnStats[index], row)
 			}
 			return nil
 		})
@@ -154,13 +154,13 @@ func (p Part) eachBatch(t spreadsheet.Table, use func([]spreadsheet.Row) error) 
 	return use(rows)
 }
 
-func (s *survey) add(r *reader, censuses []Census, row spreadsheet.Row) {
+func (s *survey) add(r *reader, columnStats []ColumnStats, row spreadsheet.Row) {
 	// A row of totals, or the column names again, would spoil the types.
 	if !strings.Contains(row.Cell(r.column(Email)), "@") || r.isShifted(row) {
 		return
 	}
 	for i, column := range r.Columns {
-		censuses[i].add(r.judges[i], row.Cell(i))
+		columnStats[i].add(r.statusReaders[i], row.Cell(i))
 		value := field.Value{Text: r.text(row, i), Meaning: row.Meaning(i)}
 		if value.Text == "" {
 			continue

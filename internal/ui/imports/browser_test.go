@@ -57,7 +57,7 @@ func TestTheOutcomeFollowsTheAdminsChoices(t *testing.T) {
 
 	upload("email,note\n" + strings.Repeat("ana@example.org,"+strings.Repeat("word ", 600)+"\n", 400))
 	b.Screenshot("import-reading")
-	_, err = importer.RehearseNext(t.Context(), s.DB, time.Now())
+	_, err = importer.DryRunNext(t.Context(), s.DB, time.Now())
 	testenv.Must(t, err)
 	b.WaitText("#outcome", "399 rows repeat an address")
 }

@@ -68,7 +68,7 @@ func readForm(r *page.Request, found importer.Import) (importer.Import, error) {
 		}
 		for c := range part.Columns {
 			column, control := &part.Columns[c], fmt.Sprintf("%d.%d", p, c)
-			readColumn(r, control, column, censusOf(found, p, c))
+			readColumn(r, control, column, statsOf(found, p, c))
 			if chosen := (field.Format{Type: field.Type(r.Field(control + ".type"))}); chosen.IsValid() && column.Use == importer.Field {
 				formats[contact.FieldName(column.Field)] = chosen
 			}
@@ -84,7 +84,7 @@ func readForm(r *page.Request, found importer.Import) (importer.Import, error) {
 	return found, nil
 }
 
-func readColumn(r *page.Request, control string, column *importer.Column, census importer.Census) {
+func readColumn(r *page.Request, control string, column *importer.Column, stats importer.ColumnStats) {
 	if use := importer.Use(r.Field(control)); use != column.Use {
 		// Whoever makes a column a custom field has said that it is not about mailing.
 		column.Use, column.AlsoField, column.Notes = use, false, importer.MailNotes
@@ -92,7 +92,7 @@ func readColumn(r *page.Request, control string, column *importer.Column, census
 		column.Notes = importer.NoteChoice(r.Field(control + ".notes"))
 	}
 	column.Field = r.Field(control + ".field")
-	for v, value := range census.Values {
+	for v, value := range stats.Values {
 		control := control + "." + strconv.Itoa(v)
 		if status := contact.Status(r.Field(control)); status != "" {
 			if column.Statuses == nil {
@@ -113,12 +113,12 @@ func charsetOf(found importer.Import) spreadsheet.Charset {
 	return found.Choices.Charset
 }
 
-// censusOf is empty for a table that the last rehearsal did not read.
-func censusOf(found importer.Import, part, column int) importer.Census {
-	if found.Findings == nil || found.Findings.Censuses[part] == nil {
-		return importer.Census{}
+// statsOf is empty for a table that the last dry run did not read.
+func statsOf(found importer.Import, part, column int) importer.ColumnStats {
+	if found.Findings == nil || found.Findings.Stats[part] == nil {
+		return importer.ColumnStats{}
 	}
-	return found.Findings.Censuses[part][column]
+	return found.Findings.Stats[part][column]
 }
 
 func readingsOf(found importer.Import) []importer.Reading {

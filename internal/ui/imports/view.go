@@ -57,10 +57,10 @@ type columnView struct {
 
 func (h handlers) preview(r *page.Request, found importer.Import) error {
 	view := previewView{Import: found, Charset: charsetOf(found), Charsets: charsetChoices(r, found)}
-	if found.Problem != nil && found.IsRehearsed {
+	if found.Problem != nil && found.HasDryRun {
 		view.Reason = found.Problem.Text(r.Lang)
 	}
-	if found.Findings != nil && found.IsRehearsed {
+	if found.Findings != nil && found.HasDryRun {
 		view.Outcome, view.Rejections = &found.Findings.Outcome, describe(r, found.Plan, found.Findings.Outcome.Rejections)
 	}
 	for _, use := range importer.Uses() {
@@ -100,13 +100,13 @@ func (v *previewView) addPart(r *page.Request, p int) {
 		}
 	}
 	for c, column := range part.Part.Columns {
-		view, census := columnView{Column: column, Control: fmt.Sprintf("%d.%d", p, c)}, censusOf(v.Import, p, c)
+		view, stats := columnView{Column: column, Control: fmt.Sprintf("%d.%d", p, c)}, statsOf(v.Import, p, c)
 		view.addType(r, v.Import)
-		view.addValues(r, census)
-		if part.Columns = append(part.Columns, view); census.Notes > 0 {
+		view.addValues(r, stats)
+		if part.Columns = append(part.Columns, view); stats.Notes > 0 {
 			v.Questions = append(v.Questions, question{
 				Control: view.Control + ".notes", Answer: string(column.Notes),
-				Label: r.N("import.ask_notes", census.Notes, "Column", cmp.Or(column.Header, column.Field), "Value", census.Note),
+				Label: r.N("import.ask_notes", stats.Notes, "Column", cmp.Or(column.Header, column.Field), "Value", stats.Note),
 				Choices: []page.Choice{
 					{Value: string(importer.HonourNotes), Label: r.T("import.notes_honour")},
 					{Value: string(importer.MailNotes), Label: r.T("import.notes_mail")},
@@ -139,13 +139,13 @@ func (c *columnView) addType(r *page.Request, found importer.Import) {
 }
 
 // addValues offers what a value reads as as the empty choice, likewise.
-func (c *columnView) addValues(r *page.Request, census importer.Census) {
+func (c *columnView) addValues(r *page.Request, stats importer.ColumnStats) {
 	isDetail := slices.Contains([]importer.Use{importer.Email, importer.FirstName, importer.LastName, importer.FullName, importer.JSONFields}, c.Use)
-	isIdle := len(census.Values) == 1 && census.Values[0].Status == "" && !census.Values[0].Unknown
+	isIdle := len(stats.Values) == 1 && stats.Values[0].Status == "" && !stats.Values[0].Unknown
 	if len(c.Statuses) == 0 && (isDetail || isIdle) {
 		return
 	}
-	for v, value := range census.Values {
+	for v, value := range stats.Values {
 		q := question{Control: c.Control + "." + strconv.Itoa(v), Answer: string(c.Statuses[value.Text]),
 			Label: r.N("import.value_rows", value.Rows, "Value", cmp.Or(value.Text, r.T("import.empty_value")))}
 		read := cmp.Or(value.Status, contact.Subscribed)
