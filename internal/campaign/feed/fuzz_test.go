@@ -63,3 +63,15 @@ func checkPost(t *testing.T, post blocks.Post) {
 		}
 	}
 }
+
+func TestPlaceholderDateIsNoDate(t *testing.T) {
+	for _, date := range []string{"9999-12-31T23:00:00-08:00", "0000-01-01T00:00:00+01:00"} {
+		atom := `<feed xmlns="http://www.w3.org/2005/Atom"><entry><title>Tea</title><updated>` + date + `</updated></entry></feed>`
+		parsed, err := parse(t.Context(), strings.NewReader(atom), &url.URL{})
+		testenv.Must(t, err)
+
+		if post := itemsOf(parsed, url.URL{})[0].post(); !post.Date.IsZero() {
+			t.Errorf("%s is read as %v", date, post.Date)
+		}
+	}
+}

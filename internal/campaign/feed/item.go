@@ -38,7 +38,8 @@ func itemsOf(feed *gofeed.Feed, address url.URL) []item {
 	items, uses := make([]item, len(feed.Items)), map[string]int{}
 	for i, entry := range feed.Items {
 		items[i] = item{Item: entry, base: &address}
-		if date := cmp.Or(entry.PublishedParsed, entry.UpdatedParsed); date != nil {
+		// A placeholder such as 9999-12-31 can overflow in UTC, and JSON has no such years.
+		if date := cmp.Or(entry.PublishedParsed, entry.UpdatedParsed); date != nil && date.Year() > 1 && date.Year() < 9999 {
 			items[i].date = *date
 		}
 		if link, err := address.Parse(strings.TrimSpace(entry.Link)); err == nil && entry.Link != "" {
