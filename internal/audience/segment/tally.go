@@ -48,11 +48,12 @@ func Count(ctx context.Context, q db.Querier, audience Audience, fields ...strin
 	build := func(from string, p *selection.Query) string {
 		gets := "c.reachable" // Without lists, only those who match a segment are here.
 		if len(included.lists) > 0 {
-			gets = included.reaches(p)
+			// Most people are subscribed to all their lists, which spares a second look at those.
+			gets += " AND (c.unconfirmed IS NULL AND c.unsubscribed IS NULL OR " + included.reaches(p) + ")"
 		}
 		empty := make([]string, len(fields))
 		for i, field := range fields {
-			empty[i] = "count(*) FILTER (WHERE " + isEmptySQL(p, known, field) + ")"
+			empty[i] = countEmptySQL(p, known, field)
 		}
 		return `
 			SELECT CASE WHEN ` + gets + ` THEN CASE WHEN ` + excluded.holds(p) + ` THEN 1 ELSE 0 END
@@ -94,15 +95,15 @@ func (t *Tally) add(rows pgx.Rows, fields []string) error {
 	return err
 }
 
-func isEmptySQL(p *selection.Query, known contact.FieldSet, name string) string {
+func countEmptySQL(p *selection.Query, known contact.FieldSet, name string) string {
 	switch {
 	case name == "first_name" || name == "last_name":
-		return "NOT c.has_" + name
+		return "count(*) FILTER (WHERE NOT c.has_" + name + ")"
 	case name == "language":
-		return "c.language = ''"
+		return "count(*) FILTER (WHERE c.language = '')"
 	case contact.CheckFieldName(name) != nil: // The address and the links are never empty.
-		return "false"
+		return "0"
 	}
 	f, _ := known.Named(name)
-	return f.KeySQL(p) + " IS NULL"
+	return "count(*) - count(" + f.KeySQL(p) + ")"
 }

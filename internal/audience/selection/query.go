@@ -61,15 +61,22 @@ func Not(condition string) string {
 }
 
 // SubscribedToAnyOf holds for a subscriber of any of the lists, suppressed or not.
-func SubscribedToAnyOf(p *Query, listIDs []int64) string { return "c.subscribed && " + p.IDs(listIDs) }
+func SubscribedToAnyOf(p *Query, listIDs []int64) string { return hasAny(p, "c.subscribed", listIDs) }
 
 // OnAnyOf holds for a member of any of the lists, in any status.
 func OnAnyOf(p *Query, listIDs []int64) string {
 	if len(listIDs) == 0 {
 		return "false"
 	}
-	lists := p.IDs(listIDs)
-	return "(c.subscribed && " + lists + " OR c.unconfirmed && " + lists + " OR c.unsubscribed && " + lists + ")"
+	return "(" + hasAny(p, "c.subscribed", listIDs) + " OR " + hasAny(p, "c.unconfirmed", listIDs) + " OR " + hasAny(p, "c.unsubscribed", listIDs) + ")"
+}
+
+// hasAny holds for an array with one of the ids. For a single id, ANY is the quicker test.
+func hasAny(p *Query, array string, ids []int64) string {
+	if len(ids) == 1 {
+		return p.Add(ids[0], "bigint") + " = ANY (" + array + ")"
+	}
+	return array + " && " + p.IDs(ids)
 }
 
 // InSearch makes a condition on contact_search fit the query's table.
