@@ -98,6 +98,12 @@ func (r *Request) Bytes(size int64) string {
 	return r.T("page.bytes_"+strconv.Itoa(power), "Number", r.decimal(amount))
 }
 
+// Exact writes a number with all its decimals and no groups, so that it has one reading.
+func (r *Request) Exact(value float64) string {
+	const anyDecimals = -1
+	return message.NewPrinter(language.Make(string(r.Lang))).Sprint(number.Decimal(value, number.MaxFractionDigits(anyDecimals), number.NoSeparator()))
+}
+
 func (r *Request) decimal(value float64) string {
 	return message.NewPrinter(language.Make(string(r.Lang))).Sprint(number.Decimal(value, number.MaxFractionDigits(1)))
 }

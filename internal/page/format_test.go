@@ -35,6 +35,9 @@ func TestFormatsFollowLanguageAndTimeZone(t *testing.T) {
 		{en.Percent(99999, 100000), "99.9%"},
 		{en.Percent(7, 7), "100%"},
 		{fr.Percent(1, 8), "12,5 %"},
+		{en.Exact(-1200.125), "-1200.125"},
+		{fr.Exact(25000.0000001), "25000,0000001"},
+		{fr.Exact(0.1), "0,1"},
 		{en.Bytes(1023), "1,023 B"},
 		{fr.Bytes(3 << 19), "1,5 Mo"},
 	} {

@@ -48,7 +48,9 @@ func newFieldInput(r *page.Request, f contact.Field, c contact.Contact) fieldInp
 // describe puts a meaning into words that cannot be taken in two ways.
 func describe(r *page.Request, meaning field.Meaning) string {
 	at, isDate := meaning.Time(r.Zone)
-	switch {
+	switch n, isNumber := meaning.Number(); {
+	case isNumber:
+		return r.Exact(n)
 	case meaning.Type() == field.Boolean:
 		return r.T("fields." + string(meaning))
 	case !isDate:

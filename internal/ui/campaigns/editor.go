@@ -117,7 +117,7 @@ func withDeleted(r *page.Request, choices []page.Choice, excluded []int64) []pag
 	for _, id := range excluded {
 		value := fmt.Sprint(id)
 		if !slices.ContainsFunc(choices, func(choice page.Choice) bool { return choice.Value == value }) {
-			choices = append(choices, page.Choice{Value: value, Label: r.T("usage.was_deleted", "ID", value), Hint: r.T("usage.was_deleted_hint")})
+			choices = slices.Insert(slices.Clone(choices), 0, page.Choice{Value: value, Label: r.T("usage.was_deleted", "ID", value), Hint: r.T("usage.was_deleted_hint")})
 		}
 	}
 	return choices

@@ -13,7 +13,6 @@ import (
 	"postlane/internal/audience/field"
 	"postlane/internal/audience/importer"
 	"postlane/internal/page"
-	"postlane/internal/platform/locale"
 	"postlane/internal/platform/spreadsheet"
 	"postlane/internal/ui"
 )
@@ -173,8 +172,8 @@ func spellingQuestion(r *page.Request, reading importer.Reading) question {
 		example := string(meaning)
 		if day, isDate := meaning.Time(time.UTC); isDate {
 			example = r.Date(time.Date(day.Year(), day.Month(), day.Day(), 12, 0, 0, 0, r.Zone))
-		} else if r.Lang == locale.French {
-			example = strings.Replace(example, ".", ",", 1)
+		} else if n, isNumber := meaning.Number(); isNumber {
+			example = r.Exact(n)
 		}
 		q.Choices = append(q.Choices, page.Choice{Value: string(choice.Spelling), Label: example, Hint: r.T("import.spelling_" + string(choice.Spelling))})
 	}
