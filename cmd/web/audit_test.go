@@ -23,7 +23,7 @@ var sameActions = []struct{ page, call, entry string }{
 	{"/contacts/1/delete", "DELETE /contacts/1", "deleted audience.audit_contact #1"},
 	{"/contacts/2/erase", "POST /contacts/2/erase", "erased audience.audit_contact #2"},
 	{"/suppressions/remove email=cy@example.org", "DELETE /suppressions/cy@example.org", "deleted audience.audit_suppression @example.org"},
-	{"/settings/brand/new name=Tea&color=%23204080&background=%23f4f4f4", `POST /brands {"name": " Tea "}`, "created design.audit_brand Tea"},
+	{"/settings/brand/new name=Tea&from=tea%40example.org&color=%23204080&background=%23f4f4f4", `POST /brands {"name": " Tea ", "from": "tea@example.org"}`, "created design.audit_brand Tea"},
 	{
 		"/settings/layouts/new name=Own&layout=<html><body><img+src='" + strings.ReplaceAll(dotImage, ";", "%3B") + "'>{{content}}</body></html>",
 		`POST /layouts {"name": "Own", "html": "<html><body><img src='` + dotImage + `'>{{content}}</body></html>"}`, "created design.audit_layout Own",
