@@ -72,13 +72,17 @@ func (s *server) addAutomations() {
 	handle(automations, call{
 		Route: "POST /automations/{id}/start", Summary: "Start an automation", Scope: scope, Heavy: true,
 		Details: "Nobody enters by this. One that cannot work is refused, with the step that is wrong.",
-	}, s.controlAutomation(func(ctx context.Context, e automation.Editor, id int64) error {
+	}, s.controlAutomation(func(ctx context.Context, e automation.Editor, id int64) (bool, error) {
 		return e.Start(ctx, s.Pool, id, time.Now())
 	}))
 	handle(automations, call{Route: "POST /automations/{id}/pause", Summary: "Pause an automation", Scope: scope, Heavy: true},
-		s.controlAutomation(func(ctx context.Context, e automation.Editor, id int64) error { return e.Pause(ctx, s.Pool, id) }))
+		s.controlAutomation(func(ctx context.Context, e automation.Editor, id int64) (bool, error) {
+			return e.Pause(ctx, s.Pool, id)
+		}))
 	handle(automations, call{Route: "POST /automations/{id}/resume", Summary: "Resume an automation", Scope: scope, Heavy: true},
-		s.controlAutomation(func(ctx context.Context, e automation.Editor, id int64) error { return e.Resume(ctx, s.Pool, id) }))
+		s.controlAutomation(func(ctx context.Context, e automation.Editor, id int64) (bool, error) {
+			return e.Resume(ctx, s.Pool, id)
+		}))
 	handle(automations, call{
 		Route: "GET /automations/{id}/backlog", Summary: "Count an automation's backlog", Scope: scope, Heavy: true,
 		Details: "The subscribers who are already on the list, have the tag or are in the segment, and have never entered.",
@@ -157,9 +161,9 @@ func (s *server) storePlanImages(ctx context.Context, plan automation.Plan) erro
 	return nil
 }
 
-func (s *server) controlAutomation(apply func(context.Context, automation.Editor, int64) error) func(context.Context, *byID) (*reply[automationState], error) {
+func (s *server) controlAutomation(apply func(context.Context, automation.Editor, int64) (bool, error)) func(context.Context, *byID) (*reply[automationState], error) {
 	return func(ctx context.Context, in *byID) (*reply[automationState], error) {
-		if err := apply(ctx, s.automationEditor(ctx), in.ID); err != nil {
+		if _, err := apply(ctx, s.automationEditor(ctx), in.ID); err != nil {
 			return nil, inSteps(err)
 		}
 		return s.getAutomation(ctx, in)
@@ -197,7 +201,8 @@ func (s *server) listRuns(ctx context.Context, in *automationRunsInput) (*reply[
 }
 
 func (s *server) endRun(ctx context.Context, in *automationRunInput) (*nothing, error) {
-	return nil, s.automationEditor(ctx).TakeOut(ctx, s.Pool, in.ID, in.ContactID)
+	_, err := s.automationEditor(ctx).TakeOut(ctx, s.Pool, in.ID, in.ContactID)
+	return nil, err
 }
 
 func (s *server) deleteAutomation(ctx context.Context, in *byID) (*nothing, error) {

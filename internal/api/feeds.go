@@ -82,15 +82,18 @@ func (s *server) addFeeds() {
 	handle(feeds, call{Route: "PATCH /feeds/{id}", Summary: "Change a feed", Scope: scope}, f.change)
 	handle(feeds, call{Route: "POST /feeds/{id}/start", Summary: "Start a feed", Scope: scope, Heavy: true, Details: "The posts that it has already are not sent."},
 		func(ctx context.Context, in *byID) (*reply[feedState], error) {
-			return f.after(ctx, in.ID, f.feeds.Start(ctx, callerOf(ctx).key.Actor(), in.ID, campaign.AnyRevision, time.Now()))
+			_, err := f.feeds.Start(ctx, callerOf(ctx).key.Actor(), in.ID, campaign.AnyRevision, time.Now())
+			return f.after(ctx, in.ID, err)
 		})
 	handle(feeds, call{Route: "POST /feeds/{id}/stop", Summary: "Stop a feed", Scope: scope, Details: "Its template is a draft again."},
 		func(ctx context.Context, in *byID) (*reply[feedState], error) {
-			return f.after(ctx, in.ID, f.feeds.Stop(ctx, callerOf(ctx).key.Actor(), in.ID))
+			_, err := f.feeds.Stop(ctx, callerOf(ctx).key.Actor(), in.ID)
+			return f.after(ctx, in.ID, err)
 		})
 	handle(feeds, call{Route: "POST /feeds/{id}/check", Summary: "Look at a feed now", Scope: scope, Details: "For a site that has just published a post."},
 		func(ctx context.Context, in *byID) (*reply[feedState], error) {
-			return f.after(ctx, in.ID, f.feeds.Check(ctx, in.ID, time.Now()))
+			_, err := f.feeds.Check(ctx, in.ID, time.Now())
+			return f.after(ctx, in.ID, err)
 		})
 }
 

@@ -14,32 +14,51 @@ import (
 	"postlane/internal/writing/render/mimemail"
 )
 
-// check returns the first of the Faults.
+// check returns the first of the Review's faults.
 func (e Editor) check(ctx context.Context, q db.Querier, a Automation) error {
-	faults, err := e.Faults(ctx, q, a)
-	if err == nil && len(faults) > 0 {
-		return faults[0]
+	review, err := e.Review(ctx, q, a)
+	if err == nil && len(review.Faults) > 0 {
+		return review.Faults[0]
 	}
 	return err
 }
 
-// Faults returns every reason for which an automation cannot work. One that is
-// about a step has the step's key as its argument "StepKey".
-func (e Editor) Faults(ctx context.Context, q db.Querier, a Automation) (faults []*problem.Problem, err error) {
-	verdicts := slices.Concat([]error{checkList(ctx, q, "list_id", a.ListID), a.checkTrigger(ctx, q)}, a.checkSettings(ctx, q))
+// Review is what stands against an automation. A remark about a step has the
+// step's key as its argument "StepKey".
+type Review struct {
+	Faults []*problem.Problem // It cannot work with one.
+	Advice []*problem.Problem
+}
+
+// Review looks over an automation and its mails.
+func (e Editor) Review(ctx context.Context, q db.Querier, a Automation) (review Review, err error) {
+	trigger := problem.Inside(a.checkTrigger(ctx, q), "automation.at_trigger")
+	verdicts := slices.Concat([]error{checkList(ctx, q, "list_id", a.ListID), trigger}, a.checkSettings(ctx, q))
 	for _, n := range a.Steps.Nodes() {
-		for _, verdict := range e.checkStep(ctx, q, a, n) {
-			verdicts = append(verdicts, n.blame(verdict))
+		if n.Type != SendMail {
+			verdicts = append(verdicts, n.blame(a.checkStep(ctx, q, n)))
+			continue
+		}
+		mail, err := e.Launcher.Review(ctx, q, a.Campaign(*n.Step))
+		for _, fault := range mail.Faults {
+			if !slices.Contains([]string{"from", "reply_to", "list_ids"}, fault.Field) { // Those are the settings'.
+				verdicts = append(verdicts, n.blame(fault))
+			}
+		}
+		verdicts = append(verdicts, n.blame(err))
+		for _, advice := range mail.Advice {
+			placed, _ := problem.As(n.blame(advice))
+			review.Advice = append(review.Advice, placed)
 		}
 	}
 	for _, verdict := range append(verdicts, a.checkLoops(ctx, q)) {
 		if fault, ok := problem.As(verdict); ok {
-			faults = append(faults, fault)
+			review.Faults = append(review.Faults, fault)
 		} else if verdict != nil {
-			return nil, verdict
+			return review, verdict
 		}
 	}
-	return faults, nil
+	return review, nil
 }
 
 // Testable returns its mails from top to bottom, unless one of them cannot be made.
@@ -92,29 +111,21 @@ func (a Automation) checkTrigger(ctx context.Context, q db.Querier) error {
 	}
 }
 
-func (e Editor) checkStep(ctx context.Context, q db.Querier, a Automation, n Node) (verdicts []error) {
+func (a Automation) checkStep(ctx context.Context, q db.Querier, n Node) error {
 	switch n.Type {
-	case SendMail:
-		review, err := e.Launcher.Review(ctx, q, a.Campaign(*n.Step))
-		for _, fault := range review.Faults {
-			if !slices.Contains([]string{"from", "reply_to", "list_ids"}, fault.Field) { // Those are the settings'.
-				verdicts = append(verdicts, fault)
-			}
-		}
-		return append(verdicts, err)
 	case Branch:
-		return []error{a.checkBranch(ctx, q, n)}
+		return a.checkBranch(ctx, q, n)
 	case AddTag, RemoveTag:
-		return []error{unless(n.Tag != "", "tag", "automation.no_tag")}
+		return unless(n.Tag != "", "tag", "automation.no_tag")
 	case AddToList, RemoveFromList:
-		return []error{checkList(ctx, q, "list_id", n.ListID)}
+		return checkList(ctx, q, "list_id", n.ListID)
 	case SetField, ClearField:
 		f, err := knownField(ctx, q, "field", n.Field)
 		if err == nil && n.Type == SetField {
 			fits := n.Value != "" && (f.Type == field.Text || f.Read(n.Value) != field.Misfit)
 			err = unless(fits, "value", "automation.value_misfits", "Name", n.Field)
 		}
-		return []error{err}
+		return err
 	default:
 		return nil
 	}

@@ -21,8 +21,8 @@ const (
 )
 
 // Start makes a draft live. People who already meet the trigger do not enter: see Enrol.
-// Like Pause and Resume, it changes nothing when it has been done already.
-func (e Editor) Start(ctx context.Context, q db.Querier, id int64, now time.Time) error {
+// Like Pause and Resume, it reports no change when it has been done already.
+func (e Editor) Start(ctx context.Context, q db.Querier, id int64, now time.Time) (changed bool, err error) {
 	return e.transition(ctx, q, id, Draft, Live, staff.Started, func(tx pgx.Tx, a Automation) error {
 		if err := e.open(ctx, tx, a); err != nil {
 			return err
@@ -32,18 +32,18 @@ func (e Editor) Start(ctx context.Context, q db.Querier, id int64, now time.Time
 }
 
 // Pause holds every run where it is, and the mail that is still waiting.
-func (e Editor) Pause(ctx context.Context, q db.Querier, id int64) error {
+func (e Editor) Pause(ctx context.Context, q db.Querier, id int64) (changed bool, err error) {
 	return e.transition(ctx, q, id, Live, Paused, staff.Paused, func(tx pgx.Tx, a Automation) error { return pause(ctx, tx, a.ID, "") })
 }
 
 // Resume lets a paused automation go on. Each run then takes its next step, and
 // the waits after that count from there.
-func (e Editor) Resume(ctx context.Context, q db.Querier, id int64) error {
+func (e Editor) Resume(ctx context.Context, q db.Querier, id int64) (changed bool, err error) {
 	return e.transition(ctx, q, id, Paused, Live, staff.Resumed, func(tx pgx.Tx, a Automation) error { return e.open(ctx, tx, a) })
 }
 
-func (e Editor) transition(ctx context.Context, q db.Querier, id int64, from, to Status, action staff.Action, apply func(pgx.Tx, Automation) error) error {
-	return pgx.BeginFunc(ctx, q, func(tx pgx.Tx) error {
+func (e Editor) transition(ctx context.Context, q db.Querier, id int64, from, to Status, action staff.Action, apply func(pgx.Tx, Automation) error) (changed bool, err error) {
+	err = pgx.BeginFunc(ctx, q, func(tx pgx.Tx) error {
 		a, err := lock(ctx, tx, id)
 		switch {
 		case err != nil, a.Status == to:
@@ -54,8 +54,10 @@ func (e Editor) transition(ctx context.Context, q db.Querier, id int64, from, to
 		if err := apply(tx, a); err != nil {
 			return err
 		}
+		changed = true
 		return e.audit(ctx, tx, action, a)
 	})
+	return changed, err
 }
 
 func (e Editor) open(ctx context.Context, tx pgx.Tx, a Automation) error {

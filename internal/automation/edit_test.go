@@ -150,7 +150,8 @@ func TestAutomationThatCannotWorkDoesNotStartAndSaysWhichStep(t *testing.T) {
 		"Give the link’s whole address, from": f.plan(automation.Trigger{Type: automation.OnClicked, URL: "example.org"}, mail("A")),
 	} {
 		id := f.create(plan)
-		f.wantRefusal(f.editor.Start(f.ctx, f.DB, id, f.now), want)
+		_, err := f.editor.Start(f.ctx, f.DB, id, f.now)
+		f.wantRefusal(err, want)
 		if status := f.get(id).Status; status != automation.Draft {
 			t.Errorf("%s: it is %s", want, status)
 		}

@@ -63,6 +63,12 @@ func (f *fixture) must(err error) {
 	testenv.Must(f.t, err)
 }
 
+// do takes the result of an action that may have been done already.
+func (f *fixture) do(_ bool, err error) {
+	f.t.Helper()
+	f.must(err)
+}
+
 func mail(subject string) automation.Step {
 	return mailWith(subject, "The text of "+subject)
 }
@@ -104,7 +110,7 @@ func (f *fixture) create(plan automation.Plan) int64 {
 func (f *fixture) start(plan automation.Plan) int64 {
 	f.t.Helper()
 	id := f.create(plan)
-	f.must(f.editor.Start(f.ctx, f.DB, id, f.now))
+	f.do(f.editor.Start(f.ctx, f.DB, id, f.now))
 	return id
 }
 

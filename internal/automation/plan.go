@@ -2,8 +2,6 @@ package automation
 
 import (
 	"cmp"
-	"fmt"
-	"hash/crc32"
 	"strconv"
 	"strings"
 
@@ -45,7 +43,7 @@ type Mailing struct {
 	UTM     bool   `json:"utm,omitempty"`
 }
 
-// tidy refuses only what cannot be stored, since a draft may be unfinished. Faults has the other rules.
+// tidy refuses only what cannot be stored, since a draft may be unfinished. Review has the other rules.
 func (p *Plan) tidy() error {
 	p.Name, p.StopOnEvent = strings.TrimSpace(p.Name), strings.TrimSpace(p.StopOnEvent)
 	p.From, p.ReplyTo = strings.TrimSpace(p.From), strings.TrimSpace(p.ReplyTo)
@@ -75,11 +73,4 @@ func checkRange(field string, value, least, most int) error {
 		return problem.Invalid(field, "automation.out_of_range", "Min", strconv.Itoa(least), "Max", strconv.Itoa(most))
 	}
 	return nil
-}
-
-// SettingsDigest changes with anything but the steps. A form sends it back, so
-// that a stale tab overwrites nobody's settings.
-func (p Plan) SettingsDigest() string {
-	p.Steps = nil
-	return fmt.Sprintf("%08x", crc32.ChecksumIEEE(fmt.Append(nil, p)))
 }

@@ -55,8 +55,8 @@ func TestEachStepGoesAtMostOnceThroughEditsPausesAndRepeats(t *testing.T) {
 		actions := []func(){
 			trigger, trigger, trigger, work, work, work,
 			func() { f.send() }, func() { f.pass(0) }, func() { f.now = f.now.Add(day) },
-			func() { f.must(f.editor.Pause(f.ctx, f.DB, id)) },
-			func() { f.must(f.editor.Resume(f.ctx, f.DB, id)) }, func() { f.must(f.editor.Resume(f.ctx, f.DB, id)) },
+			func() { f.do(f.editor.Pause(f.ctx, f.DB, id)) },
+			func() { f.do(f.editor.Resume(f.ctx, f.DB, id)) }, func() { f.do(f.editor.Resume(f.ctx, f.DB, id)) },
 			func() {
 				name := person()
 				if away[name] = !away[name]; !away[name] {
@@ -79,7 +79,7 @@ func TestEachStepGoesAtMostOnceThroughEditsPausesAndRepeats(t *testing.T) {
 				}
 			}
 		}
-		f.must(f.editor.Resume(f.ctx, f.DB, id))
+		f.do(f.editor.Resume(f.ctx, f.DB, id))
 		for days := 0; f.counts(id).UnderWay > 0; days++ {
 			if f.pass(day); days > 40 {
 				t.Fatalf("someone is stranded: %+v", f.counts(id))

@@ -138,8 +138,8 @@ func (a Automation) nodeAt(place int64) Node {
 }
 
 // TakeOut ends a person's run, so that a mail that waits for them is skipped too.
-func (e Editor) TakeOut(ctx context.Context, q db.Querier, id, contactID int64) error {
-	return pgx.BeginFunc(ctx, q, func(tx pgx.Tx) error {
+func (e Editor) TakeOut(ctx context.Context, q db.Querier, id, contactID int64) (changed bool, err error) {
+	err = pgx.BeginFunc(ctx, q, func(tx pgx.Tx) error {
 		a, err := one(ctx, tx, id, "")
 		if err != nil {
 			return err
@@ -149,12 +149,13 @@ func (e Editor) TakeOut(ctx context.Context, q db.Querier, id, contactID int64) 
 		if err != nil {
 			return fmt.Errorf("take contact %d out of automation %d: %w", contactID, id, err)
 		}
-		if tag.RowsAffected() == 0 {
+		if changed = tag.RowsAffected() > 0; !changed {
 			return nil
 		}
 		// By number, since the audit log is never erased.
 		return staff.Audit(ctx, tx, e.By, staff.Removed, "automation.audit_run", fmt.Sprintf("%s (#%d)", a.Name, contactID))
 	})
+	return changed, err
 }
 
 // Counts is how an automation's people and mails stand.

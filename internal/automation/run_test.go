@@ -73,12 +73,12 @@ func TestUnsubscribeLinkOfAStepLeavesItsListAndEndsTheRun(t *testing.T) {
 func TestPauseOrOutageCausesNoBurst(t *testing.T) {
 	for name, stop := range map[string]func(f *fixture, id int64){
 		"a pause": func(f *fixture, id int64) {
-			f.must(f.editor.Pause(f.ctx, f.DB, id))
+			f.do(f.editor.Pause(f.ctx, f.DB, id))
 			for range 5 {
 				f.pass(day)
 			}
 			f.wantMail("ana: A")
-			f.must(f.editor.Resume(f.ctx, f.DB, id))
+			f.do(f.editor.Resume(f.ctx, f.DB, id))
 		},
 		"web is down": func(f *fixture, _ int64) { f.now = f.now.Add(5 * day) },
 		"the mailer is down": func(f *fixture, _ int64) {
@@ -111,11 +111,11 @@ func TestPauseHoldsQueuedMailAndKeepsNewcomers(t *testing.T) {
 	f.join("ana")
 	f.work()
 
-	f.must(f.editor.Pause(f.ctx, f.DB, id))
+	f.do(f.editor.Pause(f.ctx, f.DB, id))
 	f.join("bo")
 	f.pass(day)
 	f.wantMail("")
-	f.must(f.editor.Resume(f.ctx, f.DB, id))
+	f.do(f.editor.Resume(f.ctx, f.DB, id))
 	f.pass(0)
 
 	f.wantMail("ana: A; bo: A")
@@ -126,7 +126,7 @@ func TestExitRulesHoldDuringTheWaitAndAfterTheMailIsQueued(t *testing.T) {
 		automation.Stopped: func(f *fixture, _, _ int64, name string) { f.report(name, "checkout", "") },
 		automation.Exited:  func(f *fixture, _, contactID int64, _ string) { f.setTags(contactID, "bought") },
 		automation.Left:    func(f *fixture, _, contactID int64, _ string) { f.leave(contactID) },
-		automation.Removed: func(f *fixture, id, contactID int64, _ string) { f.must(f.editor.TakeOut(f.ctx, f.DB, id, contactID)) },
+		automation.Removed: func(f *fixture, id, contactID int64, _ string) { f.do(f.editor.TakeOut(f.ctx, f.DB, id, contactID)) },
 	} {
 		t.Run(string(want), func(t *testing.T) {
 			f := newFixture(t)
@@ -312,7 +312,7 @@ func TestMailThatPausesItselfPausesItsAutomation(t *testing.T) {
 	if a := f.get(id); a.Status != automation.Paused || a.Pause.Detail != "554 Spam" {
 		t.Errorf("the automation is %s, for %+v", a.Status, a.Pause)
 	}
-	f.must(f.editor.Resume(f.ctx, f.DB, id))
+	f.do(f.editor.Resume(f.ctx, f.DB, id))
 	f.pass(0)
 	f.wantMail("ana: A B")
 }
@@ -367,7 +367,7 @@ func TestRetentionSparesTheDataOfRunsUnderWay(t *testing.T) {
 	ana, bo := f.join("ana"), f.join("bo")
 	f.report("ana", "cart", `{"item": "tea"}`)
 	f.report("bo", "cart", `{"item": "jam"}`)
-	f.must(f.editor.TakeOut(f.ctx, f.DB, id, bo))
+	f.do(f.editor.TakeOut(f.ctx, f.DB, id, bo))
 	f.pass(0)
 
 	_, err := automation.Prune(f.ctx, f.DB, f.now.Add(time.Hour))
@@ -391,7 +391,7 @@ func TestMailHasTheLookAndSenderOfItsListsBrand(t *testing.T) {
 	id := f.create(f.plan(onJoining, mail("A")))
 	f.list = list.ID
 	f.edit(id, func(p *automation.Plan) { p.ListID = list.ID })
-	f.must(f.editor.Start(f.ctx, f.DB, id, f.now))
+	f.do(f.editor.Start(f.ctx, f.DB, id, f.now))
 
 	f.join("ana")
 	f.pass(0)

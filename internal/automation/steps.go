@@ -154,10 +154,13 @@ func (n Node) Neighbour(by int) string {
 }
 
 // MoveDown swaps the step with the one below it, if that still has the given key.
-func (n Node) MoveDown(past string) {
-	if steps := *n.siblings; past != "" && n.Neighbour(1) == past {
-		steps[n.index], steps[n.index+1] = steps[n.index+1], steps[n.index]
+func (n Node) MoveDown(past string) (moved bool) {
+	if past == "" || n.Neighbour(1) != past {
+		return false
 	}
+	steps := *n.siblings
+	steps[n.index], steps[n.index+1] = steps[n.index+1], steps[n.index]
+	return true
 }
 
 // Mails lists the mails of the steps, from top to bottom.

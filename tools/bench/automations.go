@@ -30,15 +30,18 @@ func (p *postlane) startSeries(ctx context.Context, list int64, event string, st
 }
 
 // enrolAll starts a series for a whole list, and returns once everybody is in its first wait.
-func (p *postlane) enrolAll(ctx context.Context, list int64, count int) error {
+// It gives the time that the request to enrol them took.
+func (p *postlane) enrolAll(ctx context.Context, list int64, count int) (time.Duration, error) {
 	id, err := p.startSeries(ctx, list, "", dayLongWait(), letterStep())
 	if err != nil {
-		return err
+		return 0, err
 	}
+	start := time.Now()
 	if err := p.Enrol(ctx, id, count); err != nil {
-		return err
+		return 0, err
 	}
-	return p.awaitSQL(ctx, fmt.Sprintf(`SELECT NOT EXISTS (SELECT FROM automation_backlogs)
+	answered := time.Since(start)
+	return answered, p.awaitSQL(ctx, fmt.Sprintf(`SELECT NOT EXISTS (SELECT FROM automation_backlogs)
 		AND NOT EXISTS (SELECT FROM automation_runs WHERE place = (SELECT entrance FROM automations WHERE id = %d))`, id))
 }
 
@@ -52,7 +55,7 @@ func (b *bench) steps(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if err := p.enrolAll(ctx, list, b.Recipients); err != nil {
+		if _, err := p.enrolAll(ctx, list, b.Recipients); err != nil {
 			return err
 		}
 		p.stop()
@@ -107,9 +110,11 @@ func (b *bench) waiting(ctx context.Context) error {
 			return err
 		}
 		start := time.Now()
-		if err := p.enrolAll(ctx, list, b.Contacts); err != nil {
+		answered, err := p.enrolAll(ctx, list, b.Contacts)
+		if err != nil {
 			return err
 		}
+		b.report.add(fmt.Sprintf("the request to enrol %d subscribers", b.Contacts), "ms", atMost(100), milliseconds(answered))
 		b.report.add(fmt.Sprintf("%d subscribers enter a series and reach its first wait", b.Contacts), "people/s", target{}, float64(b.Contacts)/time.Since(start).Seconds())
 		with, err := b.idleLoad(ctx, p)
 		if err != nil {

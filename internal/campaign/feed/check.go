@@ -44,26 +44,33 @@ func (s *Service) CheckDue(ctx context.Context, now time.Time) (more bool, err e
 	if err != nil {
 		return false, fmt.Errorf("find a feed to check: %w", err)
 	}
-	return true, s.Check(ctx, id, now)
+	_, err = s.Check(ctx, id, now)
+	return true, err
+}
+
+// Look is what came of one Check.
+type Look struct {
+	Failed   bool // The feed has the Fault.
+	NewPosts int64
 }
 
 // Check looks at a running feed. What it saw and the mail that it made are one
 // transaction, so neither a crash nor a concurrent check repeats or loses a post. A
 // fault of the feed is stored, and is no error.
-func (s *Service) Check(ctx context.Context, id int64, now time.Time) error {
+func (s *Service) Check(ctx context.Context, id int64, now time.Time) (look Look, err error) {
 	before, err := Get(ctx, s.db, id)
 	if err != nil {
-		return err
+		return look, err
 	}
 	if !before.Running {
-		return problem.Conflict("feed.not_running")
+		return look, problem.Conflict("feed.not_running")
 	}
 	found, err := s.fetch(ctx, before.URL, before.validators)
 	fault, isFault := problem.As(err)
 	if err != nil && (!isFault || fault.Field != "url" || ctx.Err() != nil) {
-		return err
+		return look, err
 	}
-	return pgx.BeginFunc(ctx, s.db, func(tx pgx.Tx) error {
+	err = pgx.BeginFunc(ctx, s.db, func(tx pgx.Tx) error {
 		f, err := getLocked(ctx, tx, id)
 		if err != nil || !f.Running || f.URL != before.URL {
 			return err
@@ -76,8 +83,14 @@ func (s *Service) Check(ctx context.Context, id int64, now time.Time) error {
 		if err != nil {
 			return err
 		}
-		return f.mailWhatIsDue(ctx, tx, now)
+		current, err := Get(ctx, tx, id)
+		if err != nil {
+			return err
+		}
+		look = Look{Failed: isFault, NewPosts: current.Waiting - f.Waiting}
+		return current.mailWhatIsDue(ctx, tx, now)
 	})
+	return look, err
 }
 
 func (f Feed) noteFault(ctx context.Context, tx db.Querier, fault *problem.Problem, now time.Time) error {
@@ -98,17 +111,13 @@ func (f Feed) noteReading(ctx context.Context, tx db.Querier, found reading, now
 }
 
 // mailWhatIsDue also sets the time of the next check.
-func (f Feed) mailWhatIsDue(ctx context.Context, tx db.Querier, now time.Time) error {
+func (f Feed) mailWhatIsDue(ctx context.Context, tx db.Querier, now time.Time) (err error) {
 	if f.DueAt.After(now) {
 		return f.plan(ctx, tx, now.Add(CheckEvery), f.DueAt)
 	}
-	current, err := Get(ctx, tx, f.ID)
-	if err != nil {
-		return err
-	}
-	mails, postsInEach := min(current.Waiting, 1), maxPosts
-	if f.Every == EachPost && current.Waiting <= maxBurst {
-		mails, postsInEach = current.Waiting, 1
+	mails, postsInEach := min(f.Waiting, 1), maxPosts
+	if f.Every == EachPost && f.Waiting <= maxBurst {
+		mails, postsInEach = f.Waiting, 1
 	}
 	// The mail is scheduled for when it fell due. So after a long downtime, which
 	// may be a restored backup, it waits for a person as any late campaign does.

@@ -55,7 +55,8 @@ func prepare(t *testing.T, every feed.Period, items ...feedtest.Item) *fixture {
 
 func (f *fixture) start() *fixture {
 	f.t.Helper()
-	testenv.Must(f.t, f.feeds.Start(f.t.Context(), staff.Operator(), f.id, campaign.AnyRevision, f.now))
+	_, err := f.feeds.Start(f.t.Context(), staff.Operator(), f.id, campaign.AnyRevision, f.now)
+	testenv.Must(f.t, err)
 	f.wait(0)
 	return f
 }
@@ -273,7 +274,8 @@ func TestStoppedFeedCatchesUpAndANewURLStartsAfresh(t *testing.T) {
 	f, ctx, by := prepare(t, feed.EachPost).start(), t.Context(), staff.Operator()
 	_, err := campaign.Update(ctx, f.DB, f.id, f.Get(f.id).Revision, f.Get(f.id).Draft)
 	wantProblem(t, err, "campaign.refused_recurring")
-	testenv.Must(t, f.feeds.Stop(ctx, by, f.id))
+	_, err := f.feeds.Stop(ctx, by, f.id)
+	testenv.Must(t, err)
 	_, err = f.Launcher.Send(ctx, f.DB, by, f.id, campaign.AnyRevision, f.now)
 	wantProblem(t, err, "feed.template_not_sent")
 	f.publish(feedtest.Post("While stopped", f.now))
@@ -319,7 +321,8 @@ func TestAtomFeedInAnotherEncodingServesATemplateInLiquid(t *testing.T) {
 	} {
 		f := prepare(t, feed.EachPost)
 		f.edit(func(d *campaign.Draft) { d.Document = document.Of(document.Variant{Subject: "New", Body: "No post"}) })
-		wantProblem(t, f.feeds.Start(t.Context(), staff.Operator(), f.id, campaign.AnyRevision, f.now), "feed.shows_no_posts")
+		_, err = f.feeds.Start(t.Context(), staff.Operator(), f.id, campaign.AnyRevision, f.now)
+		wantProblem(t, err, "feed.shows_no_posts")
 		f.edit(func(d *campaign.Draft) { d.UTM, d.Variants[0].Format, d.Variants[0].Body = true, format, body })
 		f.start().blog.Answer(http.StatusOK, `<?xml version="1.0" encoding="ISO-8859-1"?><feed xmlns="http://www.w3.org/2005/Atom"><title>Le blog</title>
 			<entry><id>1</id><title>Th`+"\xe9"+` *vert*</title><link href="/green"/><summary type="html">&lt;p&gt;One&lt;/p&gt;&lt;p&gt;two&lt;/p&gt;</summary></entry></feed>`)

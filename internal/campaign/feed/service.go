@@ -89,13 +89,14 @@ func (s *Service) Create(ctx context.Context, settings Settings, audience segmen
 }
 
 // Change stores other settings, also while the feed runs. The posts that a new
-// URL has already are not sent.
+// URL has already are not sent. Only a new URL must be readable.
 func (s *Service) Change(ctx context.Context, by staff.Actor, id int64, settings Settings, now time.Time) error {
-	if _, err := Get(ctx, s.db, id); err != nil {
+	before, err := Get(ctx, s.db, id)
+	if err != nil {
 		return err
 	}
 	settings, found, err := s.try(ctx, settings)
-	if err != nil {
+	if fault, ok := problem.As(err); err != nil && (!ok || fault.Field != "url" || settings.URL != before.URL) {
 		return err
 	}
 	return pgx.BeginFunc(ctx, s.db, func(tx pgx.Tx) error {
@@ -109,35 +110,37 @@ func (s *Service) Change(ctx context.Context, by staff.Actor, id int64, settings
 		if f.Schedule != settings.Schedule {
 			f.DueAt = settings.Next(now)
 		}
+		if err == nil && found.changed {
+			err = campaign.SetSamplePosts(ctx, tx, id, found.sample(settings.Every))
+		}
 		return cmp.Or(err,
 			f.update(ctx, tx, `url = $2, every = $3, day = $4, clock = $5, zone = $6, as_draft = $7`,
 				settings.URL, settings.Every, settings.Day, settings.Clock, settings.Zone, settings.AsDraft),
 			f.plan(ctx, tx, now, f.DueAt),
-			campaign.SetSamplePosts(ctx, tx, id, found.sample(settings.Every)),
 			staff.Audit(ctx, tx, by, staff.Changed, "feed.audit_noun", f.Name))
 	})
 }
 
 // Start lets a feed make mail from the revision of its template that was
 // reviewed. After a stop, it goes on with the posts that have come since.
-func (s *Service) Start(ctx context.Context, by staff.Actor, id int64, revision int, now time.Time) error {
-	return pgx.BeginFunc(ctx, s.db, func(tx pgx.Tx) error {
+func (s *Service) Start(ctx context.Context, by staff.Actor, id int64, revision int, now time.Time) (changed bool, err error) {
+	err = pgx.BeginFunc(ctx, s.db, func(tx pgx.Tx) error {
 		f, err := getLocked(ctx, tx, id)
 		if err != nil {
 			return err
 		}
-		if changed, err := s.launcher.StartRecurring(ctx, tx, by, id, revision); err != nil || !changed {
+		if changed, err = s.launcher.StartRecurring(ctx, tx, by, id, revision); err != nil || !changed {
 			return err
 		}
 		return cmp.Or(f.update(ctx, tx, `since = coalesce(since, $2), fault = NULL, failing_since = NULL`, now), f.plan(ctx, tx, now, f.Next(now)))
 	})
+	return changed, err
 }
 
 // Stop makes a feed's template a draft again. The mails that it has made go on.
-func (s *Service) Stop(ctx context.Context, by staff.Actor, id int64) error {
+func (s *Service) Stop(ctx context.Context, by staff.Actor, id int64) (changed bool, err error) {
 	if _, err := Get(ctx, s.db, id); err != nil {
-		return err
+		return false, err
 	}
-	_, err := campaign.StopRecurring(ctx, s.db, by, id)
-	return err
+	return campaign.StopRecurring(ctx, s.db, by, id)
 }

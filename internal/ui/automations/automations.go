@@ -2,7 +2,10 @@
 package automations
 
 import (
+	"errors"
 	"strconv"
+
+	"github.com/jackc/pgx/v5"
 
 	"postlane/internal/access/staff"
 	"postlane/internal/automation"
@@ -11,6 +14,7 @@ import (
 	"postlane/internal/page"
 	"postlane/internal/platform/config"
 	"postlane/internal/platform/db"
+	"postlane/internal/platform/problem"
 	"postlane/internal/ui"
 	"postlane/internal/ui/editor"
 	"postlane/internal/writing/content"
@@ -68,13 +72,42 @@ func (h handlers) editor(r *page.Request) automation.Editor {
 	return automation.Editor{Launcher: campaign.Launcher{Config: h.config}, By: r.Member.Actor()}
 }
 
-// edit changes the plan of the automation that the path names, and returns to a place in its flow.
-func (h handlers) edit(r *page.Request, anchor string, change func(*automation.Plan) error) error {
-	if _, err := h.editor(r).Edit(r.Context(), h.db, r.ID("id"), change); err != nil {
+// edit changes the plan of the automation that the path names, and returns to a
+// place in its flow. Change reports whether the form was stale: what it showed has
+// changed since. That is refused, unless it changes nothing, as when it is sent twice.
+func (h handlers) edit(r *page.Request, anchor string, change func(*automation.Plan) (stale bool, err error)) error {
+	var stale bool
+	err := pgx.BeginFunc(r.Context(), h.db, func(tx pgx.Tx) error {
+		var before string
+		saved, err := h.editor(r).Edit(r.Context(), tx, r.ID("id"), func(p *automation.Plan) (err error) {
+			before = ui.Digest(*p)
+			stale, err = change(p)
+			return err
+		})
+		switch {
+		case err != nil:
+			return err
+		case ui.Digest(saved.Plan) == before:
+			return errUnchanged
+		case stale:
+			return problem.Conflict("automation.changed_meanwhile")
+		}
+		return nil
+	})
+	switch top := pathOf(r.ID("id"), ""); {
+	case err == nil:
+		return r.Done(top+anchor, "automation.saved")
+	case !errors.Is(err, errUnchanged):
 		return err
+	case stale:
+		return r.Done(top, "automation.out_of_date")
+	default:
+		return r.Done(top, "automation.unchanged")
 	}
-	return r.Done(pathOf(r.ID("id"), anchor), "automation.saved")
 }
+
+// errUnchanged takes back an edit that would leave only an entry in the audit log.
+var errUnchanged = errors.New("the plan is unchanged")
 
 // pathOf is the address of an automation's flow, followed by suffix.
 func pathOf(id int64, suffix string) string { return root + "/" + text(id) + suffix }

@@ -95,6 +95,56 @@ func TestFormsSentTwiceOrFromAStaleTab(t *testing.T) {
 	f.wantSteps("add_tag mail mail wait")
 }
 
+func TestAnActionThatDidNothingSaysSo(t *testing.T) {
+	f := newFixture(t, "welcome")
+	steps := f.automation().Steps
+	pause, last := flow+"/steps/"+steps[1].Key, flow+"/steps/"+steps[2].Key
+	twice := func(second, path string, form ...string) {
+		t.Helper()
+		f.editor.Post(path, form...).Want(http.StatusOK).Without(second)
+		revision := f.automation().Revision
+		f.editor.Post(path, form...).Want(http.StatusOK, second)
+		if f.automation().Revision != revision {
+			t.Errorf("%s has changed the automation again", path)
+		}
+	}
+
+	twice("out of date", pause+"/move", "past", steps[2].Key)
+	twice("out of date", last+"/delete")
+	twice("done already", flow+"/start")
+	twice("done already", flow+"/pause")
+	f.editor.Post(flow+"/start").Want(http.StatusConflict, "is paused").Without("is live")
+	twice("done already", flow+"/resume")
+	f.editor.Post(flow+"/people/1/remove").Want(http.StatusOK, "had ended already")
+}
+
+func TestStaleTabNeitherOverwritesAStepNorStartsWhatItDidNotShow(t *testing.T) {
+	f := newFixture(t, "welcome")
+	pause := flow + "/steps/" + f.automation().Steps[1].Key
+	hidden := func(page site.Response, name string) string {
+		return regexp.MustCompile(`name="` + name + `" value="(\w+)"`).FindStringSubmatch(page.Body)[1]
+	}
+	save := func(shown, days string) site.Response {
+		return f.editor.Post(pause, "shown", shown, "seconds", days, "unit", "days")
+	}
+	shown, reviewed := hidden(f.editor.Get(pause), "shown"), hidden(f.editor.Get(flow+"/start"), "revision")
+
+	save(shown, "3").Want(http.StatusOK, "Nothing has changed.")
+	save(shown, "5").Want(http.StatusOK, "Saved.", "5 days")
+	save(shown, "5").Want(http.StatusOK, "Nothing has changed")
+	refused := save(shown, "7").Want(http.StatusConflict, "Someone has changed", `value="7"`)
+	f.editor.Get(flow).Want(http.StatusOK, "5 days")
+	save(hidden(refused, "shown"), "7").Want(http.StatusOK, "7 days")
+	f.editor.Post(flow+"/start", "revision", reviewed).Want(http.StatusConflict, "since you reviewed it")
+}
+
+func TestReviewWarnsOfWhatACampaignsWould(t *testing.T) {
+	f := newFixture(t, "welcome")
+	f.editor.Post(flow+"/mails/pasted", "type", "mail", "format", "markdown", "subject", "Hi", "body", "Dear *|FNAME|*").Want(http.StatusOK)
+
+	f.editor.Get(flow+"/start").Want(http.StatusOK, "Step 1: ", "Mailchimp tag", flow+"/steps/pasted", "no postal address", "From now on")
+}
+
 func TestLiveAutomationRefusesAnEmptyMailAndKeepsWhatWasTyped(t *testing.T) {
 	f := newFixture(t, "welcome")
 	f.editor.Post(flow+"/start").Want(http.StatusOK, "is live")
@@ -104,7 +154,7 @@ func TestLiveAutomationRefusesAnEmptyMailAndKeepsWhatWasTyped(t *testing.T) {
 
 	f.wantSteps("mail wait mail")
 	f.As(staff.Viewer).Get(flow).Want(http.StatusOK, "Welcome aboard").Without("Add a step", "Delete")
-	f.editor.Get(fmt.Sprint("/admin/campaigns/", f.automation().Steps[0].ID)).Want(http.StatusOK, "Back to the automation").Without("/pause", "/cancel")
+	f.editor.Get(fmt.Sprint("/admin/campaigns/", f.automation().Steps[0].ID)).Want(http.StatusOK, "Back to the automation").Without("/pause", "/cancel", "/archive")
 }
 
 func TestStartShowsTheCountAndRefusesOneThatHasGrown(t *testing.T) {
@@ -180,7 +230,7 @@ func TestBranchesAndFormsInABrowser(t *testing.T) {
 	b.Click("[value=date]")
 	b.Screenshot("automation-date")
 	b.Press("Save")
-	b.WaitText("#trigger", "Choose a field.")
+	b.WaitText("#trigger", "Trigger: Choose a field.")
 	b.Press("Review and start")
 	b.WaitText("main", "This cannot work yet")
 	b.Screenshot("automation-faults")

@@ -106,8 +106,8 @@ func (h handlers) faults(r *page.Request, a automation.Automation) (map[string][
 	if a.Status == automation.Live {
 		return byStep, nil
 	}
-	faults, err := h.editor(r).Faults(r.Context(), h.db, a)
-	for _, fault := range faults {
+	review, err := h.editor(r).Review(r.Context(), h.db, a)
+	for _, fault := range review.Faults {
 		byStep[fault.Arg("StepKey")] = append(byStep[fault.Arg("StepKey")], fault.Text(r.Lang))
 	}
 	return byStep, err

@@ -43,8 +43,13 @@ func (h handlers) people(r *page.Request) error {
 }
 
 func (h handlers) takeOut(r *page.Request) error {
-	if err := h.editor(r).TakeOut(r.Context(), h.db, r.ID("id"), r.ID("contact")); err != nil {
+	changed, err := h.editor(r).TakeOut(r.Context(), h.db, r.ID("id"), r.ID("contact"))
+	if err != nil {
 		return err
 	}
-	return r.Done("/admin/contacts/"+text(r.ID("contact")), "automation.taken_out")
+	done := "automation.taken_out"
+	if !changed {
+		done = "automation.out_already"
+	}
+	return r.Done("/admin/contacts/"+text(r.ID("contact")), done)
 }

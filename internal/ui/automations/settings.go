@@ -9,6 +9,7 @@ import (
 	"postlane/internal/automation"
 	"postlane/internal/page"
 	"postlane/internal/platform/problem"
+	"postlane/internal/ui"
 	"postlane/internal/writing/content"
 )
 
@@ -66,7 +67,7 @@ func (h handlers) showSettings(r *page.Request, view settingsView) (err error) {
 	for _, t := range automation.TriggerTypes() {
 		view.Triggers = append(view.Triggers, page.Choice{Value: string(t), Label: r.T("automation.trigger_" + string(t))})
 	}
-	view.Shown = view.SettingsDigest()
+	view.Shown = settingsDigest(view.Plan)
 	if view.Trigger.Type != automation.OnDate {
 		view.Trigger.Hour, view.Trigger.Yearly = 9, true // What the form offers if a date is chosen.
 	}
@@ -110,11 +111,14 @@ func (h handlers) create(r *page.Request) error {
 }
 
 func (h handlers) saveSettings(r *page.Request) error {
-	return h.edit(r, "", func(p *automation.Plan) error {
-		if r.Field("shown") != p.SettingsDigest() {
-			return problem.Conflict("automation.changed_meanwhile")
-		}
+	return h.edit(r, "", func(p *automation.Plan) (bool, error) {
+		stale := r.Field("shown") != settingsDigest(*p)
 		readSettings(r, p)
-		return nil
+		return stale, nil
 	})
+}
+
+func settingsDigest(p automation.Plan) string {
+	p.Steps = nil
+	return ui.Digest(p)
 }

@@ -9,6 +9,7 @@ import (
 	"postlane/internal/automation"
 	"postlane/internal/page"
 	"postlane/internal/platform/problem"
+	"postlane/internal/ui"
 	"postlane/internal/ui/editor"
 )
 
@@ -85,6 +86,14 @@ type stepForm struct {
 	Units, Mails []page.Choice
 }
 
+// Shown is the digest of what the form shows.
+func (f stepForm) Shown() string { return stepDigest(*f.Step) }
+
+func stepDigest(s automation.Step) string {
+	s.Yes, s.No = nil, nil
+	return ui.Digest(s)
+}
+
 func (h handlers) step(r *page.Request) error {
 	a, err := h.get(r)
 	if err != nil {
@@ -131,12 +140,14 @@ func readStep(r *page.Request, s *automation.Step) {
 }
 
 func (h handlers) saveStep(r *page.Request) error {
-	err := h.edit(r, "#step-"+url.PathEscape(r.PathValue("key")), func(p *automation.Plan) error {
+	err := h.edit(r, "#step-"+url.PathEscape(r.PathValue("key")), func(p *automation.Plan) (bool, error) {
 		n, err := open(r, p)
-		if err == nil {
-			readStep(r, n.Step)
+		if err != nil {
+			return false, err
 		}
-		return err
+		stale := n.ID != 0 && r.Field("shown") != stepDigest(*n.Step)
+		readStep(r, n.Step)
+		return stale, nil
 	})
 	return aboutThisStep(r, err)
 }
@@ -151,20 +162,18 @@ func aboutThisStep(r *page.Request, err error) error {
 
 // moveStep swaps a step with the one below it. The form names both, so a second click changes nothing.
 func (h handlers) moveStep(r *page.Request) error {
-	return h.edit(r, "#step-"+url.PathEscape(r.Field("moved")), func(p *automation.Plan) error {
+	return h.edit(r, "#step-"+url.PathEscape(r.Field("moved")), func(p *automation.Plan) (stale bool, _ error) {
 		n, err := p.Steps.Find(r.PathValue("key"))
-		if err == nil {
-			n.MoveDown(r.Field("past"))
-		}
-		return err
+		return err != nil || !n.MoveDown(r.Field("past")), nil
 	})
 }
 
 func (h handlers) deleteStep(r *page.Request) error {
-	return h.edit(r, "", func(p *automation.Plan) error {
-		if n, err := p.Steps.Find(r.PathValue("key")); err == nil { // Deleting twice is no error.
+	return h.edit(r, "", func(p *automation.Plan) (stale bool, _ error) {
+		n, err := p.Steps.Find(r.PathValue("key"))
+		if err == nil {
 			n.Delete()
 		}
-		return nil
+		return err != nil, nil
 	})
 }

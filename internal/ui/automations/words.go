@@ -31,7 +31,7 @@ func (h handlers) words(r *page.Request) (w words, err error) {
 		return w, err
 	}
 	for _, list := range lists {
-		w.Lists = append(w.Lists, page.Choice{Value: text(list.ID), Label: list.Name})
+		w.Lists = append(w.Lists, page.Choice{Value: text(list.ID), Label: list.Label()})
 	}
 	segments, err := segment.List(r.Context(), h.db)
 	if err != nil {

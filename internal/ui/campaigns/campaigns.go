@@ -67,7 +67,7 @@ func Mount(admin *ui.Admin, q db.Querier, cfg config.Config, newsletters *newsle
 	admin.Post(staff.Editor, one+"/pause", page.Form(h.pause, h.report))
 	admin.Post(staff.Editor, one+"/resume", page.Form(h.resume, h.report), page.Heavy)
 	admin.Post(staff.Editor, one+"/cancel", page.Form(h.cancel, h.report))
-	admin.Post(staff.Editor, one+"/archive", h.archive)
+	admin.Post(staff.Editor, one+"/archive", page.Form(h.archive, h.report), page.Heavy)
 	admin.Post(staff.Editor, one+"/export", h.exportMails)
 	admin.Get(staff.Editor, one+"/links.csv", h.exportLinks)
 	admin.Get(staff.Viewer, one+"/readers", h.readers)

@@ -6,6 +6,8 @@ import (
 	"postlane/internal/campaign"
 	"postlane/internal/page"
 	"postlane/internal/platform/db"
+	"postlane/internal/platform/problem"
+	"postlane/internal/ui"
 )
 
 func (h handlers) send(r *page.Request) error {
@@ -47,23 +49,27 @@ func (h handlers) cancel(r *page.Request) error {
 }
 
 func (h handlers) archive(r *page.Request) error {
+	c, err := h.get(r)
+	if err != nil {
+		return err
+	}
 	shown, done := r.Checked("shown"), "post.withdrawn"
-	if shown {
+	switch {
+	case shown == c.InArchive:
+		return goOn(r, "", false, nil)
+	case shown && c.Status == campaign.Cancelled:
+		return problem.Conflict("campaign.refused_cancelled")
+	case shown && c.Started():
 		done = "campaign.now_in_archive"
+	case shown:
+		done = "campaign.later_in_archive"
 	}
 	return confirm(r, done, campaign.SetInArchive(r.Context(), h.db, r.Member.Actor(), r.ID("id"), shown))
 }
 
 // goOn leads to the campaign's page with this suffix, which shows its new status.
-// It says so if a second click or another tab had nothing left to change.
 func goOn(r *page.Request, suffix string, changed bool, err error) error {
-	if err != nil {
-		return err
-	}
-	if !changed {
-		r.Flash(r.T("campaign.done_already"))
-	}
-	return r.Redirect(pathOf(r.ID("id"), suffix))
+	return ui.GoOn(r, pathOf(r.ID("id"), suffix), changed, err)
 }
 
 // confirm leads to the campaign's page with a message, unless the change has failed.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"postlane/internal/access/staff"
 	"postlane/internal/campaign"
@@ -91,4 +92,18 @@ func TestReviewWarnsOfAnUntranslatedLanguage(t *testing.T) {
 	editor.Get(path(f.Create(draft), "/review")).Want(200, "French</span> This language still has the text")
 	draft.Variants[1].Body = "Salut"
 	editor.Get(path(f.Create(draft), "/review")).Want(200).Without("still has the text")
+}
+
+func TestArchiveButtonSaysWhatItDid(t *testing.T) {
+	s, f := setUp(t)
+	list, editor := f.List("News", 1), s.As(staff.Editor)
+	sending, later := paused(t, f, campaigntest.Draft("Spring", list)), f.Create(campaigntest.Draft("Summer", list))
+	editor.Post(path(later, "/schedule"), "revision", "1", "at", time.Now().UTC().Add(48*time.Hour).Format(campaign.WallClock), "zone", "UTC").Want(200)
+
+	editor.Post(path(sending, "/archive"), "shown", "on").Want(200, "archive shows this campaign")
+	editor.Post(path(sending, "/archive"), "shown", "on").Want(200, "done already")
+	editor.Post(path(later, "/archive"), "shown", "on").Want(200, "archive will show this campaign")
+	editor.Post(path(later, "/archive")).Want(200, "withdrawn")
+	editor.Post(path(later, "/cancel")).Want(200)
+	editor.Post(path(later, "/archive"), "shown", "on").Want(409, "was cancelled")
 }

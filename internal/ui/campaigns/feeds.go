@@ -11,6 +11,7 @@ import (
 	"postlane/internal/campaign"
 	"postlane/internal/campaign/feed"
 	"postlane/internal/page"
+	"postlane/internal/platform/problem"
 	"postlane/internal/ui"
 	"postlane/internal/writing/content"
 )
@@ -34,6 +35,9 @@ type feedFormView struct {
 
 // Weekday is the one to offer, also while the schedule is monthly.
 func (v feedFormView) Weekday() int { return min(v.Day, 7) }
+
+// Shown is the digest of what the form shows.
+func (v feedFormView) Shown() string { return ui.Digest(v.Settings) }
 
 func (h handlers) feedForm(r *page.Request) (err error) {
 	view := feedFormView{}
@@ -80,19 +84,44 @@ func (h handlers) createFeed(r *page.Request) error {
 }
 
 func (h handlers) changeFeed(r *page.Request) error {
-	return confirm(r, "audience.saved", h.feeds.Change(r.Context(), r.Member.Actor(), r.ID("id"), readFeed(r), time.Now()))
+	stored, err := feed.Get(r.Context(), h.db, r.ID("id"))
+	if err != nil {
+		return err
+	}
+	settings := readFeed(r)
+	switch {
+	case settings == stored.Settings:
+		return confirm(r, "automation.unchanged", nil)
+	case r.Checked("shown") && r.Field("shown") != ui.Digest(stored.Settings):
+		return problem.Conflict("automation.changed_meanwhile")
+	}
+	return confirm(r, "audience.saved", h.feeds.Change(r.Context(), r.Member.Actor(), stored.ID, settings, time.Now()))
 }
 
 func (h handlers) startFeed(r *page.Request) error {
-	return confirm(r, "feed.is_started", h.feeds.Start(r.Context(), r.Member.Actor(), r.ID("id"), int(r.Int("revision")), time.Now()))
+	changed, err := h.feeds.Start(r.Context(), r.Member.Actor(), r.ID("id"), int(r.Int("revision")), time.Now())
+	if !changed {
+		return goOn(r, "", false, err)
+	}
+	return confirm(r, "feed.is_started", err)
 }
 
 func (h handlers) stopFeed(r *page.Request) error {
-	return goOn(r, "", true, h.feeds.Stop(r.Context(), r.Member.Actor(), r.ID("id")))
+	changed, err := h.feeds.Stop(r.Context(), r.Member.Actor(), r.ID("id"))
+	return goOn(r, "", changed, err)
 }
 
 func (h handlers) checkFeed(r *page.Request) error {
-	return goOn(r, "", true, h.feeds.Check(r.Context(), r.ID("id"), time.Now()))
+	look, err := h.feeds.Check(r.Context(), r.ID("id"), time.Now())
+	switch {
+	case err != nil:
+		return err
+	case look.NewPosts > 0:
+		r.Flash(r.N("feed.found", look.NewPosts))
+	case !look.Failed: // The page shows a fault.
+		r.Flash(r.T("feed.found_nothing"))
+	}
+	return r.Redirect(pathOf(r.ID("id"), ""))
 }
 
 type feedView struct {

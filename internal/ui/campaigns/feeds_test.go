@@ -2,6 +2,7 @@ package campaigns_test
 
 import (
 	"net/http"
+	"regexp"
 	"testing"
 	"time"
 
@@ -30,10 +31,12 @@ func TestBrowserMakesACampaignOfAFeed(t *testing.T) {
 	b.Follow("#confirm [value=yes]")
 	b.Press("Look now")
 	b.WaitText("#issues", "None yet")
+	b.WaitText("main", "has no new post")
 
 	blog.Publish(feedtest.Post("Cold brewing", time.Now()), earlier)
 	b.Press("Look now")
 	b.WaitText("#issues", "The tea blog · Cold brewing")
+	b.WaitText("main", "has 1 new post")
 
 	blog.Answer(http.StatusNotFound, "")
 	b.Press("Look now")
@@ -45,4 +48,29 @@ func TestBrowserMakesACampaignOfAFeed(t *testing.T) {
 	viewer.Get("/admin").Want(200, "Failing", "404 Not Found")
 	b.Open(s.URL + "/admin/campaigns")
 	b.Screenshot("feeds")
+}
+
+func TestFeedsActionsTwiceFromAStaleTabAndWithTheBlogDown(t *testing.T) {
+	s, f := setUp(t, feedtest.AllowLoopback)
+	f.List("Tea letter", 3)
+	blog, editor := feedtest.Start(t, feedtest.Post("The first flush", time.Now().Add(-time.Hour))), s.As(staff.Editor)
+	const feed = "/admin/campaigns/1/feed"
+	form := func(every string, more ...string) []string {
+		return append(more, "url", blog.URL, "every", every, "weekday", "1", "time", "07:00", "zone", "UTC")
+	}
+	editor.Post("/admin/campaigns/new/feed", form("post")...).Want(200)
+	shown := regexp.MustCompile(`name="shown" value="(\w+)"`).FindStringSubmatch(editor.Get(feed).Body)[1]
+
+	editor.Post(feed+"/start", "revision", "1").Want(200, "is running")
+	editor.Post(feed+"/start", "revision", "1").Want(200, "done already")
+	blog.Answer(http.StatusNotFound, "")
+	editor.Post(feed+"/check").Want(200, "404 Not Found").Without("no new post")
+	editor.Post(feed, form("week", "shown", shown)...).Want(200, "A weekly digest · Monday")
+	editor.Post(feed, form("week", "shown", shown)...).Want(200, "Nothing has changed")
+	editor.Post(feed, form("day", "shown", shown)...).Want(409, "Someone has changed")
+	editor.Post(feed, form("week", "url", blog.URL+"?other")...).Want(422, "404 Not Found")
+	editor.Post(feed+"/stop").Want(200, "A weekly digest").Without("done already")
+	editor.Post(feed+"/stop").Want(200, "done already")
+	editor.Post(feed+"/check").Want(409, "is not running")
+	editor.Get("/admin/campaigns/1/preview").Want(200, "The first flush")
 }

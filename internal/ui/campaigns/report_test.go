@@ -210,6 +210,7 @@ func TestBrowserReadsTheResultsAndResends(t *testing.T) {
 	b.Press("Review the resend")
 	b.WaitText("#audience", "300 recipients")
 	b.Screenshot("resend-review")
+	s.As(staff.Editor).Post(path(id, "/resend"), "subject", "From a stale tab").Want(200, "has a resend already")
 	b.Press("Edit")
 	b.Fill("#name", "Second chance")
 	b.Screenshot("resend-editor")

@@ -130,7 +130,10 @@ func (h handlers) resend(r *page.Request) error {
 	if err != nil {
 		return err
 	}
-	if len(resend.Variants) > 1 && resend.Status == campaign.Drafting {
+	if resend.Variants[0].Subject != r.Field("subject") || resend.Status != campaign.Drafting {
+		return r.Done(pathOf(r.ID("id"), ""), "report.resend_exists")
+	}
+	if len(resend.Variants) > 1 {
 		return r.Done(pathOf(resend.ID, "/edit"), "report.resend_other_subjects")
 	}
 	return r.Redirect(pathOf(resend.ID, "/review"))
