@@ -100,8 +100,10 @@ func TestBacklogNeedsItsCountAndARunCanBeEnded(t *testing.T) {
 	c.want("GET /automations/1/backlog", "", http.StatusOK, `{"people": 1}`)
 	c.want("POST /automations/1/backlog", `{"people": 0}`, http.StatusConflict, "")
 	c.want("POST /automations/1/backlog", `{"people": 1}`, http.StatusOK, `{"people": 1}`)
-	_, err := automation.Worker{DB: c.site.DB}.Advance(t.Context(), time.Now())
-	testenv.Must(t, err)
+	for range 2 { // It lists them, and then begins their runs.
+		_, err := automation.Worker{DB: c.site.DB}.Advance(t.Context(), time.Now())
+		testenv.Must(t, err)
+	}
 	c.want("DELETE /automations/1/runs/1", "", http.StatusNoContent, "")
 
 	c.want("GET /automations/1/runs?state=removed", "", http.StatusOK, `{"items": [{"contact_id": 1}]}`)

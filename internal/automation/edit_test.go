@@ -208,6 +208,8 @@ func TestEveryRecipeCanStartAsItIs(t *testing.T) {
 		}
 	}
 
+	f.join("new")
+	f.report("new", "cart", `{"url": "https://shop.example.org/c/2"}`)
 	f.report("old", "cart", `{"url": "https://shop.example.org/c/1", "items": [{"name": "Tea"}, {"name": "Jam"}]}`)
 	f.pass(0)
 	f.pass(time.Hour)
@@ -215,5 +217,8 @@ func TestEveryRecipeCanStartAsItIs(t *testing.T) {
 	i := slices.Index(f.subjects("old"), "You left something in your cart")
 	if i < 0 || !strings.Contains(f.inboxes["old"][i].Text, "Hello,") || strings.Count(f.inboxes["old"][i].HTML, "<li") != 2 {
 		t.Errorf("the reminders are %+v", f.inboxes["old"])
+	}
+	if !slices.Contains(f.subjects("new"), "You left something in your cart") {
+		t.Errorf("an event without items brought %q", f.subjects("new"))
 	}
 }

@@ -45,11 +45,22 @@ func (a Automation) backlog(ctx context.Context, q db.Querier) (selection.Set, e
 		return selection.Set{Where: func(*selection.Query) string { return "false" }}, nil
 	}
 	set, err := people.Selection(ctx, q)
+	if err != nil {
+		return set, err
+	}
+	var entered []int64
+	err = q.QueryRow(ctx, `SELECT ARRAY(SELECT contact_id FROM automation_runs WHERE place = ANY ($1) LIMIT $2)`, a.places(), selection.Few).Scan(&entered)
+	if err != nil {
+		return set, fmt.Errorf("read who has entered automation %d: %w", a.ID, err)
+	}
 	fits := set.Where
 	set.Where = func(p *selection.Query) string {
+		if len(entered) < selection.Few { // A scan without a join takes half the time.
+			return fits(p) + " AND " + selection.Not("c.id = ANY ("+p.IDs(entered)+")")
+		}
 		return fits(p) + " AND NOT EXISTS (SELECT FROM automation_runs WHERE contact_id = c.id AND place = ANY (" + p.IDs(a.places()) + "))"
 	}
-	return set, err
+	return set, nil
 }
 
 // Backlog counts the people whom Enrol would take.
@@ -61,22 +72,8 @@ func (a Automation) Backlog(ctx context.Context, q db.Querier) (count int64, err
 	return count, err
 }
 
-func (a Automation) listBacklog(ctx context.Context, q db.Querier) (ids []int64, err error) {
-	set, err := a.backlog(ctx, q)
-	if err != nil {
-		return nil, err
-	}
-	err = set.Scan(ctx, q, func(from string, _ *selection.Query) string { return "SELECT ARRAY(SELECT c.id " + from + ")" }, func(rows pgx.Rows) error {
-		part, err := pgx.CollectOneRow(rows, pgx.RowTo[[]int64])
-		ids = append(ids, part...)
-		return err
-	})
-	slices.Sort(ids)
-	return slices.Compact(ids), err
-}
-
 // Enrol takes in everybody in the backlog, unless that has grown past the count
-// that the editor saw. It only notes who they are; the Worker begins their runs.
+// that the editor saw. It only notes how many they are; the Worker lists them, and begins their runs.
 func (e Editor) Enrol(ctx context.Context, q db.Querier, id, seen int64) (people int64, err error) {
 	a, err := one(ctx, q, id, "")
 	if err != nil {
@@ -85,8 +82,7 @@ func (e Editor) Enrol(ctx context.Context, q db.Querier, id, seen int64) (people
 	if a.Status == Draft {
 		return 0, problem.Conflict("automation.refused_draft")
 	}
-	ids, err := a.listBacklog(ctx, q)
-	if people = int64(len(ids)); err != nil || people == 0 {
+	if people, err = a.Backlog(ctx, q); err != nil || people == 0 {
 		return 0, err
 	}
 	if people > seen {
@@ -96,24 +92,59 @@ func (e Editor) Enrol(ctx context.Context, q db.Querier, id, seen int64) (people
 		if _, err := lock(ctx, tx, id); err != nil {
 			return err
 		}
-		statements := &pgx.Batch{}
-		statements.Queue(`DELETE FROM automation_backlogs WHERE automation_id = $1`, id) // A second request replaces the first.
-		for batch := range slices.Chunk(ids, batchSize) {
-			statements.Queue(`INSERT INTO automation_backlogs VALUES ($1, $2, $3)`, id, len(batch), batch)
-		}
-		if err := tx.SendBatch(ctx, statements).Close(); err != nil {
+		// A second request replaces the first.
+		_, err := tx.Exec(ctx, `
+			WITH earlier AS (DELETE FROM automation_backlogs WHERE automation_id = $1) INSERT INTO automation_backlogs VALUES ($1, $2, '{}')`, id, people)
+		if err != nil {
 			return fmt.Errorf("note the backlog of automation %d: %w", id, err)
 		}
 		return staff.Audit(ctx, tx, e.By, staff.Added, "automation.audit_backlog", fmt.Sprintf("%s (%d)", a.Name, people))
 	})
 }
 
-// admitBacklog begins the runs of one batch of those whom Enrol has noted, unless they have entered since.
+// isUnlisted holds for the row of automation_backlogs that Enrol writes, which has a count and no contacts.
+const isUnlisted = `contact_ids = '{}'`
+
+// listBacklog replaces Enrol's count with batches of as many people at most.
+// Contacts that were imported in the moment between have the highest ids, and stay out.
+func (a Automation) listBacklog(ctx context.Context, tx pgx.Tx) error {
+	var people int
+	err := tx.QueryRow(ctx, `
+		WITH taken AS (DELETE FROM automation_backlogs WHERE automation_id = $1 AND `+isUnlisted+` RETURNING people)
+		SELECT coalesce(sum(people), 0) FROM taken`, a.ID).Scan(&people)
+	if err != nil {
+		return fmt.Errorf("take the enrolment of automation %d: %w", a.ID, err)
+	}
+	set, err := a.backlog(ctx, tx)
+	if err != nil || people == 0 {
+		return err
+	}
+	var ids []int64
+	err = set.Scan(ctx, tx, func(from string, _ *selection.Query) string { return "SELECT ARRAY(SELECT c.id " + from + ")" }, func(rows pgx.Rows) (err error) {
+		ids, err = pgx.CollectOneRow(rows, pgx.RowTo[[]int64])
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	slices.Sort(ids)
+	statements := &pgx.Batch{}
+	for batch := range slices.Chunk(ids[:min(people, len(ids))], batchSize) {
+		statements.Queue(`INSERT INTO automation_backlogs VALUES ($1, $2, $3)`, a.ID, len(batch), batch)
+	}
+	if err := tx.SendBatch(ctx, statements).Close(); err != nil {
+		return fmt.Errorf("list the backlog of automation %d: %w", a.ID, err)
+	}
+	return nil
+}
+
+// admitBacklog begins the runs of one batch of those who are listed, unless they have entered since.
 func (a Automation) admitBacklog(ctx context.Context, tx pgx.Tx, now time.Time) error {
 	var ids []int64
 	err := tx.QueryRow(ctx, `
 		WITH taken AS (
-			DELETE FROM automation_backlogs WHERE ctid = (SELECT ctid FROM automation_backlogs WHERE automation_id = $1 LIMIT 1) RETURNING contact_ids
+			DELETE FROM automation_backlogs WHERE ctid = (
+				SELECT ctid FROM automation_backlogs WHERE automation_id = $1 AND NOT `+isUnlisted+` LIMIT 1) RETURNING contact_ids
 		)
 		SELECT ARRAY(SELECT id FROM taken, unnest(contact_ids) id
 			WHERE NOT EXISTS (SELECT FROM automation_runs WHERE (contact_id, automation_id) = (id, $1) OFFSET 0))`, a.ID).Scan(&ids)

@@ -218,7 +218,10 @@ func (f *fixture) send() bool {
 			continue
 		}
 		data, err := draft.Write(nil)
-		f.must(err)
+		if err != nil {
+			f.Record(mails[i:i+1], delivery.Result{Outcome: delivery.OutcomeFailed, Reason: delivery.Unrenderable, Reply: err.Error()})
+			continue
+		}
 		name, _, _ := strings.Cut(mails[i].To, "@")
 		f.inboxes[name] = append(f.inboxes[name], relay.Mail{Data: data}.Parse(f.t))
 		f.Record(mails[i:i+1], delivery.Result{Outcome: delivery.OutcomeSent, Reply: "250 Queued"})

@@ -21,9 +21,10 @@ const cartSample = `{"url": "https://example.com/cart", "items": [{"name": "Line
 // Recipes returns the recipes, with mails in a language that can be sent as they are.
 func Recipes(lang locale.Lang) []Recipe {
 	// The Liquid is passed in, since the catalog has its own use for double braces.
+	// The empty "else" lets an event come without items.
 	text := func(id string) string {
 		return locale.T(lang, "recipe."+id, "Name", "{% if first_name %} {{ first_name }}{% endif %}", "Cart", "{{ event.url }}",
-			"Items", "\n{% for item in event.items %}\n- {{ item.name }}\n{% endfor %}")
+			"Items", "\n{% for item in event.items %}\n- {{ item.name }}\n{% else %}{% endfor %}")
 	}
 	mail := func(id string) Step {
 		variant := document.Variant{Language: lang, Subject: text(id + "_subject"), Body: text(id + "_body")}

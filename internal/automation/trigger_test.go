@@ -44,10 +44,10 @@ func TestEventsDataFillsEachMailAndItsWebVersion(t *testing.T) {
 	f.join("bo")
 
 	f.report("ana", "order", `{"number": 90071992547409931, "item": "<b>tea</b>"}`)
-	f.report("bo", "order", `{"number": 2}`)
+	f.report("bo", "order", `{"number": 2, "item": "mug"}`)
 	f.report("stranger", "order", `{"number": 3}`)
 	f.pass(0)
-	f.report("bo", "order", `{"number": 4}`)
+	f.report("bo", "order", `{"number": 4, "item": "pot"}`)
 	f.pass(0)
 
 	f.wantMail("ana: 90071992547409931; bo: 2 4")
@@ -57,6 +57,25 @@ func TestEventsDataFillsEachMailAndItsWebVersion(t *testing.T) {
 	view, err := f.newsletters.View(f.ctx, recipient(f.get(id).Steps[0].ID, ana))
 	if f.must(err); view.Subject != "90071992547409931" {
 		t.Errorf("the web version is about %q", view.Subject)
+	}
+}
+
+func TestMailThatLacksItsEventsDataFailsAndNamesIt(t *testing.T) {
+	f := newFixture(t)
+	const text = `Hello {{ first_name }}, {{ event.coupon | default: "none" }} {% if event.note %}{{ event.note }}{% endif %} `
+	id := f.start(f.plan(onEvent("cart"), mailWith("Cart", text+"[Return]({{ event.url }})")))
+	f.join("ana")
+	f.join("bo")
+
+	f.report("ana", "cart", `{"url": "https://example.org/cart"}`)
+	f.report("bo", "cart", `{"link": "https://example.org/cart"}`)
+	f.pass(0)
+
+	f.wantMail("ana: Cart")
+	var reply string
+	f.must(f.DB.QueryRow(f.ctx, `SELECT reply FROM deliveries WHERE state = 'failed'`).Scan(&reply))
+	if failed := f.counts(id).Steps[f.get(id).Steps[0].ID].Failed; failed != 1 || !strings.Contains(reply, "event.url") {
+		t.Errorf("%d failed, with %q", failed, reply)
 	}
 }
 
@@ -103,6 +122,9 @@ func TestStartingEnrolsNobodyUnlessTheEditorAsksAndSawTheCount(t *testing.T) {
 	if inTurn, ahead := f.priorities(); inTurn != 20_000 || ahead != 2 {
 		t.Errorf("%d mails wait their turn and %d go ahead, want 20000 and 2", inTurn, ahead)
 	}
+	if backlog, err = f.get(id).Backlog(f.ctx, f.DB); err != nil || backlog != 3 {
+		t.Errorf("the backlog is %d (%v), want the 3 who were imported", backlog, err)
+	}
 }
 
 func (f *fixture) importRows(count int, enrols bool, prefix string) {
@@ -118,6 +140,20 @@ func (f *fixture) importRows(count int, enrols bool, prefix string) {
 			rows = nil
 		}
 	}
+}
+
+func TestEnrolmentDoesNotCarryOverToAnotherTrigger(t *testing.T) {
+	f := newFixture(t)
+	f.join("ana")
+	f.setTags(f.join("bo"), "vip")
+	id := f.start(f.plan(onTag("vip"), mail("A")))
+	_, err := f.editor.Enrol(f.ctx, f.DB, id, 1)
+	f.must(err)
+
+	f.edit(id, func(p *automation.Plan) { p.Trigger = onJoining })
+	f.pass(0)
+
+	f.wantMail("")
 }
 
 func TestImportStartsNoRunUnlessAsked(t *testing.T) {

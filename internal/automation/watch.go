@@ -45,7 +45,8 @@ func (a Automation) startWatching(ctx context.Context, tx pgx.Tx, now time.Time)
 	}
 	_, err = tx.Exec(ctx, `
 		WITH members AS (DELETE FROM automation_members WHERE automation_id = $1 AND $3),
-			rechecks AS (DELETE FROM automation_rechecks WHERE automation_id = $1)
+			rechecks AS (DELETE FROM automation_rechecks WHERE automation_id = $1),
+			counted_for_another_trigger AS (DELETE FROM automation_backlogs WHERE automation_id = $1 AND `+isUnlisted+`)
 		UPDATE automations SET checked_day = $2, swept_at = NULL, rule_since = NULL WHERE id = $1`, a.ID, day, a.sweptAt != nil)
 	if err != nil {
 		return fmt.Errorf("reset the trigger of automation %d: %w", a.ID, err)

@@ -38,6 +38,7 @@ const (
 	massRuns
 	rechecks
 	backlogs
+	unlistedBacklogs
 )
 
 // task is one batch of work at a place of an automation.
@@ -104,8 +105,9 @@ func (w Worker) dueTasks(ctx context.Context, owners map[int64]Automation, now t
 			UNION ALL
 			SELECT entrance, $7::int FROM automations, LATERAL (SELECT FROM automation_rechecks WHERE automation_id = id LIMIT 1) due WHERE id = ANY ($3)
 			UNION ALL
-			SELECT entrance, $9::int FROM automations, LATERAL (SELECT FROM automation_backlogs WHERE automation_id = id LIMIT 1) due WHERE id = ANY ($8)
-			ORDER BY 2, 1`, places, cutoffs, watched, triggeredRuns, massRuns, endedMails, rechecks, all, backlogs)
+			SELECT entrance, CASE WHEN `+isUnlisted+` THEN $10::int ELSE $9::int END
+			FROM automations, LATERAL (SELECT contact_ids FROM automation_backlogs WHERE automation_id = id LIMIT 1) due WHERE id = ANY ($8)
+			ORDER BY 2, 1`, places, cutoffs, watched, triggeredRuns, massRuns, endedMails, rechecks, all, backlogs, unlistedBacklogs)
 		_, err := pgx.ForEachRow(rows, []any{&t.place, &t.source}, func() error {
 			tasks = append(tasks, t)
 			return nil
@@ -139,12 +141,18 @@ func (w Worker) do(ctx context.Context, seen Automation, t task, now time.Time) 
 		case err != nil || len(found) == 0:
 		case t.source == rechecks:
 			moved, err = found[0].recheck(ctx, tx, now)
+		case t.source == unlistedBacklogs:
+			moved, err = true, found[0].listBacklog(ctx, tx)
 		case t.source == backlogs:
 			moved, err = true, found[0].admitBacklog(ctx, tx, now)
 		default:
 			moved, err = newBatch(tx, found[0], now).advance(ctx, t)
 		}
 		return err
+	}
+	if t.source == unlistedBacklogs { // It needs a scan.
+		err = pgx.BeginFunc(ctx, w.DB, work)
+		return moved, err
 	}
 	err = byIndex(ctx, w.DB, func(tx pgx.Tx) error {
 		if step := seen.Steps.byID(t.place); step != nil {

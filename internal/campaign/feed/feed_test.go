@@ -247,7 +247,10 @@ func TestWeeklyDigestGoesOnceWithTwoProcessesAndARestart(t *testing.T) {
 	var processes sync.WaitGroup
 	for range 2 {
 		other := feed.NewService(f.DB, f.cfg)
-		processes.Go(func() { testenv.Must(t, other.Check(t.Context(), f.id, f.now)) })
+		processes.Go(func() {
+			_, err := other.Check(t.Context(), f.id, f.now)
+			testenv.Must(t, err)
+		})
 	}
 	f.wait(0)
 	processes.Wait()
@@ -274,7 +277,7 @@ func TestStoppedFeedCatchesUpAndANewURLStartsAfresh(t *testing.T) {
 	f, ctx, by := prepare(t, feed.EachPost).start(), t.Context(), staff.Operator()
 	_, err := campaign.Update(ctx, f.DB, f.id, f.Get(f.id).Revision, f.Get(f.id).Draft)
 	wantProblem(t, err, "campaign.refused_recurring")
-	_, err := f.feeds.Stop(ctx, by, f.id)
+	_, err = f.feeds.Stop(ctx, by, f.id)
 	testenv.Must(t, err)
 	_, err = f.Launcher.Send(ctx, f.DB, by, f.id, campaign.AnyRevision, f.now)
 	wantProblem(t, err, "feed.template_not_sent")
@@ -321,7 +324,7 @@ func TestAtomFeedInAnotherEncodingServesATemplateInLiquid(t *testing.T) {
 	} {
 		f := prepare(t, feed.EachPost)
 		f.edit(func(d *campaign.Draft) { d.Document = document.Of(document.Variant{Subject: "New", Body: "No post"}) })
-		_, err = f.feeds.Start(t.Context(), staff.Operator(), f.id, campaign.AnyRevision, f.now)
+		_, err := f.feeds.Start(t.Context(), staff.Operator(), f.id, campaign.AnyRevision, f.now)
 		wantProblem(t, err, "feed.shows_no_posts")
 		f.edit(func(d *campaign.Draft) { d.UTM, d.Variants[0].Format, d.Variants[0].Body = true, format, body })
 		f.start().blog.Answer(http.StatusOK, `<?xml version="1.0" encoding="ISO-8859-1"?><feed xmlns="http://www.w3.org/2005/Atom"><title>Le blog</title>

@@ -6,6 +6,7 @@ import (
 
 	"postlane/internal/audience/contact"
 	"postlane/internal/audience/segment"
+	"postlane/internal/automation"
 	"postlane/internal/campaign"
 	"postlane/internal/platform/link"
 	"postlane/internal/platform/locale"
@@ -48,6 +49,9 @@ func (n *Composer) newEdition(c campaign.Campaign, branding *content.Branding, m
 			source.Subject = cmp.Or(v.Title, v.Subject)
 		} else {
 			source.UTM = c.Tags()
+		}
+		if c.AutomationID != 0 && m == byMail {
+			source.RequireData = automation.EventField
 		}
 		if c.Track && m == byMail {
 			source.SignLink = func(destination, name string) string { return n.tracking.Sign(c.ID, destination, name) }

@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"strings"
 	"testing"
-	"time"
 
 	"postlane/internal/access/staff"
 	"postlane/internal/audience/importer"
@@ -109,8 +108,8 @@ func TestAnActionThatDidNothingSaysSo(t *testing.T) {
 		}
 	}
 
-	twice("out of date", pause+"/move", "past", steps[2].Key)
-	twice("out of date", last+"/delete")
+	twice("page was out of date", pause+"/move", "past", steps[2].Key)
+	twice("page was out of date", last+"/delete")
 	twice("done already", flow+"/start")
 	twice("done already", flow+"/pause")
 	f.editor.Post(flow+"/start").Want(http.StatusConflict, "is paused").Without("is live")
@@ -166,8 +165,7 @@ func TestStartShowsTheCountAndRefusesOneThatHasGrown(t *testing.T) {
 		t.Fatalf("after the refusal it is %s", status)
 	}
 	f.editor.Post(flow+"/start", "backlog", "3").Want(http.StatusOK, "3 people are enrolled", "About to enter")
-	_, err := automation.Worker{DB: f.Site.DB}.Advance(t.Context(), time.Now())
-	testenv.Must(t, err)
+	f.Drain(automation.Worker{DB: f.Site.DB}.Advance)
 
 	f.wantUnderWay(3)
 }

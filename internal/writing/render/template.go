@@ -1,6 +1,7 @@
 package render
 
 import (
+	"slices"
 	"strings"
 	"sync"
 
@@ -80,6 +81,10 @@ func (t *Template) Append(dst []byte, header mimemail.Header, reader Reader) ([]
 	s, err := t.execute(r, reader)
 	if err != nil {
 		return nil, err
+	}
+	missing := slices.DeleteFunc(r.MissingFields(), func(name string) bool { return !strings.HasPrefix(name, t.source.RequireData+".") })
+	if len(missing) > 0 {
+		return nil, problem.Invalid("", "render.missing_data", "Names", strings.Join(missing, ", "))
 	}
 	r.subject = s.Subject.Append(r.subject[:0], &r.reader)
 	return s.AppendParts(header.Append(dst, string(r.subject)), t.source.Files, &r.reader)
