@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"postlane/internal/access/staff"
+	"postlane/internal/audience/contact"
 	"postlane/internal/audience/segment"
 	"postlane/internal/audience/selection"
 	"postlane/internal/platform/db"
@@ -48,23 +49,40 @@ func (a Automation) backlog(ctx context.Context, q db.Querier) (selection.Set, e
 	if err != nil {
 		return set, err
 	}
-	var entered []int64
-	err = q.QueryRow(ctx, `SELECT ARRAY(SELECT contact_id FROM automation_runs WHERE place = ANY ($1) LIMIT $2)`, a.places(), selection.Few).Scan(&entered)
-	if err != nil {
-		return set, fmt.Errorf("read who has entered automation %d: %w", a.ID, err)
-	}
+	entered, areFew, err := a.entered(ctx, q)
 	fits := set.Where
 	set.Where = func(p *selection.Query) string {
-		if len(entered) < selection.Few { // A scan without a join takes half the time.
+		if areFew { // A scan without a join can be split between connections.
 			return fits(p) + " AND " + selection.Not("c.id = ANY ("+p.IDs(entered)+")")
 		}
 		return fits(p) + " AND NOT EXISTS (SELECT FROM automation_runs WHERE contact_id = c.id AND place = ANY (" + p.IDs(a.places()) + "))"
 	}
-	return set, nil
+	return set, err
+}
+
+// entered returns those who have ever entered, if they are few.
+func (a Automation) entered(ctx context.Context, q db.Querier) (ids []int64, areFew bool, err error) {
+	err = q.QueryRow(ctx, `SELECT ARRAY(SELECT contact_id FROM automation_runs WHERE place = ANY ($1) LIMIT $2)`, a.places(), selection.Few).Scan(&ids)
+	if err != nil {
+		return nil, false, fmt.Errorf("read who has entered automation %d: %w", a.ID, err)
+	}
+	return ids, len(ids) < selection.Few, nil
 }
 
 // Backlog counts the people whom Enrol would take.
 func (a Automation) Backlog(ctx context.Context, q db.Querier) (count int64, err error) {
+	entered, areFew, err := a.entered(ctx, q)
+	if err != nil {
+		return 0, err
+	}
+	if areFew && a.Trigger.Type == OnSubscribed { // A list knows its size, which spares a scan.
+		stayed, err := segment.Subscribers{ListID: a.ListID}.Among(ctx, q, entered)
+		if err != nil {
+			return 0, err
+		}
+		list, err := contact.GetList(ctx, q, a.ListID)
+		return list.Counts.Subscribed - int64(len(stayed)), err
+	}
 	set, err := a.backlog(ctx, q)
 	if err == nil {
 		err = set.Sum(ctx, q, func(*selection.Query) string { return "count(*)" }, &count)

@@ -142,6 +142,24 @@ func (f *fixture) importRows(count int, enrols bool, prefix string) {
 	}
 }
 
+func TestBacklogCountsJustThoseWhomItEnrols(t *testing.T) {
+	f := newFixture(t)
+	f.join("ana")
+	f.leave(f.join("gone"))
+	f.Exec(`UPDATE contacts SET suppression = 'blocked' WHERE id = $1`, f.join("blocked"))
+	id := f.start(f.plan(onJoining, mail("A")))
+	f.leave(f.join("passing"))
+	f.join("bo")
+
+	people, err := f.editor.Enrol(f.ctx, f.DB, id, 9)
+	f.must(err)
+	f.pass(0)
+
+	if f.wantMail("ana: A; bo: A"); people != 1 {
+		t.Errorf("%d were counted, want 1", people)
+	}
+}
+
 func TestEnrolmentDoesNotCarryOverToAnotherTrigger(t *testing.T) {
 	f := newFixture(t)
 	f.join("ana")
