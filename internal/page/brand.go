@@ -87,8 +87,8 @@ func (r *Request) BrandID() int64 {
 	return r.brand.ID
 }
 
-// Brand is the brand whose page this is. It does not fail, so that a page can
-// say that the database has.
+// Brand is the brand whose page this is. It returns no error, so that an error page
+// can be shown while the database is down.
 func (r *Request) Brand() content.Brand {
 	if r.brand == nil {
 		if err := r.ShowAs(content.FirstBrand); err != nil {

@@ -15,8 +15,8 @@ type languageChoice struct {
 	preferred locale.Lang // The reader's stored language, or that of their form.
 	isFixed   bool        // The page exists in the preferred language alone.
 	forTeam   bool
-	// texts arrive with the site's branding, which a request loads only once it has
-	// something to show. Until then, Lang is among the built-in languages.
+	// texts are loaded with the site's branding, which a request reads only when it
+	// renders a page. Until then, Lang is among the built-in languages.
 	texts locale.Corrections
 }
 

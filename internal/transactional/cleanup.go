@@ -14,8 +14,8 @@ import (
 // or skipped, or has failed and can no longer be retried.
 type Cleanup struct {
 	DB db.Querier
-	// ForLater picks the messages with a time of sending instead of the others. Very
-	// many of them may wait for months, so they are worth fewer rounds.
+	// ForLater picks the messages with a time of sending instead of the others. Very many
+	// of them may wait for months, so they are checked less often.
 	ForLater bool
 
 	after int64 // The last message that this round has looked at.

@@ -8,8 +8,8 @@ import (
 	"postlane/internal/platform/problem"
 )
 
-// goToProvider answers with a page that leads on by itself. Browsers hold a
-// form's redirects to the Content-Security-Policy, which allows no other site.
+// goToProvider answers with a page that leads on by itself. A plain redirect would be blocked:
+// browsers apply the Content-Security-Policy to a form's redirects, and it allows no other site.
 func (h handlers) goToProvider(r *page.Request) error {
 	target, secret, err := h.accounts.BeginAtProvider(r.Context())
 	if err != nil {

@@ -63,8 +63,8 @@ func describe(r *page.Request, meaning field.Meaning) string {
 	return r.DateTime(at)
 }
 
-// checkFieldEdits refuses a new value that does not fit its field. An
-// application's is kept, but here someone can mend it at once.
+// checkFieldEdits refuses a new value that does not fit its field. The API keeps such
+// a value, but on this page someone can correct it at once.
 func (h handlers) checkFieldEdits(r *page.Request) error {
 	fields, err := contact.Fields(r.Context(), h.db)
 	if err != nil {

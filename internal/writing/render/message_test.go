@@ -3,9 +3,11 @@ package render_test
 import (
 	"bytes"
 	"net/mail"
+	"slices"
 	"strings"
 	"testing"
 	"unicode"
+	"unicode/utf8"
 
 	"pgregory.net/rapid"
 
@@ -142,5 +144,30 @@ func FuzzLiteral(f *testing.F) {
 		h := header()
 		h.To.Name = subject
 		decode(t, appendLiteral(t, frame, h, render.Literal{Subject: subject, HTML: html, Text: text}))
+	})
+}
+
+// A header that passes Check reads back with the same words, and adds no other header.
+func FuzzCustomHeader(f *testing.F) {
+	f.Add("X-Booking", "1042,\t <a@example.org>")
+	f.Add("X-Note", "Zoé\u00a0"+strings.Repeat("word ", 400))
+	f.Add(strings.Repeat("x", 76), strings.Repeat("y", 900))
+	frame := newFrame(f)
+	f.Fuzz(func(t *testing.T, name, value string) {
+		h := header()
+		plain := decode(t, appendLiteral(t, frame, h, render.Literal{Text: "Hi"}))
+		if h.Custom = (mimemail.CustomHeaders{name: value}); h.Custom.Check() != nil || !utf8.ValidString(value) {
+			return
+		}
+
+		sent := decode(t, appendLiteral(t, frame, h, render.Literal{Text: "Hi"}))
+
+		got, err := sent.Header.Text(name)
+		if !strings.Contains(value, "=?") && (err != nil || !slices.Equal(strings.Fields(got), strings.Fields(value))) {
+			t.Errorf("%s: %q reads back as %q: %v", name, value, got, err)
+		}
+		if sent.Header.Len() != plain.Header.Len()+1 || plain.Header.Has(name) {
+			t.Errorf("%s: %q changes the other headers", name, value)
+		}
 	})
 }
