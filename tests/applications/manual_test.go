@@ -60,14 +60,18 @@ func (m manual) page(name string) string {
 	return m.ports.Replace(string(text))
 }
 
-// examples prepares one shell that runs all of a page's examples in order, and
+// examples prepares one shell that runs all examples of some pages in order, and
 // stops at the first that fails.
-func (m manual) examples(page string, client install.Program, variables ...string) *exec.Cmd {
+func (m manual) examples(pages string, client install.Program, variables ...string) *exec.Cmd {
 	m.t.Helper()
 	tool, err := client.Get(m.t.Context())
 	testenv.Must(m.t, err)
-	script := []string{`curl() { command curl --fail-with-body --noproxy '*' --silent --show-error "$@"; }`}
-	for _, block := range codeBlock.FindAllStringSubmatch(m.page(page), -1) {
+	script := []string{`curl() { command curl --fail-with-body --noproxy '*' --silent --show-error --write-out '%{stderr}\ncalled %{method} %{url}\n' "$@"; }`}
+	var text string
+	for page := range strings.FieldsSeq(pages) {
+		text += m.page(page)
+	}
+	for _, block := range codeBlock.FindAllStringSubmatch(text, -1) {
 		if block[1] == "sh" {
 			script = append(script, block[2])
 			continue
@@ -116,7 +120,11 @@ func inBothManuals(t *testing.T, test func(*testing.T, manual)) {
 func TestAPIExamples(t *testing.T) { inBothManuals(t, testAPIExamples) }
 
 func testAPIExamples(t *testing.T, m manual) {
-	output := m.run("api.md", install.Curl)
+	pages := "api.md"
+	if !m.released {
+		pages += " forms.md automations.md import.md"
+	}
+	output := m.run(pages, install.Curl)
 	if !strings.Contains(output, "bo@example.org,Bo,,subscribed,Lyon") {
 		t.Errorf("no export in:\n%s", output)
 	}
@@ -132,6 +140,7 @@ func testAPIExamples(t *testing.T, m manual) {
 		t.Errorf("the receipt has the attachments %+v", files)
 	}
 	if !m.released {
+		m.wantExamplesOf(output, "Messages", "Brands", "Forms", "Automations", "Webhooks", "Set-up")
 		m.wantMail("hal@example.org", "Shipped", "on its way")
 		if !strings.Contains(output, `"metadata":{"booking":1042}`) || !strings.Contains(output, `"reason":"cancelled"`) {
 			t.Errorf("the reminder was not found and cancelled:\n%s", output)
@@ -146,6 +155,24 @@ func testAPIExamples(t *testing.T, m manual) {
 	})
 	if log := m.Web.Output() + m.Mailer.Output(); strings.Contains(log, "7f3a") || strings.Contains(log, "pl_") {
 		t.Errorf("the log holds a secret:\n%s", log)
+	}
+}
+
+// wantExamplesOf checks that the examples made every call of these sections of the reference.
+func (m manual) wantExamplesOf(output string, sections ...string) {
+	m.t.Helper()
+	var reference struct {
+		Paths map[string]map[string]struct{ Tags []string }
+	}
+	testenv.Must(m.t, m.API.Do(m.t.Context(), http.MethodGet, "/openapi.json", nil, &reference))
+	parameter := regexp.MustCompile(`\{\w+\}`)
+	for path, calls := range reference.Paths {
+		for method, call := range calls {
+			made := regexp.MustCompile(`(?i)called ` + method + ` \S+/api/v1` + parameter.ReplaceAllString(path, `\w+`) + `[?\n]`)
+			if slices.Contains(sections, call.Tags[0]) && !made.MatchString(output) {
+				m.t.Errorf("%s %s has no example", method, path)
+			}
+		}
 	}
 }
 
