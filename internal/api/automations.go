@@ -8,6 +8,7 @@ import (
 	"postlane/internal/access/staff"
 	"postlane/internal/automation"
 	"postlane/internal/campaign"
+	"postlane/internal/platform/problem"
 )
 
 type automationState struct {
@@ -131,7 +132,7 @@ func (s *server) getAutomation(ctx context.Context, in *byID) (*reply[automation
 
 func (s *server) createAutomation(ctx context.Context, in *withBody[AutomationPlan]) (*reply[automationState], error) {
 	plan := in.Body.plan()
-	if err := s.storePlanImages(ctx, plan); err != nil {
+	if err := s.prepareMails(ctx, plan); err != nil {
 		return nil, err
 	}
 	a, err := s.automationEditor(ctx).Create(ctx, s.Pool, plan)
@@ -143,7 +144,7 @@ func (s *server) createAutomation(ctx context.Context, in *withBody[AutomationPl
 
 func (s *server) replaceAutomation(ctx context.Context, in *byIDWithBody[AutomationPlan]) (*reply[automationState], error) {
 	plan := in.Body.plan()
-	if err := s.storePlanImages(ctx, plan); err != nil {
+	if err := s.prepareMails(ctx, plan); err != nil {
 		return nil, err
 	}
 	if _, err := s.automationEditor(ctx).Edit(ctx, s.Pool, in.ID, func(p *automation.Plan) error { *p = plan; return nil }); err != nil {
@@ -152,8 +153,11 @@ func (s *server) replaceAutomation(ctx context.Context, in *byIDWithBody[Automat
 	return s.getAutomation(ctx, &byID{in.ID})
 }
 
-func (s *server) storePlanImages(ctx context.Context, plan automation.Plan) error {
+func (s *server) prepareMails(ctx context.Context, plan automation.Plan) error {
 	for _, mail := range plan.Steps.Mails() {
+		if err := s.checkLayout(ctx, &mail.LayoutID); err != nil {
+			return problem.InField("steps", err)
+		}
 		if err := s.Library.StoreImages(ctx, s.Pool, mail.Document); err != nil {
 			return err
 		}

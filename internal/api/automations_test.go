@@ -62,6 +62,13 @@ func TestLoadingTheSameFileAgainKeepsEveryStep(t *testing.T) {
 	c.want("PUT /automations/1", `{"name": "Cart", "list_id": 1, "trigger": {"type": "event", "name": "cart"}, "track": true, `+strings.TrimSuffix(before, ",")+`}`, http.StatusOK, "")
 }
 
+func TestAStepsUnknownLayoutIsRefused(t *testing.T) {
+	c := newClient(t)
+	c.want("POST /lists", `{"name": "News"}`, 201, "")
+	c.want("POST /automations", `{"name": "Welcome", "list_id": 1, "trigger": {"type": "subscribed"},
+		"steps": [{"type": "mail", "subject": "s", "body": "b", "layout_id": 99}]}`, 422, `{"errors": [{"location": "body.steps"}]}`)
+}
+
 func TestRefusalsNameTheStep(t *testing.T) {
 	c := withCartSeries(t)
 	c.want("PUT /automations/1", strings.Replace(cartSeries, "It waits.", "", 1), http.StatusOK, "")
