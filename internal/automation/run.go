@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -180,25 +181,43 @@ type StepCounts struct {
 	Waiting, Sent, Failed, Skipped, Opened, Clicked int64
 }
 
-// Counts reads the runs' index, and the mails' totals.
-func (a Automation) Counts(ctx context.Context, q db.Querier) (Counts, error) {
-	counts, places := Counts{Ended: map[State]int64{}, Steps: map[int64]StepCounts{}}, a.places()
-	waiting := map[int64]int64{}
+// CountPeople returns, by id, the part of each automation's Counts that is about its runs.
+func CountPeople(ctx context.Context, q db.Querier, all ...Automation) (map[int64]Counts, error) {
+	counts, owners := map[int64]Counts{}, map[int64]Automation{}
+	for _, a := range all {
+		counts[a.ID] = Counts{Ended: map[State]int64{}, Steps: map[int64]StepCounts{}}
+		for _, place := range a.places() {
+			owners[place] = a
+		}
+	}
 	var place, people int64
 	var state State
-	rows, _ := q.Query(ctx, `SELECT place, state, count(*) FROM automation_runs WHERE place = ANY ($1) GROUP BY 1, 2`, places)
+	rows, _ := q.Query(ctx, `SELECT place, state, count(*) FROM automation_runs WHERE place = ANY ($1) GROUP BY 1, 2`, slices.Collect(maps.Keys(owners)))
 	_, err := pgx.ForEachRow(rows, []any{&place, &state, &people}, func() error {
+		a := owners[place]
+		c := counts[a.ID]
 		if state.IsUnderWay() {
-			counts.UnderWay += people
-			waiting[a.resolve(place)] += people
+			step := a.resolve(place)
+			c.UnderWay, c.Steps[step] = c.UnderWay+people, StepCounts{Waiting: c.Steps[step].Waiting + people}
 		} else {
-			counts.Ended[state] += people
+			c.Ended[state] += people
 		}
+		counts[a.ID] = c
 		return nil
 	})
 	if err != nil {
-		return counts, fmt.Errorf("count the runs of automation %d: %w", a.ID, err)
+		return nil, fmt.Errorf("count the runs of automations: %w", err)
 	}
+	return counts, nil
+}
+
+// Counts reads the runs' index, and the mails' totals.
+func (a Automation) Counts(ctx context.Context, q db.Querier) (Counts, error) {
+	people, err := CountPeople(ctx, q, a)
+	if err != nil {
+		return Counts{}, err
+	}
+	counts, places := people[a.ID], a.places()
 	if counts.Entering, err = a.entering(ctx, q); err != nil {
 		return counts, err
 	}
@@ -208,7 +227,7 @@ func (a Automation) Counts(ctx context.Context, q db.Querier) (Counts, error) {
 	}
 	read, err := tracking.Totals(ctx, q, places)
 	for _, n := range a.Steps.Nodes() {
-		counts.Steps[n.ID] = StepCounts{waiting[n.ID], mails[n.ID].Sent, mails[n.ID].Failed, mails[n.ID].Skipped, read[n.ID].Opened, read[n.ID].Clicked}
+		counts.Steps[n.ID] = StepCounts{counts.Steps[n.ID].Waiting, mails[n.ID].Sent, mails[n.ID].Failed, mails[n.ID].Skipped, read[n.ID].Opened, read[n.ID].Clicked}
 	}
 	return counts, err
 }

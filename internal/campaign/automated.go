@@ -31,6 +31,18 @@ func Automated(ctx context.Context, q db.Querier, automationID int64) ([]Campaig
 	return mails, nil
 }
 
+// AutomationsWith returns the automations that have a mail in this layout, or with
+// this text anywhere in it. Either may be zero.
+func AutomationsWith(ctx context.Context, q db.Querier, layoutID int64, text string) (ids []int64, err error) {
+	err = q.QueryRow(ctx, `
+		SELECT ARRAY(SELECT automation_id FROM campaigns WHERE automation_id IS NOT NULL
+			AND (layout_id = nullif($1::bigint, 0) OR $2 <> '' AND strpos(concat(bodies, variants), $2) > 0))`, layoutID, text).Scan(&ids)
+	if err != nil {
+		return nil, fmt.Errorf("search the mails of automations: %w", err)
+	}
+	return ids, nil
+}
+
 // SaveAutomated stores a step's mail under the step's id. A new one is a draft.
 func SaveAutomated(ctx context.Context, tx pgx.Tx, c Campaign) error {
 	d, err := c.tidy()

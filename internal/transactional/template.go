@@ -174,6 +174,15 @@ func oneTemplate(ctx context.Context, q db.Querier, statement string, args ...an
 	return t, nil
 }
 
+// TemplatesContaining returns the ids of those that have a text anywhere in their mail, by name.
+func TemplatesContaining(ctx context.Context, q db.Querier, text string) (ids []int64, err error) {
+	err = q.QueryRow(ctx, `SELECT ARRAY(SELECT id FROM message_templates WHERE strpos(variants::text, $1) > 0 ORDER BY name)`, text).Scan(&ids)
+	if err != nil {
+		return nil, fmt.Errorf("search the templates: %w", err)
+	}
+	return ids, nil
+}
+
 // ListTemplates returns every template by name, without bodies and sample.
 func ListTemplates(ctx context.Context, q db.Querier) ([]Template, error) {
 	rows, _ := q.Query(ctx, `

@@ -6,6 +6,7 @@ import (
 
 	"postlane/internal/audience/segment"
 	"postlane/internal/automation"
+	"postlane/internal/campaign"
 	"postlane/internal/platform/db"
 	"postlane/internal/platform/problem"
 )
@@ -15,8 +16,16 @@ func automationsUsing(ctx context.Context, q db.Querier, t Thing) (users []User,
 	if err != nil {
 		return nil, err
 	}
+	var layoutID int64
+	if t.Kind == Layout {
+		layoutID = t.ID
+	}
+	worthReading, err := campaign.AutomationsWith(ctx, q, layoutID, t.text())
+	if err != nil {
+		return nil, err
+	}
 	for _, a := range all {
-		if t.isInText() || t.Kind == Layout {
+		if slices.Contains(worthReading, a.ID) {
 			if a, err = automation.Get(ctx, q, a.ID); problem.Is(err, problem.KindNotFound) {
 				continue
 			} else if err != nil {

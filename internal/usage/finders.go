@@ -97,12 +97,13 @@ func templatesUsing(ctx context.Context, q db.Querier, t Thing) (users []User, e
 	if !t.isInText() {
 		return nil, nil
 	}
-	templates, err := transactional.ListTemplates(ctx, q)
+	templates, err := transactional.TemplatesContaining(ctx, q, t.text())
 	if err != nil {
 		return nil, err
 	}
-	for _, template := range templates {
-		if template, err = transactional.GetTemplate(ctx, q, template.ID); problem.Is(err, problem.KindNotFound) {
+	for _, id := range templates {
+		template, err := transactional.GetTemplate(ctx, q, id)
+		if problem.Is(err, problem.KindNotFound) {
 			continue
 		} else if err != nil {
 			return nil, err

@@ -55,6 +55,14 @@ func (t Thing) load(ctx context.Context, q db.Querier) (Thing, error) {
 // isInText reports whether it is a kind of thing that a mail's text can use.
 func (t Thing) isInText() bool { return t.Kind == Field || t.Kind == Image }
 
+// text is what a mail that uses the thing must contain, if there is such a text.
+func (t Thing) text() string {
+	if t.Kind == Field {
+		return t.Name
+	}
+	return t.file
+}
+
 func (t Thing) isInAudience(a segment.Audience) bool {
 	return t.Kind == List && slices.Contains(slices.Concat(a.ListIDs, a.ExcludeListIDs), t.ID) ||
 		t.Kind == Segment && slices.Contains(slices.Concat(a.SegmentIDs, a.ExcludeSegmentIDs), t.ID)

@@ -133,12 +133,12 @@ func (h handlers) index(r *page.Request) error {
 		Automations []listed
 		Recipes     []automation.Recipe
 	}{Recipes: automation.Recipes(r.Lang)}
+	counts, err := automation.CountPeople(r.Context(), h.db, all...)
+	if err != nil {
+		return err
+	}
 	for _, a := range all {
-		counts, err := a.Counts(r.Context(), h.db)
-		if err != nil {
-			return err
-		}
-		view.Automations = append(view.Automations, listed{a, words.trigger(a.Plan), counts})
+		view.Automations = append(view.Automations, listed{a, words.trigger(a.Plan), counts[a.ID]})
 	}
 	return r.Render("automations/index", view)
 }
