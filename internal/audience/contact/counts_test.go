@@ -104,6 +104,15 @@ func TestCountsStayRightUnderConcurrentChanges(t *testing.T) {
 			want(t, what+", found", int64(len(page.Contacts)), members)
 		}
 	}
+	f.wantFieldCounts(everyone)
+	var strays int
+	testenv.Must(t, f.DB.QueryRow(f.Context(), `
+		SELECT (SELECT count(*) FROM subscriptions) - (SELECT sum(contacts) FROM list_counts WHERE list_id <> 0)`).Scan(&strays))
+	want(t, "subscriptions of nobody", strays, 0)
+}
+
+func (f fixture) wantFieldCounts(everyone []contact.Contact) {
+	f.Helper()
 	for _, counted := range must(contact.CountValues(f.Context(), f.DB, must(contact.Fields(f.Context(), f.DB))...)) {
 		found := contact.FieldCount{Field: counted.Field}
 		for _, c := range everyone {
@@ -114,12 +123,8 @@ func TestCountsStayRightUnderConcurrentChanges(t *testing.T) {
 				found.Misfits++
 			}
 		}
-		want(t, "the counts of "+counted.Name, counted, found)
+		want(f.T, "the counts of "+counted.Name, counted, found)
 	}
-	var strays int
-	testenv.Must(t, f.DB.QueryRow(f.Context(), `
-		SELECT (SELECT count(*) FROM subscriptions) - (SELECT sum(contacts) FROM list_counts WHERE list_id <> 0)`).Scan(&strays))
-	want(t, "subscriptions of nobody", strays, 0)
 }
 
 func deleteContact(ctx context.Context, q db.Querier, id int64) error {

@@ -47,6 +47,10 @@ func FuzzCondition(f *testing.F) {
 			}
 			total += counted.Contacts
 		}
-		want(t, "those who match, and those who do not", total, 1)
+		// Ana was sent no tracked mail, so she has neither opened one nor failed to.
+		isTracked := slices.Contains([]segment.Subject{segment.OnOpened, segment.OnClicked, segment.OnLink}, c.Subject)
+		if total > 1 || (total == 0) != isTracked {
+			t.Errorf("%+v and its negation hold for %d contacts together", cleaned, total)
+		}
 	})
 }
