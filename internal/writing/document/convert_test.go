@@ -2,7 +2,9 @@ package document_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"reflect"
+	"strings"
 	"testing"
 
 	"postlane/internal/platform/problem"
@@ -47,13 +49,13 @@ Use ` + "`code`"}.AsBlocks()
 	}
 }
 
-// Whatever converts must still compile, and use the same fields.
+// Whatever converts must still compile, and show each field that it showed.
 func FuzzAsBlocks(f *testing.F) {
 	f.Add("# Hi {{ first_name | default: \"you\" }}\n\n[Go]({{ shop_url }} \"button\")\n\n> {{ city | upcase }}\n\n![A *cup*](https://example.org/cup.png)")
 	f.Add("{% if vip %}\n- **{{ perk }}**\n{% endif %}\n\n| a |\n|---|\n| `{{ b }}` |")
 	f.Fuzz(func(t *testing.T, body string) {
 		written := document.Variant{Format: render.Markdown, Body: body}
-		before, err := render.Inspect(written.Source(render.Design{}))
+		before, err := shown(written)
 		if err != nil {
 			return
 		}
@@ -63,17 +65,26 @@ func FuzzAsBlocks(f *testing.F) {
 		}
 		testenv.Must(t, err)
 
-		after, err := render.Inspect(converted.Source(render.Design{}))
+		after, err := shown(converted)
 
 		if err != nil {
 			t.Fatalf("%q becomes %s: %v", body, converted.Body, err)
 		}
-		var names []string
-		for _, field := range after.Fields {
-			names = append(names, field.Name)
-		}
-		if err := before.CheckFields(names); err != nil {
-			t.Errorf("%q loses a field as %s: %v", body, converted.Body, err)
+		for name, value := range sampleFields {
+			if text := fmt.Sprint(value); strings.Contains(before, text) && !strings.Contains(after, text) {
+				t.Errorf("%q loses %s as %s", body, name, converted.Body)
+			}
 		}
 	})
+}
+
+var sampleFields = render.Fields{"first_name": "Zoé", "shop_url": "https://shop.example.org", "vip": "VIP7", "perk": "Free7", "b": "Bee7"}
+
+func shown(v document.Variant) (html string, err error) {
+	template, err := render.Compile(v.Source(render.Design{}))
+	if err != nil {
+		return "", err
+	}
+	mail, err := template.Preview(render.Reader{Fields: sampleFields})
+	return mail.HTML, err
 }
