@@ -383,34 +383,16 @@ func TestRetentionSparesTheDataOfRunsUnderWay(t *testing.T) {
 	}
 }
 
-func TestMailHasTheLookAndSenderOfItsListsBrand(t *testing.T) {
-	f := newFixture(t)
-	tea := brandtest.Tea(t, f.DB)
-	list, err := contact.CreateList(f.ctx, f.DB, contact.ListSettings{Name: "Tea", BrandID: tea.ID})
-	f.must(err)
-	id := f.create(f.plan(onJoining, mail("A")))
-	f.list = list.ID
-	f.edit(id, func(p *automation.Plan) { p.ListID = list.ID })
-	f.do(f.editor.Start(f.ctx, f.DB, id, f.now))
-
-	f.join("ana")
-	f.pass(0)
-
-	got := f.inboxes["ana"][0]
-	from, err := got.Header.AddressList("From")
-	if f.must(err); !strings.Contains(tea.From, from[0].Address) || !strings.Contains(got.HTML, tea.Name) || !strings.Contains(got.HTML, tea.Color) {
-		t.Errorf("the mail is from %v, and reads:\n%s", from, got.HTML)
-	}
-}
-
 func TestMailHasTheBrandOfItsList(t *testing.T) {
 	f := newFixture(t)
 	tea := brandtest.Tea(t, f.DB)
 	list, err := contact.CreateList(f.ctx, f.DB, contact.ListSettings{Name: "Tea news", BrandID: tea.ID})
 	f.must(err)
 	f.start(f.plan(onJoining, mail("First brand")))
+	id := f.create(f.plan(onJoining, mailWith("Welcome to {{ brand_name }}", `[Shop](https://example.org/shop "button")`)))
 	f.list = list.ID
-	f.start(f.plan(onJoining, mailWith("Welcome to {{ brand_name }}", `[Shop](https://example.org/shop "button")`)))
+	f.edit(id, func(p *automation.Plan) { p.ListID = list.ID }) // A draft can move to another brand.
+	f.do(f.editor.Start(f.ctx, f.DB, id, f.now))
 
 	f.join("ana")
 	f.pass(0)

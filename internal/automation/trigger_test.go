@@ -2,6 +2,8 @@ package automation_test
 
 import (
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -14,6 +16,8 @@ import (
 	"postlane/internal/audience/history"
 	"postlane/internal/audience/segment"
 	"postlane/internal/automation"
+	"postlane/internal/campaign/tracking"
+	"postlane/internal/testenv"
 )
 
 func TestRepeatedTriggerMakesOneRunAndOneMailAStep(t *testing.T) {
@@ -57,6 +61,29 @@ func TestEventsDataFillsEachMailAndItsWebVersion(t *testing.T) {
 	view, err := f.newsletters.View(f.ctx, recipient(f.get(id).Steps[0].ID, ana))
 	if f.must(err); view.Subject != "90071992547409931" {
 		t.Errorf("the web version is about %q", view.Subject)
+	}
+}
+
+func TestLinksFromAnEventAreTrackedAndThoseFromAContactsFieldAreNot(t *testing.T) {
+	f := newFixture(t)
+	plan := f.plan(onEvent("cart"), mailWith("Cart", `[A]({{ event.url }}) {% for item in event.items %}[B]({{ item.url }}){% endfor %} [C]({{ first_name }})`))
+	plan.UTM = true
+	f.start(plan)
+	f.join("ana", contact.Profile{FirstName: "https://other.example.org/"})
+
+	f.report("ana", "cart", `{"url": "https://example.org/cart?id=7", "items": [{"url": "https://example.org/thé"}]}`)
+	f.pass(0)
+
+	html, links := f.inboxes["ana"][0].HTML, tracking.NewLinks(testenv.Links(testenv.Config(t)), testenv.Signer())
+	var got []string
+	for _, match := range regexp.MustCompile(`href="[^"]*/c/([^"]+)"`).FindAllStringSubmatch(html, -1) {
+		click, _ := links.ReadClick(match[1])
+		tagged, _, _ := strings.Cut(click.Destination, "=newsletter")
+		got = append(got, click.URL+" "+tagged)
+	}
+	want := []string{"{{ event.url }} https://example.org/cart?id=7&utm_source", "{{ item.url }} https://example.org/th%C3%A9?utm_source"}
+	if !slices.Equal(got, want) || !strings.Contains(html, `href="https://other.example.org/"`) {
+		t.Errorf("the tracked links are %q in:\n%s", got, html)
 	}
 }
 

@@ -51,7 +51,7 @@ func (n *Composer) newEdition(c campaign.Campaign, branding *content.Branding, m
 			source.UTM = c.Tags()
 		}
 		if c.AutomationID != 0 && m == byMail {
-			source.RequireData = automation.EventField
+			source.DataField = automation.EventField
 		}
 		if c.Track && m == byMail {
 			source.SignLink = func(destination, name string) string { return n.tracking.Sign(c.ID, destination, name) }

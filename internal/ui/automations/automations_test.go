@@ -237,6 +237,21 @@ func TestBranchesAndFormsInABrowser(t *testing.T) {
 	b.Screenshot("automation-list")
 }
 
+func TestSettingsStayOnThePageAfterTheSessionEnds(t *testing.T) {
+	f, b := newFixture(t, "welcome"), browser.New(t)
+	b.SetCookie(f.URL, f.editor.Cookie)
+	b.Open(f.URL + flow + "/settings")
+	b.Fill("#name", "Typed with care")
+	f.Exec(`DELETE FROM sessions`)
+
+	b.Click("form.plan button.primary")
+
+	b.WaitText("#confirm[open]", "You are signed out")
+	if name := b.Value("#name"); name != "Typed with care" || f.automation().Name != "Series" {
+		t.Errorf("the form has %q, and %q is stored", name, f.automation().Name)
+	}
+}
+
 func TestAnAutomationThatAnEventStartsShowsHowToReportIt(t *testing.T) {
 	f := newFixture(t, "cart", "trigger.type", "event", "trigger.name", "cart", "trigger.sample", `{"url": "it's"}`)
 

@@ -94,7 +94,7 @@ func (h handlers) showEditor(r *page.Request, c campaign.Campaign, shown int, co
 	brand := branding.Of(c.Audience.BrandID).Brand
 	view := editorView{Campaign: c, Correcting: correcting, DefaultFrom: brand.Sender(h.config.From).String(), DefaultReplyTo: brand.ReplyTo, Editor: editor.View{
 		Document: c.Document, Revision: c.Revision, Path: versionPath(c.ID, c.Letter(), "/edit"), Mail: mail, Fields: fields, Design: c.Design(branding),
-		Autosave: !correcting, Newsletter: true, CanCopy: true,
+		Autosave: !correcting, Newsletter: true, Addressed: true, CanCopy: true,
 	}.For(r)}
 	if view.Attachments, err = campaign.ListAttachments(r.Context(), h.db, c.ID); err != nil {
 		return err

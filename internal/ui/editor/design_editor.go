@@ -10,6 +10,7 @@ import (
 
 	"postlane/internal/access/staff"
 	"postlane/internal/page"
+	"postlane/internal/ui"
 	"postlane/internal/writing/content"
 	"postlane/internal/writing/document"
 	"postlane/internal/writing/render"
@@ -111,7 +112,7 @@ func (g Gallery) saveDesign(r *page.Request) error {
 		return err
 	}
 	if saved.ID == 0 {
-		saved, err = content.SaveDesign(r.Context(), g.DB, saved)
+		saved, err = g.addDesign(r, saved)
 	} else {
 		_, err = document.Save(r.Context(), g.DB, designPath(saved), Edit(r, saved.Revision), func(tx pgx.Tx, revision int) (int, error) {
 			saved.Revision = revision
@@ -126,6 +127,14 @@ func (g Gallery) saveDesign(r *page.Request) error {
 		return err
 	}
 	return r.Done(designPath(saved), "editor.design_saved")
+}
+
+func (g Gallery) addDesign(r *page.Request, saved content.SavedDesign) (content.SavedDesign, error) {
+	err := ui.Audited(r, g.DB, staff.Created, designNoun, func(tx pgx.Tx) (_ string, err error) {
+		saved, err = content.SaveDesign(r.Context(), tx, saved)
+		return saved.Name, err
+	})
+	return saved, err
 }
 
 // readDesign takes the name and the body from the form, and stores the images that were pasted in it.

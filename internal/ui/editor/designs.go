@@ -77,7 +77,7 @@ func (g Gallery) keep(r *page.Request) error {
 	if err := g.readDesign(r, &saved); err != nil {
 		return err
 	}
-	saved, err := content.SaveDesign(r.Context(), g.DB, saved)
+	saved, err := g.addDesign(r, saved)
 	if err != nil {
 		return err
 	}

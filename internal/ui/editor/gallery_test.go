@@ -120,6 +120,10 @@ func TestDesignIsNotSavedOverSomeoneElses(t *testing.T) {
 	editor.Post("/admin/designs/1", form("Theirs")...).Want(200, "is saved")
 	editor.Post("/admin/designs/1", form("Mine")...).Want(409, "Mine")
 	editor.Post("/admin/campaigns", "design", "1").Want(200, "Theirs")
+	editor.Post("/admin/designs/1/delete").Want(200, "is deleted")
+	editor.Post("/admin/designs/1/delete").Want(404, "no such design")
+	editor.Post("/admin/campaigns", "design", "1").Want(404, "no such design")
+	editor.Get("/admin/campaigns/1/edit").Want(200, "Theirs")
 }
 
 func TestNewcomerPastesADesignAndStartsACampaignFromIt(t *testing.T) {

@@ -23,6 +23,7 @@ type View struct {
 
 	Autosave   bool // Nobody gets what is saved, so unfinished work can be.
 	Newsletter bool // Its footer has the reader's links, and it may have a public title.
+	Addressed  bool // Its settings choose who gets it.
 	BodyOnly   bool // It has no subject and no preheader.
 	CanCopy    bool // After a conflict, the user's version can become a new document.
 	// FixedLanguages counts the variants, from the first, that cannot be removed.

@@ -57,9 +57,9 @@ type Source struct {
 	// RequireFields makes Preview refuse a reader who lacks a field that the mail
 	// would show. The layout serves every kind of mail, and requires none.
 	RequireFields bool
-	// RequireData names a field that holds an application's data. Append refuses
-	// a reader who lacks a part of it that the mail would show.
-	RequireData string
+	// DataField names a field that holds an application's data. Append refuses a reader
+	// who lacks a part of it that the mail would show. Its addresses count as the author's.
+	DataField string
 	// SignLink returns what follows Tracking.ClickURL in a tracked link, or ""
 	// to leave the link alone. The name is the address as it was written, with
 	// Liquid in place of the reader's values and no added tags. Nil turns tracking off.
@@ -142,7 +142,7 @@ func (s Source) compileLiquid(layout string) (*liquid.Program, error) {
 		{Name: partSubject, Text: s.Subject}, {Name: partPreheader, Text: s.Preheader}, {Name: partBody, Text: s.Body},
 	}
 	for i, limit := range []int{MaxLayout, MaxSubject, MaxSubject, MaxBody} {
-		parts[i].RequireFields = (s.RequireFields || s.RequireData != "") && parts[i].Name != partLayout
+		parts[i].RequireFields = (s.RequireFields || s.DataField != "") && parts[i].Name != partLayout
 		if len(parts[i].Text) > limit {
 			return nil, problem.TooLarge(parts[i].Name, "render.too_long", "Limit", strconv.Itoa(limit))
 		}

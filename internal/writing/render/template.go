@@ -9,6 +9,7 @@ import (
 	"postlane/internal/writing/blocks"
 	"postlane/internal/writing/render/css"
 	"postlane/internal/writing/render/dom"
+	"postlane/internal/writing/render/href"
 	"postlane/internal/writing/render/liquid"
 	"postlane/internal/writing/render/mimemail"
 	"postlane/internal/writing/render/shape"
@@ -82,7 +83,7 @@ func (t *Template) Append(dst []byte, header mimemail.Header, reader Reader) ([]
 	if err != nil {
 		return nil, err
 	}
-	missing := slices.DeleteFunc(r.MissingFields(), func(name string) bool { return !strings.HasPrefix(name, t.source.RequireData+".") })
+	missing := slices.DeleteFunc(r.MissingFields(), func(name string) bool { return !strings.HasPrefix(name, t.source.DataField+".") })
 	if len(missing) > 0 {
 		return nil, problem.Invalid("", "render.missing_data", "Names", strings.Join(missing, ", "))
 	}
@@ -131,7 +132,7 @@ func newRun() *run {
 // release forgets the reader, whose fields may hold secrets.
 func (r *run) release() {
 	r.Reset()
-	r.reader.Values, r.reader.ClickURL, r.reader.PixelURL = nil, "", ""
+	r.reader.Values, r.reader.Trusted, r.reader.ClickURL, r.reader.PixelURL = nil, nil, "", ""
 	runs.Put(r)
 }
 
@@ -144,8 +145,30 @@ func (t *Template) execute(r *run, reader Reader) (*shape.Shape, error) {
 		return nil, t.blocks.Locate(err)
 	}
 	r.reader.Values, r.reader.ClickURL, r.reader.PixelURL = r.Values, reader.Tracking.ClickURL, reader.Tracking.PixelURL
+	if t.source.DataField != "" {
+		r.reader.Trusted = appendAddresses(nil, reader.Fields[t.source.DataField])
+	}
 	s, err := t.shapeFor(r, t.source.SignLink != nil && reader.Tracking != Tracking{})
 	return s, t.blocks.Locate(err)
+}
+
+// appendAddresses adds the web addresses in an application's data, as a link has them.
+func appendAddresses(found []string, data any) []string {
+	switch data := data.(type) {
+	case string:
+		if href.FixedHost.MatchString(data) {
+			found = append(found, string(href.AppendEncoded(nil, href.Clean(data), href.KeptInURL)))
+		}
+	case []any:
+		for _, item := range data {
+			found = appendAddresses(found, item)
+		}
+	case Fields:
+		for _, value := range data {
+			found = appendAddresses(found, value)
+		}
+	}
+	return found
 }
 
 // shapeFor returns the shape of a run's trace. Only the first reader with that

@@ -24,7 +24,8 @@ type Shape struct{ Subject, Preheader, Text, HTML Part }
 // Reader is what fills the gaps. Reusing one saves memory.
 type Reader struct {
 	Values             []liquid.Value
-	ClickURL, PixelURL string // For a shape whose links are signed.
+	ClickURL, PixelURL string   // For a shape whose links are signed.
+	Trusted            []string // As in Links, for this reader alone.
 
 	scratch []byte
 }

@@ -33,6 +33,8 @@ func (c *cutter) url(address string, trackable bool, escape escaper) {
 			links, name := links, name
 			if trackable && slices.Contains(all.Trusted, destination) {
 				links, name = all, destination
+			} else if trackable && slices.Contains(r.Trusted, destination) {
+				links = all // Under the name as written, so that all readers' clicks share a row.
 			}
 			destination, tracked := links.rewrite(destination, name)
 			if tracked {
