@@ -3,9 +3,10 @@ package automations
 import (
 	"cmp"
 	"fmt"
+	"strings"
+
 	"postlane/internal/automation"
 	"postlane/internal/page"
-	"strings"
 )
 
 type flowView struct {

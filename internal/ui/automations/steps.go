@@ -164,7 +164,8 @@ func aboutThisStep(r *page.Request, err error) error {
 func (h handlers) moveStep(r *page.Request) error {
 	return h.edit(r, "#step-"+url.PathEscape(r.Field("moved")), func(p *automation.Plan) (stale bool, _ error) {
 		n, err := p.Steps.Find(r.PathValue("key"))
-		return err != nil || !n.MoveDown(r.Field("past")), nil
+		moved := err == nil && n.MoveDown(r.Field("past"))
+		return !moved, nil
 	})
 }
 
