@@ -55,13 +55,14 @@ func decodeJSON(data []byte, into any, options ...json.Options) error {
 		return err
 	}
 	id := "api.wrong_type"
-	if _, notBase64 := errors.AsType[base64.CorruptInputError](err); notBase64 || mismatch.GoType == reflect.TypeFor[[]byte]() {
+	switch _, notBase64 := errors.AsType[base64.CorruptInputError](err); {
+	case notBase64 || mismatch.GoType == reflect.TypeFor[[]byte]():
 		id = "api.bad_base64"
-	} else if mismatch.GoType == reflect.TypeFor[time.Time]() {
+	case mismatch.GoType == reflect.TypeFor[time.Time]():
 		id = "api.bad_time"
-	} else if errors.Is(err, json.ErrUnknownName) {
+	case errors.Is(err, json.ErrUnknownName):
 		id = "api.unknown_field"
-	} else if mismatch.Err == nil && mismatch.GoType != nil {
+	case mismatch.Err == nil && mismatch.GoType != nil:
 		id = cmp.Or(wantedKinds[mismatch.GoType.Kind()], id)
 	}
 	path := arrayIndex.ReplaceAllString(fmt.Sprintf("%.100s", mismatch.JSONPointer), "[$1]")

@@ -270,11 +270,11 @@ func TestBatchHoldsAThousandMessages(t *testing.T) {
 	c.want("POST /messages/batch", `{"messages": []}`, 422, "")
 	c.want("PUT /templates/long", `{"format": "text", "variants": [{"subject": "s", "body": "`+strings.Repeat("word ", 20_000)+`"}]}`, 200, "")
 	c.want("POST /messages/batch", of(1000, `{"to": "ana@example.org", "template": "long"}`), 413, "").Want(413, "smaller batches")
-	var copies string
+	var copies strings.Builder
 	for i := range 20 {
-		copies += fmt.Sprintf(`"copy%d@example.org", `, i)
+		fmt.Fprintf(&copies, `"copy%d@example.org", `, i)
 	}
-	c.want("POST /messages/batch", of(1000, note(`, "bcc": [`+copies+`"cy@example.org"], "metadata": {"a": "`+strings.Repeat("a", 4000)+`"}`)), 413, "")
+	c.want("POST /messages/batch", of(1000, note(`, "bcc": [`+copies.String()+`"cy@example.org"], "metadata": {"a": "`+strings.Repeat("a", 4000)+`"}`)), 413, "")
 	c.want("GET /deliveries", "", 200, `{"items": []}`)
 
 	var results messageResults

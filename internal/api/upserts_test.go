@@ -89,9 +89,9 @@ func TestBadItemOfABatchFailsAlone(t *testing.T) {
 	c := newClient(t)
 	c.want("POST /lists", `{"name": "News"}`, 201, "")
 	c.want("PUT /contacts", `{"external_id": "a", "email": "ana@example.org"}`, 200, `{"id": 1}`)
-	manyFields := `"f": 1`
+	var manyFields strings.Builder
 	for n := range contact.MaxKnownFields - 2 {
-		manyFields += fmt.Sprintf(`, "f%d": 1`, n)
+		fmt.Fprintf(&manyFields, `, "f%d": 1`, n)
 	}
 	refused := func(status int, field string) string {
 		return fmt.Sprintf(`{"id": null, "error": {"status": %d, "errors": [{"location": "body.%s"}]}}`, status, field)
@@ -106,7 +106,7 @@ func TestBadItemOfABatchFailsAlone(t *testing.T) {
 		{`{"email": "cy@example.org", "first_name": "\u0000"}`, refused(422, "first_name")},
 		{`{"email": "cy@example.org", "external_id": "\u0000"}`, refused(422, "external_id")},
 		{`{"email": "cy@example.org", "list_ids": [1, 9]}`, refused(422, "list_ids")},
-		{`{"email": "cy@example.org", "fields": {` + manyFields + `}}`, refused(422, "fields")},
+		{`{"email": "cy@example.org", "fields": {"f": 1` + manyFields.String() + `}}`, refused(422, "fields")},
 		{`null`, refused(422, "email")},
 		{`{"external_id": "a", "email": "bo@example.org", "first_name": "No"}`, refused(409, "email")},
 		{`{"external_id": "a", "email": "anna@example.org"}`, `{"id": 1, "created": null}`},
