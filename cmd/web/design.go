@@ -1,9 +1,10 @@
 package main
 
 import (
-	"context"
+	"time"
 
 	"postlane/internal/campaign/tracking"
+	"postlane/internal/platform/ops"
 	"postlane/internal/public/mailed"
 	"postlane/internal/ui/design"
 	"postlane/internal/ui/languages"
@@ -15,8 +16,5 @@ func (a *app) wireDesign() {
 
 	recorder := tracking.NewRecorder(a.DB)
 	mailed.Mount(a.site, a.DB, tracking.NewLinks(a.Links, a.Signer), recorder)
-	a.starts = append(a.starts, func(ctx context.Context) error {
-		a.Go(func() error { recorder.Run(ctx, a.Log); return nil })
-		return nil
-	})
+	a.jobs = append(a.jobs, ops.Job{Name: "count opens and clicks", Every: time.Second, Step: recorder.Count})
 }

@@ -1,7 +1,6 @@
 package tracking_test
 
 import (
-	"context"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -162,18 +161,26 @@ func TestRecorderLeavesOutASweepAndKeepsTheRestThroughAFailure(t *testing.T) {
 	for i, url := range []string{"", "a", "b"} {
 		recorder.Add(visit(gateway, url, time.Duration(i)*100*time.Millisecond))
 	}
-	testenv.Must(t, recorder.Flush(ctx, noon.Add(250*time.Millisecond))) // In the middle of the sweep.
+	_, err := recorder.Count(ctx, noon.Add(250*time.Millisecond)) // In the middle of the sweep.
+	testenv.Must(t, err)
 	recorder.Add(visit(gateway, "c", 300*time.Millisecond))
-	for i, url := range []string{"a", "b", "c"} {
-		recorder.Add(visit(person, url, time.Duration(i)*800*time.Millisecond))
+	recorder.Add(visit(person, "a", 0))
+	recorder = tracking.NewRecorder(pool) // after a crash
+	_, err = pool.Exec(ctx, `ALTER TABLE pending_visits RENAME TO out_of_reach`)
+	testenv.Must(t, err)
+	recorder.Add(visit(person, "b", 800*time.Millisecond))
+	recorder.Add(visit(person, "c", 1600*time.Millisecond))
+	if _, err := recorder.Count(ctx, noon.Add(time.Minute)); err == nil {
+		t.Fatal("counting without a database succeeds")
+	}
+	_, err = pool.Exec(ctx, `ALTER TABLE out_of_reach RENAME TO pending_visits`)
+	testenv.Must(t, err)
+
+	for range 2 {
+		_, err = recorder.Count(ctx, noon.Add(time.Minute))
+		testenv.Must(t, err)
 	}
 
-	ended, cancel := context.WithCancel(ctx)
-	cancel()
-	if recorder.Flush(ended, noon.Add(time.Minute)) == nil {
-		t.Fatal("a flush without a database succeeds")
-	}
-	recorder.Run(ended, testenv.Log(t)) // A stop stores what is left.
 	wantSummary(t, pool, person.CampaignID, report{tracking.Summary{Opened: 1, Opens: 1, Clicked: 1, Clicks: 3}, []tracking.LinkCount{
 		{URL: "a", Readers: 1, Clicks: 1}, {URL: "b", Readers: 1, Clicks: 1}, {URL: "c", Readers: 1, Clicks: 1},
 	}})

@@ -92,7 +92,8 @@ func TestPeopleAreCountedAndScannersAreNot(t *testing.T) {
 			t.Errorf("the pixel: %v", err)
 		}
 	}
-	testenv.Must(t, recorder.Flush(ctx, time.Now().Add(time.Minute)))
+	_, err = recorder.Count(ctx, time.Now().Add(time.Minute))
+	testenv.Must(t, err)
 	totals, err := tracking.Totals(ctx, s.DB, []int64{c.ID})
 	testenv.Must(t, err)
 	clicked, err := tracking.LinkCounts(ctx, s.DB, c.ID)
