@@ -67,11 +67,11 @@ func (m manual) examples(pages string, client install.Program, variables ...stri
 	tool, err := client.Get(m.t.Context())
 	testenv.Must(m.t, err)
 	script := []string{`curl() { command curl --fail-with-body --noproxy '*' --silent --show-error --write-out '%{stderr}\ncalled %{method} %{url}\n' "$@"; }`}
-	var text string
+	var text strings.Builder
 	for page := range strings.FieldsSeq(pages) {
-		text += m.page(page)
+		text.WriteString(m.page(page))
 	}
-	for _, block := range codeBlock.FindAllStringSubmatch(text, -1) {
+	for _, block := range codeBlock.FindAllStringSubmatch(text.String(), -1) {
 		if block[1] == "sh" {
 			script = append(script, block[2])
 			continue
