@@ -44,7 +44,7 @@ func TestImportWithoutACharsetMisreadsNothingSilently(t *testing.T) {
 	}
 	c.want("POST /lists", `{"name": "News"}`, 201, "")
 
-	submit("Dvo\xf8\xe1k")
+	submit("\xc8\xe2\xe0\xed") // Иван
 	c.want("GET /imports/1", "", 200, `{"status": "failed", "added": 0}`).Want(200, "line 2", "charset")
 
 	submit("Lef\xe8vre") // or Lefčvre

@@ -78,17 +78,8 @@ func (c Charset) Decode(text []byte) string {
 var (
 	// misread matches a byte without a meaning, and UTF-8 among Western text: René as RenÃ©.
 	misread = regexp.MustCompile(`\x{FFFD}|Ã[¡-¿]|â€|[ÄÅ][¡-¿™›‚„†‡]`)
-	// garbled adds what other encodings look like as Western, and no Western word does.
-	garbled = regexp.MustCompile(strings.Join([]string{
-		misread.String(),
-		`[¡-ÿ]{4}|\p{Ll}Ž`, // Иван as Èâàí, and René from a Mac as RenŽ
-		// A sign for a letter: Wałęsa as Wa³êsa, Łukasz as £ukasz, Michał as Micha³.
-		`[a-zA-Z][³¹¿¾¼]\p{Ll}|[aeiou]º[a-z]|[£¯]\p{Ll}{2}|\p{Ll}{3}[³Ÿ]`,
-		// Letters of different alphabets: Dvořák as Dvoøák, Jiří as Jiøí, Čermák as Èermák.
-		`[øØèÈìù][a-z]*[áýšž]|[áýšžŠŽ][a-z]*[øèìù]|[øØè]í`,
-		// Sequences: Kamiński as Kamiñski, Babić as Babiæ, Wiśniewski as Wiœniewski.
-		`ñsk|iæ($|\PL)|iœ`,
-	}, "|"))
+	// garbled adds what other encodings look like as Western: Иван as Èâàí, René as RenŽ.
+	garbled = regexp.MustCompile(misread.String() + `|[¡-ÿ]{4}|\p{Ll}Ž`)
 )
 
 // decoding returns a transformer to UTF-8 for a text, and what shows that it is

@@ -34,13 +34,13 @@ func TestTheOutcomeFollowsTheAdminsChoices(t *testing.T) {
 		b.Press("Continue")
 	}
 
-	upload(files.Encode(t, charmap.Windows1250, "email;Surname;Joined;Paid;Kind\nana@example.org;Kučera;03/04/2026;1 200,50;member\n"+
-		"eva@example.org;Čapek;05/06/2026;50;former\njan@example.org;Novák;;n/a;member\nnobody;;;;"))
-	b.WaitText(".letters", "Kuèera")
+	upload(files.Encode(t, charmap.Windows1250, "email;Surname;Joined;Paid;Kind\nana@example.org;Dvořák;03/04/2026;1 200,50;member\n"+
+		"eva@example.org;Čapková;05/06/2026;50;former\njan@example.org;Novák;;n/a;member\nnobody;;;;"))
+	b.WaitText(".letters", "Dvoøák")
 	b.Screenshot("import-questions")
 	b.Click("#charsets summary")
 	b.Click(`[name=charset][value="windows-1250"]`)
-	b.WaitText(".letters", "Kučera")
+	b.WaitText(".letters", "Dvořák")
 	b.Click(`[name="spelling.joined"][value=day_first]`)
 	b.Click(`[id="0.4.values"] summary`)
 	b.Choose(`[name="0.4.1"]`, "unsubscribed")
@@ -50,8 +50,8 @@ func TestTheOutcomeFollowsTheAdminsChoices(t *testing.T) {
 	b.WaitText("#outcome", "1 goes from “Unconfirmed” to “Subscribed”: jan@example.org")
 	b.Fill(`[name="0.4.field"]`, "Membership")
 	b.Press("Start the import")
-	wantList(t, s, "eva@example.org,,Čapek,unsubscribed,05/06/2026,50,former\njan@example.org,,Novák,subscribed,,n/a,member\n"+
-		"ana@example.org,,Kučera,subscribed,03/04/2026,\"1 200,50\",member\n")
+	wantList(t, s, "eva@example.org,,Čapková,unsubscribed,05/06/2026,50,former\njan@example.org,,Novák,subscribed,,n/a,member\n"+
+		"ana@example.org,,Dvořák,subscribed,03/04/2026,\"1 200,50\",member\n")
 	b.WaitText("#import", "Undo")
 	b.Screenshot("import-done")
 

@@ -140,10 +140,10 @@ func TestThePreviewShowsTheLettersOfEachEncoding(t *testing.T) {
 	}
 	garbled := upload(charmap.Windows1251, "Иванова").Want(http.StatusOK, "are in an encoding other than", "Иванова").Without("Start the import")
 	editor.Post(garbled.Path, "charset", "windows-1251").Want(http.StatusOK, "Start the import")
-	preview := upload(charmap.Windows1250, "Kučera").Want(http.StatusOK, "being read as Windows-1252", "Kuèera", "Kučera")
+	preview := upload(charmap.Windows1250, "Dvořák").Want(http.StatusOK, "being read as Windows-1252", "Dvoøák", "Dvořák")
 
 	editor.Post(preview.Path, "charset", "windows-1250").Want(http.StatusOK, "being read as Windows-1250")
 	editor.Post(preview.Path, "charset", "windows-1250", "start", "yes").Want(http.StatusOK, "Starting")
 
-	wantList(t, s, "ana@example.org,,Kučera,subscribed\n")
+	wantList(t, s, "ana@example.org,,Dvořák,subscribed\n")
 }
