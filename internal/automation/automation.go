@@ -113,7 +113,7 @@ func (a *Automation) loadMails(ctx context.Context, q db.Querier) error {
 	mails, err := campaign.Automated(ctx, q, a.ID)
 	for _, c := range mails {
 		if step := a.Steps.byID(c.ID); step != nil {
-			step.Mail = Mail{Document: c.Document, LayoutID: c.LayoutID, Revision: c.Revision}
+			step.Mail = Mail{Document: c.Document, LayoutID: c.LayoutID}
 		}
 		if c.Pause.Reason != "" {
 			a.Pause = c.Pause
@@ -124,7 +124,7 @@ func (a *Automation) loadMails(ctx context.Context, q db.Querier) error {
 
 // Campaign is the mail of a step, saved or not, as it is reviewed, previewed and stored.
 func (a Automation) Campaign(step Step) campaign.Campaign {
-	c := campaign.Campaign{ID: step.ID, AutomationID: a.ID, Status: campaign.Drafting, Revision: step.Mail.Revision}
+	c := campaign.Campaign{ID: step.ID, AutomationID: a.ID, Status: campaign.Drafting}
 	c.Document, c.LayoutID, c.Audience.ListIDs = step.Mail.Document, step.Mail.LayoutID, []int64{a.ListID}
 	c.Audience.BrandID = a.BrandID
 	c.From, c.ReplyTo, c.Track, c.UTM = a.From, a.ReplyTo, a.Track, a.UTM

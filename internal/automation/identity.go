@@ -43,8 +43,12 @@ func identify(ctx context.Context, q db.Querier, steps, before *Steps) error {
 	match(fits)
 
 	for i, n := range nodes {
+		n.Revision = 1
 		if j := matches[i]; j >= 0 {
-			n.ID, n.Key = old[j].ID, old[j].Key
+			n.ID, n.Key, n.Revision = old[j].ID, old[j].Key, old[j].Revision
+			if !reflect.DeepEqual(n.Mail, old[j].Mail) {
+				n.Revision++
+			}
 		} else if err := q.QueryRow(ctx, `SELECT nextval('stream_ids')`).Scan(&n.ID); err != nil {
 			return fmt.Errorf("number a step: %w", err)
 		}
@@ -68,7 +72,7 @@ func readsTheSame(a, b Step) bool {
 	if a.Type == SendMail {
 		return a.Mail.Subject() == b.Mail.Subject() || a.Mail.Variants[0].Body == b.Mail.Variants[0].Body
 	}
-	a.ID, a.Key, a.MailKey, a.Yes, a.No = b.ID, b.Key, b.MailKey, b.Yes, b.No
+	a.ID, a.Key, a.Revision, a.MailKey, a.Yes, a.No = b.ID, b.Key, b.Revision, b.MailKey, b.Yes, b.No
 	return reflect.DeepEqual(a, b)
 }
 

@@ -51,7 +51,10 @@ type Step struct {
 	Key  string   `json:"key"`
 	Type StepType `json:"type"`
 
-	Mail     Mail           `json:"-"`
+	Mail Mail `json:"-"`
+	// Revision counts the changes of Mail. Its campaign's also grows with the automation's settings.
+	Revision int `json:"revision,omitempty"`
+
 	Seconds  int            `json:"seconds,omitempty"`
 	Weekdays []time.Weekday `json:"weekdays,omitempty"`
 	Hour     int            `json:"hour,omitempty"` // In the installation's time zone.
@@ -73,7 +76,6 @@ type Step struct {
 type Mail struct {
 	document.Document
 	LayoutID int64
-	Revision int
 }
 
 // Subject is that of the main language, or empty if the mail was not loaded.

@@ -94,6 +94,22 @@ func TestFormsSentTwiceOrFromAStaleTab(t *testing.T) {
 	f.wantSteps("add_tag mail mail wait")
 }
 
+func TestOnlyAChangeOfTheMailItselfConflictsWithAnOpenEditor(t *testing.T) {
+	f := newFixture(t, "welcome")
+	first := f.automation().Steps[0]
+	save := func(subject string) site.Response {
+		return f.editor.Post(flow+"/mails/"+first.Key, "revision", fmt.Sprint(first.Revision), "format", "markdown", "subject", subject, "body", "Text")
+	}
+	_, err := automation.Editor{By: staff.Operator()}.Edit(t.Context(), f.Site.DB, 1, func(p *automation.Plan) error {
+		p.Name, p.Track = "Renamed", false
+		return nil
+	})
+	testenv.Must(t, err)
+
+	save("Mine").Want(http.StatusOK, "Mine")
+	save("From another tab").Want(http.StatusConflict)
+}
+
 func TestAnActionThatDidNothingSaysSo(t *testing.T) {
 	f := newFixture(t, "welcome")
 	steps := f.automation().Steps

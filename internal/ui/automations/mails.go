@@ -76,7 +76,7 @@ func (h handlers) openMail(r *page.Request) (v mailView, err error) {
 	sample, _ := transactional.ParseData([]byte(v.Automation.Trigger.Sample)) // Saving has checked it.
 	v.known = fields
 	v.Editor = editor.View{
-		Document: v.Campaign.Document, Revision: step.Mail.Revision, Path: path, Mail: mail, Design: v.Campaign.Design(branding), Newsletter: true,
+		Document: v.Campaign.Document, Revision: step.Revision, Path: path, Mail: mail, Design: v.Campaign.Design(branding), Newsletter: true,
 		Fields: slices.Concat(fields, editor.DataFields(automation.EventField+".", sample)),
 	}
 	return v, nil
@@ -123,7 +123,7 @@ func (h handlers) saveMail(r *page.Request) error {
 			if err != nil {
 				return err
 			}
-			if n.Mail.Revision != revision && r.Field("then") != "overwrite" {
+			if n.Revision != revision && r.Field("then") != "overwrite" {
 				return document.ChangedMeanwhile()
 			}
 			n.Mail.Document, n.Mail.LayoutID = written, r.Int("layout_id")
@@ -133,7 +133,7 @@ func (h handlers) saveMail(r *page.Request) error {
 			return 0, err
 		}
 		n, err := saved.Steps.Find(r.PathValue("key"))
-		return n.Mail.Revision, err
+		return n.Revision, err
 	})
 	if err != nil {
 		return aboutThisStep(r, err)
