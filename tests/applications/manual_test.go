@@ -3,8 +3,11 @@
 package applications
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
+	"image"
+	"image/png"
 	"net"
 	"net/http"
 	"os"
@@ -19,6 +22,7 @@ import (
 
 	"postlane/internal/access/staff"
 	"postlane/internal/testenv"
+	"postlane/internal/testenv/feedtest"
 	"postlane/internal/testenv/install"
 	"postlane/internal/testenv/process"
 	"postlane/internal/testenv/programs"
@@ -45,7 +49,9 @@ func start(t *testing.T) manual {
 	receiverPort, err := process.FreePort()
 	testenv.Must(t, err)
 	s := programs.Start(t, "POSTLANE_RATE=off", "POSTLANE_WEBHOOKS_ALLOW_PRIVATE=true", "POSTLANE_SUBMISSION_LISTEN="+process.Loopback(smtpPort))
-	ports := strings.NewReplacer("http://localhost:8080", s.URL, "2525", strconv.Itoa(smtpPort), "9000", strconv.Itoa(receiverPort))
+	blog := feedtest.Start(t, feedtest.Post("Spring", time.Now()))
+	ports := strings.NewReplacer("http://localhost:8080", s.URL, "https://blog.example.org/feed.xml", blog.URL,
+		"2525", strconv.Itoa(smtpPort), "9000", strconv.Itoa(receiverPort))
 	return manual{Stack: s, t: t, ports: ports, receiverPort: receiverPort}
 }
 
@@ -84,6 +90,9 @@ func (m manual) examples(pages string, client install.Program, variables ...stri
 	}
 	cmd := exec.CommandContext(m.t.Context(), "sh", "-ec", fmt.Sprintf("PATH=%q:$PATH\n%s", m.Bin+":"+filepath.Dir(tool.Path), strings.Join(script, "\n")))
 	cmd.Dir, cmd.Env = m.t.TempDir(), slices.Concat(os.Environ(), tool.Env, m.Settings, variables)
+	var logo bytes.Buffer
+	testenv.Must(m.t, png.Encode(&logo, image.NewGray(image.Rect(0, 0, 8, 8))))
+	testenv.Must(m.t, os.WriteFile(filepath.Join(cmd.Dir, "logo.png"), logo.Bytes(), 0o600))
 	return cmd
 }
 
@@ -140,7 +149,7 @@ func testAPIExamples(t *testing.T, m manual) {
 		t.Errorf("the receipt has the attachments %+v", files)
 	}
 	if !m.released {
-		m.wantExamplesOf(output, "Messages", "Brands", "Forms", "Automations", "Webhooks", "Set-up")
+		m.wantExamplesOfNewCalls(output)
 		m.wantMail("hal@example.org", "Shipped", "on its way")
 		if !strings.Contains(output, `"metadata":{"booking":1042}`) || !strings.Contains(output, `"reason":"cancelled"`) {
 			t.Errorf("the reminder was not found and cancelled:\n%s", output)
@@ -158,18 +167,21 @@ func testAPIExamples(t *testing.T, m manual) {
 	}
 }
 
-// wantExamplesOf checks that the examples made every call of these sections of the reference.
-func (m manual) wantExamplesOf(output string, sections ...string) {
+// wantExamplesOfNewCalls checks that the examples made every call that the release lacks.
+func (m manual) wantExamplesOfNewCalls(output string) {
 	m.t.Helper()
+	released, err := exec.CommandContext(m.t.Context(), "git", "grep", "Route:", programs.Release, "--", ":/internal/api").Output()
+	testenv.Must(m.t, err)
 	var reference struct {
-		Paths map[string]map[string]struct{ Tags []string }
+		Paths map[string]map[string]struct{}
 	}
 	testenv.Must(m.t, m.API.Do(m.t.Context(), http.MethodGet, "/openapi.json", nil, &reference))
 	parameter := regexp.MustCompile(`\{\w+\}`)
 	for path, calls := range reference.Paths {
-		for method, call := range calls {
+		for method := range calls {
 			made := regexp.MustCompile(`(?i)called ` + method + ` \S+/api/v1` + parameter.ReplaceAllString(path, `\w+`) + `[?\n]`)
-			if slices.Contains(sections, call.Tags[0]) && !made.MatchString(output) {
+			isNew := !bytes.Contains(released, []byte(strconv.Quote(strings.ToUpper(method)+" "+path)))
+			if isNew && !made.MatchString(output) {
 				m.t.Errorf("%s %s has no example", method, path)
 			}
 		}

@@ -84,11 +84,11 @@ var kinds = []kind{
 }
 
 func testers() string {
-	file := "email\n"
+	lines := []string{"email"}
 	for number := range 20 {
-		file += fmt.Sprintf("tester%d@example.net\n", number)
+		lines = append(lines, fmt.Sprintf("tester%d@example.net", number))
 	}
-	return file
+	return strings.Join(lines, "\n")
 }
 
 // client is both an application and a signed-in admin.

@@ -59,11 +59,11 @@ func (i *installation) fillCampaigns() {
 func (i *installation) listOf(name string, people int) int64 {
 	list, err := i.API.CreateList(i.t.Context(), name)
 	i.must(err)
-	file := "email\n"
+	lines := []string{"email"}
 	for number := range people {
-		file += fmt.Sprintf("%s%d@example.org\n", name, number)
+		lines = append(lines, fmt.Sprintf("%s%d@example.org", name, number))
 	}
-	i.must(i.API.Import(i.t.Context(), list, strings.NewReader(file)))
+	i.must(i.API.Import(i.t.Context(), list, strings.NewReader(strings.Join(lines, "\n"))))
 	return list
 }
 
