@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"golang.org/x/sync/singleflight"
 
 	"postlane/internal/platform/db"
 	"postlane/internal/platform/token"
@@ -16,12 +17,17 @@ import (
 // ErrUnknownKey means that a secret belongs to no key, or to a revoked one.
 var ErrUnknownKey = errors.New("unknown or revoked API key")
 
-const keyTrustedFor = time.Second
+const (
+	keyTrustedFor = time.Second
+	lookupTimeout = 10 * time.Second
+)
 
 // Keys checks secrets. It remembers only good keys, so a new key works at once
 // and wrong guesses take no memory.
 type Keys struct {
-	q      db.Querier
+	q       db.Querier
+	lookups singleflight.Group
+
 	mu     sync.Mutex
 	recent map[string]checkedKey // By hash.
 }
@@ -43,6 +49,16 @@ func (k *Keys) Check(ctx context.Context, secret string) (Key, error) {
 	if now.Sub(checked.at) < keyTrustedFor {
 		return checked.Key, nil
 	}
+	// A crowd with one key asks once, so that no reset waits for a connection behind it.
+	key, err, _ := k.lookups.Do(string(hash), func() (any, error) {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lookupTimeout)
+		defer cancel()
+		return k.lookUp(ctx, hash, now)
+	})
+	return key.(Key), err
+}
+
+func (k *Keys) lookUp(ctx context.Context, hash []byte, now time.Time) (Key, error) {
 	rows, _ := k.q.Query(ctx, `
 		WITH noted AS (
 			UPDATE api_keys SET used_at = now()

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"sync"
 )
 
 const (
@@ -60,6 +61,10 @@ func (c client) Read(p []byte) (int, error) {
 	return n, err
 }
 
+// disk makes spools write in turn. Hundreds of uploads that all ran at once
+// would leave a reset waiting for a core behind each of them.
+var disk sync.Mutex
+
 // spool keeps bytes in memory up to a limit, and all of them in a file beyond it.
 type spool struct {
 	limit, size int64
@@ -79,6 +84,8 @@ func (s *spool) Write(p []byte) (int, error) {
 	if s.size += int64(len(p)); s.size <= s.limit {
 		return s.buffer.Write(p)
 	}
+	disk.Lock()
+	defer disk.Unlock()
 	if s.file == nil {
 		if err := s.spill(); err != nil {
 			return 0, fmt.Errorf("spool to disk: %w", err)
