@@ -1,4 +1,4 @@
--- Ana's unsubscribe link: /unsubscribe/aibf6bkizake5c44s4qvqidprfjq
+-- Ana's unsubscribe link: /unsubscribe/aibjgflwxpz65es3ggerxbjz2kya
 SET statement_timeout = 0;
 SET lock_timeout = 0;
 SET idle_in_transaction_session_timeout = 0;
@@ -24,6 +24,9 @@ END $$;
 CREATE FUNCTION public.contact_bit(contact_id bigint) RETURNS bit
     LANGUAGE sql IMMUTABLE PARALLEL SAFE
     RETURN set_bit('0'::bit(4096), (((contact_id % (4096)::bigint))::integer # 7), 1);
+CREATE FUNCTION public.content_changed() RETURNS trigger
+    LANGUAGE plpgsql
+    AS $$BEGIN UPDATE content_version SET version = version + 1; RETURN NULL; END$$;
 CREATE FUNCTION public.copy_contacts() RETURNS trigger
     LANGUAGE plpgsql
     SET plan_cache_mode TO 'force_generic_plan'
@@ -48,7 +51,10 @@ BEGIN
                 keys, subscribed, language, suppression, status, unconfirmed, unsubscribed, tags
             FROM copies
         ), keys AS (
-            INSERT INTO contact_keys SELECT id, reachable, keys FROM copies
+            INSERT INTO contact_keys SELECT k.* FROM copies, key_row(id, reachable, keys) k
+        ), counted AS (
+            INSERT INTO field_counts SELECT slot, type, count(*) FROM copies, key_types(keys) GROUP BY 1, 2
+            ON CONFLICT (slot, type) DO UPDATE SET contacts = field_counts.contacts + excluded.contacts
         )
         INSERT INTO contact_search SELECT id, reachable, search FROM copies;
     ELSIF TG_OP = 'UPDATE' THEN
@@ -61,14 +67,31 @@ BEGIN
               = (c.created_at, c.consented_at, c.reachable, c.tracking_refused, c.has_first_name, c.has_last_name,
                  c.keys, c.subscribed, c.language, c.suppression, c.status, c.unconfirmed, c.unsubscribed, c.tags)
             FROM copies c WHERE f.id = c.id
+        ), changed AS (
+            SELECT id, c.reachable, c.keys, f.keys AS old_keys FROM copies c JOIN contact_facts f USING (id)
+            WHERE (f.reachable, f.keys) IS DISTINCT FROM (c.reachable, c.keys)
         ), keys AS (
-            UPDATE contact_keys k SET reachable = c.reachable, keys = c.keys FROM copies c
-            WHERE k.id = c.id AND (k.reachable, k.keys) IS DISTINCT FROM (c.reachable, c.keys)
+            UPDATE contact_keys k
+            SET (id, reachable, key1, key2, key3, key4, key5, key6, key7, key8, key9, key10, key11, key12, key13, key14, key15, key16)
+              = (SELECT * FROM key_row(c.id, c.reachable, c.keys))
+            FROM changed c WHERE k.id = c.id
+        ), counted AS (
+            INSERT INTO field_counts SELECT slot, type, sum(change) FROM (
+                SELECT slot, type, 1 FROM changed, key_types(keys) UNION ALL SELECT slot, type, -1 FROM changed, key_types(old_keys)
+            ) moves (slot, type, change) GROUP BY 1, 2 HAVING sum(change) <> 0
+            ON CONFLICT (slot, type) DO UPDATE SET contacts = field_counts.contacts + excluded.contacts
         )
         UPDATE contact_search s SET reachable = c.reachable, search = c.search FROM copies c
         WHERE s.id = c.id AND (s.reachable, s.search) <> (c.reachable, c.search);
     ELSE
-        WITH facts AS (DELETE FROM contact_facts WHERE id = ANY (ids)), keys AS (DELETE FROM contact_keys WHERE id = ANY (ids))
+        WITH facts AS (
+            DELETE FROM contact_facts WHERE id = ANY (ids) RETURNING keys
+        ), keys AS (
+            DELETE FROM contact_keys WHERE id = ANY (ids)
+        ), counted AS (
+            INSERT INTO field_counts SELECT slot, type, -count(*) FROM facts, key_types(keys) GROUP BY 1, 2
+            ON CONFLICT (slot, type) DO UPDATE SET contacts = field_counts.contacts + excluded.contacts
+        )
         DELETE FROM contact_search WHERE id = ANY (ids);
     END IF;
     RETURN NULL;
@@ -90,7 +113,8 @@ BEGIN
     INSERT INTO automation_runs AS r (contact_id, automation_id, place, started_at, arrived_at, mass, data, chain)
     SELECT c.id, automation, a.entrance, at, at, in_mass, p.data, CASE WHEN caused_since IS NULL THEN '{}' ELSE ARRAY(
         SELECT DISTINCT unnest(chain || automation_id) FROM automation_runs WHERE contact_id = c.id AND changed_at >= caused_since) END
-    FROM (SELECT DISTINCT ON (id) * FROM unnest(people, event_data) WITH ORDINALITY p (id, data, n) ORDER BY id, n) p JOIN contacts c ON c.id = p.id
+    FROM (SELECT DISTINCT ON (id) * FROM unnest(people, event_data) WITH ORDINALITY p (id, data, n) ORDER BY id, n) p,
+        LATERAL (SELECT id, suppression, subscribed FROM contacts WHERE id = p.id OFFSET 0) c
     WHERE c.suppression = '' AND a.list_id = ANY (c.subscribed)
     ON CONFLICT (contact_id, automation_id) DO UPDATE
     SET round = r.round + 1, place = a.entrance, done = '{}', changed_at = NULL, started_at = at, arrived_at = at,
@@ -149,13 +173,17 @@ CREATE FUNCTION public.follow_contact_events() RETURNS trigger
     AS $$
 DECLARE
     a       record;
+    ending  record;
     crowded boolean := (SELECT count(DISTINCT contact_id) > 20 FROM added);
 BEGIN
     FOR a IN SELECT id, list_id, stop_on_event, starts_on, starts_on ->> 'type' AS type FROM automations WHERE status IN ('live', 'paused') ORDER BY id LOOP
-        UPDATE automation_runs r SET state = CASE e.kind WHEN 'event' THEN 'stopped' ELSE 'left' END, arrived_at = now()
-        FROM added e
-        WHERE (e.name = a.stop_on_event OR e.kind = 'suppressed' OR e.kind = 'list' AND e.list_id = a.list_id AND e.status <> 'subscribed')
-            AND (r.contact_id, r.automation_id) = (e.contact_id, a.id) AND r.state IN ('waiting', 'mailing');
+        FOR ending IN
+            SELECT CASE kind WHEN 'event' THEN 'stopped' ELSE 'left' END AS state, array_agg(contact_id) AS people FROM added
+            WHERE name = a.stop_on_event OR kind = 'suppressed' OR kind = 'list' AND list_id = a.list_id AND status <> 'subscribed' GROUP BY 1
+        LOOP
+            UPDATE automation_runs SET state = ending.state, arrived_at = now()
+            WHERE contact_id = ANY (ending.people) AND automation_id = a.id AND (state IN ('waiting', 'mailing')) IS TRUE;
+        END LOOP;
         IF a.type = 'event' THEN
             PERFORM enrol(a.id, array_agg(contact_id), false, array_agg(data), NULL, now())
             FROM added WHERE name = a.starts_on ->> 'name' GROUP BY name;
@@ -272,6 +300,36 @@ CREATE TABLE public.status_actions (
 CREATE FUNCTION public.is_quiet(source text, action bigint) RETURNS boolean
     LANGUAGE sql STABLE
     RETURN ((source = ANY (ARRAY['undo'::text, 'import_undo'::text])) OR (((source = 'import'::text) OR (action IS NOT NULL)) AND (NOT (EXISTS (SELECT FROM public.status_actions WHERE ((status_actions.id = is_quiet.action) AND status_actions.enrols))))));
+CREATE TABLE public.contact_keys (
+    id bigint NOT NULL,
+    reachable boolean NOT NULL,
+    key1 double precision,
+    key2 double precision,
+    key3 double precision,
+    key4 double precision,
+    key5 double precision,
+    key6 double precision,
+    key7 double precision,
+    key8 double precision,
+    key9 double precision,
+    key10 double precision,
+    key11 double precision,
+    key12 double precision,
+    key13 double precision,
+    key14 double precision,
+    key15 double precision,
+    key16 double precision
+);
+CREATE FUNCTION public.key_row(id bigint, reachable boolean, keys double precision[]) RETURNS SETOF public.contact_keys
+    LANGUAGE sql IMMUTABLE
+    AS $$
+    SELECT id, reachable, keys[1], keys[2], keys[3], keys[4], keys[5], keys[6], keys[7], keys[8],
+        keys[9], keys[10], keys[11], keys[12], keys[13], keys[14], keys[15], keys[16] $$;
+CREATE FUNCTION public.key_types(keys double precision[]) RETURNS TABLE(slot integer, type text)
+    LANGUAGE sql IMMUTABLE
+    AS $$
+    SELECT slot, CASE WHEN key < 2e15::float8 THEN 'number' WHEN key < 3e15::float8 THEN 'date' WHEN key < 4e15::float8 THEN 'boolean' ELSE 'text' END
+    FROM (SELECT generate_subscripts(keys, 1), unnest(keys)) value (slot, key) WHERE key IS NOT NULL $$;
 CREATE FUNCTION public.move_campaigns_with_list() RETURNS trigger
     LANGUAGE plpgsql
     AS $$
@@ -323,7 +381,8 @@ CREATE FUNCTION public.tally_added_deliveries() RETURNS trigger
     AS $$
 BEGIN
     INSERT INTO delivery_tallies AS t (stream_id, at, priority, writer, waiting, first_id, last_id)
-    SELECT stream_id, date_bin('5 seconds', now(), 'epoch'), priority, pg_backend_pid(), count(*), min(id), max(id)
+    SELECT stream_id, date_bin('5 seconds', now(), 'epoch'), priority, pg_backend_pid(),
+        count(*) FILTER (WHERE NOT scheduled), min(id), max(id)
     FROM added GROUP BY stream_id, priority
     ON CONFLICT (stream_id, at, priority, writer) DO UPDATE
     SET waiting = t.waiting + excluded.waiting,
@@ -346,9 +405,9 @@ BEGIN
     FROM (
         SELECT stream_id, priority, state, queued, sum(sign) AS change
         FROM (
-            SELECT stream_id, priority, state, queued_at IS NOT NULL AS queued, 1 AS sign FROM new_rows
+            SELECT stream_id, priority, state, queued_at IS NOT NULL AS queued, 1 AS sign FROM new_rows WHERE NOT scheduled
             UNION ALL
-            SELECT stream_id, priority, state, queued_at IS NOT NULL, -1 FROM old_rows
+            SELECT stream_id, priority, state, queued_at IS NOT NULL, -1 FROM old_rows WHERE NOT scheduled
         ) versions
         GROUP BY stream_id, priority, state, queued HAVING sum(sign) <> 0
     ) changes
@@ -448,6 +507,13 @@ ALTER TABLE public.audit_log ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
     NO MAXVALUE
     CACHE 1
 );
+CREATE TABLE public.automation_backlogs (
+    automation_id bigint NOT NULL,
+    people integer NOT NULL,
+    contact_ids bigint[] NOT NULL
+)
+WITH (autovacuum_vacuum_scale_factor='0');
+ALTER TABLE ONLY public.automation_backlogs ALTER COLUMN contact_ids SET STORAGE EXTERNAL;
 CREATE TABLE public.automation_mailed (
     step_id bigint NOT NULL,
     contact_id bigint NOT NULL,
@@ -674,7 +740,6 @@ CREATE TABLE public.contact_fields (
     name text NOT NULL,
     type text DEFAULT 'text'::text NOT NULL,
     spelling text DEFAULT ''::text NOT NULL,
-    chosen boolean DEFAULT false NOT NULL,
     slot integer NOT NULL,
     CONSTRAINT contact_fields_type_check CHECK ((type = ANY (ARRAY['text'::text, 'number'::text, 'date'::text, 'boolean'::text])))
 );
@@ -703,7 +768,8 @@ END) STORED NOT NULL,
     first_name text DEFAULT ''::text NOT NULL,
     last_name text DEFAULT ''::text NOT NULL,
     consented_at timestamp with time zone,
-    meanings jsonb DEFAULT '{}'::jsonb NOT NULL
+    meanings jsonb DEFAULT '{}'::jsonb NOT NULL,
+    external_id text GENERATED ALWAYS AS ("left"((fields ->> 'external_id'::text), 255)) STORED COLLATE pg_catalog."C"
 );
 CREATE VIEW public.contact_copies AS
  SELECT c.id,
@@ -800,12 +866,6 @@ ALTER TABLE public.contact_fields ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTI
     NO MAXVALUE
     CACHE 1
 );
-CREATE TABLE public.contact_keys (
-    id bigint NOT NULL,
-    reachable boolean NOT NULL,
-    keys double precision[]
-);
-ALTER TABLE ONLY public.contact_keys ALTER COLUMN keys SET STORAGE PLAIN;
 CREATE TABLE public.contact_passwords (
     contact_id bigint NOT NULL,
     email_key text NOT NULL COLLATE pg_catalog."C",
@@ -831,6 +891,10 @@ CREATE TABLE public.content_version (
     only_row boolean DEFAULT true NOT NULL,
     version bigint NOT NULL,
     CONSTRAINT content_version_only_row_check CHECK (only_row)
+);
+CREATE TABLE public.deleted_contacts (
+    contact_id bigint NOT NULL,
+    key_hash bytea NOT NULL
 );
 CREATE TABLE public.deliveries (
     id bigint NOT NULL,
@@ -863,7 +927,18 @@ END) STORED COLLATE pg_catalog."C",
     relay text,
     tried_at timestamp with time zone,
     unanswered smallint DEFAULT 0 NOT NULL,
-    brand_id bigint
+    brand_id bigint,
+    api_key_id bigint,
+    sender text,
+    template text,
+    tags text[],
+    metadata jsonb,
+    send_at timestamp with time zone,
+    opened_at timestamp with time zone,
+    clicked_at timestamp with time zone,
+    clicked_links bigint[],
+    scheduled boolean DEFAULT false NOT NULL,
+    delivered_at timestamp with time zone
 )
 WITH (fillfactor='45', autovacuum_vacuum_scale_factor='0.05', autovacuum_analyze_scale_factor='0.05');
 ALTER TABLE public.deliveries ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
@@ -954,6 +1029,11 @@ CREATE TABLE public.feeds (
     failing_since timestamp with time zone,
     CONSTRAINT feeds_every_check CHECK ((every = ANY (ARRAY['post'::text, 'day'::text, 'week'::text, 'month'::text])))
 );
+CREATE TABLE public.field_counts (
+    slot integer NOT NULL,
+    type text NOT NULL,
+    contacts bigint NOT NULL
+);
 CREATE TABLE public.form_days (
     form_id bigint NOT NULL,
     day date NOT NULL,
@@ -998,7 +1078,7 @@ CREATE TABLE public.idempotency_keys (
     api_key_id bigint NOT NULL,
     key_hash bytea NOT NULL,
     fingerprint bytea NOT NULL,
-    mail_id bigint NOT NULL,
+    mail_ids jsonb NOT NULL,
     created_at timestamp with time zone DEFAULT now() NOT NULL
 );
 CREATE TABLE public.images (
@@ -1119,7 +1199,8 @@ CREATE TABLE public.message_templates (
     sample text NOT NULL,
     revision bigint DEFAULT 1 NOT NULL,
     updated_at timestamp with time zone DEFAULT now() NOT NULL,
-    brand_id bigint DEFAULT 1 NOT NULL
+    brand_id bigint DEFAULT 1 NOT NULL,
+    require_fields boolean DEFAULT false NOT NULL
 );
 ALTER TABLE public.message_templates ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
     SEQUENCE NAME public.message_templates_id_seq
@@ -1137,7 +1218,8 @@ CREATE TABLE public.messages (
     html text NOT NULL,
     text text NOT NULL,
     attachments bytea,
-    raw bytea
+    raw bytea,
+    for_later boolean DEFAULT false NOT NULL
 )
 WITH (toast_tuple_target='8160');
 ALTER TABLE ONLY public.messages ALTER COLUMN html SET STORAGE EXTERNAL;
@@ -1177,6 +1259,14 @@ ALTER TABLE public.password_requests ALTER COLUMN id ADD GENERATED ALWAYS AS IDE
     NO MINVALUE
     NO MAXVALUE
     CACHE 1
+);
+CREATE TABLE public.pending_visits (
+    campaign_id bigint NOT NULL,
+    contact_id bigint NOT NULL,
+    mail_id bigint NOT NULL,
+    stored_at bigint NOT NULL,
+    at timestamp with time zone NOT NULL,
+    url text NOT NULL
 );
 CREATE TABLE public.post_slugs (
     brand_id bigint NOT NULL,
@@ -1223,6 +1313,7 @@ CREATE TABLE public.saved_designs (
     name text NOT NULL,
     format text NOT NULL,
     body text NOT NULL,
+    revision bigint DEFAULT 1 NOT NULL,
     CONSTRAINT saved_designs_kind_check CHECK ((kind = ANY (ARRAY['design'::text, 'section'::text])))
 );
 ALTER TABLE public.saved_designs ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
@@ -1353,6 +1444,34 @@ CREATE TABLE public.system_mails (
     variants jsonb NOT NULL,
     revision bigint DEFAULT 1 NOT NULL
 );
+CREATE TABLE public.tasks (
+    id bigint NOT NULL,
+    kind text NOT NULL,
+    state json NOT NULL,
+    alive_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL
+);
+ALTER TABLE public.tasks ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME public.tasks_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+CREATE TABLE public.template_versions (
+    template_id bigint NOT NULL,
+    number bigint NOT NULL,
+    saved_at timestamp with time zone NOT NULL,
+    actor_kind text DEFAULT ''::text NOT NULL,
+    actor text DEFAULT ''::text NOT NULL,
+    changes jsonb,
+    restored_from bigint DEFAULT 0 NOT NULL,
+    name text NOT NULL,
+    brand_id bigint,
+    variants jsonb NOT NULL,
+    sample text NOT NULL,
+    require_fields boolean NOT NULL
+);
 CREATE TABLE public.test_views (
     token text NOT NULL,
     contact_id bigint,
@@ -1393,7 +1512,8 @@ CREATE TABLE public.webhook_endpoints (
     events text[] NOT NULL,
     enabled boolean DEFAULT true NOT NULL,
     created_at timestamp with time zone DEFAULT now() NOT NULL,
-    gone_at timestamp with time zone
+    gone_at timestamp with time zone,
+    revision bigint DEFAULT 1 NOT NULL
 );
 ALTER TABLE public.webhook_endpoints ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
     SEQUENCE NAME public.webhook_endpoints_id_seq
@@ -1404,8 +1524,19 @@ ALTER TABLE public.webhook_endpoints ALTER COLUMN id ADD GENERATED ALWAYS AS IDE
     CACHE 1
 );
 COPY public.ab_held (campaign_id, first_id, contact_ids) FROM stdin;
+9	9	{9,10,13,16,17,21,23,25,26,28}
 \.
 COPY public.ab_readers (campaign_id, contact_id, version) FROM stdin;
+9	11	1
+9	12	0
+9	14	0
+9	15	1
+9	18	0
+9	19	1
+9	20	1
+9	22	0
+9	24	1
+9	27	0
 \.
 COPY public.activity (campaign_id, contact_id, url, first_at, last_at, times) FROM stdin;
 \.
@@ -1414,73 +1545,198 @@ COPY public.activity_minutes (campaign_id, minute, opened, clicked) FROM stdin;
 COPY public.activity_totals (campaign_id, url, readers, times) FROM stdin;
 \.
 COPY public.api_keys (id, name, hash, ending, scopes, priority, created_at, used_at, revoked_at) FROM stdin;
-1	test umvxlzh35ig363c4f3tfnxkrar	\\x4171e9ebe48e7e8f8348a2526f40145b3bf99d58e479661589374f5ac92d8910	LZUZ	{send,read,audience,campaigns,bounces}	2	2027-01-02 18:20:12.703799+00	2027-01-02 18:20:12.721019+00	\N
+1	test ss4q3vhu7ykn6mak5ztimvfqgj	\\x101d35e5d649c7ad51c5c18604027e1290b0702f53ad85783fc693c7aa87dab3	FGBO	{send,read,audience,campaigns,bounces,webhooks}	2	2027-01-03 03:05:32.373976+00	2027-01-03 03:05:32.381778+00	\N
 \.
 COPY public.archive_version (only_row, changed_at) FROM stdin;
-t	2027-01-02 18:20:12+00
+t	2027-01-03 03:05:39+00
 \.
 COPY public.audience_days (day, gained, lost) FROM stdin;
-2027-01-02	5	1
+2027-01-03	27	2
 \.
 COPY public.audit_log (id, at, actor_kind, actor, action, noun, name) FROM stdin;
-1	2027-01-02 18:20:12.393444+00	server		created	staff.role_admin	admin@example.com
-2	2027-01-02 18:20:12.703799+00	server		created	staff.audit_key	test umvxlzh35ig363c4f3tfnxkrar
-3	2027-01-02 18:20:12.743276+00	key	test umvxlzh35ig363c4f3tfnxkrar	imported	audience.audit_list	Readers
-4	2027-01-02 18:20:12.800273+00	key	test umvxlzh35ig363c4f3tfnxkrar	sent	campaign.audit_noun	News
+1	2027-01-03 03:05:32.210063+00	server		created	staff.role_admin	admin@example.com
+2	2027-01-03 03:05:32.373976+00	server		created	staff.audit_key	test ss4q3vhu7ykn6mak5ztimvfqgj
+3	2027-01-03 03:05:32.3918+00	key	test ss4q3vhu7ykn6mak5ztimvfqgj	imported	import.audit_noun	API: test ss4q3vhu7ykn6mak5ztimvfqgj
+4	2027-01-03 03:05:32.445715+00	key	test ss4q3vhu7ykn6mak5ztimvfqgj	sent	campaign.audit_noun	News
+5	2027-01-03 03:05:32.605589+00	key	test ss4q3vhu7ykn6mak5ztimvfqgj	created	design.audit_brand	Second shop
+6	2027-01-03 03:05:32.615787+00	key	test ss4q3vhu7ykn6mak5ztimvfqgj	changed	audience.audit_field	born
+7	2027-01-03 03:05:32.647704+00	key	test ss4q3vhu7ykn6mak5ztimvfqgj	created	form.audit_form	Footer
+8	2027-01-03 03:05:32.654164+00	key	test ss4q3vhu7ykn6mak5ztimvfqgj	changed	form.audit_reader_fields	Second shop
+9	2027-01-03 03:05:32.668274+00	key	test ss4q3vhu7ykn6mak5ztimvfqgj	changed	campaign.audit_noun	Mugs
+10	2027-01-03 03:05:32.683272+00	key	test ss4q3vhu7ykn6mak5ztimvfqgj	scheduled	campaign.audit_noun	Second shop
+11	2027-01-03 03:05:32.701524+00	key	test ss4q3vhu7ykn6mak5ztimvfqgj	paused	campaign.audit_noun	Second shop
+12	2027-01-03 03:05:32.704863+00	key	test ss4q3vhu7ykn6mak5ztimvfqgj	created	automation.audit_noun	Cart
+13	2027-01-03 03:05:32.711743+00	key	test ss4q3vhu7ykn6mak5ztimvfqgj	started	automation.audit_noun	Cart
+14	2027-01-03 03:05:33.062608+00	key	test ss4q3vhu7ykn6mak5ztimvfqgj	created	transactional.audit_template	receipt
+15	2027-01-03 03:05:33.066346+00	key	test ss4q3vhu7ykn6mak5ztimvfqgj	changed	transactional.audit_template	receipt
+16	2027-01-03 03:05:33.068801+00	key	test ss4q3vhu7ykn6mak5ztimvfqgj	created	webhook.audit_noun	example.org #1
+17	2027-01-03 03:05:33.072878+00	member	admin@example.com	created	editor.audit_design	Plain letter
+18	2027-01-03 03:05:33.08036+00	member	admin@example.com	changed	texts.audit_texts	Swedish
+19	2027-01-03 03:05:33.111509+00	member	admin@example.com	unsubscribed	audience.audit_contacts	× 1, Customers
+20	2027-01-03 03:05:33.131623+00	key	test ss4q3vhu7ykn6mak5ztimvfqgj	erased	audience.audit_contact	#8
+21	2027-01-03 03:05:33.148614+00	member	admin@example.com	changed	design.audit_system_mail	Password reset
+22	2027-01-03 03:05:33.183802+00	key	test ss4q3vhu7ykn6mak5ztimvfqgj	created	automation.audit_noun	Born in March
+23	2027-01-03 03:05:33.190505+00	key	test ss4q3vhu7ykn6mak5ztimvfqgj	started	automation.audit_noun	Born in March
+24	2027-01-03 03:05:33.200369+00	key	test ss4q3vhu7ykn6mak5ztimvfqgj	imported	import.audit_noun	API: test ss4q3vhu7ykn6mak5ztimvfqgj
+25	2027-01-03 03:05:33.228607+00	key	test ss4q3vhu7ykn6mak5ztimvfqgj	sent	campaign.audit_noun	Undecided
+\.
+COPY public.automation_backlogs (automation_id, people, contact_ids) FROM stdin;
 \.
 COPY public.automation_mailed (step_id, contact_id, round) FROM stdin;
 \.
 COPY public.automation_members (contact_id, automation_id) FROM stdin;
 \.
 COPY public.automation_rechecks (automation_id, contact_id, quiet, mass, caused_since) FROM stdin;
+2	6	t	t	\N
+2	9	t	t	\N
+2	10	t	t	\N
+2	11	t	t	\N
+2	12	t	t	\N
+2	13	t	t	\N
+2	14	t	t	\N
+2	15	t	t	\N
+2	16	t	t	\N
+2	17	t	t	\N
+2	18	t	t	\N
+2	19	t	t	\N
+2	20	t	t	\N
+2	21	t	t	\N
+2	22	t	t	\N
+2	23	t	t	\N
+2	24	t	t	\N
+2	25	t	t	\N
+2	26	t	t	\N
+2	27	t	t	\N
+2	28	t	t	\N
 \.
 COPY public.automation_runs (contact_id, automation_id, place, started_at, arrived_at, changed_at, round, mass, state, done, chain, data) FROM stdin;
+6	1	6	2027-01-03 03:05:32.721426+00	2027-01-03 03:05:33.041664+00	\N	1	f	waiting	{5}	{}	{"item": "Teapot"}
 \.
 COPY public.automations (id, entrance, status, revision, pause_reason, created_at, updated_at, name, list_id, starts_on, repeat_after, stop_on_event, exit_segment_id, mailing, steps, forwards, checked_day, swept_at, rule_since) FROM stdin;
+1	4	live	1		2027-01-03 03:05:32.704863+00	2027-01-03 03:05:32.704863+00	Cart	2	{"name": "cart", "type": "event"}	\N		0	{}	[{"id": 5, "key": "hello", "type": "mail", "revision": 1}, {"id": 6, "key": "rest", "type": "wait", "seconds": 300000000, "revision": 1}]	{}	2027-01-03	\N	\N
+2	7	live	1		2027-01-03 03:05:33.183802+00	2027-01-03 03:05:33.183802+00	Born in March	2	{"type": "segment", "segment_id": 1}	\N		0	{}	[{"id": 8, "key": "emcyj6fl3x", "tag": "march", "type": "add_tag", "revision": 1}]	{}	2027-01-03	2027-01-03 03:05:33.190479+00	2027-01-03 03:05:32.634062+00
 \.
 COPY public.bounce_pauses (campaign_id, paused_at, sent) FROM stdin;
 \.
 COPY public.bounce_providers (name, password_hash, heard_at) FROM stdin;
 \.
 COPY public.bounces (id, mail_id, campaign_id, sent_at, received_at, kind, blocked, source, address_key, reason, harmless) FROM stdin;
-1	3	1	2027-01-02 18:20:15.761721+00	2027-01-02 18:20:15.762191+00	hard	f	relay	gone@example.org	550 5.1.1 No such user	t
+1	3	1	2027-01-03 03:05:32.484378+00	2027-01-03 03:05:32.485272+00	hard	f	relay	gone@example.org	550 5.1.1 No such user	t
 \.
 COPY public.brands (id, revision, name, slug, former_slugs, description, color, background, address, logo_id, layout_id, sender, reply_to, track, utm, in_archive) FROM stdin;
 1	1	Postlane		{}		#4f46e5	#f4f4f7		\N	1			f	f	f
+2	1	Second shop	second	{}		#4f46e5	#f4f4f7	2 Quay Street	\N	1	shop@example.org		f	f	f
 \.
 COPY public.campaign_attachments (id, campaign_id, name, media_type, data) FROM stdin;
 \.
 COPY public.campaigns (id, status, revision, name, sender, reply_to, layout_id, variants, bodies, list_ids, segment_ids, exclude_list_ids, exclude_segment_ids, track, send_ahead, in_archive, created_at, updated_at, scheduled_at, schedule_zone, started_at, ended_at, pause_reason, pause_detail, fanout_cursor, fanned_out, clearing, notice_due, look, brand_id, utm, utm_campaign, resend_of, ab_test, tested, held, winner_due_at, decided_at, decided_by_hand, winner, feed_id, posts, automation_id) FROM stdin;
-1	sending	1	News			0	[{"format": "markdown", "subject": "News", "language": "en"}]	{"Bonjour, {{ last_name }} {{ first_name }}, de {{ shop }}"}	{1}	{}	{}	{}	f	f	f	2027-01-02 18:20:12.796245+00	2027-01-02 18:20:12.796245+00	\N		2027-01-02 11:20:12.800202+00	\N			5	t	f	f	{"brand": {"name": "Postlane", "color": "#4f46e5", "address": "", "logo_path": "", "background": "#f4f4f7", "logo_width": 0}, "layout": "<!DOCTYPE html>\\n<html lang=\\"{{ mail_language }}\\" dir=\\"{{ mail_direction }}\\">\\n<head>\\n<meta charset=\\"utf-8\\">\\n<meta name=\\"viewport\\" content=\\"width=device-width, initial-scale=1\\">\\n<title>{{ subject }}</title>\\n<!--[if mso]><style>td,h1,h2,h3,a{font-family:Arial,sans-serif !important}</style><![endif]-->\\n<style>\\nbody{margin:0;padding:0;-webkit-text-size-adjust:100%}\\n.content,.masthead,.footer{font-family:-apple-system,'Segoe UI',Roboto,Helvetica,Arial,sans-serif}\\n.content{color:#2b2d36;font-size:16px;line-height:1.6;word-break:break-word}\\nh1,h2,h3{color:#14151a;line-height:1.25}\\nh1{margin:0 0 16px;font-size:26px}\\nh2{margin:32px 0 12px;font-size:20px}\\nh3{margin:24px 0 8px;font-size:17px}\\np,pre{margin:0 0 16px}\\nul,ol{margin:0 0 16px;padding-{{ mail_start }}:24px}\\na{color:{{ brand_link }}}\\n.content img{max-width:100%;height:auto;border:0;vertical-align:middle}\\nhr{margin:28px 0;border:0;border-top:1px solid #e4e5ea}\\nblockquote{margin:0 0 16px;padding:0;padding-{{ mail_start }}:16px;border-{{ mail_start }}:3px solid {{ brand_color }}}\\ncode{font-family:Menlo,Consolas,monospace;font-size:14px}\\npre{padding:12px 16px;border-radius:6px;background:#f4f4f7;white-space:pre-wrap}\\n.data{width:100%;margin:0 0 20px;border-collapse:collapse}\\n.data th,.data td{padding:8px 0;padding-{{ mail_end }}:12px;border-bottom:1px solid #e4e5ea;text-align:{{ mail_start }}}\\n.data th{font-size:13px}\\n.button{display:inline-block;margin:6px 0;border:solid {{ brand_color }};border-width:11px 22px;border-radius:8px;background:{{ brand_color }};color:{{ brand_on_color }};font-weight:600;text-decoration:none}\\n.footer{font-size:13px;line-height:1.6}\\nbody,.page{background:{{ brand_background }}}\\n.masthead{padding:0 0 20px}\\n.name{color:{{ brand_on_background }};font-size:20px;font-weight:700}\\n.content{padding:36px 40px 24px;border:1px solid #e4e5ea;border-top:4px solid {{ brand_color }};border-radius:4px 4px 12px 12px;background:#ffffff}\\n.footer{padding:24px 16px 0}\\n.footer,.footer a{color:{{ brand_on_background }}}\\n@media (max-width:480px){.content{padding:28px 20px 12px !important}}\\n</style>\\n{% if mail_dark_mode %}\\n<meta name=\\"color-scheme\\" content=\\"light dark\\">\\n<style>@media (prefers-color-scheme:dark){\\nbody,.page{background:#131418 !important}\\n.content{border-color:{{ brand_color }} #2b2d36 #2b2d36 !important;background:#1f2026 !important}\\n.content{color:#d9dae0 !important}\\nh1,h2,h3,.name{color:#f5f5f7 !important}\\n.content a{color:{{ brand_link_on_dark }} !important}\\n.content .button{color:{{ brand_on_color }} !important}\\nhr,.data th,.data td,.rule{border-color:#383a44 !important}\\npre{background:#2b2d36 !important}\\n.footer,.footer a{color:#a0a3af !important}\\n.logo{border:6px solid #ffffff !important;border-radius:6px;background:#ffffff}\\n}</style>\\n{% endif %}\\n</head>\\n<body>\\n<table class=\\"page\\" role=\\"presentation\\" width=\\"100%\\" cellpadding=\\"0\\" cellspacing=\\"0\\"><tr><td align=\\"center\\" style=\\"padding:32px 12px\\">\\n<!--[if mso]><table role=\\"presentation\\" width=\\"600\\" cellpadding=\\"0\\" cellspacing=\\"0\\"><tr><td><![endif]-->\\n<table dir=\\"{{ mail_direction }}\\" role=\\"presentation\\" width=\\"100%\\" cellpadding=\\"0\\" cellspacing=\\"0\\" style=\\"max-width:600px;table-layout:fixed\\">\\n<tr><td class=\\"masthead\\" align=\\"center\\" data-html-only>\\n{% if brand_logo_url %}\\n<img class=\\"logo\\" src=\\"{{ brand_logo_url }}\\" width=\\"{{ brand_logo_width }}\\" alt=\\"{{ brand_name }}\\">\\n{% else %}\\n<span class=\\"name\\">{{ brand_name }}</span>\\n{% endif %}\\n</td></tr>\\n<tr><td class=\\"content\\" dir=\\"{{ mail_direction | replace: 'ltr', 'auto' }}\\">\\n{{ content }}\\n</td></tr>\\n<tr><td class=\\"footer\\" align=\\"center\\">\\n<div><strong dir=\\"auto\\">{{ brand_name }}</strong>{% if brand_address %}<br><span dir=\\"auto\\">{{ brand_address | newline_to_br }}</span>{% endif %}</div>\\n{% if unsubscribe_url %}\\n<p style=\\"margin:10px 0 0\\"><a dir=\\"auto\\" href=\\"{{ unsubscribe_url }}\\">{{ unsubscribe_label }}</a> &nbsp;·&nbsp;\\n<a dir=\\"auto\\" href=\\"{{ preferences_url }}\\">{{ preferences_label }}</a> &nbsp;·&nbsp;\\n<a dir=\\"auto\\" href=\\"{{ view_url }}\\">{{ view_label }}</a></p>\\n{% endif %}\\n</td></tr>\\n</table>\\n<!--[if mso]></td></tr></table><![endif]-->\\n</td></tr></table>\\n</body>\\n</html>\\n"}	1	f		0	\N	0	0	\N	\N	f	0	0	\N	\N
+1	sending	1	News			0	[{"format": "markdown", "subject": "News", "language": "en"}]	{"Bonjour, {{ last_name }} {{ first_name }}, de {{ shop }}"}	{1}	{}	{}	{}	f	f	f	2027-01-03 03:05:32.443222+00	2027-01-03 03:05:32.443222+00	\N		2027-01-02 20:05:32.445682+00	\N			5	t	f	f	{"brand": {"name": "Postlane", "color": "#4f46e5", "address": "", "logo_path": "", "background": "#f4f4f7", "logo_width": 0}, "layout": "<!DOCTYPE html>\\n<html lang=\\"{{ mail_language }}\\" dir=\\"{{ mail_direction }}\\">\\n<head>\\n<meta charset=\\"utf-8\\">\\n<meta name=\\"viewport\\" content=\\"width=device-width, initial-scale=1\\">\\n<title>{{ subject }}</title>\\n<!--[if mso]><style>td,h1,h2,h3,a{font-family:Arial,sans-serif !important}</style><![endif]-->\\n<style>\\nbody{margin:0;padding:0;-webkit-text-size-adjust:100%}\\n.content,.masthead,.footer{font-family:-apple-system,'Segoe UI',Roboto,Helvetica,Arial,sans-serif}\\n.content{color:#2b2d36;font-size:16px;line-height:1.6;word-break:break-word}\\nh1,h2,h3{color:#14151a;line-height:1.25}\\nh1{margin:0 0 16px;font-size:26px}\\nh2{margin:32px 0 12px;font-size:20px}\\nh3{margin:24px 0 8px;font-size:17px}\\np,pre{margin:0 0 16px}\\nul,ol{margin:0 0 16px;padding-{{ mail_start }}:24px}\\na{color:{{ brand_link }}}\\n.content img{max-width:100%;height:auto;border:0;vertical-align:middle}\\nhr{margin:28px 0;border:0;border-top:1px solid #e4e5ea}\\nblockquote{margin:0 0 16px;padding:0;padding-{{ mail_start }}:16px;border-{{ mail_start }}:3px solid {{ brand_color }}}\\ncode{font-family:Menlo,Consolas,monospace;font-size:14px}\\npre{padding:12px 16px;border-radius:6px;background:#f4f4f7;white-space:pre-wrap}\\n.data{width:100%;margin:0 0 20px;border-collapse:collapse}\\n.data th,.data td{padding:8px 0;padding-{{ mail_end }}:12px;border-bottom:1px solid #e4e5ea;text-align:{{ mail_start }}}\\n.data th{font-size:13px}\\n.button{display:inline-block;margin:6px 0;border:solid {{ brand_color }};border-width:11px 22px;border-radius:8px;background:{{ brand_color }};color:{{ brand_on_color }};font-weight:600;text-decoration:none}\\n.footer{font-size:13px;line-height:1.6}\\nbody,.page{background:{{ brand_background }}}\\n.masthead{padding:0 0 20px}\\n.name{color:{{ brand_on_background }};font-size:20px;font-weight:700}\\n.content{padding:36px 40px 24px;border:1px solid #e4e5ea;border-top:4px solid {{ brand_color }};border-radius:4px 4px 12px 12px;background:#ffffff}\\n.footer{padding:24px 16px 0}\\n.footer,.footer a{color:{{ brand_on_background }}}\\n@media (max-width:480px){.content{padding:28px 20px 12px !important}}\\n</style>\\n{% if mail_dark_mode %}\\n<meta name=\\"color-scheme\\" content=\\"light dark\\">\\n<style>@media (prefers-color-scheme:dark){\\nbody,.page{background:#131418 !important}\\n.content{border-color:{{ brand_color }} #2b2d36 #2b2d36 !important;background:#1f2026 !important}\\n.content{color:#d9dae0 !important}\\nh1,h2,h3,.name{color:#f5f5f7 !important}\\n.content a{color:{{ brand_link_on_dark }} !important}\\n.content .button{color:{{ brand_on_color }} !important}\\nhr,.data th,.data td,.rule{border-color:#383a44 !important}\\npre{background:#2b2d36 !important}\\n.footer,.footer a{color:#a0a3af !important}\\n.logo{border:6px solid #ffffff !important;border-radius:6px;background:#ffffff}\\n}</style>\\n{% endif %}\\n</head>\\n<body>\\n<table class=\\"page\\" role=\\"presentation\\" width=\\"100%\\" cellpadding=\\"0\\" cellspacing=\\"0\\"><tr><td align=\\"center\\" style=\\"padding:32px 12px\\">\\n<!--[if mso]><table role=\\"presentation\\" width=\\"600\\" cellpadding=\\"0\\" cellspacing=\\"0\\"><tr><td><![endif]-->\\n<table dir=\\"{{ mail_direction }}\\" role=\\"presentation\\" width=\\"100%\\" cellpadding=\\"0\\" cellspacing=\\"0\\" style=\\"max-width:600px;table-layout:fixed\\">\\n<tr><td class=\\"masthead\\" align=\\"center\\" data-html-only>\\n{% if brand_logo_url %}\\n<img class=\\"logo\\" src=\\"{{ brand_logo_url }}\\" width=\\"{{ brand_logo_width }}\\" alt=\\"{{ brand_name }}\\">\\n{% else %}\\n<span class=\\"name\\">{{ brand_name }}</span>\\n{% endif %}\\n</td></tr>\\n<tr><td class=\\"content\\" dir=\\"{{ mail_direction | replace: 'ltr', 'auto' }}\\">\\n{{ content }}\\n</td></tr>\\n<tr><td class=\\"footer\\" align=\\"center\\">\\n<div><strong dir=\\"auto\\">{{ brand_name }}</strong>{% if brand_address %}<br><span dir=\\"auto\\">{{ brand_address | newline_to_br }}</span>{% endif %}</div>\\n{% if unsubscribe_url %}\\n<p style=\\"margin:10px 0 0\\"><a dir=\\"auto\\" href=\\"{{ unsubscribe_url }}\\">{{ unsubscribe_label }}</a> &nbsp;·&nbsp;\\n<a dir=\\"auto\\" href=\\"{{ preferences_url }}\\">{{ preferences_label }}</a> &nbsp;·&nbsp;\\n<a dir=\\"auto\\" href=\\"{{ view_url }}\\">{{ view_label }}</a></p>\\n{% endif %}\\n</td></tr>\\n</table>\\n<!--[if mso]></td></tr></table><![endif]-->\\n</td></tr></table>\\n</body>\\n</html>\\n"}	1	f		0	\N	0	0	\N	\N	f	0	0	\N	\N
+2	draft	2				0	[{"title": "All about mugs", "format": "blocks", "subject": "Mugs", "language": "en"}]	{"{\\"version\\":1,\\"sections\\":[{\\"columns\\":[{\\"blocks\\":[{\\"type\\":\\"heading\\",\\"text\\":\\"New mugs\\"}]}]}]}"}	{2}	{}	{}	{}	t	f	t	2027-01-03 03:05:32.659917+00	2027-01-03 03:05:32.659917+00	\N		\N	\N			0	f	f	f	\N	2	t		0	{"wait": 14400000000000, "share": 30, "metric": "clicked", "others": [{"variants": [{"format": "", "subject": "Cups", "language": "en"}]}], "varies": "subject"}	0	0	\N	\N	f	0	0	\N	\N
+3	draft	1	Second shop			0	[{"format": "blocks", "subject": "{{ post_title }}", "language": "en", "preheader": "{{ post_summary | truncate: 120 }}"}]	{"{\\"version\\":1,\\"sections\\":[{\\"layout\\":\\"1\\",\\"columns\\":[{\\"blocks\\":[{\\"type\\":\\"logo\\"},{\\"type\\":\\"posts\\"}]}]}]}"}	{2}	{}	{}	{}	f	f	f	2027-01-03 03:05:32.680043+00	2027-01-03 03:05:32.680043+00	\N		\N	\N			0	f	f	f	\N	2	f		0	\N	0	0	\N	\N	f	0	3	{"posts": [{"url": "http://127.0.0.1:29701/b/second/archive/all-about-mugs?lang=en", "date": "2027-01-03T03:05:32Z", "html": "<div>\\n<table><tbody><tr><td>\\n\\n<div>\\n<table>\\n<tbody><tr><td>\\n<table>\\n<tbody><tr><td><h2>New mugs</h2></td></tr>\\n</tbody></table>\\n</td></tr>\\n\\n<tr></tr>\\n</tbody></table>\\n</div>\\n\\n</td></tr></tbody></table>\\n\\n\\n</div>", "title": "All about mugs", "summary": "New mugs"}], "title": "Second shop"}	\N
+5	finished	1	Cart · Your cart			0	[{"format": "markdown", "subject": "Your cart", "language": "en"}]	{"{{ event.item }}"}	{2}	{}	{}	{}	f	f	f	2027-01-03 03:05:32.704863+00	2027-01-03 03:05:32.704863+00	\N		2027-01-02 20:05:32.711743+00	2027-01-03 03:05:32.841832+00			0	t	f	f	\N	2	f		0	\N	0	0	\N	\N	f	0	0	\N	1
+9	sending	1	Undecided			0	[{"format": "markdown", "subject": "Tea", "language": "en"}]	{Hot}	{3}	{}	{}	{}	t	f	f	2027-01-03 03:05:33.226524+00	2027-01-03 03:05:33.226524+00	\N		2027-01-02 20:05:33.228566+00	\N			28	t	f	f	{"brand": {"name": "Postlane", "color": "#4f46e5", "address": "", "logo_path": "", "background": "#f4f4f7", "logo_width": 0}, "texts": {"sv": {}}, "layout": "<!DOCTYPE html>\\n<html lang=\\"{{ mail_language }}\\" dir=\\"{{ mail_direction }}\\">\\n<head>\\n<meta charset=\\"utf-8\\">\\n<meta name=\\"viewport\\" content=\\"width=device-width, initial-scale=1\\">\\n<title>{{ subject }}</title>\\n<!--[if mso]><style>td,h1,h2,h3,a{font-family:Arial,sans-serif !important}</style><![endif]-->\\n<style>\\nbody{margin:0;padding:0;-webkit-text-size-adjust:100%}\\n.content,.masthead,.footer{font-family:-apple-system,'Segoe UI',Roboto,Helvetica,Arial,sans-serif}\\n.content{color:#2b2d36;font-size:16px;line-height:1.6;word-break:break-word}\\nh1,h2,h3{color:#14151a;line-height:1.25}\\nh1{margin:0 0 16px;font-size:26px}\\nh2{margin:32px 0 12px;font-size:20px}\\nh3{margin:24px 0 8px;font-size:17px}\\np,pre{margin:0 0 16px}\\nul,ol{margin:0 0 16px;padding-{{ mail_start }}:24px}\\na{color:{{ brand_link }}}\\n.content img{max-width:100%;height:auto;border:0;vertical-align:middle}\\nhr{margin:28px 0;border:0;border-top:1px solid #e4e5ea}\\nblockquote{margin:0 0 16px;padding:0;padding-{{ mail_start }}:16px;border-{{ mail_start }}:3px solid {{ brand_color }}}\\ncode{font-family:Menlo,Consolas,monospace;font-size:14px}\\npre{padding:12px 16px;border-radius:6px;background:#f4f4f7;white-space:pre-wrap}\\n.data{width:100%;margin:0 0 20px;border-collapse:collapse}\\n.data th,.data td{padding:8px 0;padding-{{ mail_end }}:12px;border-bottom:1px solid #e4e5ea;text-align:{{ mail_start }}}\\n.data th{font-size:13px}\\n.button{display:inline-block;margin:6px 0;border:solid {{ brand_color }};border-width:11px 22px;border-radius:8px;background:{{ brand_color }};color:{{ brand_on_color }};font-weight:600;text-decoration:none}\\n.footer{font-size:13px;line-height:1.6}\\nbody,.page{background:{{ brand_background }}}\\n.masthead{padding:0 0 20px}\\n.name{color:{{ brand_on_background }};font-size:20px;font-weight:700}\\n.content{padding:36px 40px 24px;border:1px solid #e4e5ea;border-top:4px solid {{ brand_color }};border-radius:4px 4px 12px 12px;background:#ffffff}\\n.footer{padding:24px 16px 0}\\n.footer,.footer a{color:{{ brand_on_background }}}\\n@media (max-width:480px){.content{padding:28px 20px 12px !important}}\\n</style>\\n{% if mail_dark_mode %}\\n<meta name=\\"color-scheme\\" content=\\"light dark\\">\\n<style>@media (prefers-color-scheme:dark){\\nbody,.page{background:#131418 !important}\\n.content{border-color:{{ brand_color }} #2b2d36 #2b2d36 !important;background:#1f2026 !important}\\n.content{color:#d9dae0 !important}\\nh1,h2,h3,.name{color:#f5f5f7 !important}\\n.content a{color:{{ brand_link_on_dark }} !important}\\n.content .button{color:{{ brand_on_color }} !important}\\nhr,.data th,.data td,.rule{border-color:#383a44 !important}\\npre{background:#2b2d36 !important}\\n.footer,.footer a{color:#a0a3af !important}\\n.logo{border:6px solid #ffffff !important;border-radius:6px;background:#ffffff}\\n}</style>\\n{% endif %}\\n</head>\\n<body>\\n<table class=\\"page\\" role=\\"presentation\\" width=\\"100%\\" cellpadding=\\"0\\" cellspacing=\\"0\\"><tr><td align=\\"center\\" style=\\"padding:32px 12px\\">\\n<!--[if mso]><table role=\\"presentation\\" width=\\"600\\" cellpadding=\\"0\\" cellspacing=\\"0\\"><tr><td><![endif]-->\\n<table dir=\\"{{ mail_direction }}\\" role=\\"presentation\\" width=\\"100%\\" cellpadding=\\"0\\" cellspacing=\\"0\\" style=\\"max-width:600px;table-layout:fixed\\">\\n<tr><td class=\\"masthead\\" align=\\"center\\" data-html-only>\\n{% if brand_logo_url %}\\n<img class=\\"logo\\" src=\\"{{ brand_logo_url }}\\" width=\\"{{ brand_logo_width }}\\" alt=\\"{{ brand_name }}\\">\\n{% else %}\\n<span class=\\"name\\">{{ brand_name }}</span>\\n{% endif %}\\n</td></tr>\\n<tr><td class=\\"content\\" dir=\\"{{ mail_direction | replace: 'ltr', 'auto' }}\\">\\n{{ content }}\\n</td></tr>\\n<tr><td class=\\"footer\\" align=\\"center\\">\\n<div><strong dir=\\"auto\\">{{ brand_name }}</strong>{% if brand_address %}<br><span dir=\\"auto\\">{{ brand_address | newline_to_br }}</span>{% endif %}</div>\\n{% if unsubscribe_url %}\\n<p style=\\"margin:10px 0 0\\"><a dir=\\"auto\\" href=\\"{{ unsubscribe_url }}\\">{{ unsubscribe_label }}</a> &nbsp;·&nbsp;\\n<a dir=\\"auto\\" href=\\"{{ preferences_url }}\\">{{ preferences_label }}</a> &nbsp;·&nbsp;\\n<a dir=\\"auto\\" href=\\"{{ view_url }}\\">{{ view_label }}</a></p>\\n{% endif %}\\n</td></tr>\\n</table>\\n<!--[if mso]></td></tr></table><![endif]-->\\n</td></tr></table>\\n</body>\\n</html>\\n"}	1	f		0	{"wait": 600000000000000, "share": 50, "metric": "clicked", "others": [{"variants": [{"format": "", "subject": "Coffee", "language": "en"}]}], "varies": "subject"}	10	10	\N	\N	f	0	0	\N	\N
 \.
 COPY public.confirmation_links (hash, confirmation_id) FROM stdin;
+\\x4efb034573eead22535ee90b235357909052045fd9941246c6a9649ef08802f7	1
 \.
 COPY public.confirmations (id, purpose, email, email_key, first_name, last_name, language, list_ids, ip, network, used, created_at, expires_at, brand_id, signups, revision) FROM stdin;
+1	subscribe	asked@example.net	asked@example.net				{2}	192.0.2.1	192.0.2.1	f	2027-01-03 03:05:33.176435+00	2027-01-10 03:05:33.176435+00	2	[{"tags": ["fair"], "fields": {"born": "01/01/2000"}, "list_ids": [2], "meanings": {"born": ""}}]	1
 \.
 COPY public.contact_events (id, contact_id, list_id, campaign_id, at, status, source, detail, ip, kind, action_id, was, reason, tags, changes, name, data, key, wording) FROM stdin;
-1	1	1	0	2027-01-02 18:20:12.763301+00	subscribed	import	API: test umvxlzh35ig363c4f3tfnxkrar		list	1	unlisted	\N	\N	\N	\N	\N	\N	\N
-2	2	1	0	2027-01-02 18:20:12.763301+00	subscribed	import	API: test umvxlzh35ig363c4f3tfnxkrar		list	1	unlisted	\N	\N	\N	\N	\N	\N	\N
-3	3	1	0	2027-01-02 18:20:12.763301+00	subscribed	import	API: test umvxlzh35ig363c4f3tfnxkrar		list	1	unlisted	\N	\N	\N	\N	\N	\N	\N
-4	4	1	0	2027-01-02 18:20:12.763301+00	subscribed	import	API: test umvxlzh35ig363c4f3tfnxkrar		list	1	unlisted	\N	\N	\N	\N	\N	\N	\N
-5	5	1	0	2027-01-02 18:20:12.763301+00	subscribed	import	API: test umvxlzh35ig363c4f3tfnxkrar		list	1	unlisted	\N	\N	\N	\N	\N	\N	\N
-6	2	0	0	2027-01-02 18:20:15.777638+00		report			suppressed	\N	\N	bounced	\N	\N	\N	\N	\N	\N
+1	1	1	0	2027-01-03 03:05:32.422237+00	subscribed	import	API: test ss4q3vhu7ykn6mak5ztimvfqgj		list	1	unlisted	\N	\N	\N	\N	\N	\N	\N
+2	2	1	0	2027-01-03 03:05:32.422237+00	subscribed	import	API: test ss4q3vhu7ykn6mak5ztimvfqgj		list	1	unlisted	\N	\N	\N	\N	\N	\N	\N
+3	3	1	0	2027-01-03 03:05:32.422237+00	subscribed	import	API: test ss4q3vhu7ykn6mak5ztimvfqgj		list	1	unlisted	\N	\N	\N	\N	\N	\N	\N
+4	4	1	0	2027-01-03 03:05:32.422237+00	subscribed	import	API: test ss4q3vhu7ykn6mak5ztimvfqgj		list	1	unlisted	\N	\N	\N	\N	\N	\N	\N
+5	5	1	0	2027-01-03 03:05:32.422237+00	subscribed	import	API: test ss4q3vhu7ykn6mak5ztimvfqgj		list	1	unlisted	\N	\N	\N	\N	\N	\N	\N
+6	2	0	0	2027-01-03 03:05:32.50601+00		report			suppressed	\N	\N	bounced	\N	\N	\N	\N	\N	\N
+7	6	0	0	2027-01-03 03:05:32.62682+00		api	test ss4q3vhu7ykn6mak5ztimvfqgj		tagged	\N	\N	\N	{vip}	\N	\N	\N	\N	\N
+8	6	2	0	2027-01-03 03:05:32.62682+00	subscribed	api	test ss4q3vhu7ykn6mak5ztimvfqgj		list	\N	unlisted	\N	\N	\N	\N	\N	\N	\N
+9	7	2	0	2027-01-03 03:05:32.632263+00	subscribed	api	test ss4q3vhu7ykn6mak5ztimvfqgj		list	\N	unlisted	\N	\N	\N	\N	\N	\N	\N
+10	6	0	0	2027-01-03 03:05:32.645182+00		api	test ss4q3vhu7ykn6mak5ztimvfqgj		address	\N	\N	\N	\N	{"email": {"to": "di@example.net", "from": "old@example.net"}}	\N	\N	\N	\N
+11	6	0	0	2027-01-03 03:05:32.721426+00		api	test ss4q3vhu7ykn6mak5ztimvfqgj		event	\N	\N	\N	\N	\N	cart	{"item": "Teapot"}	\N	\N
+12	7	2	0	2027-01-03 03:05:33.109548+00	unsubscribed	staff	admin@example.com		list	2	subscribed	\N	\N	\N	\N	\N	\N	\N
+14	9	3	0	2027-01-03 03:05:33.208569+00	subscribed	import	API: test ss4q3vhu7ykn6mak5ztimvfqgj		list	3	unlisted	\N	\N	\N	\N	\N	\N	\N
+15	10	3	0	2027-01-03 03:05:33.208569+00	subscribed	import	API: test ss4q3vhu7ykn6mak5ztimvfqgj		list	3	unlisted	\N	\N	\N	\N	\N	\N	\N
+16	11	3	0	2027-01-03 03:05:33.208569+00	subscribed	import	API: test ss4q3vhu7ykn6mak5ztimvfqgj		list	3	unlisted	\N	\N	\N	\N	\N	\N	\N
+17	12	3	0	2027-01-03 03:05:33.208569+00	subscribed	import	API: test ss4q3vhu7ykn6mak5ztimvfqgj		list	3	unlisted	\N	\N	\N	\N	\N	\N	\N
+18	13	3	0	2027-01-03 03:05:33.208569+00	subscribed	import	API: test ss4q3vhu7ykn6mak5ztimvfqgj		list	3	unlisted	\N	\N	\N	\N	\N	\N	\N
+19	14	3	0	2027-01-03 03:05:33.208569+00	subscribed	import	API: test ss4q3vhu7ykn6mak5ztimvfqgj		list	3	unlisted	\N	\N	\N	\N	\N	\N	\N
+20	15	3	0	2027-01-03 03:05:33.208569+00	subscribed	import	API: test ss4q3vhu7ykn6mak5ztimvfqgj		list	3	unlisted	\N	\N	\N	\N	\N	\N	\N
+21	16	3	0	2027-01-03 03:05:33.208569+00	subscribed	import	API: test ss4q3vhu7ykn6mak5ztimvfqgj		list	3	unlisted	\N	\N	\N	\N	\N	\N	\N
+22	17	3	0	2027-01-03 03:05:33.208569+00	subscribed	import	API: test ss4q3vhu7ykn6mak5ztimvfqgj		list	3	unlisted	\N	\N	\N	\N	\N	\N	\N
+23	18	3	0	2027-01-03 03:05:33.208569+00	subscribed	import	API: test ss4q3vhu7ykn6mak5ztimvfqgj		list	3	unlisted	\N	\N	\N	\N	\N	\N	\N
+24	19	3	0	2027-01-03 03:05:33.208569+00	subscribed	import	API: test ss4q3vhu7ykn6mak5ztimvfqgj		list	3	unlisted	\N	\N	\N	\N	\N	\N	\N
+25	20	3	0	2027-01-03 03:05:33.208569+00	subscribed	import	API: test ss4q3vhu7ykn6mak5ztimvfqgj		list	3	unlisted	\N	\N	\N	\N	\N	\N	\N
+26	21	3	0	2027-01-03 03:05:33.208569+00	subscribed	import	API: test ss4q3vhu7ykn6mak5ztimvfqgj		list	3	unlisted	\N	\N	\N	\N	\N	\N	\N
+27	22	3	0	2027-01-03 03:05:33.208569+00	subscribed	import	API: test ss4q3vhu7ykn6mak5ztimvfqgj		list	3	unlisted	\N	\N	\N	\N	\N	\N	\N
+28	23	3	0	2027-01-03 03:05:33.208569+00	subscribed	import	API: test ss4q3vhu7ykn6mak5ztimvfqgj		list	3	unlisted	\N	\N	\N	\N	\N	\N	\N
+29	24	3	0	2027-01-03 03:05:33.208569+00	subscribed	import	API: test ss4q3vhu7ykn6mak5ztimvfqgj		list	3	unlisted	\N	\N	\N	\N	\N	\N	\N
+30	25	3	0	2027-01-03 03:05:33.208569+00	subscribed	import	API: test ss4q3vhu7ykn6mak5ztimvfqgj		list	3	unlisted	\N	\N	\N	\N	\N	\N	\N
+31	26	3	0	2027-01-03 03:05:33.208569+00	subscribed	import	API: test ss4q3vhu7ykn6mak5ztimvfqgj		list	3	unlisted	\N	\N	\N	\N	\N	\N	\N
+32	27	3	0	2027-01-03 03:05:33.208569+00	subscribed	import	API: test ss4q3vhu7ykn6mak5ztimvfqgj		list	3	unlisted	\N	\N	\N	\N	\N	\N	\N
+33	28	3	0	2027-01-03 03:05:33.208569+00	subscribed	import	API: test ss4q3vhu7ykn6mak5ztimvfqgj		list	3	unlisted	\N	\N	\N	\N	\N	\N	\N
 \.
 COPY public.contact_facts (id, created_at, consented_at, opened_at, clicked_at, reachable, tracking_refused, has_first_name, has_last_name, keys, subscribed, language, suppression, status, unconfirmed, unsubscribed, tags) FROM stdin;
-1	2027-01-02 18:20:12.7518+00	2027-01-02 18:20:12.755478+00	\N	\N	t	f	t	t	{8.499384614378671e+15}	{1}			subscribed	\N	\N	\N
-3	2027-01-02 18:20:12.7518+00	2027-01-02 18:20:12.755478+00	\N	\N	t	f	t	t	{8.4695587147836e+15}	{1}			subscribed	\N	\N	\N
-4	2027-01-02 18:20:12.7518+00	2027-01-02 18:20:12.755478+00	\N	\N	t	f	t	t	{4.794140187023916e+15}	{1}			subscribed	\N	\N	\N
-5	2027-01-02 18:20:12.7518+00	2027-01-02 18:20:12.755478+00	\N	\N	t	f	t	t	{7.865418202413986e+15}	{1}			subscribed	\N	\N	\N
-2	2027-01-02 18:20:12.7518+00	2027-01-02 18:20:12.755478+00	\N	\N	f	f	t	t	\N	{1}		bounced	bounced	\N	\N	\N
+1	2027-01-03 03:05:32.408617+00	2027-01-03 03:05:32.411983+00	\N	\N	t	f	t	t	{8.499384614378671e+15}	{1}			subscribed	\N	\N	\N
+3	2027-01-03 03:05:32.408617+00	2027-01-03 03:05:32.411983+00	\N	\N	t	f	t	t	{8.4695587147836e+15}	{1}			subscribed	\N	\N	\N
+4	2027-01-03 03:05:32.408617+00	2027-01-03 03:05:32.411983+00	\N	\N	t	f	t	t	{4.794140187023916e+15}	{1}			subscribed	\N	\N	\N
+5	2027-01-03 03:05:32.408617+00	2027-01-03 03:05:32.411983+00	\N	\N	t	f	t	t	{7.865418202413986e+15}	{1}			subscribed	\N	\N	\N
+2	2027-01-03 03:05:32.408617+00	2027-01-03 03:05:32.411983+00	\N	\N	f	f	t	t	\N	{1}		bounced	bounced	\N	\N	\N
+6	2027-01-03 03:05:32.617316+00	2027-01-03 03:05:32.619962+00	\N	\N	t	f	t	f	{NULL,2.000000019900302e+15}	{2}			subscribed	\N	\N	{vip}
+7	2027-01-03 03:05:32.629825+00	2027-01-03 03:05:32.631069+00	\N	\N	f	f	f	f	{NULL,2.000000019900203e+15}	\N			unsubscribed	\N	{2}	\N
+9	2027-01-03 03:05:33.20557+00	2027-01-03 03:05:33.207051+00	\N	\N	t	f	f	f	\N	{3}			subscribed	\N	\N	\N
+10	2027-01-03 03:05:33.20557+00	2027-01-03 03:05:33.207051+00	\N	\N	t	f	f	f	\N	{3}			subscribed	\N	\N	\N
+11	2027-01-03 03:05:33.20557+00	2027-01-03 03:05:33.207051+00	\N	\N	t	f	f	f	\N	{3}			subscribed	\N	\N	\N
+12	2027-01-03 03:05:33.20557+00	2027-01-03 03:05:33.207051+00	\N	\N	t	f	f	f	\N	{3}			subscribed	\N	\N	\N
+13	2027-01-03 03:05:33.20557+00	2027-01-03 03:05:33.207051+00	\N	\N	t	f	f	f	\N	{3}			subscribed	\N	\N	\N
+14	2027-01-03 03:05:33.20557+00	2027-01-03 03:05:33.207051+00	\N	\N	t	f	f	f	\N	{3}			subscribed	\N	\N	\N
+15	2027-01-03 03:05:33.20557+00	2027-01-03 03:05:33.207051+00	\N	\N	t	f	f	f	\N	{3}			subscribed	\N	\N	\N
+16	2027-01-03 03:05:33.20557+00	2027-01-03 03:05:33.207051+00	\N	\N	t	f	f	f	\N	{3}			subscribed	\N	\N	\N
+17	2027-01-03 03:05:33.20557+00	2027-01-03 03:05:33.207051+00	\N	\N	t	f	f	f	\N	{3}			subscribed	\N	\N	\N
+18	2027-01-03 03:05:33.20557+00	2027-01-03 03:05:33.207051+00	\N	\N	t	f	f	f	\N	{3}			subscribed	\N	\N	\N
+19	2027-01-03 03:05:33.20557+00	2027-01-03 03:05:33.207051+00	\N	\N	t	f	f	f	\N	{3}			subscribed	\N	\N	\N
+20	2027-01-03 03:05:33.20557+00	2027-01-03 03:05:33.207051+00	\N	\N	t	f	f	f	\N	{3}			subscribed	\N	\N	\N
+21	2027-01-03 03:05:33.20557+00	2027-01-03 03:05:33.207051+00	\N	\N	t	f	f	f	\N	{3}			subscribed	\N	\N	\N
+22	2027-01-03 03:05:33.20557+00	2027-01-03 03:05:33.207051+00	\N	\N	t	f	f	f	\N	{3}			subscribed	\N	\N	\N
+23	2027-01-03 03:05:33.20557+00	2027-01-03 03:05:33.207051+00	\N	\N	t	f	f	f	\N	{3}			subscribed	\N	\N	\N
+24	2027-01-03 03:05:33.20557+00	2027-01-03 03:05:33.207051+00	\N	\N	t	f	f	f	\N	{3}			subscribed	\N	\N	\N
+25	2027-01-03 03:05:33.20557+00	2027-01-03 03:05:33.207051+00	\N	\N	t	f	f	f	\N	{3}			subscribed	\N	\N	\N
+26	2027-01-03 03:05:33.20557+00	2027-01-03 03:05:33.207051+00	\N	\N	t	f	f	f	\N	{3}			subscribed	\N	\N	\N
+27	2027-01-03 03:05:33.20557+00	2027-01-03 03:05:33.207051+00	\N	\N	t	f	f	f	\N	{3}			subscribed	\N	\N	\N
+28	2027-01-03 03:05:33.20557+00	2027-01-03 03:05:33.207051+00	\N	\N	t	f	f	f	\N	{3}			subscribed	\N	\N	\N
 \.
-COPY public.contact_fields (id, name, type, spelling, chosen, slot) FROM stdin;
-1	shop	text		f	1
+COPY public.contact_fields (id, name, type, spelling, slot) FROM stdin;
+1	shop	text		1
+2	born	date	day_first	2
 \.
-COPY public.contact_keys (id, reachable, keys) FROM stdin;
-1	t	{8.499384614378671e+15}
-3	t	{8.4695587147836e+15}
-4	t	{4.794140187023916e+15}
-5	t	{7.865418202413986e+15}
-2	f	\N
+COPY public.contact_keys (id, reachable, key1, key2, key3, key4, key5, key6, key7, key8, key9, key10, key11, key12, key13, key14, key15, key16) FROM stdin;
+1	t	8.499384614378671e+15	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+3	t	8.4695587147836e+15	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+4	t	4.794140187023916e+15	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+5	t	7.865418202413986e+15	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+2	f	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+6	t	\N	2.000000019900302e+15	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+7	f	\N	2.000000019900203e+15	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+9	t	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+10	t	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+11	t	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+12	t	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+13	t	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+14	t	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+15	t	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+16	t	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+17	t	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+18	t	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+19	t	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+20	t	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+21	t	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+22	t	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+23	t	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+24	t	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+25	t	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+26	t	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+27	t	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+28	t	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
 \.
 COPY public.contact_passwords (contact_id, email_key, password_hash) FROM stdin;
 \.
@@ -1490,86 +1746,177 @@ COPY public.contact_search (id, reachable, search) FROM stdin;
 4	t	\td'arc\tjeanne\td'arc@example.com\trouen\t
 5	t	\tmuller\tzoe\tzoe@example.org\tkuche\t
 2	f	\tnguyen\tbo\tgone@example.org\t
+6	t	\t\tdi\tdi@example.net\t\t02/03/1990\t
+7	f	\t\t\ted@example.net\t\t03/02/1990\t
+9	t	\t\t\ttester0@example.net\t
+10	t	\t\t\ttester1@example.net\t
+11	t	\t\t\ttester2@example.net\t
+12	t	\t\t\ttester3@example.net\t
+13	t	\t\t\ttester4@example.net\t
+14	t	\t\t\ttester5@example.net\t
+15	t	\t\t\ttester6@example.net\t
+16	t	\t\t\ttester7@example.net\t
+17	t	\t\t\ttester8@example.net\t
+18	t	\t\t\ttester9@example.net\t
+19	t	\t\t\ttester10@example.net\t
+20	t	\t\t\ttester11@example.net\t
+21	t	\t\t\ttester12@example.net\t
+22	t	\t\t\ttester13@example.net\t
+23	t	\t\t\ttester14@example.net\t
+24	t	\t\t\ttester15@example.net\t
+25	t	\t\t\ttester16@example.net\t
+26	t	\t\t\ttester17@example.net\t
+27	t	\t\t\ttester18@example.net\t
+28	t	\t\t\ttester19@example.net\t
 \.
 COPY public.contact_tags (name) FROM stdin;
+vip
 \.
 COPY public.contacts (id, created_at, tracking_refused, suppression, subscribed, unconfirmed, unsubscribed, language, tags, fields, email, email_key, first_name, last_name, consented_at, meanings) FROM stdin;
-1	2027-01-02 18:20:12.7518+00	f		{1}	{}	{}		{}	{"shop": "Bo's <Tea> & Co"}	ana@example.com	ana@example.com	Ana	Martin	2027-01-02 18:20:12.755478+00	{}
-3	2027-01-02 18:20:12.7518+00	f		{1}	{}	{}		{}	{"shop": "Café du Nord"}	chloe@example.com	chloe@example.com	Chloé	Lefèvre	2027-01-02 18:20:12.755478+00	{}
-4	2027-01-02 18:20:12.7518+00	f		{1}	{}	{}		{}	{"shop": "Rouen"}	d'arc@example.com	d'arc@example.com	Jeanne	d'Arc	2027-01-02 18:20:12.755478+00	{}
-5	2027-01-02 18:20:12.7518+00	f		{1}	{}	{}		{}	{"shop": "Küche"}	zoe@example.org	zoe@example.org	Zoé	Müller	2027-01-02 18:20:12.755478+00	{}
-2	2027-01-02 18:20:12.7518+00	f	bounced	{1}	{}	{}		{}	{}	gone@example.org	gone@example.org	Bo	Nguyen	2027-01-02 18:20:12.755478+00	{}
+1	2027-01-03 03:05:32.408617+00	f		{1}	{}	{}		{}	{"shop": "Bo's <Tea> & Co"}	ana@example.com	ana@example.com	Ana	Martin	2027-01-03 03:05:32.411983+00	{}
+3	2027-01-03 03:05:32.408617+00	f		{1}	{}	{}		{}	{"shop": "Café du Nord"}	chloe@example.com	chloe@example.com	Chloé	Lefèvre	2027-01-03 03:05:32.411983+00	{}
+4	2027-01-03 03:05:32.408617+00	f		{1}	{}	{}		{}	{"shop": "Rouen"}	d'arc@example.com	d'arc@example.com	Jeanne	d'Arc	2027-01-03 03:05:32.411983+00	{}
+5	2027-01-03 03:05:32.408617+00	f		{1}	{}	{}		{}	{"shop": "Küche"}	zoe@example.org	zoe@example.org	Zoé	Müller	2027-01-03 03:05:32.411983+00	{}
+2	2027-01-03 03:05:32.408617+00	f	bounced	{1}	{}	{}		{}	{}	gone@example.org	gone@example.org	Bo	Nguyen	2027-01-03 03:05:32.411983+00	{}
+6	2027-01-03 03:05:32.617316+00	f		{2}	{}	{}		{vip}	{"born": "02/03/1990"}	di@example.net	di@example.net	Di		2027-01-03 03:05:32.619962+00	{"born": "1990-03-02"}
+7	2027-01-03 03:05:32.629825+00	f		{}	{}	{2}		{}	{"born": "03/02/1990"}	ed@example.net	ed@example.net			2027-01-03 03:05:32.631069+00	{"born": "1990-02-03"}
+9	2027-01-03 03:05:33.20557+00	f		{3}	{}	{}		{}	{}	tester0@example.net	tester0@example.net			2027-01-03 03:05:33.207051+00	{}
+10	2027-01-03 03:05:33.20557+00	f		{3}	{}	{}		{}	{}	tester1@example.net	tester1@example.net			2027-01-03 03:05:33.207051+00	{}
+11	2027-01-03 03:05:33.20557+00	f		{3}	{}	{}		{}	{}	tester2@example.net	tester2@example.net			2027-01-03 03:05:33.207051+00	{}
+12	2027-01-03 03:05:33.20557+00	f		{3}	{}	{}		{}	{}	tester3@example.net	tester3@example.net			2027-01-03 03:05:33.207051+00	{}
+13	2027-01-03 03:05:33.20557+00	f		{3}	{}	{}		{}	{}	tester4@example.net	tester4@example.net			2027-01-03 03:05:33.207051+00	{}
+14	2027-01-03 03:05:33.20557+00	f		{3}	{}	{}		{}	{}	tester5@example.net	tester5@example.net			2027-01-03 03:05:33.207051+00	{}
+15	2027-01-03 03:05:33.20557+00	f		{3}	{}	{}		{}	{}	tester6@example.net	tester6@example.net			2027-01-03 03:05:33.207051+00	{}
+16	2027-01-03 03:05:33.20557+00	f		{3}	{}	{}		{}	{}	tester7@example.net	tester7@example.net			2027-01-03 03:05:33.207051+00	{}
+17	2027-01-03 03:05:33.20557+00	f		{3}	{}	{}		{}	{}	tester8@example.net	tester8@example.net			2027-01-03 03:05:33.207051+00	{}
+18	2027-01-03 03:05:33.20557+00	f		{3}	{}	{}		{}	{}	tester9@example.net	tester9@example.net			2027-01-03 03:05:33.207051+00	{}
+19	2027-01-03 03:05:33.20557+00	f		{3}	{}	{}		{}	{}	tester10@example.net	tester10@example.net			2027-01-03 03:05:33.207051+00	{}
+20	2027-01-03 03:05:33.20557+00	f		{3}	{}	{}		{}	{}	tester11@example.net	tester11@example.net			2027-01-03 03:05:33.207051+00	{}
+21	2027-01-03 03:05:33.20557+00	f		{3}	{}	{}		{}	{}	tester12@example.net	tester12@example.net			2027-01-03 03:05:33.207051+00	{}
+22	2027-01-03 03:05:33.20557+00	f		{3}	{}	{}		{}	{}	tester13@example.net	tester13@example.net			2027-01-03 03:05:33.207051+00	{}
+23	2027-01-03 03:05:33.20557+00	f		{3}	{}	{}		{}	{}	tester14@example.net	tester14@example.net			2027-01-03 03:05:33.207051+00	{}
+24	2027-01-03 03:05:33.20557+00	f		{3}	{}	{}		{}	{}	tester15@example.net	tester15@example.net			2027-01-03 03:05:33.207051+00	{}
+25	2027-01-03 03:05:33.20557+00	f		{3}	{}	{}		{}	{}	tester16@example.net	tester16@example.net			2027-01-03 03:05:33.207051+00	{}
+26	2027-01-03 03:05:33.20557+00	f		{3}	{}	{}		{}	{}	tester17@example.net	tester17@example.net			2027-01-03 03:05:33.207051+00	{}
+27	2027-01-03 03:05:33.20557+00	f		{3}	{}	{}		{}	{}	tester18@example.net	tester18@example.net			2027-01-03 03:05:33.207051+00	{}
+28	2027-01-03 03:05:33.20557+00	f		{3}	{}	{}		{}	{}	tester19@example.net	tester19@example.net			2027-01-03 03:05:33.207051+00	{}
 \.
 COPY public.content_version (only_row, version) FROM stdin;
-t	2
+t	5
 \.
-COPY public.deliveries (id, stream_id, contact_id, source_id, created_at, due_at, expires_at, queued_at, lease_until, leased_by, finished_at, priority, attempts, retries, kind, state, address, subject, reason, reply, relay_id, relay, tried_at, unanswered, brand_id) FROM stdin;
-1	0	0	1	2027-01-02 18:20:12.721899+00	2027-01-02 18:20:12.721899+00	\N	\N	\N	\N	2027-01-02 18:20:12.761576+00	2	1	0	message	sent	customer@example.org	Your receipt		250 2.0.0 Ok	\N	127.0.0.1:36021	\N	0	\N
-4	1	3	0	2027-01-02 18:20:12.813977+00	2027-01-02 18:20:12.813977+00	\N	2027-01-02 18:20:12.826133+00	\N	\N	\N	0	0	0	newsletter	waiting	chloe@example.com				\N	\N	\N	0	\N
-5	1	4	0	2027-01-02 18:20:12.813977+00	2027-01-02 18:20:12.813977+00	\N	2027-01-02 18:20:12.826133+00	\N	\N	\N	0	0	0	newsletter	waiting	d'arc@example.com				\N	\N	\N	0	\N
-6	1	5	0	2027-01-02 18:20:12.813977+00	2027-01-02 18:20:12.813977+00	\N	2027-01-02 18:20:12.826133+00	\N	\N	\N	0	0	0	newsletter	waiting	zoe@example.org				\N	\N	\N	0	\N
-2	1	1	0	2027-01-02 18:20:12.813977+00	2027-01-02 18:20:12.813977+00	\N	\N	\N	\N	2027-01-02 18:20:12.83848+00	0	1	0	newsletter	sent	ana@example.com			250 2.0.0 Ok	\N	127.0.0.1:36021	\N	0	\N
-3	1	2	0	2027-01-02 18:20:12.813977+00	2027-01-02 18:20:12.813977+00	\N	\N	\N	\N	2027-01-02 18:20:15.781753+00	0	1	0	newsletter	failed	gone@example.org		no_mailbox	550 5.1.1 No such user	\N	127.0.0.1:36021	\N	0	\N
+COPY public.deleted_contacts (contact_id, key_hash) FROM stdin;
+8	\\x1d729e54f58056fc82d8c7981c1657336301bdf859e74877b7039316867c74fd
+\.
+COPY public.deliveries (id, stream_id, contact_id, source_id, created_at, due_at, expires_at, queued_at, lease_until, leased_by, finished_at, priority, attempts, retries, kind, state, address, subject, reason, reply, relay_id, relay, tried_at, unanswered, brand_id, api_key_id, sender, template, tags, metadata, send_at, opened_at, clicked_at, clicked_links, scheduled, delivered_at) FROM stdin;
+3	1	2	0	2027-01-03 03:05:32.46133+00	2027-01-03 03:05:32.46133+00	\N	\N	\N	\N	2027-01-03 03:05:32.509583+00	0	1	0	newsletter	failed	gone@example.org		no_mailbox	550 5.1.1 No such user	\N	127.0.0.1:38603	\N	0	\N	\N	news@example.com	\N	\N	\N	\N	\N	\N	\N	f	\N
+1	0	0	1	2027-01-03 03:05:32.382665+00	2027-01-03 03:05:32.382665+00	\N	\N	\N	\N	2027-01-03 03:05:32.414629+00	2	1	0	message	sent	customer@example.org	Your receipt		250 2.0.0 Ok	\N	127.0.0.1:38603	\N	0	\N	1	news@example.com	\N	\N	\N	\N	\N	\N	\N	f	\N
+13	9	18	0	2027-01-03 03:05:33.244537+00	2027-01-03 03:05:33.244537+00	\N	\N	\N	\N	2027-01-03 03:05:33.283824+00	0	1	0	newsletter	sent	tester9@example.net			250 2.0.0 Ok	\N	127.0.0.1:38603	\N	0	\N	\N	news@example.com	\N	\N	\N	\N	\N	\N	\N	f	\N
+7	5	6	1	2027-01-03 03:05:32.785032+00	2027-01-03 03:05:32.785032+00	\N	\N	\N	\N	2027-01-03 03:05:32.804017+00	1	1	0	automation	sent	di@example.net			250 2.0.0 Ok	\N	127.0.0.1:38603	\N	0	\N	\N	shop@example.org	\N	\N	\N	\N	\N	\N	\N	f	\N
+10	9	12	0	2027-01-03 03:05:33.244537+00	2027-01-03 03:05:33.244537+00	\N	\N	\N	\N	2027-01-03 03:05:33.262851+00	0	1	0	newsletter	sent	tester3@example.net			250 2.0.0 Ok	\N	127.0.0.1:38603	\N	0	\N	\N	news@example.com	\N	\N	\N	\N	\N	\N	\N	f	\N
+2	1	1	0	2027-01-03 03:05:32.46133+00	2027-01-03 03:05:32.46133+00	\N	\N	\N	\N	2027-01-03 03:05:32.483171+00	0	1	0	newsletter	sent	ana@example.com			250 2.0.0 Ok	\N	127.0.0.1:38603	\N	0	\N	\N	news@example.com	\N	\N	\N	\N	\N	\N	\N	f	\N
+11	9	14	0	2027-01-03 03:05:33.244537+00	2027-01-03 03:05:33.244537+00	\N	\N	\N	\N	2027-01-03 03:05:33.263882+00	0	1	0	newsletter	sent	tester5@example.net			250 2.0.0 Ok	\N	127.0.0.1:38603	\N	0	\N	\N	news@example.com	\N	\N	\N	\N	\N	\N	\N	f	\N
+8	0	0	1	2027-01-03 03:05:33.176992+00	2027-01-03 03:05:33.176992+00	2027-01-10 03:05:33.176435+00	\N	\N	\N	2027-01-03 03:05:33.189033+00	2	1	0	confirmation	sent	asked@example.net			250 2.0.0 Ok	\N	127.0.0.1:38603	\N	0	2	\N	shop@example.org	\N	\N	\N	\N	\N	\N	\N	f	\N
+9	9	11	1	2027-01-03 03:05:33.244537+00	2027-01-03 03:05:33.244537+00	\N	\N	\N	\N	2027-01-03 03:05:33.289382+00	0	1	0	newsletter	sent	tester2@example.net			250 2.0.0 Ok	\N	127.0.0.1:38603	\N	0	\N	\N	news@example.com	\N	\N	\N	\N	\N	\N	\N	f	\N
+4	1	3	0	2027-01-03 03:05:32.46133+00	2027-01-02 20:06:02.487496+00	\N	2027-01-02 20:06:04.487496+00	\N	\N	\N	0	1	1	newsletter	retrying	chloe@example.com			452 4.2.2 Mailbox full	\N	127.0.0.1:38603	2027-01-03 03:05:32.487496+00	0	\N	\N	news@example.com	\N	\N	\N	\N	\N	\N	\N	f	\N
+5	1	4	0	2027-01-03 03:05:32.46133+00	2027-01-02 20:06:02.489979+00	\N	2027-01-02 20:06:04.489979+00	\N	\N	\N	0	1	1	newsletter	retrying	d'arc@example.com			452 4.2.2 Mailbox full	\N	127.0.0.1:38603	2027-01-03 03:05:32.489979+00	0	\N	\N	news@example.com	\N	\N	\N	\N	\N	\N	\N	f	\N
+6	1	5	0	2027-01-03 03:05:32.46133+00	2027-01-02 20:06:02.49245+00	\N	2027-01-02 20:06:04.49245+00	\N	\N	\N	0	1	1	newsletter	retrying	zoe@example.org			452 4.2.2 Mailbox full	\N	127.0.0.1:38603	2027-01-03 03:05:32.49245+00	0	\N	\N	news@example.com	\N	\N	\N	\N	\N	\N	\N	f	\N
+12	9	15	1	2027-01-03 03:05:33.244537+00	2027-01-03 03:05:33.244537+00	\N	\N	\N	\N	2027-01-03 03:05:33.280765+00	0	1	0	newsletter	sent	tester6@example.net			250 2.0.0 Ok	\N	127.0.0.1:38603	\N	0	\N	\N	news@example.com	\N	\N	\N	\N	\N	\N	\N	f	\N
+14	9	19	1	2027-01-03 03:05:33.244537+00	2027-01-03 03:05:33.244537+00	\N	\N	\N	\N	2027-01-03 03:05:33.283824+00	0	1	0	newsletter	sent	tester10@example.net			250 2.0.0 Ok	\N	127.0.0.1:38603	\N	0	\N	\N	news@example.com	\N	\N	\N	\N	\N	\N	\N	f	\N
+15	9	20	1	2027-01-03 03:05:33.244537+00	2027-01-03 03:05:33.244537+00	\N	\N	\N	\N	2027-01-03 03:05:33.285812+00	0	1	0	newsletter	sent	tester11@example.net			250 2.0.0 Ok	\N	127.0.0.1:38603	\N	0	\N	\N	news@example.com	\N	\N	\N	\N	\N	\N	\N	f	\N
+17	9	24	1	2027-01-03 03:05:33.244537+00	2027-01-03 03:05:33.244537+00	\N	\N	\N	\N	2027-01-03 03:05:33.286868+00	0	1	0	newsletter	sent	tester15@example.net			250 2.0.0 Ok	\N	127.0.0.1:38603	\N	0	\N	\N	news@example.com	\N	\N	\N	\N	\N	\N	\N	f	\N
+16	9	22	0	2027-01-03 03:05:33.244537+00	2027-01-03 03:05:33.244537+00	\N	\N	\N	\N	2027-01-03 03:05:33.286868+00	0	1	0	newsletter	sent	tester13@example.net			250 2.0.0 Ok	\N	127.0.0.1:38603	\N	0	\N	\N	news@example.com	\N	\N	\N	\N	\N	\N	\N	f	\N
+18	9	27	0	2027-01-03 03:05:33.244537+00	2027-01-03 03:05:33.244537+00	\N	\N	\N	\N	2027-01-03 03:05:33.288424+00	0	1	0	newsletter	sent	tester18@example.net			250 2.0.0 Ok	\N	127.0.0.1:38603	\N	0	\N	\N	news@example.com	\N	\N	\N	\N	\N	\N	\N	f	\N
 \.
 COPY public.delivery_attempts (delivery_id, at, reply, relay) FROM stdin;
-3	2027-01-02 18:20:15.781753+00	550 5.1.1 No such user	127.0.0.1:36021
+4	2027-01-03 03:05:32.487496+00	452 4.2.2 Mailbox full	127.0.0.1:38603
+5	2027-01-03 03:05:32.489979+00	452 4.2.2 Mailbox full	127.0.0.1:38603
+6	2027-01-03 03:05:32.49245+00	452 4.2.2 Mailbox full	127.0.0.1:38603
+3	2027-01-03 03:05:32.509583+00	550 5.1.1 No such user	127.0.0.1:38603
 \.
 COPY public.delivery_tallies (stream_id, at, priority, writer, waiting, retrying, sent, failed, skipped, queued, first_id, last_id) FROM stdin;
-0	2027-01-02 18:20:10+00	2	23527	1	0	0	0	0	1	1	1
-0	2027-01-02 18:20:10+00	2	23525	-1	0	1	0	0	-1	\N	\N
-1	2027-01-02 18:20:10+00	0	23539	5	0	0	0	0	0	2	6
-1	2027-01-02 18:20:10+00	0	23527	0	0	0	0	0	5	\N	\N
-1	2027-01-02 18:20:10+00	0	23525	-1	0	1	0	0	-1	\N	\N
-1	2027-01-02 18:20:15+00	0	23525	-1	0	0	1	0	-1	\N	\N
+1	2027-01-03 03:05:30+00	0	16214	5	0	0	0	0	0	2	6
+1	2027-01-03 03:05:30+00	0	16222	0	0	0	0	0	5	\N	\N
+1	2027-01-03 03:05:30+00	0	16199	-5	3	1	1	0	-2	\N	\N
+5	2027-01-03 03:05:30+00	1	16212	1	0	0	0	0	0	7	7
+5	2027-01-03 03:05:30+00	1	16222	0	0	0	0	0	1	\N	\N
+5	2027-01-03 03:05:30+00	1	16199	-1	0	1	0	0	-1	\N	\N
+0	2027-01-03 03:05:30+00	2	16217	1	0	0	0	0	0	8	8
+0	2027-01-03 03:05:30+00	2	16222	1	0	0	0	0	2	1	1
+0	2027-01-03 03:05:30+00	2	16199	-2	0	2	0	0	-2	\N	\N
+9	2027-01-03 03:05:30+00	0	16220	10	0	0	0	0	0	9	18
+9	2027-01-03 03:05:30+00	0	16222	0	0	0	0	0	10	\N	\N
+9	2027-01-03 03:05:30+00	0	16228	-7	0	7	0	0	-7	\N	\N
+9	2027-01-03 03:05:30+00	0	16199	-3	0	3	0	0	-3	\N	\N
 \.
 COPY public.dkim_keys (id, domain, selector, private_key, signing, created_at) FROM stdin;
 \.
 COPY public.erasures (contact_id, key_hash, proof_hash, successor_id) FROM stdin;
+8	\\x1d729e54f58056fc82d8c7981c1657336301bdf859e74877b7039316867c74fd	\N	\N
 \.
 COPY public.feed_keys (feed_id, key) FROM stdin;
+3	\\x98edd7ff0ce2c6337eae773e1ba9e03f
+3	\\x81e95c23d25122fb35081b6094d7148e
+3	\\xa53efad77729da00b60d2b98e28e31f6
 \.
 COPY public.feed_posts (feed_id, id, post) FROM stdin;
 \.
 COPY public.feeds (id, url, every, day, clock, zone, as_draft, since, has_looked, check_at, lease_until, due_at, checked_at, etag, last_modified, fault, failing_since) FROM stdin;
+3	http://127.0.0.1:29701/b/second/archive/feed.xml	week	1	08:00	UTC	f	2027-01-03 03:05:32.683246+00	t	2027-01-03 03:20:32.696626+00	-infinity	2027-01-04 08:00:00+00	2027-01-03 03:05:32.696626+00	W/"cc8576fb77bebf4c4489361e"	Sun, 03 Jan 2027 03:05:36 GMT	\N	\N
+\.
+COPY public.field_counts (slot, type, contacts) FROM stdin;
+1	text	4
+2	date	2
 \.
 COPY public.form_days (form_id, day, views, signups, confirmations) FROM stdin;
 \.
 COPY public.former_addresses (email_key, email, contact_id) FROM stdin;
+old@example.net	old@example.net	6
 \.
 COPY public.forms (id, revision, settings, consents) FROM stdin;
+1	1	{"name": "Footer", "tags": null, "intro": "", "title": "", "button": "", "thanks": "", "consent": "Send me offers", "language": "", "list_ids": [2], "questions": [{"field": "born", "label": "Birthday"}], "policy_url": "", "thanks_url": "", "choose_lists": false, "confirmed_url": ""}	{"Send me offers"}
 \.
 COPY public.goose_db_version (id, version_id, is_applied, tstamp) FROM stdin;
-1	0	t	2027-01-02 17:37:20.039685
-2	1	t	2027-01-02 17:37:20.043659
-3	2	t	2027-01-02 17:37:20.045696
-4	3	t	2027-01-02 17:37:20.060748
-5	4	t	2027-01-02 17:37:20.076018
-6	5	t	2027-01-02 17:37:20.080992
-7	6	t	2027-01-02 17:37:20.083903
-8	7	t	2027-01-02 17:37:20.091217
-9	8	t	2027-01-02 17:37:20.094658
-10	9	t	2027-01-02 17:37:20.099399
-11	10	t	2027-01-02 17:37:20.103205
-12	11	t	2027-01-02 17:37:20.106305
-13	12	t	2027-01-02 17:37:20.108597
-14	13	t	2027-01-02 17:37:20.111562
-15	14	t	2027-01-02 17:37:20.112895
-16	15	t	2027-01-02 17:37:20.11699
-17	16	t	2027-01-02 17:37:20.120451
-18	17	t	2027-01-02 17:37:20.148095
-19	18	t	2027-01-02 17:37:20.152134
-20	19	t	2027-01-02 17:37:20.171377
-21	20	t	2027-01-02 17:37:20.172234
-22	21	t	2027-01-02 17:37:20.178912
-23	22	t	2027-01-02 17:37:20.183941
-24	23	t	2027-01-02 17:37:20.185167
-25	24	t	2027-01-02 17:37:20.189886
-26	25	t	2027-01-02 17:37:20.190976
-27	26	t	2027-01-02 17:37:20.193113
-28	27	t	2027-01-02 17:37:20.196907
-29	28	t	2027-01-02 17:37:20.205253
+1	0	t	2027-01-03 02:46:17.823506
+2	1	t	2027-01-03 02:46:17.842398
+3	2	t	2027-01-03 02:46:17.848306
+4	3	t	2027-01-03 02:46:17.90568
+5	4	t	2027-01-03 02:46:17.943997
+6	5	t	2027-01-03 02:46:17.959168
+7	6	t	2027-01-03 02:46:17.967998
+8	7	t	2027-01-03 02:46:17.98782
+9	8	t	2027-01-03 02:46:17.994525
+10	9	t	2027-01-03 02:46:18.002158
+11	10	t	2027-01-03 02:46:18.012861
+12	11	t	2027-01-03 02:46:18.021384
+13	12	t	2027-01-03 02:46:18.026377
+14	13	t	2027-01-03 02:46:18.034854
+15	14	t	2027-01-03 02:46:18.036955
+16	15	t	2027-01-03 02:46:18.04248
+17	16	t	2027-01-03 02:46:18.047567
+18	17	t	2027-01-03 02:46:18.211193
+19	18	t	2027-01-03 02:46:18.219314
+20	19	t	2027-01-03 02:46:18.259378
+21	20	t	2027-01-03 02:46:18.2606
+22	21	t	2027-01-03 02:46:18.277004
+23	22	t	2027-01-03 02:46:18.298566
+24	23	t	2027-01-03 02:46:18.300222
+25	24	t	2027-01-03 02:46:18.313294
+26	25	t	2027-01-03 02:46:18.314781
+27	26	t	2027-01-03 02:46:18.322376
+28	27	t	2027-01-03 02:46:18.32745
+29	28	t	2027-01-03 02:46:18.346191
+30	29	t	2027-01-03 02:46:18.356567
+31	30	t	2027-01-03 02:46:18.368256
+32	31	t	2027-01-03 02:46:18.374877
+33	32	t	2027-01-03 02:46:18.381495
+34	33	t	2027-01-03 02:46:18.387276
+35	34	t	2027-01-03 02:46:18.38792
+36	35	t	2027-01-03 02:46:18.388542
+37	36	t	2027-01-03 02:46:18.389353
+38	37	t	2027-01-03 02:46:18.393846
+39	38	t	2027-01-03 02:46:18.394645
 \.
-COPY public.idempotency_keys (api_key_id, key_hash, fingerprint, mail_id, created_at) FROM stdin;
+COPY public.idempotency_keys (api_key_id, key_hash, fingerprint, mail_ids, created_at) FROM stdin;
 \.
 COPY public.images (id, file, name, width, height, data, created_at) FROM stdin;
 \.
@@ -1578,9 +1925,11 @@ COPY public.import_chunks (import_id, "position", data) FROM stdin;
 COPY public.import_rejections (import_id, "position", part, line, reason, cells) FROM stdin;
 \.
 COPY public.imports (id, list_id, new_list, name, status, plan, problem, total_rows, done_rows, added, updated, repeated, rejected, marked_out, kept_out, starts, leased_until, created_at, action_id, choices, warnings, encoding, findings, revision, rehearsed) FROM stdin;
-1	1		API: test umvxlzh35ig363c4f3tfnxkrar	done	[{"own": false, "name": "", "skip": false, "label": "", "table": 0, "width": 4, "origin": "", "status": "subscribed", "columns": [{"use": "email", "field": "email_2", "header": "email"}, {"use": "first_name", "field": "first_name_2", "header": "first_name"}, {"use": "last_name", "field": "last_name_2", "header": "last_name"}, {"use": "field", "field": "shop", "header": "shop"}], "header_line": 1}]	\N	5	5	5	0	0	0	0	0	0	2027-01-02 18:20:27.765762+00	2027-01-02 18:20:12.737609+00	1	{"formats": {"shop": {"type": "text"}}}	\N	\N	\N	1	0
+1	1		API: test ss4q3vhu7ykn6mak5ztimvfqgj	done	[{"own": false, "name": "", "skip": false, "label": "", "table": 0, "width": 4, "origin": "", "status": "subscribed", "columns": [{"use": "email", "field": "email_2", "header": "email"}, {"use": "first_name", "field": "first_name_2", "header": "first_name"}, {"use": "last_name", "field": "last_name_2", "header": "last_name"}, {"use": "field", "field": "shop", "header": "shop"}], "header_line": 1}]	\N	5	5	5	0	0	0	0	0	0	2027-01-03 03:05:47.423719+00	2027-01-03 03:05:32.3918+00	1	{"formats": {"shop": {"type": "text"}}}	\N	\N	\N	1	0
+2	3		API: test ss4q3vhu7ykn6mak5ztimvfqgj	done	[{"own": false, "name": "", "skip": false, "label": "", "table": 0, "width": 1, "origin": "", "status": "subscribed", "columns": [{"use": "email", "field": "email_2", "header": "email"}], "header_line": 1}]	\N	20	20	20	0	0	0	0	0	0	2027-01-03 03:05:48.20968+00	2027-01-03 03:05:33.200369+00	3	{}	\N	\N	\N	1	0
 \.
 COPY public.last_saves (document, revision, page, number) FROM stdin;
+/admin/settings/system-mails/reset	1		0
 \.
 COPY public.layouts (id, name, built_in, html, revision) FROM stdin;
 1	card	t		1
@@ -1590,44 +1939,61 @@ COPY public.layouts (id, name, built_in, html, revision) FROM stdin;
 COPY public.list_counts (list_id, status, contacts) FROM stdin;
 1	subscribed	4
 1	bounced	1
-0	subscribed	4
 0	bounced	1
+2	subscribed	1
+2	unsubscribed	1
+0	unsubscribed	1
+0	unlisted	0
+0	subscribed	25
+3	subscribed	20
 \.
 COPY public.lists (id, name, description, public, double_opt_in, created_at, brand_id) FROM stdin;
-1	Readers		f	t	2027-01-02 18:20:12.726656+00	1
+1	Readers		f	t	2027-01-03 03:05:32.387389+00	1
+2	Customers		t	t	2027-01-03 03:05:32.608731+00	2
+3	Testers		f	t	2027-01-03 03:05:33.199231+00	1
 \.
-COPY public.message_templates (id, name, variants, sample, revision, updated_at, brand_id) FROM stdin;
+COPY public.message_templates (id, name, variants, sample, revision, updated_at, brand_id, require_fields) FROM stdin;
+1	receipt	[{"body": "{{ total }}", "format": "markdown", "subject": "Second wording", "language": "en"}]		2	2027-01-03 03:05:33.066346+00	1	t
 \.
-COPY public.messages (id, mail_ids, size, heading, html, text, attachments, raw) FROM stdin;
-1	{1}	10	\\x7b227375626a656374223a22596f75722072656365697074227d		Thank you.	\N	\N
+COPY public.messages (id, mail_ids, size, heading, html, text, attachments, raw, for_later) FROM stdin;
+1	{1}	10	\\x7b227375626a656374223a22596f75722072656365697074222c22746f223a5b7b2261646472657373223a22637573746f6d6572406578616d706c652e6f7267227d5d7d		Thank you.	\N	\N	f
 \.
 COPY public.password_links (hash, request_id) FROM stdin;
 \.
 COPY public.password_requests (id, staff_id, contact_id, email_key, budgeted, language, inviter, closed, created_at, expires_at, late_rank) FROM stdin;
 \.
+COPY public.pending_visits (campaign_id, contact_id, mail_id, stored_at, at, url) FROM stdin;
+\.
 COPY public.post_slugs (brand_id, slug, campaign_id) FROM stdin;
+2	all-about-mugs	2
 \.
 COPY public.posts (campaign_id, brand_id, revision, by_hand, slug, published_at, updated_at, summaries, bodies, stylesheets) FROM stdin;
+2	2	2	t	all-about-mugs	2027-01-03 03:05:32.670111+00	2027-01-03 03:05:32.668274+00	[{"title": "All about mugs", "excerpt": "New mugs", "language": "en"}]	{"<div class=\\"page\\" style=\\"margin:0;padding:0;background:#f4f4f7;-webkit-text-size-adjust:100%\\">\n<table class=\\"page\\" dir=\\"ltr\\" role=\\"presentation\\" width=\\"100%\\" cellpadding=\\"0\\" cellspacing=\\"0\\" bgcolor=\\"#f4f4f7\\"><tbody><tr><td class=\\"edge\\" align=\\"center\\" style=\\"padding:24px 0\\">\n\n<div style=\\"max-width:600px;margin:0 auto\\">\n<table dir=\\"ltr\\" role=\\"presentation\\" width=\\"100%\\" cellpadding=\\"0\\" cellspacing=\\"0\\" style=\\"table-layout:fixed;word-break:break-word\\">\n<tbody><tr><td class=\\"light plain\\" bgcolor=\\"#ffffff\\" style=\\"padding:24px 0px 24px\\">\n<table role=\\"presentation\\" cellpadding=\\"0\\" cellspacing=\\"0\\" width=\\"100%\\" style=\\"table-layout:fixed\\">\n<tbody><tr><td class=\\"side\\" align=\\"left\\" style=\\"padding:8px 32px\\"><h2 class=\\"heading\\" style=\\"margin:0;color:#14151a;font:700 24px/30px -apple-system,&#39;Segoe UI&#39;,Roboto,Helvetica,Arial,sans-serif\\">New mugs</h2></td></tr>\n</tbody></table>\n</td></tr>\n\n<tr></tr>\n</tbody></table>\n</div>\n\n</td></tr></tbody></table>\n\n\n</div>"}	{".pub-design{@media (max-width:599px){ .edge{padding:0 !important} .row{padding-left:8px !important;padding-right:8px !important} .side{padding-left:20px !important;padding-right:20px !important} .column{max-width:100% !important} .card{padding-bottom:24px !important} .large{font-size:28px !important;line-height:34px !important} }@media (prefers-color-scheme:dark){ .page{background:#131418 !important} .plain{background:#1f2026 !important} .tint{background:#262541 !important} .gray{background:#292b33 !important} .light .heading{color:#f5f5f7 !important} .light .text{color:#d9dae0 !important} .light .muted,.footer,.footer a{color:#a9acb8 !important} .light .link{color:#aba6f3 !important} .light .accent{border-color:#aba6f3 !important} .light .rule{border-color:#50535f !important} .light .faint{border-color:#f5f5f7 !important} .light .logo{border:6px solid #ffffff !important;border-radius:6px;background:#ffffff} }}"}
 \.
 COPY public.processes (id, program, host, started_at, seen_at, stopped, report) FROM stdin;
-4178000045647957	mailer	example	2027-01-02 11:20:12.271955+00	2027-01-02 11:20:14.276949+00	t	{"newest": ["2027-01-02T18:20:12.826133Z", "0001-01-01T00:00:00Z", "2027-01-02T18:20:12.726012Z", "0001-01-01T00:00:00Z"], "oldest": ["2027-01-02T18:20:12.826133Z", "0001-01-01T00:00:00Z", "2027-01-02T18:20:12.726012Z", "0001-01-01T00:00:00Z"], "relays": [{"name": "127.0.0.1:36021", "connections": 1}], "version": "(devel)", "prefetch": 3}
-1428877183041409	web	example	2027-01-02 11:20:12.407136+00	2027-01-02 11:20:14.41194+00	t	{"version": "(devel)"}
+1045379843183987	mailer	example	2027-01-02 20:05:32.134438+00	2027-01-02 20:05:32.138233+00	t	{"relays": [{"name": "127.0.0.1:38603", "connections": 0}], "version": "(devel)", "prefetch": 3}
+4333789534937921	web	example	2027-01-02 20:05:32.219597+00	2027-01-02 20:05:32.222711+00	t	{"version": "(devel)"}
 \.
 COPY public.quotas (relay, version, span, uses, holds, buckets) FROM stdin;
-127.0.0.1:36021	6	00:01:00	\\xdae9bbebc986b2060400fcf6e4020002	{}	{"60000000000": "2027-01-02T18:20:12.732370003Z"}
+127.0.0.1:38603	19	24:00:00	\\xd48edbd7b488b2061c08	{}	{}
 \.
 COPY public.reader_fields (brand_id, questions) FROM stdin;
+2	[{"field": "born", "label": "Your birthday"}]
 \.
-COPY public.saved_designs (id, kind, name, format, body) FROM stdin;
+COPY public.saved_designs (id, kind, name, format, body, revision) FROM stdin;
+1	design	Plain letter	markdown	Hello	1
 \.
 COPY public.secrets (name, value) FROM stdin;
-links	\\xe6a322bbfd72cdee0a1b313002f5fcd251a0380d858ac81a33266f66317b0463
+links	\\xc64504482d8c2e59d25c1caa87693d6739afecfb0f2895f69d4361824113d8cb
 \.
 COPY public.segment_rules (segment_id, since, rule) FROM stdin;
+1	2027-01-03 03:05:32.634062+00	{"match": "all", "conditions": [{"field": "born", "value": "1990-02-28", "subject": "field", "operator": "after"}]}
 \.
 COPY public.segments (id, name, deleted) FROM stdin;
+1	March	f
 \.
 COPY public.sessions (hash, staff_id, contact_id, awaits_code, expires_at, by_provider) FROM stdin;
+\\x437d3e5f9a173db08aead27e9ed79c6a72f0004fa249faf4fa30b463c228fc58	1	\N	f	2027-02-02 03:05:32.53155+00	f
 \.
 COPY public.settings (name, value, updated_at) FROM stdin;
 \.
@@ -1636,16 +2002,23 @@ COPY public.setup_links (hash) FROM stdin;
 COPY public.sign_in_attempts (key, count, expires_at) FROM stdin;
 \.
 COPY public.staff (id, email, email_key, name, role, language, time_zone, password_hash, totp_secret, totp_step, recovery_hashes, created_at, signed_in_at, oidc_issuer, oidc_subject) FROM stdin;
-1	admin@example.com	admin@example.com		admin			argon2id 19456 2 454e4b464c35363233575a4247584b4733534349375637334856 47508760fbd4e007fc5d737da827abd8e3511c7bc54bd0ca16d15e4f200f0fbb		0	{}	2027-01-02 18:20:12.393444+00	\N		
+1	admin@example.com	admin@example.com		admin			argon2id 19456 2 5859464955334d554b4a373335354b494f3541424d3750335a4e 666a800fad8c0f41916e76a73c0d69f939df1efe1ca842691670638385c295f2		0	{}	2027-01-03 03:05:32.210063+00	2027-01-03 03:05:32.53155+00		
 \.
 COPY public.status_actions (id, kind, list_name, detail, people, state, created_at, enrols) FROM stdin;
-1	import	Readers	API: test umvxlzh35ig363c4f3tfnxkrar	5	standing	2027-01-02 18:20:12.747639+00	f
+1	import	Readers	API: test ss4q3vhu7ykn6mak5ztimvfqgj	5	standing	2027-01-03 03:05:32.401299+00	f
+2	unsubscribe	Customers	admin@example.com	1	standing	2027-01-03 03:05:33.098021+00	f
+3	import	Testers	API: test ss4q3vhu7ykn6mak5ztimvfqgj	20	standing	2027-01-03 03:05:33.204836+00	f
 \.
 COPY public.stream_bits (stream_id, event, block, hour, writer, contacts) FROM stdin;
-1	sent	0	2027-01-02 18:00:00+00	23525	0000001000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000
+1	sent	0	2027-01-03 03:00:00+00	16199	0000001000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000
+5	sent	0	2027-01-03 03:00:00+00	16199	0100000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000
+9	sent	0	2027-01-03 03:00:00+00	16228	0000000010000000010111000000100100000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000
+9	sent	0	2027-01-03 03:00:00+00	16199	0000000001011000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000
 \.
 COPY public.streams (id, state, priority, started_at, refusal) FROM stdin;
-1	sending	0	2027-01-02 18:20:12.800202+00	\N
+1	sending	0	2027-01-03 03:05:32.445682+00	\N
+5	finished	0	2027-01-03 03:05:32.711743+00	\N
+9	sending	0	2027-01-03 03:05:33.228566+00	\N
 \.
 COPY public.subscriptions (list_id, contact_id, status) FROM stdin;
 1	1	subscribed
@@ -1653,50 +2026,83 @@ COPY public.subscriptions (list_id, contact_id, status) FROM stdin;
 1	4	subscribed
 1	5	subscribed
 1	2	bounced
+2	6	subscribed
+2	7	unsubscribed
+3	9	subscribed
+3	10	subscribed
+3	11	subscribed
+3	12	subscribed
+3	13	subscribed
+3	14	subscribed
+3	15	subscribed
+3	16	subscribed
+3	17	subscribed
+3	18	subscribed
+3	19	subscribed
+3	20	subscribed
+3	21	subscribed
+3	22	subscribed
+3	23	subscribed
+3	24	subscribed
+3	25	subscribed
+3	26	subscribed
+3	27	subscribed
+3	28	subscribed
 \.
 COPY public.suppressions (id, key_hash, reason, email, detail, created_at, action_ids) FROM stdin;
-1	\\x623465a03597bc5e82ec2293361902ff9f0f6b90ae3aeb5e1740570cdc3adfb3	bounced	gone@example.org	550 5.1.1 No such user	2027-01-02 18:20:15.762191+00	\N
+1	\\x623465a03597bc5e82ec2293361902ff9f0f6b90ae3aeb5e1740570cdc3adfb3	bounced	gone@example.org	550 5.1.1 No such user	2027-01-03 03:05:32.485272+00	\N
+2	\\x1d729e54f58056fc82d8c7981c1657336301bdf859e74877b7039316867c74fd	erased			2027-01-03 03:05:33.131623+00	\N
 \.
 COPY public.system_mails (name, variants, revision) FROM stdin;
+reset	[{"body": "[Choose]({{ reset_url }})", "format": "markdown", "subject": "Our own reset", "language": "en"}]	1
+\.
+COPY public.tasks (id, kind, state, alive_at) FROM stdin;
+\.
+COPY public.template_versions (template_id, number, saved_at, actor_kind, actor, changes, restored_from, name, brand_id, variants, sample, require_fields) FROM stdin;
+1	1	2027-01-03 03:05:33.062608+00	key	test ss4q3vhu7ykn6mak5ztimvfqgj	\N	0	receipt	1	[{"body": "{{ total }}", "format": "markdown", "subject": "First wording", "language": "en"}]		f
+1	2	2027-01-03 03:05:33.066346+00	key	test ss4q3vhu7ykn6mak5ztimvfqgj	[{"part": "require_fields"}, {"part": "subject", "language": "en"}]	0	receipt	1	[{"body": "{{ total }}", "format": "markdown", "subject": "Second wording", "language": "en"}]		t
 \.
 COPY public.test_views (token, contact_id, html, created_at) FROM stdin;
 \.
 COPY public.translations (language, texts, revision) FROM stdin;
+sv	{"reader.save": "Spara"}	1
 \.
 COPY public.webhook_calls (id, endpoint_id, message_id, event, address_key, payload, state, attempts, outcome, due_at, created_at) FROM stdin;
 \.
-COPY public.webhook_endpoints (id, url, secret, events, enabled, created_at, gone_at) FROM stdin;
+COPY public.webhook_endpoints (id, url, secret, events, enabled, created_at, gone_at, revision) FROM stdin;
+1	https://example.org/hook	whsec_zpNM7Y8/lugIUkkSgfhQDDPN027xFWPqK0hK6i8wf8w=	{mail.delivered}	f	2027-01-03 03:05:33.068801+00	\N	1
 \.
 SELECT pg_catalog.setval('public.api_keys_id_seq', 1, true);
-SELECT pg_catalog.setval('public.audit_log_id_seq', 4, true);
-SELECT pg_catalog.setval('public.automations_id_seq', 1, false);
+SELECT pg_catalog.setval('public.audit_log_id_seq', 25, true);
+SELECT pg_catalog.setval('public.automations_id_seq', 2, true);
 SELECT pg_catalog.setval('public.bounces_id_seq', 1, true);
-SELECT pg_catalog.setval('public.brands_id_seq', 1, true);
+SELECT pg_catalog.setval('public.brands_id_seq', 2, true);
 SELECT pg_catalog.setval('public.campaign_attachments_id_seq', 1, false);
-SELECT pg_catalog.setval('public.confirmations_id_seq', 1, false);
-SELECT pg_catalog.setval('public.contact_events_id_seq', 6, true);
-SELECT pg_catalog.setval('public.contact_fields_id_seq', 1, true);
-SELECT pg_catalog.setval('public.contacts_id_seq', 5, true);
-SELECT pg_catalog.setval('public.deliveries_id_seq', 6, true);
+SELECT pg_catalog.setval('public.confirmations_id_seq', 1, true);
+SELECT pg_catalog.setval('public.contact_events_id_seq', 33, true);
+SELECT pg_catalog.setval('public.contact_fields_id_seq', 2, true);
+SELECT pg_catalog.setval('public.contacts_id_seq', 28, true);
+SELECT pg_catalog.setval('public.deliveries_id_seq', 18, true);
 SELECT pg_catalog.setval('public.dkim_keys_id_seq', 1, false);
 SELECT pg_catalog.setval('public.feed_posts_id_seq', 1, false);
-SELECT pg_catalog.setval('public.forms_id_seq', 1, false);
-SELECT pg_catalog.setval('public.goose_db_version_id_seq', 29, true);
+SELECT pg_catalog.setval('public.forms_id_seq', 1, true);
+SELECT pg_catalog.setval('public.goose_db_version_id_seq', 39, true);
 SELECT pg_catalog.setval('public.images_id_seq', 1, false);
-SELECT pg_catalog.setval('public.imports_id_seq', 1, true);
+SELECT pg_catalog.setval('public.imports_id_seq', 2, true);
 SELECT pg_catalog.setval('public.layouts_id_seq', 3, true);
-SELECT pg_catalog.setval('public.lists_id_seq', 1, true);
-SELECT pg_catalog.setval('public.message_templates_id_seq', 1, false);
+SELECT pg_catalog.setval('public.lists_id_seq', 3, true);
+SELECT pg_catalog.setval('public.message_templates_id_seq', 1, true);
 SELECT pg_catalog.setval('public.messages_id_seq', 1, true);
 SELECT pg_catalog.setval('public.password_requests_id_seq', 1, false);
-SELECT pg_catalog.setval('public.saved_designs_id_seq', 1, false);
-SELECT pg_catalog.setval('public.segments_id_seq', 1, false);
+SELECT pg_catalog.setval('public.saved_designs_id_seq', 1, true);
+SELECT pg_catalog.setval('public.segments_id_seq', 1, true);
 SELECT pg_catalog.setval('public.staff_id_seq', 1, true);
-SELECT pg_catalog.setval('public.status_actions_id_seq', 1, true);
-SELECT pg_catalog.setval('public.stream_ids', 1, true);
-SELECT pg_catalog.setval('public.suppressions_id_seq', 1, true);
+SELECT pg_catalog.setval('public.status_actions_id_seq', 3, true);
+SELECT pg_catalog.setval('public.stream_ids', 9, true);
+SELECT pg_catalog.setval('public.suppressions_id_seq', 3, true);
+SELECT pg_catalog.setval('public.tasks_id_seq', 2, true);
 SELECT pg_catalog.setval('public.webhook_calls_id_seq', 1, false);
-SELECT pg_catalog.setval('public.webhook_endpoints_id_seq', 1, false);
+SELECT pg_catalog.setval('public.webhook_endpoints_id_seq', 1, true);
 ALTER TABLE ONLY public.ab_held
     ADD CONSTRAINT ab_held_pkey PRIMARY KEY (campaign_id, first_id);
 ALTER TABLE ONLY public.ab_readers
@@ -1765,6 +2171,8 @@ ALTER TABLE ONLY public.contacts
     ADD CONSTRAINT contacts_pkey PRIMARY KEY (id);
 ALTER TABLE ONLY public.content_version
     ADD CONSTRAINT content_version_pkey PRIMARY KEY (only_row);
+ALTER TABLE ONLY public.deleted_contacts
+    ADD CONSTRAINT deleted_contacts_pkey PRIMARY KEY (contact_id);
 ALTER TABLE ONLY public.deliveries
     ADD CONSTRAINT deliveries_pkey PRIMARY KEY (id);
 ALTER TABLE ONLY public.delivery_tallies
@@ -1779,6 +2187,8 @@ ALTER TABLE ONLY public.feed_posts
     ADD CONSTRAINT feed_posts_pkey PRIMARY KEY (feed_id, id);
 ALTER TABLE ONLY public.feeds
     ADD CONSTRAINT feeds_pkey PRIMARY KEY (id);
+ALTER TABLE ONLY public.field_counts
+    ADD CONSTRAINT field_counts_pkey PRIMARY KEY (slot, type);
 ALTER TABLE ONLY public.form_days
     ADD CONSTRAINT form_days_pkey PRIMARY KEY (form_id, day);
 ALTER TABLE ONLY public.former_addresses
@@ -1861,6 +2271,10 @@ ALTER TABLE ONLY public.suppressions
     ADD CONSTRAINT suppressions_pkey PRIMARY KEY (id);
 ALTER TABLE ONLY public.system_mails
     ADD CONSTRAINT system_mails_pkey PRIMARY KEY (name);
+ALTER TABLE ONLY public.tasks
+    ADD CONSTRAINT tasks_pkey PRIMARY KEY (id);
+ALTER TABLE ONLY public.template_versions
+    ADD CONSTRAINT template_versions_pkey PRIMARY KEY (template_id, number);
 ALTER TABLE ONLY public.test_views
     ADD CONSTRAINT test_views_pkey PRIMARY KEY (token);
 ALTER TABLE ONLY public.translations
@@ -1872,6 +2286,7 @@ ALTER TABLE ONLY public.webhook_endpoints
 CREATE INDEX activity_clicks ON public.activity USING btree (url, contact_id) WHERE (url <> ''::text);
 CREATE INDEX activity_contact ON public.activity USING btree (contact_id);
 CREATE INDEX audit_log_action_id_idx ON public.audit_log USING btree (action, id);
+CREATE INDEX automation_backlogs_by_automation ON public.automation_backlogs USING btree (automation_id);
 CREATE INDEX automation_mailed_by_step ON public.automation_mailed USING btree (step_id);
 CREATE INDEX automation_rechecks_by_contact ON public.automation_rechecks USING btree (automation_id, contact_id);
 CREATE INDEX automation_runs_by_place ON public.automation_runs USING btree (place, state, mass, arrived_at);
@@ -1896,13 +2311,18 @@ CREATE UNIQUE INDEX contact_events_by_key ON public.contact_events USING btree (
 CREATE INDEX contact_events_of_applications ON public.contact_events USING btree (at) WHERE (kind = 'event'::text);
 CREATE INDEX contact_facts_by_status ON public.contact_facts USING btree (status, id) WHERE (status <> 'subscribed'::text);
 CREATE INDEX contact_search_by_name ON public.contact_search USING btree ("left"(ltrim(search, '	'::text), 40), id);
+CREATE INDEX contacts_external_id ON public.contacts USING btree (external_id) WHERE (external_id IS NOT NULL);
 CREATE INDEX deliveries_address ON public.deliveries USING btree (lower(address)) WHERE (stream_id = 0);
 CREATE INDEX deliveries_contact ON public.deliveries USING btree (contact_id) WHERE (contact_id <> 0);
-CREATE INDEX deliveries_direct_outbox ON public.deliveries USING btree (priority DESC, id) WHERE in_direct_outbox;
-CREATE INDEX deliveries_open ON public.deliveries USING btree (stream_id, id) WHERE (finished_at IS NULL);
-CREATE INDEX deliveries_open_ahead ON public.deliveries USING btree (stream_id, id) WHERE ((finished_at IS NULL) AND (priority = 1));
+CREATE INDEX deliveries_direct_outbox ON public.deliveries USING btree (priority DESC, id) WHERE (in_direct_outbox AND (NOT scheduled));
+CREATE INDEX deliveries_metadata ON public.deliveries USING gin (metadata jsonb_path_ops) WHERE (metadata IS NOT NULL);
+CREATE INDEX deliveries_open ON public.deliveries USING btree (stream_id, id) WHERE ((finished_at IS NULL) AND (NOT scheduled));
+CREATE INDEX deliveries_open_ahead ON public.deliveries USING btree (stream_id, id) WHERE ((finished_at IS NULL) AND (NOT scheduled) AND (priority = 1));
 CREATE INDEX deliveries_relay_id ON public.deliveries USING btree (relay_id) WHERE (relay_id IS NOT NULL);
 CREATE INDEX deliveries_resets ON public.deliveries USING btree (id) WHERE (priority = 3);
+CREATE INDEX deliveries_scheduled ON public.deliveries USING btree (due_at, id) WHERE scheduled;
+CREATE INDEX deliveries_tags ON public.deliveries USING gin (tags) WHERE (tags IS NOT NULL);
+CREATE INDEX deliveries_template ON public.deliveries USING btree (template, id) WHERE (template IS NOT NULL);
 CREATE INDEX deliveries_troubled ON public.deliveries USING btree (state, id) INCLUDE (stream_id, reason, reply_start, finished_at) WHERE (state = ANY (ARRAY['retrying'::text, 'failed'::text, 'skipped'::text]));
 CREATE INDEX delivery_attempts_delivery ON public.delivery_attempts USING btree (delivery_id);
 CREATE INDEX delivery_tallies_at ON public.delivery_tallies USING btree (at);
@@ -1913,6 +2333,7 @@ CREATE INDEX erasures_proof_hash_idx ON public.erasures USING btree (proof_hash)
 CREATE INDEX former_addresses_by_contact ON public.former_addresses USING btree (contact_id);
 CREATE INDEX idempotency_keys_age ON public.idempotency_keys USING btree (created_at);
 CREATE UNIQUE INDEX layouts_name ON public.layouts USING btree (lower(name)) WHERE (NOT built_in);
+CREATE INDEX messages_for_later ON public.messages USING btree (for_later, id);
 CREATE INDEX password_links_request_id_idx ON public.password_links USING btree (request_id);
 CREATE INDEX password_requests_contact_id_idx ON public.password_requests USING btree (contact_id) WHERE (contact_id IS NOT NULL);
 CREATE INDEX password_requests_created_at_idx ON public.password_requests USING btree (created_at) WHERE budgeted;
@@ -1953,6 +2374,7 @@ CREATE TRIGGER stream_follows AFTER INSERT OR UPDATE OF status ON public.campaig
 CREATE TRIGGER take_brand_of_list BEFORE INSERT OR UPDATE OF list_ids, look ON public.campaigns FOR EACH ROW WHEN ((new.look IS NULL)) EXECUTE FUNCTION public.take_brand_of_list();
 CREATE TRIGGER tally_added AFTER INSERT ON public.deliveries REFERENCING NEW TABLE AS added FOR EACH STATEMENT EXECUTE FUNCTION public.tally_added_deliveries();
 CREATE TRIGGER tally_changed AFTER UPDATE ON public.deliveries REFERENCING OLD TABLE AS old_rows NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION public.tally_changed_deliveries();
+CREATE TRIGGER time_zone_changed AFTER INSERT OR UPDATE ON public.settings FOR EACH ROW WHEN ((new.name = 'time_zone'::text)) EXECUTE FUNCTION public.content_changed();
 CREATE TRIGGER withdraw_post AFTER UPDATE OF in_archive ON public.campaigns FOR EACH ROW WHEN ((old.in_archive AND (NOT new.in_archive))) EXECUTE FUNCTION public.withdraw_post();
 ALTER TABLE ONLY public.activity
     ADD CONSTRAINT activity_contact_id_fkey FOREIGN KEY (contact_id) REFERENCES public.contacts(id) ON DELETE CASCADE;
@@ -2018,5 +2440,9 @@ ALTER TABLE ONLY public.sessions
     ADD CONSTRAINT sessions_contact_id_fkey FOREIGN KEY (contact_id) REFERENCES public.contact_passwords(contact_id) ON DELETE CASCADE;
 ALTER TABLE ONLY public.sessions
     ADD CONSTRAINT sessions_staff_id_fkey FOREIGN KEY (staff_id) REFERENCES public.staff(id) ON DELETE CASCADE;
+ALTER TABLE ONLY public.template_versions
+    ADD CONSTRAINT template_versions_brand_id_fkey FOREIGN KEY (brand_id) REFERENCES public.brands(id) ON DELETE SET NULL;
+ALTER TABLE ONLY public.template_versions
+    ADD CONSTRAINT template_versions_template_id_fkey FOREIGN KEY (template_id) REFERENCES public.message_templates(id) ON DELETE CASCADE;
 ALTER TABLE ONLY public.test_views
     ADD CONSTRAINT test_views_contact_id_fkey FOREIGN KEY (contact_id) REFERENCES public.contacts(id) ON DELETE CASCADE;
