@@ -24,12 +24,12 @@ run: $(DEV)
 sample: $(DEV)
 	@exec $(DEV) sample
 
-# Go cannot tell when the programs under test have changed, hence -count=1.
+# Go cannot tell when the programs under test have changed, hence -count=1. Lint runs vet.
 # The fault tests take longest, and mostly wait, so they start first. The crowd
 # takes every core, so it comes last and alone.
 test: $(DEV)
-	$(DEV) with go test -count=1 -timeout=20m -p=3 $(TESTFLAGS) $(or $(PACKAGES),./tests/... ./...)
-	$(if $(PACKAGES),,$(DEV) with go test -count=1 -tags=crowd $(TESTFLAGS) ./tests/crowd)
+	$(DEV) with go test -count=1 -vet=off -timeout=20m -p=3 $(TESTFLAGS) $(or $(PACKAGES),./tests/... ./...)
+	$(if $(PACKAGES),,$(DEV) with go test -count=1 -vet=off -tags=crowd $(TESTFLAGS) ./tests/crowd)
 
 lint-js: $(DEV)
 	$(DEV) lint-js

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/http"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/chromedp/cdproto/input"
@@ -69,7 +68,14 @@ func (b *Browser) Fill(selector, text string) {
 // Choose sets the value of a select, date or colour field.
 func (b *Browser) Choose(selector, value string) {
 	b.t.Helper()
-	b.do("choose in "+selector, chromedp.SetValue(chromedp.CSS(selector), value))
+	// Finding and setting are one step, since a script may replace the field at any moment.
+	b.until("choose "+value+" in "+selector, fmt.Sprintf(`((field, value) => {
+		if (!field) return false;
+		field.value = value;
+		if (field.value !== value) return false;
+		for (const type of ["input", "change"]) field.dispatchEvent(new Event(type, { bubbles: true }));
+		return true;
+	})(document.querySelector(%q), %q)`, selector, value))
 }
 
 // Upload picks the file at an absolute path in a file field.
@@ -115,16 +121,21 @@ func (b *Browser) Attribute(selector, name string) string {
 // WaitText waits until an element shows text. The page may reload meanwhile.
 func (b *Browser) WaitText(selector, text string) {
 	b.t.Helper()
+	b.until(fmt.Sprintf("wait for %q in %s", text, selector), fmt.Sprintf(`(document.querySelector(%q)?.innerText ?? "").includes(%q)`, selector, text))
+}
+
+// until runs a script again and again until it gives true.
+func (b *Browser) until(what, script string) {
+	b.t.Helper()
 	ctx, cancel := context.WithTimeout(b.tab, patience)
 	defer cancel()
-	read := chromedp.Evaluate[string](fmt.Sprintf(`document.querySelector(%s)?.innerText ?? ""`, strconv.Quote(selector)))
 	for {
-		shown, err := chromedp.Run(ctx, read)
-		if err == nil && strings.Contains(shown, text) {
+		done, err := chromedp.Run(ctx, chromedp.Evaluate[bool](script))
+		if err == nil && done {
 			return
 		}
 		if ctx.Err() != nil {
-			b.fail(fmt.Sprintf("wait for %q in %s", text, selector), errors.Join(ctx.Err(), err))
+			b.fail(what, errors.Join(ctx.Err(), err))
 		}
 		time.Sleep(100 * time.Millisecond)
 	}
