@@ -285,7 +285,8 @@ func TestRelayConnectionsSilentForGood(t *testing.T) {
 	s.play()
 	s.atBody(20, link.forget)
 	time.Sleep(time.Second) // What was on the wire is no sign of recovery.
-	s.within(recovery, "the other newsletters arrive", func() bool { return s.newsletters() >= s.size-crashRepeats })
+	s.awaitMovement(recovery)
+	s.within(patience, "the other newsletters arrive", func() bool { return s.newsletters() >= s.size-crashRepeats })
 	link.cut() // In place of ten minutes, after which the unanswered mail goes again.
 	link.mend()
 	s.recovers(crashRepeats)

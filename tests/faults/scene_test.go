@@ -37,7 +37,8 @@ const (
 
 // The tests mostly wait, so far more of them fit than there are cores. Those
 // that keep a machine busy take a seat; the few long, idle ones start at once.
-var seats = make(chan struct{}, 12)
+// More seats gain nothing: on full cores, every Postlane lives and polls for longer.
+var seats = make(chan struct{}, 7)
 
 func TestMain(m *testing.M) {
 	if err := flag.Set("test.parallel", "100"); err != nil {
