@@ -84,11 +84,13 @@ type survey struct {
 func surveyFile(ctx context.Context, path string, plan Plan, charset spreadsheet.Charset, keep func(b batch, rowsSoFar int64) error) (*survey, error) {
 	s := &survey{readers: plan.readers(), fields: map[string]*field.Column{}, columnStats: make([][]ColumnStats, len(plan))}
 	err := plan.walk(ctx, path, charset, func(index int, t spreadsheet.Table) error {
-		isUnicode, err := t.IsUnicode()
-		if err != nil {
-			return err
+		if charset == spreadsheet.Unstated && !s.isGuessed {
+			isUnicode, err := t.IsUnicode()
+			if err != nil {
+				return err
+			}
+			s.isGuessed = !isUnicode
 		}
-		s.isGuessed = s.isGuessed || !isUnicode && charset == spreadsheet.Unstated
 		return s.readTable(t, index, keep)
 	})
 	switch {
