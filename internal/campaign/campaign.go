@@ -162,9 +162,9 @@ const (
 		pause_reason, pause_detail, fanned_out, variants,
 		resend_of, coalesce((SELECT original.started_at FROM campaigns original WHERE original.id = campaigns.resend_of), started_at),
 		tested, held, winner_due_at, decided_at, winner, decided_by_hand, feed_id`
-	// listedColumns leave out the bodies, the look, the other versions and the posts, which can be large.
+	// listedColumns leave out the bodies, the snapshot, the other versions and the posts, which can be large.
 	listedColumns = plainColumns + `, '{}'::text[], NULL::jsonb, ab_test - 'others', NULL::jsonb`
-	wholeColumns  = plainColumns + `, bodies, look, ab_test, posts`
+	wholeColumns  = plainColumns + `, bodies, snapshot, ab_test, posts`
 )
 
 func scan(row pgx.CollectableRow) (Campaign, error) {

@@ -71,7 +71,7 @@ func Cancel(ctx context.Context, q db.Querier, by staff.Actor, id int64) (change
 func Unschedule(ctx context.Context, q db.Querier, by staff.Actor, id int64) (changed bool, err error) {
 	return transition{
 		from: []Status{Scheduled, Paused},
-		set:  `status = 'draft', scheduled_at = NULL, look = NULL, ` + noCause,
+		set:  `status = 'draft', scheduled_at = NULL, snapshot = NULL, ` + noCause,
 		and:  `started_at IS NULL`,
 		done: []Status{Drafting},
 	}.applyAs(ctx, q, by, staff.Changed, id)

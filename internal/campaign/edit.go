@@ -98,10 +98,10 @@ func update(ctx context.Context, q db.Querier, id int64, expected State, d Draft
 		return Campaign{}, err
 	}
 	args := d.values()
-	args["look"], args["id"], args["status"], args["revision"] = snapshot, id, expected.Status, expected.Revision
+	args["snapshot"], args["id"], args["status"], args["revision"] = snapshot, id, expected.Status, expected.Revision
 	rows, _ := q.Query(ctx, `
-		UPDATE campaigns SET (`+draftColumns+`, look) = (`+draftValues+`, @look::jsonb), updated_at = now(),
-			revision = revision + ((`+draftColumns+`, look) IS DISTINCT FROM (`+draftValues+`, @look::jsonb))::int
+		UPDATE campaigns SET (`+draftColumns+`, snapshot) = (`+draftValues+`, @snapshot::jsonb), updated_at = now(),
+			revision = revision + ((`+draftColumns+`, snapshot) IS DISTINCT FROM (`+draftValues+`, @snapshot::jsonb))::int
 		WHERE id = @id AND `+standsAlone+` AND status = @status AND revision = @revision::bigint
 		RETURNING `+wholeColumns, args)
 	c, err := pgx.CollectOneRow(rows, scan)

@@ -127,7 +127,7 @@ func (l Launcher) launch(ctx context.Context, q db.Querier, id int64, revision i
 	}
 	// A campaign without a name takes its subject, since logs and notices show the name.
 	t.set += `, name = coalesce(nullif(name, ''), left(variants->0->>'subject', 200))`
-	t.set += `, look = $` + strconv.Itoa(4+len(args))
+	t.set += `, snapshot = $` + strconv.Itoa(4+len(args))
 	t.and = cmp.Or(t.and, `true`) + ` AND revision = $3`
 	return t.apply(ctx, q, id, slices.Concat([]any{c.Revision}, args, []any{c.Snapshot})...)
 }

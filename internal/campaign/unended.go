@@ -24,7 +24,7 @@ func SentContaining(ctx context.Context, q db.Querier, text string) ([]Campaign,
 	rows, _ := q.Query(ctx, `
 		SELECT `+listedColumns+` FROM campaigns
 		WHERE status IN ('finished', 'cancelled') AND started_at IS NOT NULL AND `+standsAlone+`
-		  AND strpos(concat(bodies, look, ab_test, posts), $1) > 0 ORDER BY id DESC`, text)
+		  AND strpos(concat(bodies, snapshot, ab_test, posts), $1) > 0 ORDER BY id DESC`, text)
 	sent, err := pgx.CollectRows(rows, scan)
 	if err != nil {
 		return nil, fmt.Errorf("search the sent campaigns: %w", err)

@@ -49,15 +49,15 @@ func (s *Site) enterBrand(w http.ResponseWriter, r *http.Request) {
 // Branding reads the brands and texts once for a request. The languages that an
 // admin has added come with it.
 func (r *Request) Branding() (*content.Branding, error) {
-	if r.look == nil {
-		branding, err := r.site.look.Get(r.Context())
-		r.look = func() (*content.Branding, error) { return branding, err }
+	if r.branding == nil {
+		branding, err := r.site.branding.Get(r.Context())
+		r.branding = func() (*content.Branding, error) { return branding, err }
 		if err == nil && branding.Texts != nil {
 			r.language.texts = branding.Texts
 			r.chooseLanguage()
 		}
 	}
-	return r.look()
+	return r.branding()
 }
 
 // findBrand reads the brand that the address names, if it names one.

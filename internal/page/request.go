@@ -26,7 +26,7 @@ type Request struct {
 
 	site     *Site
 	brand    *content.Brand                    // Nil for the first brand, until it is needed.
-	look     func() (*content.Branding, error) // Nil until it is needed.
+	branding func() (*content.Branding, error) // Nil until it is needed.
 	picked   locale.Lang                       // By this browser's user, on one of our pages.
 	language languageChoice
 	isBare   bool             // The page is for another site's frame.

@@ -36,7 +36,7 @@ type Site struct {
 	origins   *http.CrossOriginProtection
 	assets    assets
 	templates templates
-	look      *db.Shared[*content.Branding]
+	branding  *db.Shared[*content.Branding]
 	resultKey atomic.Pointer[[]byte] // Nil until it is needed.
 	branded   map[string]bool        // The first segments of the paths that each brand has.
 }
@@ -46,7 +46,7 @@ func New(cfg config.Config, q db.Querier, log *slog.Logger) (*Site, error) {
 	s := &Site{Router: chi.NewRouter(), base: cfg.BaseURL, db: q, log: log, origins: http.NewCrossOriginProtection()}
 	s.templates.idle, s.branded = map[string][]*renderer{}, map[string]bool{}
 	library := content.NewLibrary(links.New(cfg.BaseURL, nil)) // Pages take no signed links from it.
-	s.look = db.NewShared(func(ctx context.Context) (*content.Branding, error) { return library.Current(ctx, q) })
+	s.branding = db.NewShared(func(ctx context.Context) (*content.Branding, error) { return library.Current(ctx, q) })
 	// A proxy may rewrite the Host header, which Origin is otherwise compared to.
 	err := s.origins.AddTrustedOrigin(s.base.Scheme + "://" + s.base.Host)
 	if err != nil {

@@ -41,16 +41,16 @@ func (t Thing) isInCampaign(c campaign.Campaign) bool {
 	case !t.isInText():
 		return t.isInAudience(c.Audience)
 	}
-	var look content.Snapshot // A draft has none: its layout and logo are users in their own right.
+	var snapshot content.Snapshot // A draft has none: its layout and logo are users in their own right.
 	if c.Snapshot != nil {
-		look = *c.Snapshot
+		snapshot = *c.Snapshot
 	}
 	for version := range c.Versions() {
-		if t.isInDocument(c.Version(version).Document, look.Layout) {
+		if t.isInDocument(c.Version(version).Document, snapshot.Layout) {
 			return true
 		}
 	}
-	return t.Kind == Image && strings.HasSuffix(look.Brand.LogoPath, t.file)
+	return t.Kind == Image && strings.HasSuffix(snapshot.Brand.LogoPath, t.file)
 }
 
 // sentCampaignsUsing looks for images only, which readers load whenever they open the mail.

@@ -80,7 +80,7 @@ type Counts struct {
 const selectImports = `
 	SELECT i.id, coalesce(list_id, 0), coalesce(lists.name, new_list), i.name, status, plan, choices, problem, warnings,
 	       i.created_at, coalesce(action_id, 0), total_rows, done_rows, added, updated, repeated, rejected, marked_out, kept_out,
-	       encoding, findings, rehearsed = revision, revision
+	       encoding, findings, findings_revision = revision, revision
 	FROM imports i LEFT JOIN lists ON lists.id = list_id `
 
 func scanImport(row pgx.CollectableRow) (i Import, err error) {

@@ -9,28 +9,28 @@ import (
 	"postlane/internal/platform/problem"
 )
 
-// Fate says whether someone in a file will get the list's campaigns, or why not.
-type Fate int8
+// Category says whether someone in a file will get the list's campaigns, or why not.
+type Category int8
 
-// The fates, in the order of the preview.
+// The categories, in the order of the preview.
 const (
-	Mailed Fate = iota
-	// By the file's word:
+	Mailed Category = iota
+	// Because the file says so:
 	MarkedUnsubscribed
 	MarkedUnconfirmed
 	MarkedBounced
 	NotAdded
-	// By what is known here:
+	// Because of the status that they have already:
 	KeptUnsubscribed
 	KeptUnconfirmed
 	KeptBounced
-	fates
+	categories
 )
 
-// String is the fate's name in the catalog.
-func (f Fate) String() string {
-	return [fates]string{"mailed", "marked_unsubscribed", "marked_unconfirmed", "marked_bounced", "not_added",
-		"kept_unsubscribed", "kept_unconfirmed", "kept_bounced"}[f]
+// String is the category's name in the catalog.
+func (c Category) String() string {
+	return [categories]string{"mailed", "marked_unsubscribed", "marked_unconfirmed", "marked_bounced", "not_added",
+		"kept_unsubscribed", "kept_unconfirmed", "kept_bounced"}[c]
 }
 
 // Group is some of the people in a file.
@@ -61,30 +61,30 @@ type Change struct {
 
 // Outcome is what an import would do if it ran now. Each person counts once.
 type Outcome struct {
-	Fates    [fates]Group `json:"fates"`
-	Joining  int64        `json:"joining"` // of the mailed, who are new to the list
-	Changes  []Change     `json:"changes"`
-	Silenced Group        `json:"silenced"` // who stop getting other lists
-	Repeated int64        `json:"repeated"`
-	Rejected int64        `json:"rejected"`
+	Categories [categories]Group `json:"categories"`
+	Joining    int64             `json:"joining"` // of the mailed, who are new to the list
+	Changes    []Change          `json:"changes"`
+	Silenced   Group             `json:"silenced"` // who stop getting other lists
+	Repeated   int64             `json:"repeated"`
+	Rejected   int64             `json:"rejected"`
 	// Rejections are the first few, without their cells.
 	Rejections []Rejection `json:"rejections"`
 }
 
 // Mailed counts the people in the file who will get the list's campaigns.
-func (o Outcome) Mailed() int64 { return o.Fates[Mailed].People }
+func (o Outcome) Mailed() int64 { return o.Categories[Mailed].People }
 
-// Reason is the people who share a Fate other than Mailed.
+// Reason is the people who share a Category other than Mailed.
 type Reason struct {
-	Fate Fate
+	Category Category
 	Group
 }
 
 // Reasons says why the others will not, and NotMailed how many they are.
 func (o Outcome) Reasons() (reasons []Reason) {
-	for fate := Mailed + 1; fate < fates; fate++ {
-		if o.Fates[fate].People > 0 {
-			reasons = append(reasons, Reason{fate, o.Fates[fate]})
+	for category := Mailed + 1; category < categories; category++ {
+		if o.Categories[category].People > 0 {
+			reasons = append(reasons, Reason{category, o.Categories[category]})
 		}
 	}
 	return reasons
@@ -100,7 +100,7 @@ func (o Outcome) NotMailed() (people int64) {
 
 // KeepsUnconfirmed reports whether the file names people who stay unconfirmed
 // only because it says nothing of their consent.
-func (o Outcome) KeepsUnconfirmed() bool { return o.Fates[KeptUnconfirmed].People > 0 }
+func (o Outcome) KeepsUnconfirmed() bool { return o.Categories[KeptUnconfirmed].People > 0 }
 
 // Changing is the sum of Changes.
 func (o Outcome) Changing() (people int64) {
@@ -119,21 +119,21 @@ type dryRun struct {
 
 // personState is where the rows so far leave one person.
 type personState struct {
-	fate     Fate
+	category Category
 	silenced bool
 }
 
-// status is the one on the list that a fate leaves.
-func (f Fate) status() contact.Status {
-	return [fates]contact.Status{contact.Subscribed, contact.Unsubscribed, contact.Unconfirmed, contact.Bounced, contact.Unlisted,
-		contact.Unsubscribed, contact.Unconfirmed, contact.Bounced}[f]
+// status is the one that people of this category have on the list afterwards.
+func (c Category) status() contact.Status {
+	return [categories]contact.Status{contact.Subscribed, contact.Unsubscribed, contact.Unconfirmed, contact.Bounced, contact.Unlisted,
+		contact.Unsubscribed, contact.Unconfirmed, contact.Bounced}[c]
 }
 
-func fateOf(row contact.Row, result contact.Result) Fate {
-	for fate := range fates {
-		isByFile := fate <= NotAdded
-		if fate.status() == result.After && (!isByFile || fate == Mailed || fate == NotAdded || row.Status == result.After) {
-			return fate
+func categoryOf(row contact.Row, result contact.Result) Category {
+	for category := range categories {
+		isByFile := category <= NotAdded
+		if category.status() == result.After && (!isByFile || category == Mailed || category == NotAdded || row.Status == result.After) {
+			return category
 		}
 	}
 	return NotAdded
@@ -161,20 +161,20 @@ func (r *dryRun) add(ctx context.Context, q db.Querier, c converted) error {
 
 func (r *dryRun) addPerson(row contact.Row, result contact.Result) {
 	hash, address := hashOf(row.Email), row.Email.String()
-	now := personState{fate: fateOf(row, result), silenced: result.Silenced}
+	now := personState{category: categoryOf(row, result), silenced: result.Silenced}
 	earlier, isRepeat := r.people[hash]
 	if now.silenced && !earlier.silenced {
 		r.Silenced.add(address)
 	}
 	if now.silenced = now.silenced || earlier.silenced; isRepeat {
 		r.Repeated++
-		if !overrules(row, result.After, earlier.fate.status()) {
-			now.fate = earlier.fate
+		if !overrules(row, result.After, earlier.category.status()) {
+			now.category = earlier.category
 		}
-		r.count(earlier.fate, result.Before, address, (*Group).remove, -1)
+		r.count(earlier.category, result.Before, address, (*Group).remove, -1)
 	}
 	r.people[hash] = now
-	r.count(now.fate, result.Before, address, (*Group).add, 1)
+	r.count(now.category, result.Before, address, (*Group).add, 1)
 }
 
 // overrules reports whether a row changes the status that an earlier batch gave the same person. A dry
@@ -192,11 +192,11 @@ func overrules(row contact.Row, status, earlier contact.Status) bool {
 	}
 }
 
-func (r *dryRun) count(fate Fate, before contact.Status, address string, move func(*Group, string), step int64) {
-	move(&r.Fates[fate], address)
-	switch after := fate.status(); {
+func (r *dryRun) count(category Category, before contact.Status, address string, move func(*Group, string), step int64) {
+	move(&r.Categories[category], address)
+	switch after := category.status(); {
 	case before == after:
-	case before == contact.Unlisted && fate == Mailed:
+	case before == contact.Unlisted && category == Mailed:
 		r.Joining += step
 	case before != contact.Unlisted:
 		i := slices.IndexFunc(r.Changes, func(c Change) bool { return c.From == before && c.To == after })

@@ -86,7 +86,7 @@ func (i Import) WithCharset(charset spreadsheet.Charset) Import {
 
 func dryRunIfQuick(ctx context.Context, q db.Querier, id int64) (Import, error) {
 	tag, err := q.Exec(ctx, `
-		UPDATE imports SET leased_until = $3 WHERE id = $1 AND status = 'preview' AND rehearsed <> revision
+		UPDATE imports SET leased_until = $3 WHERE id = $1 AND status = 'preview' AND findings_revision <> revision
 			AND (SELECT sum(length(data)) FROM import_chunks WHERE import_id = $1) <= $2`, id, quickBytes, time.Now().Add(lease))
 	if err != nil {
 		return Import{}, fmt.Errorf("claim a preview: %w", err)
@@ -116,7 +116,7 @@ func PreviewJob(q db.Querier, wake <-chan struct{}) ops.Job {
 
 // DryRunNext does the dry run of one preview, and reports whether any waited for that.
 func DryRunNext(ctx context.Context, q db.Querier, now time.Time) (found bool, err error) {
-	id, starts, err := claim(ctx, q, now, `status = 'preview' AND rehearsed <> revision`)
+	id, starts, err := claim(ctx, q, now, `status = 'preview' AND findings_revision <> revision`)
 	switch {
 	case err != nil || id == 0:
 		return false, err
@@ -146,7 +146,7 @@ func storeFindings(ctx context.Context, q db.Querier, id int64) (err error) {
 		return fmt.Errorf("preview import %d: %w", id, err)
 	}
 	_, err = q.Exec(ctx, `
-		UPDATE imports SET plan = $3, choices = $4, findings = $5, problem = $6, rehearsed = revision
+		UPDATE imports SET plan = $3, choices = $4, findings = $5, problem = $6, findings_revision = revision
 		WHERE id = $1 AND status = 'preview' AND revision = $2`, id, r.revision, r.Plan, r.Choices, findings, why)
 	if err != nil {
 		return fmt.Errorf("save the findings of import %d: %w", id, err)

@@ -58,7 +58,7 @@ func TestThePreviewsOutcomeIsWhatTheImportDoes(t *testing.T) {
 	}
 	done, outcome := f.start(previewed), previewed.Findings.Outcome
 
-	of := func(a, b importer.Fate) int64 { return outcome.Fates[a].People + outcome.Fates[b].People }
+	of := func(a, b importer.Category) int64 { return outcome.Categories[a].People + outcome.Categories[b].People }
 	want := contact.Counts{Subscribed: outcome.Mailed(), Unconfirmed: of(importer.MarkedUnconfirmed, importer.KeptUnconfirmed),
 		Unsubscribed: of(importer.MarkedUnsubscribed, importer.KeptUnsubscribed), Bounced: of(importer.MarkedBounced, importer.KeptBounced)}
 	if f.counts() != want || done.Rejected != outcome.Rejected || done.Repeated != outcome.Repeated {

@@ -30,7 +30,7 @@ func (s *Service) Job() ops.Job {
 	return ops.Job{Name: "check feeds", Every: time.Second, Step: s.CheckDue}
 }
 
-// CheckDue looks at the feed that has been due for longest, and makes the mail that is due.
+// CheckDue checks the feed that has been due for longest, and makes the mail that is due.
 func (s *Service) CheckDue(ctx context.Context, now time.Time) (more bool, err error) {
 	var id int64
 	err = s.db.QueryRow(ctx, `
@@ -48,27 +48,27 @@ func (s *Service) CheckDue(ctx context.Context, now time.Time) (more bool, err e
 	return true, err
 }
 
-// Look is what came of one Check.
-type Look struct {
+// CheckResult is what came of one Check.
+type CheckResult struct {
 	Failed   bool // The feed has the Fault.
 	NewPosts int64
 }
 
-// Check looks at a running feed. What it saw and the mail that it made are one
+// Check fetches a running feed. What it saw and the mail that it made are one
 // transaction, so neither a crash nor a concurrent check repeats or loses a post. A
 // fault of the feed is stored, and is no error.
-func (s *Service) Check(ctx context.Context, id int64, now time.Time) (look Look, err error) {
+func (s *Service) Check(ctx context.Context, id int64, now time.Time) (result CheckResult, err error) {
 	before, err := Get(ctx, s.db, id)
 	if err != nil {
-		return look, err
+		return result, err
 	}
 	if !before.Running {
-		return look, problem.Conflict("feed.not_running")
+		return result, problem.Conflict("feed.not_running")
 	}
 	found, err := s.fetch(ctx, before.URL, before.validators)
 	fault, isFault := problem.As(err)
 	if err != nil && (!isFault || fault.Field != "url" || ctx.Err() != nil) {
-		return look, err
+		return result, err
 	}
 	err = pgx.BeginFunc(ctx, s.db, func(tx pgx.Tx) error {
 		f, err := getLocked(ctx, tx, id)
@@ -87,10 +87,10 @@ func (s *Service) Check(ctx context.Context, id int64, now time.Time) (look Look
 		if err != nil {
 			return err
 		}
-		look = Look{Failed: isFault, NewPosts: current.Waiting - f.Waiting}
+		result = CheckResult{Failed: isFault, NewPosts: current.Waiting - f.Waiting}
 		return current.mailWhatIsDue(ctx, tx, now)
 	})
-	return look, err
+	return result, err
 }
 
 func (f Feed) noteFault(ctx context.Context, tx db.Querier, fault *problem.Problem, now time.Time) error {
@@ -106,7 +106,7 @@ func (f Feed) noteReading(ctx context.Context, tx db.Querier, found reading, now
 			return err
 		}
 	}
-	return f.update(ctx, tx, `fault = NULL, failing_since = NULL, has_looked = true, checked_at = $2, etag = $3, last_modified = $4`,
+	return f.update(ctx, tx, `fault = NULL, failing_since = NULL, has_baseline = true, checked_at = $2, etag = $3, last_modified = $4`,
 		now, found.validators.etag, found.validators.lastModified)
 }
 

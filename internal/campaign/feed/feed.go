@@ -35,14 +35,14 @@ type Feed struct {
 	Running bool
 	Waiting int64 // New posts that are in no mail yet.
 
-	CheckAt, CheckedAt time.Time // The next look, and the last that succeeded.
+	CheckAt, CheckedAt time.Time // The next check, and the last that succeeded.
 	DueAt              time.Time // Of the next digest.
 	Fault              *problem.Problem
 	FailingSince       time.Time
 
-	since      time.Time // When it first started with this URL.
-	hasLooked  bool      // The posts from before that are known.
-	validators validators
+	since       time.Time // When it first started with this URL.
+	hasBaseline bool      // The posts that it had then are known, and will not be sent.
+	validators  validators
 }
 
 // lastingFault is how long a feed may fail before that is more than a hiccup.
@@ -95,12 +95,12 @@ func one(feeds []Feed, err error) (Feed, error) {
 func collect(ctx context.Context, q db.Querier, clauses string, args ...any) ([]Feed, error) {
 	rows, _ := q.Query(ctx, `
 		SELECT f.id, url, every, day, clock, zone, as_draft, c.name, `+isRunning+`, (SELECT count(*) FROM feed_posts WHERE feed_id = f.id),
-			check_at, checked_at, due_at, fault, failing_since, since, has_looked, etag, last_modified
+			check_at, checked_at, due_at, fault, failing_since, since, has_baseline, etag, last_modified
 		FROM feeds f JOIN campaigns c ON c.id = f.id `+clauses, args...)
 	feeds, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (f Feed, err error) {
 		orZero := func(t *time.Time) *zeronull.Timestamptz { return (*zeronull.Timestamptz)(t) }
 		err = row.Scan(&f.ID, &f.URL, &f.Every, &f.Day, &f.Clock, &f.Zone, &f.AsDraft, &f.Name, &f.Running, &f.Waiting,
-			&f.CheckAt, orZero(&f.CheckedAt), orZero(&f.DueAt), &f.Fault, orZero(&f.FailingSince), orZero(&f.since), &f.hasLooked,
+			&f.CheckAt, orZero(&f.CheckedAt), orZero(&f.DueAt), &f.Fault, orZero(&f.FailingSince), orZero(&f.since), &f.hasBaseline,
 			&f.validators.etag, &f.validators.lastModified)
 		return f, err
 	})

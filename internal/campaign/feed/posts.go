@@ -50,7 +50,7 @@ func (f Feed) keepNew(ctx context.Context, tx db.Querier, items []item, now time
 // isRecent tells a new post from an old one that has not been seen either: at the
 // first check, or when a feed grows longer.
 func (f Feed) isRecent(it item, now time.Time) bool {
-	if !f.hasLooked {
+	if !f.hasBaseline {
 		return it.date.After(f.since) && !it.date.After(now)
 	}
 	const slack = 48 * time.Hour // For dates without a time or a zone.

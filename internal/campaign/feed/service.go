@@ -105,7 +105,7 @@ func (s *Service) Change(ctx context.Context, by staff.Actor, id int64, settings
 			return err
 		}
 		if f.URL != settings.URL {
-			err = f.update(ctx, tx, `has_looked = false, etag = '', last_modified = '', since = CASE WHEN $2 THEN $3::timestamptz END`, f.Running, now)
+			err = f.update(ctx, tx, `has_baseline = false, etag = '', last_modified = '', since = CASE WHEN $2 THEN $3::timestamptz END`, f.Running, now)
 		}
 		if f.Schedule != settings.Schedule {
 			f.DueAt = settings.Next(now)

@@ -42,12 +42,12 @@ func Mount(site *page.Site, q db.Querier, links link.Builder, newsletters *newsl
 
 // visit is all that an archive's page may depend on, beside what is stored.
 type visit struct {
-	look    int64 // The version of the brands and of the texts.
-	brandID int64
-	path    string
-	offset  int
-	lang    locale.Lang // Of the page around the posts.
-	asked   locale.Lang // By the address, if it does. It may be one that only posts have.
+	branding int64 // The version of the brands and of the texts.
+	brandID  int64
+	path     string
+	offset   int
+	lang     locale.Lang // Of the page around the posts.
+	asked    locale.Lang // By the address, if it does. It may be one that only posts have.
 }
 
 func visitOf(r *page.Request) (visit, error) {
@@ -56,7 +56,7 @@ func visitOf(r *page.Request) (visit, error) {
 		return visit{}, err
 	}
 	asked, _ := contact.ParseLanguage(r.Field("lang")) // Nonsense asks for none.
-	return visit{look: branding.Version, brandID: r.BrandID(), path: r.URL.Path, offset: r.Offset(pageSize), lang: r.Lang, asked: asked}, nil
+	return visit{branding: branding.Version, brandID: r.BrandID(), path: r.URL.Path, offset: r.Offset(pageSize), lang: r.Lang, asked: asked}, nil
 }
 
 // reads is the language in which the visitor wants posts.

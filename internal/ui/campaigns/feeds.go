@@ -112,13 +112,13 @@ func (h handlers) stopFeed(r *page.Request) error {
 }
 
 func (h handlers) checkFeed(r *page.Request) error {
-	look, err := h.feeds.Check(r.Context(), r.ID("id"), time.Now())
+	checked, err := h.feeds.Check(r.Context(), r.ID("id"), time.Now())
 	switch {
 	case err != nil:
 		return err
-	case look.NewPosts > 0:
-		r.Flash(r.N("feed.found", look.NewPosts))
-	case !look.Failed: // The page shows a fault.
+	case checked.NewPosts > 0:
+		r.Flash(r.N("feed.found", checked.NewPosts))
+	case !checked.Failed: // The page shows a fault.
 		r.Flash(r.T("feed.found_nothing"))
 	}
 	return r.Redirect(pathOf(r.ID("id"), ""))
