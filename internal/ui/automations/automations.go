@@ -57,7 +57,7 @@ func Mount(admin *ui.Admin, q db.Querier, cfg config.Config, newsletters *newsle
 	admin.Post(staff.Editor, step+"/delete", page.Form(h.deleteStep, h.flow), page.Heavy)
 
 	admin.Get(staff.Editor, mail, h.mail, page.Heavy)
-	admin.Post(staff.Editor, mail, page.Form(h.saveMail, h.mail), large)
+	admin.Post(staff.Editor, mail, editor.Form(h.saveMail, h.mail), large)
 	admin.Get(staff.Viewer, mail+"/preview", h.preview, page.Heavy)
 	admin.Post(staff.Editor, mail+"/preview", h.preview, large)
 	admin.Post(staff.Editor, mail+"/test", h.testMail, large, page.PerMinute(30))

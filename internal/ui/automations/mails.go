@@ -107,12 +107,6 @@ func (h handlers) preview(r *page.Request) error {
 }
 
 func (h handlers) saveMail(r *page.Request) error {
-	if editor.Rearranges(r) {
-		if err := editor.CheckRearrangement(r); err != nil {
-			return err
-		}
-		return h.mail(r)
-	}
 	written := editor.Read(r)
 	if err := h.library.StoreImages(r.Context(), h.db, written); err != nil {
 		return err

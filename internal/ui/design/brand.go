@@ -48,7 +48,7 @@ func (h handlers) editBrand(r *page.Request) error {
 	if err != nil {
 		return err
 	}
-	branding, err := h.look(r)
+	branding, err := h.branding(r)
 	if err != nil {
 		return err
 	}
@@ -132,7 +132,7 @@ func (h handlers) brandSample(r *page.Request) error {
 }
 
 func (h handlers) sampleOf(r *page.Request, brand content.Brand) (render.Preview, error) {
-	branding, err := h.look(r)
+	branding, err := h.branding(r)
 	if err != nil {
 		return render.Preview{}, err
 	}

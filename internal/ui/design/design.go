@@ -70,13 +70,13 @@ func Mount(admin *ui.Admin, q db.Querier, library *content.Library, links link.B
 	large := page.MaxBody(editor.MaxFormBytes)
 	admin.Get(staff.Admin, systemMailsPath, h.systemMails)
 	admin.Get(staff.Admin, systemMail, h.editSystemMail, page.Heavy)
-	admin.Post(staff.Admin, systemMail, page.Form(h.saveSystemMail, h.editSystemMail), large)
+	admin.Post(staff.Admin, systemMail, editor.Form(h.saveSystemMail, h.editSystemMail), large)
 	admin.Get(staff.Admin, systemMail+"/preview", h.previewSystemMail, page.Heavy)
 	admin.Post(staff.Admin, systemMail+"/preview", h.previewSystemMail, large)
 	admin.Post(staff.Admin, systemMail+"/test", h.testSystemMail, large, page.PerMinute(30))
 }
 
-func (h handlers) look(r *page.Request) (*content.Branding, error) {
+func (h handlers) branding(r *page.Request) (*content.Branding, error) {
 	return h.library.Current(r.Context(), h.db)
 }
 

@@ -30,7 +30,7 @@ func mayEdit(r *page.Request, branding *content.Branding, layout content.Layout)
 }
 
 func (h handlers) layouts(r *page.Request) error {
-	branding, err := h.look(r)
+	branding, err := h.branding(r)
 	if err != nil {
 		return err
 	}
@@ -44,7 +44,7 @@ func (h handlers) layouts(r *page.Request) error {
 // newLayout starts from a copy, since a layout that works in mail clients is
 // hard to write from nothing.
 func (h handlers) newLayout(r *page.Request) error {
-	branding, err := h.look(r)
+	branding, err := h.branding(r)
 	if err != nil {
 		return err
 	}
@@ -57,7 +57,7 @@ func (h handlers) newLayout(r *page.Request) error {
 }
 
 func (h handlers) editableLayout(r *page.Request) (content.Layout, error) {
-	branding, err := h.look(r)
+	branding, err := h.branding(r)
 	if err != nil {
 		return content.Layout{}, err
 	}
@@ -97,7 +97,7 @@ func (h handlers) saveLayout(r *page.Request) (err error) {
 }
 
 func (h handlers) previewLayout(r *page.Request) error {
-	branding, err := h.look(r)
+	branding, err := h.branding(r)
 	if err != nil {
 		return err
 	}
@@ -111,7 +111,7 @@ func (h handlers) previewLayout(r *page.Request) error {
 }
 
 func (h handlers) layoutSample(r *page.Request) error {
-	branding, err := h.look(r)
+	branding, err := h.branding(r)
 	if err != nil {
 		return err
 	}

@@ -36,7 +36,7 @@ type systemMailView struct {
 }
 
 func (h handlers) storedSystemMail(r *page.Request, mail content.SystemMail) (systemMail, error) {
-	branding, err := h.look(r)
+	branding, err := h.branding(r)
 	if err != nil {
 		return systemMail{}, err
 	}
@@ -103,12 +103,6 @@ func (h handlers) testSystemMail(r *page.Request) error {
 // saveSystemMail stores the form. The button "restore" first puts the original
 // text in the place of the language that is shown.
 func (h handlers) saveSystemMail(r *page.Request) error {
-	if editor.Rearranges(r) {
-		if err := editor.CheckRearrangement(r); err != nil {
-			return err
-		}
-		return h.editSystemMail(r)
-	}
 	m, err := h.storedSystemMail(r, content.SystemMail(r.PathValue("mail")))
 	if err != nil {
 		return err

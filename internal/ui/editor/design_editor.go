@@ -98,12 +98,6 @@ func (g Gallery) testDesign(r *page.Request) error {
 }
 
 func (g Gallery) saveDesign(r *page.Request) error {
-	if Rearranges(r) {
-		if err := CheckRearrangement(r); err != nil {
-			return err
-		}
-		return g.editDesign(r)
-	}
 	saved, err := g.storedDesign(r)
 	if err != nil {
 		return err

@@ -45,10 +45,23 @@ func Shown(r *page.Request, d document.Document) int {
 	return int(min(max(r.Int("variant"), 0), int64(len(d.Variants)-1)))
 }
 
-// Rearranges reports whether the form asks for another language or format. That is
-// no request to save: a document that readers get at once comes back unsaved.
+// Rearranges reports whether the form asks for another language or format.
 func Rearranges(r *page.Request) bool {
 	return r.Field("then") == "add-language" || r.Checked("remove_language") || r.Field("then") == "convert"
+}
+
+// Form is page.Form for a document that readers get at once. If the form only
+// Rearranges it, edit shows it again unsaved.
+func Form(save, edit page.Handler) page.Handler {
+	return page.Form(func(r *page.Request) error {
+		if !Rearranges(r) {
+			return save(r)
+		}
+		if err := CheckRearrangement(r); err != nil {
+			return err
+		}
+		return edit(r)
+	}, edit)
 }
 
 // rearrange adds or removes a language, or turns one into blocks, if the form

@@ -142,12 +142,6 @@ func (h handlers) test(r *page.Request) error {
 }
 
 func (h handlers) save(r *page.Request) error {
-	if editor.Rearranges(r) {
-		if err := editor.CheckRearrangement(r); err != nil {
-			return err
-		}
-		return h.edit(r)
-	}
 	t, err := h.stored(r)
 	if err != nil {
 		return err
