@@ -1,8 +1,10 @@
 package webhook
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -28,7 +30,9 @@ const (
 // Call is one event on its way to one endpoint.
 type Call struct {
 	ID        int64
+	MessageID string // the header webhook-id
 	Event     Type
+	Email     string // whom the event is about, if anyone, as an address's key
 	Payload   string
 	State     State
 	Attempts  int
@@ -37,14 +41,29 @@ type Call struct {
 	CreatedAt time.Time
 }
 
-// Log returns up to limit calls of an endpoint, newest first, starting below
-// the id before, or at the newest when before is 0.
-func Log(ctx context.Context, q db.Querier, endpointID, before int64, limit int) ([]Call, error) {
+// LogFilter picks calls from the log. Its zero value picks all.
+type LogFilter struct {
+	Email       string // a whole address
+	Undelivered bool
+	Before      int64 // a call's id
+}
+
+// Log returns up to limit calls of an endpoint, newest first.
+func Log(ctx context.Context, q db.Querier, endpointID int64, filter LogFilter, limit int) ([]Call, error) {
+	where, args := `endpoint_id = $1 AND id < $2`, []any{endpointID, cmp.Or(filter.Before, math.MaxInt64), limit}
+	if filter.Undelivered {
+		where += ` AND (state = 'waiting' OR ` + givenUp + `)`
+	}
+	if filter.Email != "" {
+		address, err := email.Parse(filter.Email)
+		if err != nil {
+			return nil, nil //nolint:nilerr // No call is about something that is not an address.
+		}
+		where, args = where+` AND address_key = $4`, append(args, address.Key())
+	}
 	rows, _ := q.Query(ctx, `
-		SELECT id, event, payload, state, attempts, outcome, due_at, created_at
-		FROM webhook_calls
-		WHERE endpoint_id = $1 AND id < coalesce(nullif($2::bigint, 0), 9223372036854775807)
-		ORDER BY id DESC LIMIT $3`, endpointID, before, limit)
+		SELECT id, message_id::text, event, address_key, payload, state, attempts, outcome, due_at, created_at
+		FROM webhook_calls WHERE `+where+` ORDER BY id DESC LIMIT $3`, args...)
 	calls, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Call])
 	if err != nil {
 		return nil, fmt.Errorf("read log of webhook endpoint %d: %w", endpointID, err)
@@ -69,17 +88,19 @@ func Retry(ctx context.Context, q db.Querier, endpointID, callID int64, now time
 	return nil
 }
 
-// RetryGivenUp gives one more attempt to each call of an endpoint that was given up, and counts them.
-func RetryGivenUp(ctx context.Context, q db.Querier, endpointID int64, now time.Time) (int64, error) {
+// RetryRefused makes each call of an endpoint due now that was refused or given up, and counts them.
+func RetryRefused(ctx context.Context, q db.Querier, endpointID int64, now time.Time) (int64, error) {
 	if err := requireOn(ctx, q, endpointID); err != nil {
 		return 0, err
 	}
-	tag, err := q.Exec(ctx, `UPDATE webhook_calls SET state = 'waiting', due_at = $2 WHERE endpoint_id = $1 AND `+givenUp, endpointID, now)
+	tag, err := q.Exec(ctx, `
+		UPDATE webhook_calls SET state = 'waiting', due_at = $2
+		WHERE endpoint_id = $1 AND (state = 'waiting' AND attempts > 0 OR `+givenUp+`)`, endpointID, now)
 	if err != nil {
 		return 0, fmt.Errorf("retry the calls of webhook endpoint %d: %w", endpointID, err)
 	}
 	if tag.RowsAffected() == 0 {
-		return 0, problem.Conflict("webhook.none_given_up")
+		return 0, problem.Conflict("webhook.none_refused")
 	}
 	return tag.RowsAffected(), nil
 }

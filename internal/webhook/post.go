@@ -26,6 +26,7 @@ type request struct {
 	MessageID string
 	Payload   string
 	Attempts  int
+	CreatedAt time.Time
 	URL       string
 	Secret    string
 }

@@ -34,6 +34,19 @@ var retryDelays = []time.Duration{
 	10 * time.Hour, 14 * time.Hour, 20 * time.Hour, 24 * time.Hour,
 }
 
+// afterRefusal says what becomes of a call that was refused just now. A step of the
+// schedule takes both an attempt and its time, so attempts made by hand do not shorten it.
+func (r request) afterRefusal(now time.Time) (State, time.Time) {
+	stepEnds := r.CreatedAt
+	for step, delay := range retryDelays {
+		stepEnds = stepEnds.Add(delay)
+		if r.Attempts <= step || now.Before(stepEnds) {
+			return Waiting, now.Add(delay)
+		}
+	}
+	return GivenUp, now
+}
+
 // Sender posts recorded events. Any number of them may run at once.
 type Sender struct {
 	pool   *pgxpool.Pool
@@ -116,7 +129,7 @@ func (s *Sender) claim(ctx context.Context, endpointID int64, now time.Time) ([]
 		WHERE endpoint.id = $1 AND endpoint.enabled AND call.id = ANY (ARRAY(
 			SELECT id FROM webhook_calls WHERE endpoint_id = $1 AND state = 'waiting' AND due_at <= $2
 			ORDER BY due_at LIMIT $4 FOR UPDATE SKIP LOCKED))
-		RETURNING call.id, call.message_id::text, call.payload, call.attempts, endpoint.url, endpoint.secret`,
+		RETURNING call.id, call.message_id::text, call.payload, call.attempts, call.created_at, endpoint.url, endpoint.secret`,
 		endpointID, now, now.Add(lease), batchSize)
 	requests, err := pgx.CollectRows(rows, pgx.RowToStructByPos[request])
 	if err != nil {
@@ -128,14 +141,9 @@ func (s *Sender) claim(ctx context.Context, endpointID int64, now time.Time) ([]
 func (s *Sender) record(ctx context.Context, endpointID int64, requests []request, answers []Answer, now time.Time) error {
 	var batch pgx.Batch
 	for i, r := range requests {
-		state, due := Waiting, now
-		switch {
-		case answers[i].Accepted():
-			state = Delivered
-		case r.Attempts >= len(retryDelays):
-			state = GivenUp
-		default:
-			due = now.Add(retryDelays[r.Attempts])
+		state, due := Delivered, now
+		if !answers[i].Accepted() {
+			state, due = r.afterRefusal(now)
 		}
 		batch.Queue(`
 			UPDATE webhook_calls SET state = $2, due_at = $3, outcome = $4, attempts = attempts + 1

@@ -69,7 +69,7 @@ func drainAt(t *testing.T, pool *pgxpool.Pool, r *receiver, now time.Time) Call 
 
 func logOf(t *testing.T, pool *pgxpool.Pool, endpointID int64) []Call {
 	t.Helper()
-	calls, err := Log(t.Context(), pool, endpointID, 0, 1000)
+	calls, err := Log(t.Context(), pool, endpointID, LogFilter{}, 1000)
 	testenv.Must(t, err)
 	return calls
 }
@@ -153,6 +153,25 @@ func TestRefusedCallIsRetriedOnScheduleThenGivenUp(t *testing.T) {
 	testenv.Must(t, Retry(t.Context(), pool, r.id, call.ID, now))
 	if call := drainAt(t, pool, r, now); call.State != Delivered || r.ids[0] != r.ids[10] {
 		t.Errorf("after a retry by hand: %+v, ids %v", call, r.ids)
+	}
+}
+
+func TestAttemptsByHandDoNotUseUpTheSchedule(t *testing.T) {
+	t.Parallel()
+	pool := testenv.DB(t)
+	r := newReceiver(t, pool, Failed)
+	r.status.Store(http.StatusInternalServerError)
+	testenv.Must(t, Record(t.Context(), pool, Event{Type: Failed}))
+	now := time.Now().Add(time.Minute).Truncate(time.Second)
+	call := drainAt(t, pool, r, now)
+
+	for range 12 {
+		testenv.Must(t, Retry(t.Context(), pool, r.id, call.ID, now))
+		call = drainAt(t, pool, r, now)
+	}
+
+	if call.State != Waiting || call.Attempts != 13 || call.DueAt.Sub(now) != 5*time.Minute {
+		t.Errorf("a minute after the event: %+v, want its next attempt in five minutes", call)
 	}
 }
 

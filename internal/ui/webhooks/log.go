@@ -13,9 +13,10 @@ import (
 
 type logView struct {
 	webhook.Summary
-	Secret string // Only just after it was made.
-	Calls  []webhook.Call
-	Pager  page.Pager
+	Secret   string // Only just after it was made.
+	Calls    []webhook.Call
+	Filtered bool
+	Pager    page.Pager
 }
 
 func (h handlers) show(r *page.Request) error { return h.showWithSecret(r, r.ID("id"), "") }
@@ -25,11 +26,12 @@ func (h handlers) showWithSecret(r *page.Request, id int64, secret string) error
 	if err != nil {
 		return err
 	}
-	calls, err := webhook.Log(r.Context(), h.db, id, r.Int("after"), pageSize+1)
+	filter := webhook.LogFilter{Email: r.Field("q"), Undelivered: r.Checked("undelivered"), Before: r.Int("after")}
+	calls, err := webhook.Log(r.Context(), h.db, id, filter, pageSize+1)
 	if err != nil {
 		return err
 	}
-	view := logView{Summary: endpoint, Secret: secret}
+	view := logView{Summary: endpoint, Secret: secret, Filtered: filter != webhook.LogFilter{}}
 	view.Calls, view.Pager = page.Keyset(r, calls, pageSize, func(call webhook.Call) int64 { return call.ID })
 	if r.Method == http.MethodPost { // A pager would link to this request's path, which takes only POST.
 		view.Pager = page.Pager{}
@@ -62,8 +64,8 @@ func (h handlers) retry(r *page.Request) error {
 	return r.Done(pathOf(r.ID("id")), "webhook.retrying")
 }
 
-func (h handlers) retryGivenUp(r *page.Request) error {
-	count, err := webhook.RetryGivenUp(r.Context(), h.db, r.ID("id"), time.Now())
+func (h handlers) retryRefused(r *page.Request) error {
+	count, err := webhook.RetryRefused(r.Context(), h.db, r.ID("id"), time.Now())
 	if err != nil {
 		return err
 	}

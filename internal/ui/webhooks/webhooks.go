@@ -35,7 +35,7 @@ func Mount(admin *ui.Admin, q db.Querier, guard webhook.Guard, sender *webhook.S
 	admin.Post(staff.Admin, root+"/{id}/test", page.Form(h.test, h.show), page.PerMinute(30))
 	admin.Post(staff.Admin, root+"/{id}/secret", h.replaceSecret)
 	admin.Post(staff.Admin, root+"/{id}/delete", h.delete)
-	admin.Post(staff.Admin, root+"/{id}/retry", page.Form(h.retryGivenUp, h.show))
+	admin.Post(staff.Admin, root+"/{id}/retry", page.Form(h.retryRefused, h.show))
 	admin.Post(staff.Admin, root+"/{id}/calls/{call}/retry", page.Form(h.retry, h.show))
 }
 

@@ -88,7 +88,7 @@ func TestPagesTellTheTruthAboutEachWebhook(t *testing.T) {
 	admin.Get(root).Want(http.StatusOK, "/shop<", "/chat/abcd…<").Without("hush", "long_secret")
 
 	testenv.Must(t, webhook.Record(t.Context(), s.DB, webhook.Event{Type: webhook.Failed, Email: "ana@example.org"}))
-	_, err := s.DB.Exec(t.Context(), `UPDATE webhook_calls SET attempts = 9`)
+	_, err := s.DB.Exec(t.Context(), `UPDATE webhook_calls SET attempts = 9, created_at = now() - interval '4 days'`)
 	testenv.Must(t, err)
 	ctx, stop := context.WithCancel(t.Context())
 	stopped := make(chan struct{})
@@ -113,6 +113,24 @@ func TestPagesTellTheTruthAboutEachWebhook(t *testing.T) {
 	admin.Post(root+"/1/retry").Want(http.StatusOK, "1 call is being made again")
 	testenv.Eventually(t, "the call arrives", func() bool { return admin.Get(root + "/1").Has("Delivered") })
 	admin.Post(root+"/1/retry").Want(http.StatusConflict, "No call is left").Without("given up")
+}
+
+func TestRefusedCallsAreFoundAndTriedTogether(t *testing.T) {
+	s := serve(t, webhook.Guard{})
+	admin := s.As(staff.Admin)
+	admin.Post(root+"/new", "url", "https://example.org/a", "events", "mail.sent")
+	for _, name := range []string{"ana", "bo", "cy", "di"} {
+		testenv.Must(t, webhook.Record(t.Context(), s.DB, webhook.Event{Type: webhook.Sent, Email: name + "@example.org"}))
+	}
+	_, err := s.DB.Exec(t.Context(), `
+		UPDATE webhook_calls SET state = 'delivered', attempts = 1 WHERE id = 1;
+		UPDATE webhook_calls SET attempts = 5, outcome = '500', due_at = now() + interval '5 hours' WHERE id IN (2, 3)`)
+	testenv.Must(t, err)
+
+	admin.Get(root+"/1?undelivered=on").Want(http.StatusOK, "bo@", "cy@", "di@", "Try them all again").Without("ana@")
+	admin.Get(root+"/1?q=Ana@Example.org").Want(http.StatusOK, "Delivered").Without("bo@")
+	admin.Get(root+"/1?q=ana").Want(http.StatusOK, "No call matches").Without("No calls yet")
+	admin.Post(root+"/1/retry").Want(http.StatusOK, "2 calls are being made again")
 }
 
 func TestAnEditNeitherUndoesAnotherNorDoublesCalls(t *testing.T) {
