@@ -59,6 +59,31 @@ func TestPageAndAPIDoAndAuditTheSame(t *testing.T) {
 	}
 }
 
+func TestPageOnlyActionsAreAuditedUnlessRefused(t *testing.T) {
+	t.Parallel()
+	_, s, _ := wired(t)
+	admin := s.As(staff.Admin)
+	for _, action := range []struct{ page, entry string }{
+		{"/designs/new name=Plain&design=markdown&format=markdown&body=Hi", "created editor.audit_design Plain"},
+		{"/designs/1 name=Bare&revision=1&format=markdown&body=Hi", "changed editor.audit_design Bare"},
+		{"/designs/1/delete", "deleted editor.audit_design Bare"},
+		{"/settings/bounces/providers/ses/on", "created bounces.audit_address Amazon SES"},
+		{"/settings/bounces/providers/ses/off", "revoked bounces.audit_address Amazon SES"},
+		{"/settings/languages/de revision=0&render.unsubscribe=Weg", "changed texts.audit_texts German"},
+		{"/settings/system-mails/reset revision=0&language=en&format=markdown&subject=Reset&body={{reset_url}}", "changed design.audit_system_mail Password reset"},
+	} {
+		path, form, _ := strings.Cut(action.page, " ")
+		want := slices.Insert(auditLog(t, s), 0, action.entry)
+
+		request(t, admin, "/admin", "POST "+action.page)
+		again := admin.Do(http.MethodPost, "/admin"+path, "application/x-www-form-urlencoded", strings.NewReader(form))
+
+		if got := auditLog(t, s); again.Status < http.StatusBadRequest || !slices.Equal(got, want) {
+			t.Errorf("%s answers %d the second time, and the log has %q, want %q", path, again.Status, got, want)
+		}
+	}
+}
+
 func withEveryScope(t *testing.T, s *site.Site) *site.Client {
 	t.Helper()
 	secret, err := staff.CreateKey(t.Context(), s.DB, staff.Operator(), staff.NewKey{Name: "all", Scopes: staff.Scopes()})

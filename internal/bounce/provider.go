@@ -8,7 +8,9 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/platform/db"
+	"postlane/internal/platform/locale"
 	"postlane/internal/platform/problem"
 	"postlane/internal/platform/token"
 )
@@ -37,36 +39,44 @@ func Providers(ctx context.Context, q db.Querier) ([]Provider, error) {
 
 // TurnOn returns a new password for a provider's calls. It is stored hashed.
 // Replacing one that is in use must be asked for, since the provider is then refused.
-func TurnOn(ctx context.Context, q db.Querier, name Source, replace bool) (password string, err error) {
+func TurnOn(ctx context.Context, q db.Querier, by staff.Actor, name Source, replace bool) (password string, err error) {
 	if !slices.Contains(providerNames(), name) {
 		return "", problem.NotFound("bounce.unknown_provider")
 	}
 	password = token.New()
-	stored, err := q.Exec(ctx, `
-		INSERT INTO bounce_providers (name, password_hash) VALUES ($1, $2)
-		ON CONFLICT (name) DO UPDATE SET password_hash = excluded.password_hash, heard_at = NULL WHERE $3`, name, token.Hash(password), replace)
-	if err != nil {
-		return "", fmt.Errorf("turn on the notifications of %s: %w", name, err)
-	}
-	if stored.RowsAffected() == 0 {
-		return "", problem.Conflict("bounces.on_already")
-	}
-	return password, nil
+	return password, pgx.BeginFunc(ctx, q, func(tx pgx.Tx) error {
+		stored, err := tx.Exec(ctx, `
+			INSERT INTO bounce_providers (name, password_hash) VALUES ($1, $2)
+			ON CONFLICT (name) DO UPDATE SET password_hash = excluded.password_hash, heard_at = NULL WHERE $3`, name, token.Hash(password), replace)
+		if err != nil {
+			return fmt.Errorf("turn on the notifications of %s: %w", name, err)
+		}
+		if stored.RowsAffected() == 0 {
+			return problem.Conflict("bounces.on_already")
+		}
+		return name.audit(ctx, tx, by, staff.Created)
+	})
 }
 
 // TurnOff refuses a provider's calls from now on.
-func TurnOff(ctx context.Context, q db.Querier, name Source) error {
+func TurnOff(ctx context.Context, q db.Querier, by staff.Actor, name Source) error {
 	if !slices.Contains(providerNames(), name) {
 		return problem.NotFound("bounce.unknown_provider")
 	}
-	deleted, err := q.Exec(ctx, `DELETE FROM bounce_providers WHERE name = $1`, name)
-	if err != nil {
-		return fmt.Errorf("turn off the notifications of %s: %w", name, err)
-	}
-	if deleted.RowsAffected() == 0 {
-		return problem.Conflict("bounces.off_already")
-	}
-	return nil
+	return pgx.BeginFunc(ctx, q, func(tx pgx.Tx) error {
+		deleted, err := tx.Exec(ctx, `DELETE FROM bounce_providers WHERE name = $1`, name)
+		if err != nil {
+			return fmt.Errorf("turn off the notifications of %s: %w", name, err)
+		}
+		if deleted.RowsAffected() == 0 {
+			return problem.Conflict("bounces.off_already")
+		}
+		return name.audit(ctx, tx, by, staff.Revoked)
+	})
+}
+
+func (s Source) audit(ctx context.Context, tx pgx.Tx, by staff.Actor, action staff.Action) error {
+	return staff.Audit(ctx, tx, by, action, "bounces.audit_address", locale.T(locale.English, "bounce.source_"+string(s)))
 }
 
 // Admit reports whether a call has the provider's password, and notes when it came.

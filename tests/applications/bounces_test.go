@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/bounce"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/install"
@@ -18,7 +19,7 @@ func testDeliverabilityExamples(t *testing.T, m manual) {
 		_, err := m.API.SendMessage(t.Context(), to, "Hello", "Welcome")
 		testenv.Must(t, err)
 	}
-	password, err := bounce.TurnOn(t.Context(), m.DB, bounce.Postmark, false)
+	password, err := bounce.TurnOn(t.Context(), m.DB, staff.Operator(), bounce.Postmark, false)
 	testenv.Must(t, err)
 	toBo := m.wantMail("bo@example.org", "Hello", "Welcome")
 	shell := m.examples("deliverability.md", install.Curl, "KEY="+m.API.Key, "ID="+toBo.Header.Get("X-Postlane-Id"),

@@ -18,6 +18,7 @@ import (
 	"sync"
 	"testing"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/audience/suppression"
 	"postlane/internal/bounce"
 	"postlane/internal/public/notifications"
@@ -100,7 +101,7 @@ func startProviders(t *testing.T) providers {
 	notifications.Mount(s.Public, s.DB, p.Notifications(p.amazon))
 	for _, name := range []bounce.Source{bounce.Amazon, bounce.Postmark, bounce.Brevo} {
 		var err error
-		p.passwords[name], err = bounce.TurnOn(t.Context(), s.DB, name, false)
+		p.passwords[name], err = bounce.TurnOn(t.Context(), s.DB, staff.Operator(), name, false)
 		testenv.Must(t, err)
 	}
 	return p

@@ -6,8 +6,6 @@ import (
 	"net/http"
 	"net/url"
 
-	"github.com/jackc/pgx/v5"
-
 	"postlane/internal/access/staff"
 	"postlane/internal/bounce"
 	"postlane/internal/bounce/intake"
@@ -18,9 +16,8 @@ import (
 )
 
 const (
-	path      = "/admin/settings/bounces"
-	pageSize  = 25
-	auditNoun = "bounces.audit_address"
+	path     = "/admin/settings/bounces"
+	pageSize = 25
 )
 
 type handlers struct {
@@ -78,13 +75,7 @@ func (h handlers) show(r *page.Request, fresh freshAddress) (err error) {
 // turnOn answers with the page itself: a redirect would have to store the password.
 func (h handlers) turnOn(r *page.Request) error {
 	name := bounce.Source(r.PathValue("name"))
-	var password string
-	err := ui.Audited(r, h.db, staff.Created, auditNoun, func(tx pgx.Tx) (_ string, err error) {
-		if password, err = bounce.TurnOn(r.Context(), tx, name, r.Checked("replace")); err != nil {
-			return "", err
-		}
-		return r.T("bounce.source_" + string(name)), nil
-	})
+	password, err := bounce.TurnOn(r.Context(), h.db, r.Member.Actor(), name, r.Checked("replace"))
 	if err != nil {
 		return err
 	}
@@ -94,14 +85,7 @@ func (h handlers) turnOn(r *page.Request) error {
 }
 
 func (h handlers) turnOff(r *page.Request) error {
-	name := bounce.Source(r.PathValue("name"))
-	err := ui.Audited(r, h.db, staff.Revoked, auditNoun, func(tx pgx.Tx) (string, error) {
-		if err := bounce.TurnOff(r.Context(), tx, name); err != nil {
-			return "", err
-		}
-		return r.T("bounce.source_" + string(name)), nil
-	})
-	if err != nil {
+	if err := bounce.TurnOff(r.Context(), h.db, r.Member.Actor(), bounce.Source(r.PathValue("name"))); err != nil {
 		return err
 	}
 	return r.Done(path, "bounces.turned_off")

@@ -7,7 +7,6 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"postlane/internal/access/staff"
 	"postlane/internal/page"
 	"postlane/internal/platform/locale"
 	"postlane/internal/ui/editor"
@@ -117,11 +116,7 @@ func (h handlers) saveSystemMail(r *page.Request) error {
 		m.Variants[shown].Language = lang
 	}
 	_, err = document.Save(r.Context(), h.db, m.Path(), editor.Edit(r, m.Revision), func(tx pgx.Tx, revision int) (int, error) {
-		revision, err := content.SaveWording(r.Context(), tx, m.Mail, content.Wording{Document: m.Document, Revision: revision})
-		if err != nil {
-			return 0, err
-		}
-		return revision, staff.Audit(r.Context(), tx, r.Member.Actor(), staff.Changed, "design.audit_system_mail", r.T("design.mail_"+string(m.Mail)))
+		return content.SaveWording(r.Context(), tx, r.Member.Actor(), m.Mail, content.Wording{Document: m.Document, Revision: revision})
 	})
 	if err != nil {
 		return err

@@ -8,9 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"postlane/internal/access/staff"
 	"postlane/internal/page"
-	"postlane/internal/ui"
 	"postlane/internal/writing/content"
 	"postlane/internal/writing/document"
 	"postlane/internal/writing/render"
@@ -106,29 +104,18 @@ func (g Gallery) saveDesign(r *page.Request) error {
 		return err
 	}
 	if saved.ID == 0 {
-		saved, err = g.addDesign(r, saved)
+		saved, err = content.SaveDesign(r.Context(), g.DB, r.Member.Actor(), saved)
 	} else {
 		_, err = document.Save(r.Context(), g.DB, designPath(saved), Edit(r, saved.Revision), func(tx pgx.Tx, revision int) (int, error) {
 			saved.Revision = revision
-			changed, err := content.SaveDesign(r.Context(), tx, saved)
-			if err != nil {
-				return 0, err
-			}
-			return changed.Revision, staff.Audit(r.Context(), tx, r.Member.Actor(), staff.Changed, designNoun, changed.Name)
+			changed, err := content.SaveDesign(r.Context(), tx, r.Member.Actor(), saved)
+			return changed.Revision, err
 		})
 	}
 	if err != nil {
 		return err
 	}
 	return r.Done(designPath(saved), "editor.design_saved")
-}
-
-func (g Gallery) addDesign(r *page.Request, saved content.SavedDesign) (content.SavedDesign, error) {
-	err := ui.Audited(r, g.DB, staff.Created, designNoun, func(tx pgx.Tx) (_ string, err error) {
-		saved, err = content.SaveDesign(r.Context(), tx, saved)
-		return saved.Name, err
-	})
-	return saved, err
 }
 
 // readDesign takes the name and the body from the form, and stores the images that were pasted in it.

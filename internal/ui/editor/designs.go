@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"maps"
 
-	"github.com/jackc/pgx/v5"
-
 	"postlane/internal/access/staff"
 	"postlane/internal/page"
 	"postlane/internal/transactional"
@@ -13,10 +11,7 @@ import (
 	"postlane/internal/writing/content"
 )
 
-const (
-	designsPath = "/admin/designs"
-	designNoun  = "editor.audit_design"
-)
+const designsPath = "/admin/designs"
 
 // Mount adds the pages of designs, their thumbnails, and what the editor's scripts call.
 func (g Gallery) Mount(admin *ui.Admin) {
@@ -77,7 +72,7 @@ func (g Gallery) keep(r *page.Request) error {
 	if err := g.readDesign(r, &saved); err != nil {
 		return err
 	}
-	saved, err := g.addDesign(r, saved)
+	saved, err := content.SaveDesign(r.Context(), g.DB, r.Member.Actor(), saved)
 	if err != nil {
 		return err
 	}
@@ -85,11 +80,7 @@ func (g Gallery) keep(r *page.Request) error {
 }
 
 func (g Gallery) delete(r *page.Request) error {
-	var deleted content.SavedDesign
-	err := ui.Audited(r, g.DB, staff.Deleted, designNoun, func(tx pgx.Tx) (_ string, err error) {
-		deleted, err = content.DeleteSavedDesign(r.Context(), tx, r.ID("id"))
-		return deleted.Name, err
-	})
+	deleted, err := content.DeleteSavedDesign(r.Context(), g.DB, r.Member.Actor(), r.ID("id"))
 	switch {
 	case err != nil:
 		return err

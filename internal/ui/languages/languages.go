@@ -6,8 +6,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/jackc/pgx/v5"
-
 	"postlane/internal/access/staff"
 	"postlane/internal/audience/contact"
 	"postlane/internal/page"
@@ -140,10 +138,7 @@ func (h handlers) save(r *page.Request) error {
 			t.Texts[id] = text
 		}
 	}
-	err = ui.Audited(r, h.db, staff.Changed, "texts.audit_texts", func(tx pgx.Tx) (string, error) {
-		return r.LanguageName(t.Language), content.SaveTranslation(r.Context(), tx, t)
-	})
-	if err != nil {
+	if err := content.SaveTranslation(r.Context(), h.db, r.Member.Actor(), t); err != nil {
 		return err
 	}
 	if len(t.Texts) == 0 && !(language{Code: t.Language}).IsBuiltIn() {

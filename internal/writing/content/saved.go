@@ -7,6 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/platform/db"
 	"postlane/internal/platform/problem"
 	"postlane/internal/writing/document"
@@ -32,9 +33,11 @@ type SavedDesign struct {
 	Revision int           `json:"-"`
 }
 
+const designNoun = "editor.audit_design"
+
 // SaveDesign stores a design under a name that no other of its kind has. One
 // with an id is changed, unless someone has saved it since its revision.
-func SaveDesign(ctx context.Context, q db.Querier, design SavedDesign) (_ SavedDesign, err error) {
+func SaveDesign(ctx context.Context, q db.Querier, by staff.Actor, design SavedDesign) (_ SavedDesign, err error) {
 	if design.Name, err = cleanName(design.Name); err != nil {
 		return design, err
 	}
@@ -51,7 +54,13 @@ func SaveDesign(ctx context.Context, q db.Querier, design SavedDesign) (_ SavedD
 		statement = `UPDATE saved_designs SET (kind, name, format, body) = ($1, $2, $3, $4), revision = revision + 1 WHERE id = $5 AND revision = $6`
 		args = append(args, design.ID, design.Revision)
 	}
-	err = q.QueryRow(ctx, statement+` RETURNING id, revision`, args...).Scan(&design.ID, &design.Revision)
+	action := staff.Saved(design.ID)
+	err = pgx.BeginFunc(ctx, q, func(tx pgx.Tx) error {
+		if err := tx.QueryRow(ctx, statement+` RETURNING id, revision`, args...).Scan(&design.ID, &design.Revision); err != nil {
+			return err
+		}
+		return staff.Audit(ctx, tx, by, action, designNoun, design.Name)
+	})
 	if errors.Is(err, pgx.ErrNoRows) {
 		return design, document.ChangedMeanwhile()
 	}
@@ -94,8 +103,14 @@ func GetSavedDesign(ctx context.Context, q db.Querier, id int64) (SavedDesign, e
 }
 
 // DeleteSavedDesign removes a design and returns it.
-func DeleteSavedDesign(ctx context.Context, q db.Querier, id int64) (SavedDesign, error) {
-	return oneSavedDesign(ctx, q, `DELETE FROM saved_designs WHERE id = $1 RETURNING `+savedColumns, id)
+func DeleteSavedDesign(ctx context.Context, q db.Querier, by staff.Actor, id int64) (deleted SavedDesign, err error) {
+	err = pgx.BeginFunc(ctx, q, func(tx pgx.Tx) error {
+		if deleted, err = oneSavedDesign(ctx, tx, `DELETE FROM saved_designs WHERE id = $1 RETURNING `+savedColumns, id); err != nil {
+			return err
+		}
+		return staff.Audit(ctx, tx, by, staff.Deleted, designNoun, deleted.Name)
+	})
+	return deleted, err
 }
 
 func oneSavedDesign(ctx context.Context, q db.Querier, statement string, id int64) (SavedDesign, error) {

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/platform/db"
 	"postlane/internal/platform/locale"
 	"postlane/internal/testenv"
@@ -26,7 +27,7 @@ func current(t *testing.T, library *content.Library, q db.Querier) *content.Bran
 }
 
 func saveReset(t *testing.T, q db.Querier, revision int, v document.Variant) error {
-	_, err := content.SaveWording(t.Context(), q, content.Reset, content.Wording{Document: document.Of(v), Revision: revision})
+	_, err := content.SaveWording(t.Context(), q, staff.Operator(), content.Reset, content.Wording{Document: document.Of(v), Revision: revision})
 	return err
 }
 

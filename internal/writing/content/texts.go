@@ -9,7 +9,10 @@ import (
 	"strings"
 
 	"github.com/jackc/pgx/v5"
+	"golang.org/x/text/language"
+	"golang.org/x/text/language/display"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/platform/db"
 	"postlane/internal/platform/locale"
 	"postlane/internal/platform/problem"
@@ -74,7 +77,7 @@ func (t Translation) clean() (map[string]string, error) {
 
 // SaveTranslation replaces a language's texts, unless someone has saved them
 // since t's revision.
-func SaveTranslation(ctx context.Context, q db.Querier, t Translation) error {
+func SaveTranslation(ctx context.Context, q db.Querier, by staff.Actor, t Translation) error {
 	texts, err := t.clean()
 	if err != nil {
 		return err
@@ -90,6 +93,6 @@ func SaveTranslation(ctx context.Context, q db.Querier, t Translation) error {
 		if saved.RowsAffected() == 0 {
 			return problem.Conflict("texts.changed_meanwhile")
 		}
-		return nil
+		return staff.Audit(ctx, tx, by, staff.Changed, "texts.audit_texts", display.English.Tags().Name(language.Make(string(t.Language))))
 	})
 }

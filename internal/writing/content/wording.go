@@ -9,6 +9,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/platform/db"
 	"postlane/internal/platform/locale"
 	"postlane/internal/platform/problem"
@@ -111,7 +112,7 @@ func (m SystemMail) checkLink(v document.Variant) error {
 // SaveWording replaces the text of a system mail, unless someone has saved it
 // since w's revision, and returns the new revision. Original texts are not
 // stored, so that upgrades improve them.
-func SaveWording(ctx context.Context, q db.Querier, mail SystemMail, w Wording) (revision int, err error) {
+func SaveWording(ctx context.Context, q db.Querier, by staff.Actor, mail SystemMail, w Wording) (revision int, err error) {
 	d, err := w.Tidy()
 	if err != nil {
 		return 0, err
@@ -120,10 +121,14 @@ func SaveWording(ctx context.Context, q db.Querier, mail SystemMail, w Wording) 
 		return 0, err
 	}
 	err = change(ctx, q, func(tx pgx.Tx) error {
-		return tx.QueryRow(ctx, `
+		err := tx.QueryRow(ctx, `
 			INSERT INTO system_mails AS old (name, variants) VALUES ($1, $2)
 			ON CONFLICT (name) DO UPDATE SET variants = $2, revision = old.revision + 1 WHERE old.revision = $3
 			RETURNING revision`, mail, slices.DeleteFunc(d.Variants, mail.IsOriginal), w.Revision).Scan(&revision)
+		if err != nil {
+			return err
+		}
+		return staff.Audit(ctx, tx, by, staff.Changed, "design.audit_system_mail", locale.T(locale.English, "design.mail_"+string(mail)))
 	})
 	if errors.Is(err, pgx.ErrNoRows) {
 		return 0, document.ChangedMeanwhile()
