@@ -14,6 +14,7 @@ import (
 	"postlane/internal/platform/email"
 	"postlane/internal/platform/problem"
 	"postlane/internal/testenv"
+	"postlane/internal/testenv/expect"
 )
 
 type flood struct {
@@ -59,13 +60,6 @@ func (f *flood) mails() (count int) {
 	return count
 }
 
-func (f *flood) want(what string, got, want int) {
-	f.t.Helper()
-	if got != want {
-		f.t.Errorf("%s: %d mails, want %d", what, got, want)
-	}
-}
-
 func readers(from, to int) (mailboxes []string) {
 	for n := from; n <= to; n++ {
 		mailboxes = append(mailboxes, fmt.Sprint("r", n))
@@ -80,25 +74,25 @@ func TestFloodLeavesRoomForLikelierResetsAndForOtherMail(t *testing.T) {
 	}{"200/min": {40, 20, time.Minute}, "14/s,1000/day": {50, 50, day}} {
 		t.Run(rate, func(t *testing.T) {
 			f := newFlood(t, rate)
-			f.want("a flood from busy clients", f.ask(true, readers(1, 100)...), share.busy)
-			f.want("a reader after it", f.ask(false, "r101"), 1)
-			f.want("a flood from fresh clients", f.ask(false, readers(102, 200)...), share.quiet-1)
-			f.want("a reader who has a password", f.ask(false, "r400"), 1)
-			f.want("the admin, from a busy client", f.ask(true, "admin"), 1)
+			expect.Equal(f.t, "a flood from busy clients", f.ask(true, readers(1, 100)...), share.busy)
+			expect.Equal(f.t, "a reader after it", f.ask(false, "r101"), 1)
+			expect.Equal(f.t, "a flood from fresh clients", f.ask(false, readers(102, 200)...), share.quiet-1)
+			expect.Equal(f.t, "a reader who has a password", f.ask(false, "r400"), 1)
+			expect.Equal(f.t, "the admin, from a busy client", f.ask(true, "admin"), 1)
 
 			f.now = f.now.Add(share.window - time.Second)
 			_, err := Purge(f.resets.db, f.resets.quota).Step(t.Context(), f.now)
 			testenv.Must(t, err)
-			f.want("later in the window", f.ask(false, "r201"), 0)
+			expect.Equal(f.t, "later in the window", f.ask(false, "r201"), 0)
 			f.now = f.now.Add(2 * time.Second)
-			f.want("in the next window", f.ask(true, "r202"), 1)
+			expect.Equal(f.t, "in the next window", f.ask(true, "r202"), 1)
 		})
 	}
 }
 
 func TestResetAfterTheDaysShareIsSpentWaitsMinutesAtMostAndIsToldSo(t *testing.T) {
 	f := newFlood(t, "300/day")
-	f.want("a flood", f.ask(false, readers(1, 30)...), 30)
+	expect.Equal(f.t, "a flood", f.ask(false, readers(1, 30)...), 30)
 	waitOf := func(mailbox string) (wait *time.Duration) {
 		address, err := email.Parse(mailbox + "@example.org")
 		testenv.Must(t, err)
@@ -121,7 +115,7 @@ func TestResetAfterTheDaysShareIsSpentWaitsMinutesAtMostAndIsToldSo(t *testing.T
 func TestThirtyResetsAMinuteAllGoAtDefaultSettings(t *testing.T) {
 	f := newFlood(t, "200/min")
 	for _, mailbox := range readers(1, 90) {
-		f.want(mailbox, f.ask(true, mailbox), 1)
+		expect.Equal(f.t, mailbox, f.ask(true, mailbox), 1)
 		f.now = f.now.Add(2 * time.Second)
 	}
 }
@@ -129,7 +123,7 @@ func TestThirtyResetsAMinuteAllGoAtDefaultSettings(t *testing.T) {
 func TestOneAddressGetsFewMailsButAlwaysHasAWorkingLink(t *testing.T) {
 	f := newFlood(t, "off")
 	for hour, want := range []int{3, 3, 1, 1} {
-		f.want(fmt.Sprint("hour ", hour), f.ask(false, strings.Fields(strings.Repeat("r1 ", 20))...), want)
+		expect.Equal(f.t, fmt.Sprint("hour ", hour), f.ask(false, strings.Fields(strings.Repeat("r1 ", 20))...), want)
 		f.now = f.now.Add(ResetLifetime)
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"postlane/internal/platform/problem"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/confirmtest"
+	"postlane/internal/testenv/expect"
 	"postlane/internal/testenv/site"
 )
 
@@ -53,13 +54,6 @@ func (f *fixture) flood(client func(i int) string) (admitted int) {
 func oneClient(int) string     { return "bot" }
 func manyClients(i int) string { return fmt.Sprint("bot", i) }
 
-func (f *fixture) want(what string, got, want int) {
-	f.Helper()
-	if got != want {
-		f.Errorf("%s: %d, want %d", what, got, want)
-	}
-}
-
 func TestAnAddressGetsFewMails(t *testing.T) {
 	f := newFixture(t, "off")
 	var group sync.WaitGroup
@@ -67,18 +61,18 @@ func TestAnAddressGetsFewMails(t *testing.T) {
 		group.Go(func() { f.ask("ana", manyClients(i)) })
 	}
 	group.Wait()
-	f.want("mails for requests at once", len(confirmtest.Take(t, f.site)), 1)
+	expect.Equal(f, "mails for requests at once", len(confirmtest.Take(t, f.site)), 1)
 	for range 20 {
 		f.now = f.now.Add(time.Hour)
 		f.ask("ANA", "bot")
 	}
-	f.want("further mails that day", len(confirmtest.Take(t, f.site)), 2)
+	expect.Equal(f, "further mails that day", len(confirmtest.Take(t, f.site)), 2)
 }
 
 func TestAFloodGetsOnlyAShareOfThePace(t *testing.T) {
 	f := newFixture(t, "200/min")
-	f.want("from one client", f.flood(oneClient), 25)
-	f.want("then from others", f.flood(manyClients), 25)
+	expect.Equal(f, "from one client", f.flood(oneClient), 25)
+	expect.Equal(f, "then from others", f.flood(manyClients), 25)
 	f.now = f.now.Add(time.Minute)
 	if !f.ask("ana", "home") {
 		t.Error("a minute later a reader is still refused")
@@ -87,20 +81,20 @@ func TestAFloodGetsOnlyAShareOfThePace(t *testing.T) {
 
 func TestAFloodCannotBurnTheDailyQuota(t *testing.T) {
 	f := newFixture(t, "14/s,300/day")
-	f.want("at first", f.flood(manyClients), 30)
+	expect.Equal(f, "at first", f.flood(manyClients), 30)
 	f.now = f.now.Add(20 * time.Hour)
-	f.want("later that day", f.flood(manyClients), 0)
+	expect.Equal(f, "later that day", f.flood(manyClients), 0)
 
 	pending, err := confirmation.Read(t.Context(), f.site.DB, confirmation.Subscribe, path.Base(confirmtest.Take(t, f.site)[0].Link), f.now)
 	testenv.Must(t, err)
 	_, err = confirmation.Use(t.Context(), f.site.DB, pending.ID, pending.Revision)
 	testenv.Must(t, err)
-	f.want("once a real reader has confirmed", f.flood(manyClients), 1)
+	expect.Equal(f, "once a real reader has confirmed", f.flood(manyClients), 1)
 }
 
 func TestOneClientIsLimitedWithoutAQuotaToo(t *testing.T) {
 	f := newFixture(t, "off")
-	f.want("in an hour", f.flood(oneClient), 100)
+	expect.Equal(f, "in an hour", f.flood(oneClient), 100)
 }
 
 func TestALinkServesOnePurposeUntilItExpires(t *testing.T) {

@@ -24,17 +24,11 @@ import (
 	"postlane/internal/sending/delivery"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/campaigntest"
+	"postlane/internal/testenv/expect"
 	"postlane/internal/testenv/site"
 	"postlane/internal/transactional"
 	"postlane/internal/webhook"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 // leaveTraces gives a reader a row in every table that can hold one. All that
 // is hers has "quill" in it.
@@ -44,11 +38,11 @@ func leaveTraces(t *testing.T) (pool *pgxpool.Pool, contactID, campaignID int64)
 	campaigns.Exec(`INSERT INTO webhook_endpoints (url, secret, events) VALUES ('https://example.com', '', $1)`, []webhook.Type{webhook.Sent})
 	list := campaigns.List("Weekly", 1)
 	const file = "email,last_name,town\nQuill@example.org,Quillson,Quillby\nquill@example.org,Quillson,Quillby,too many\n"
-	must(importer.Submit(ctx, s.DB, staff.Operator(), list, "list.csv", strings.NewReader(file), importer.Choices{}))
-	must(importer.RunNext(ctx, s.DB, time.Now()))
-	must(importer.Preview(ctx, s.DB, importer.Target{ListID: list}, "list.csv", strings.NewReader(file)))
-	address := must(email.Parse("quill@example.org"))
-	contactID = must(contact.ByAddress(ctx, s.DB, address)).ID
+	expect.OK(importer.Submit(ctx, s.DB, staff.Operator(), list, "list.csv", strings.NewReader(file), importer.Choices{}))
+	expect.OK(importer.RunNext(ctx, s.DB, time.Now()))
+	expect.OK(importer.Preview(ctx, s.DB, importer.Target{ListID: list}, "list.csv", strings.NewReader(file)))
+	address := expect.OK(email.Parse("quill@example.org"))
+	contactID = expect.OK(contact.ByAddress(ctx, s.DB, address)).ID
 	s.AsContact(contactID)
 
 	campaignID = campaigns.Send(campaigntest.Draft("May issue", list))
@@ -59,24 +53,24 @@ func leaveTraces(t *testing.T) (pool *pgxpool.Pool, contactID, campaignID int64)
 	testenv.Must(t, tracking.Store(ctx, s.DB, []tracking.Visit{
 		{Reader: tracking.Reader{CampaignID: campaignID, ContactID: contactID}, URL: "https://example.com/offer", At: time.Now()},
 	}))
-	must(bounce.Add(ctx, s.DB, bounce.Record{MailID: mails[hers].ID, Kind: bounce.Soft, AddressKey: address.Key(), Reason: "quill's mailbox is full"}))
-	must(suppression.Add(ctx, s.DB, suppression.Bounced, "no user quill", address))
+	expect.OK(bounce.Add(ctx, s.DB, bounce.Record{MailID: mails[hers].ID, Kind: bounce.Soft, AddressKey: address.Key(), Reason: "quill's mailbox is full"}))
+	expect.OK(suppression.Add(ctx, s.DB, suppression.Bounced, "no user quill", address))
 
-	receipt := must(transactional.Store(ctx, s.DB, transactional.Message{Recipients: []email.Address{address}, Subject: "Quillson's receipt", Text: "Dear Quillson"}))
-	campaigns.Record(must(delivery.Claim(ctx, s.DB, testenv.Signer(), 1, receipt)), delivery.Result{Outcome: delivery.OutcomeSent})
+	receipt := expect.OK(transactional.Store(ctx, s.DB, transactional.Message{Recipients: []email.Address{address}, Subject: "Quillson's receipt", Text: "Dear Quillson"}))
+	campaigns.Record(expect.OK(delivery.Claim(ctx, s.DB, testenv.Signer(), 1, receipt)), delivery.Result{Outcome: delivery.OutcomeSent})
 	testenv.Must(t, privacy.MailLink(ctx, s.DB, confirmation.NewSender(s.DB, nil), confirmation.Request{Address: address, Language: "en", Client: confirmation.Client{IP: "192.0.2.7"}}, false, time.Now()))
 	campaigns.Exec(`UPDATE campaigns SET pause_detail = '550 <quill@example.org> refused' WHERE id = $1`, campaignID)
 	campaigns.Exec(`UPDATE streams SET refusal = '550 <quill@example.org> refused' WHERE id = $1`, campaignID)
-	must(contact.ChangeAddress(ctx, s.DB, contactID, history.Cause{Source: history.ByStaff}, must(email.Parse("quill@example.net"))))
+	expect.OK(contact.ChangeAddress(ctx, s.DB, contactID, history.Cause{Source: history.ByStaff}, expect.OK(email.Parse("quill@example.net"))))
 	return s.DB, contactID, campaignID
 }
 
 // tablesWithTraces searches every column of every table, bytes included.
 func tablesWithTraces(ctx context.Context, pool *pgxpool.Pool) (found []string) {
 	rows, _ := pool.Query(ctx, `SELECT tablename::text FROM pg_tables WHERE schemaname = 'public' ORDER BY 1`)
-	for _, table := range must(pgx.CollectRows(rows, pgx.RowTo[string])) {
+	for _, table := range expect.OK(pgx.CollectRows(rows, pgx.RowTo[string])) {
 		rows, _ := pool.Query(ctx, `SELECT EXISTS (SELECT FROM `+table+` t WHERE t::text ~* ('quill|' || encode('uill', 'hex')))`)
-		if must(pgx.CollectOneRow(rows, pgx.RowTo[bool])) {
+		if expect.OK(pgx.CollectOneRow(rows, pgx.RowTo[bool])) {
 			found = append(found, table)
 		}
 	}
@@ -98,13 +92,13 @@ func TestErasureLeavesNoTraceInAnyTable(t *testing.T) {
 	if left := tablesWithTraces(t.Context(), pool); len(left) > 0 {
 		t.Errorf("traces are left in %v", left)
 	}
-	if _, err := contact.Create(t.Context(), pool, must(email.Parse("quill@example.org")), contact.Profile{}, nil, history.Cause{}); err == nil {
+	if _, err := contact.Create(t.Context(), pool, expect.OK(email.Parse("quill@example.org")), contact.Profile{}, nil, history.Cause{}); err == nil {
 		t.Error("her former address can be added again")
 	}
-	if activity := must(tracking.History(t.Context(), pool, contactID)); len(activity) > 0 {
+	if activity := expect.OK(tracking.History(t.Context(), pool, contactID)); len(activity) > 0 {
 		t.Errorf("her activity is left: %v", activity)
 	}
-	if counts := must(delivery.Tallies(t.Context(), pool, campaignID))[campaignID]; counts.Sent != 1 || counts.Waiting != 1 {
+	if counts := expect.OK(delivery.Tallies(t.Context(), pool, campaignID))[campaignID]; counts.Sent != 1 || counts.Waiting != 1 {
 		t.Errorf("the campaign's counts changed to %+v", counts)
 	}
 }
@@ -131,15 +125,15 @@ func TestTheDownloadHoldsHerDataAndNobodyElses(t *testing.T) {
 func TestErasureSparesOthersWithASimilarAddress(t *testing.T) {
 	t.Parallel()
 	pool, ctx := testenv.DB(t), t.Context()
-	list := must(contact.CreateList(ctx, pool, contact.ListSettings{Name: "News"})).ID
-	id := must(importer.Submit(ctx, pool, staff.Operator(), list, "list.csv", strings.NewReader("email,town\nann@example.org,Oslo\n"+
+	list := expect.OK(contact.CreateList(ctx, pool, contact.ListSettings{Name: "News"})).ID
+	id := expect.OK(importer.Submit(ctx, pool, staff.Operator(), list, "list.csv", strings.NewReader("email,town\nann@example.org,Oslo\n"+
 		"joann@example.org,a,b\nann@example.org.uk,a,b\njo.ann@example.org,a,b\n'ANN@example.org',a,b\nAnn <ann@example.org>,a,b\n"), importer.Choices{})).ID
-	must(importer.RunNext(ctx, pool, time.Now()))
+	expect.OK(importer.RunNext(ctx, pool, time.Now()))
 
-	testenv.Must(t, privacy.Erase(ctx, pool, staff.Operator(), must(contact.ByAddress(ctx, pool, must(email.Parse("ann@example.org")))).ID))
+	testenv.Must(t, privacy.Erase(ctx, pool, staff.Operator(), expect.OK(contact.ByAddress(ctx, pool, expect.OK(email.Parse("ann@example.org")))).ID))
 
 	var kept []string
-	for _, rejected := range must(importer.Rejections(ctx, pool, id, 0, 9)) {
+	for _, rejected := range expect.OK(importer.Rejections(ctx, pool, id, 0, 9)) {
 		kept = append(kept, rejected.Cells[:min(1, len(rejected.Cells))]...)
 	}
 	if want := []string{"joann@example.org", "ann@example.org.uk", "jo.ann@example.org"}; !slices.Equal(kept, want) {
@@ -150,10 +144,10 @@ func TestErasureSparesOthersWithASimilarAddress(t *testing.T) {
 func TestErasureDiscardsOnlyThePreviewsThatNameThePerson(t *testing.T) {
 	t.Parallel()
 	pool, ctx := testenv.DB(t), t.Context()
-	ann := must(contact.Create(ctx, pool, must(email.Parse("ann@example.org")), contact.Profile{}, nil, history.Cause{Source: history.ByStaff}))
+	ann := expect.OK(contact.Create(ctx, pool, expect.OK(email.Parse("ann@example.org")), contact.Profile{}, nil, history.Cause{Source: history.ByStaff}))
 	var packed strings.Builder
 	archive := zip.NewWriter(&packed)
-	must(must(archive.Create("people.csv")).Write([]byte("email\nbo@example.org\nAnn <ANN@example.org>\n")))
+	expect.OK(expect.OK(archive.Create("people.csv")).Write([]byte("email\nbo@example.org\nAnn <ANN@example.org>\n")))
 	testenv.Must(t, archive.Close())
 	wants := map[int64]importer.State{}
 	for file, want := range map[string]importer.State{
@@ -161,13 +155,13 @@ func TestErasureDiscardsOnlyThePreviewsThatNameThePerson(t *testing.T) {
 		"email,note\nbo@example.org,Sent by ann@example.org.\n":          importer.Failed,
 		packed.String(): importer.Failed,
 	} {
-		wants[must(importer.Preview(ctx, pool, importer.Target{ListName: "News"}, "people", strings.NewReader(file))).ID] = want
+		wants[expect.OK(importer.Preview(ctx, pool, importer.Target{ListName: "News"}, "people", strings.NewReader(file))).ID] = want
 	}
 
 	testenv.Must(t, privacy.Erase(ctx, pool, staff.Operator(), ann.ID))
 
 	for id, want := range wants {
-		if got := must(importer.Get(ctx, pool, id)).Status; got != want {
+		if got := expect.OK(importer.Get(ctx, pool, id)).Status; got != want {
 			t.Errorf("import %d is %s, want %s", id, got, want)
 		}
 	}

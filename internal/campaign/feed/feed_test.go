@@ -15,9 +15,9 @@ import (
 	"postlane/internal/campaign/feed"
 	"postlane/internal/campaign/newsletter"
 	"postlane/internal/platform/config"
-	"postlane/internal/platform/problem"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/campaigntest"
+	"postlane/internal/testenv/expect"
 	"postlane/internal/testenv/feedtest"
 	"postlane/internal/testenv/relay"
 	"postlane/internal/writing/document"
@@ -129,22 +129,6 @@ func (f *fixture) mail() relay.Message {
 	return relay.Mail{Data: wire}.Parse(f.t)
 }
 
-func wantProblem(t *testing.T, err error, id string) {
-	t.Helper()
-	if p, ok := problem.As(err); !ok || p.ID != id {
-		t.Errorf("got %v, want %s", err, id)
-	}
-}
-
-func wantText(t *testing.T, text string, present bool, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if strings.Contains(text, part) != present {
-			t.Errorf("want %q present: %t, in\n%s", part, present, text)
-		}
-	}
-}
-
 func TestFirstLookSendsNothingAndANewPostGoesOnce(t *testing.T) {
 	var items []feedtest.Item
 	for i := range 50 {
@@ -163,7 +147,7 @@ func TestFirstLookSendsNothingAndANewPostGoesOnce(t *testing.T) {
 
 	f.wantIssues("Sencha")
 	mail := f.mail()
-	wantText(t, mail.Subject+"|"+mail.Text, true, "Sencha|", "All about Sencha.", "https://blog.example.org/sencha/", "/unsubscribe/")
+	expect.Contains(t, mail.Subject+"|"+mail.Text, "Sencha|", "All about Sencha.", "https://blog.example.org/sencha/", "/unsubscribe/")
 }
 
 func TestChangedItemIsNotSentAgain(t *testing.T) {
@@ -276,11 +260,11 @@ func TestMailAfterALongDowntimeWaitsForAPerson(t *testing.T) {
 func TestStoppedFeedCatchesUpAndANewURLStartsAfresh(t *testing.T) {
 	f, ctx, by := prepare(t, feed.EachPost).start(), t.Context(), staff.Operator()
 	_, err := campaign.Update(ctx, f.DB, f.id, f.Get(f.id).Revision, f.Get(f.id).Draft)
-	wantProblem(t, err, "campaign.refused_recurring")
+	expect.Problem(t, err, "campaign.refused_recurring")
 	_, err = f.feeds.Stop(ctx, by, f.id)
 	testenv.Must(t, err)
 	_, err = f.Launcher.Send(ctx, f.DB, by, f.id, campaign.AnyRevision, f.now)
-	wantProblem(t, err, "feed.template_not_sent")
+	expect.Problem(t, err, "feed.template_not_sent")
 	f.publish(feedtest.Post("While stopped", f.now))
 	f.wantIssues()
 	f.start().wantIssues("While stopped")
@@ -309,11 +293,11 @@ func TestPostsHTMLIsMadeFitForMail(t *testing.T) {
 	f.start().publish(post)
 
 	mail := f.mail()
-	wantText(t, mail.Subject, true, "Tea & {{ email }} {{ <b>}}")
-	wantText(t, mail.HTML, true, `href="https://blog.example.org/shop?a=1&amp;utm_source=newsletter&amp;utm_medium=email&amp;utm_campaign=tea"`,
+	expect.Contains(t, mail.Subject, "Tea & {{ email }} {{ <b>}}")
+	expect.Contains(t, mail.HTML, `href="https://blog.example.org/shop?a=1&amp;utm_source=newsletter&amp;utm_medium=email&amp;utm_campaign=tea"`,
 		`src="https://blog.example.org/wide.jpg" alt="" width="536" style="max-width:100%;height:auto`, `src="https://blog.example.org/tea/plain.png" alt="" width="536"`, "🍵")
-	wantText(t, mail.HTML, false, "script", "alert", "onclick", "color:red", "3000", "p.gif", "<b>")
-	wantText(t, mail.Text, true, "{{ email }}", "{% if %} ZQXv0z")
+	expect.Lacks(t, mail.HTML, "script", "alert", "onclick", "color:red", "3000", "p.gif", "<b>")
+	expect.Contains(t, mail.Text, "{{ email }}", "{% if %} ZQXv0z")
 }
 
 func TestAtomFeedInAnotherEncodingServesATemplateInLiquid(t *testing.T) {
@@ -325,13 +309,13 @@ func TestAtomFeedInAnotherEncodingServesATemplateInLiquid(t *testing.T) {
 		f := prepare(t, feed.EachPost)
 		f.edit(func(d *campaign.Draft) { d.Document = document.Of(document.Variant{Subject: "New", Body: "No post"}) })
 		_, err := f.feeds.Start(t.Context(), staff.Operator(), f.id, campaign.AnyRevision, f.now)
-		wantProblem(t, err, "feed.shows_no_posts")
+		expect.Problem(t, err, "feed.shows_no_posts")
 		f.edit(func(d *campaign.Draft) { d.UTM, d.Variants[0].Format, d.Variants[0].Body = true, format, body })
 		f.start().blog.Answer(http.StatusOK, `<?xml version="1.0" encoding="ISO-8859-1"?><feed xmlns="http://www.w3.org/2005/Atom"><title>Le blog</title>
 			<entry><id>1</id><title>Th`+"\xe9"+` *vert*</title><link href="/green"/><summary type="html">&lt;p&gt;One&lt;/p&gt;&lt;p&gt;two&lt;/p&gt;</summary></entry></feed>`)
 		f.wait(feed.CheckEvery)
 
-		wantText(t, f.mail().Text, true, "Le blog", "Thé *vert*", "One two", strings.TrimSuffix(f.blog.URL, "feed.xml")+"green?utm_source=newsletter")
+		expect.Contains(t, f.mail().Text, "Le blog", "Thé *vert*", "One two", strings.TrimSuffix(f.blog.URL, "feed.xml")+"green?utm_source=newsletter")
 	}
 }
 
@@ -339,7 +323,7 @@ func TestAtomFeedInAnotherEncodingServesATemplateInLiquid(t *testing.T) {
 func TestPrivateAddressIsRefusedUnlessAllowed(t *testing.T) {
 	settings := feed.Settings{URL: feedtest.Start(t).URL, Schedule: feed.NewSchedule("UTC")}
 	_, err := feed.NewService(testenv.DB(t), testenv.Config(t)).Create(t.Context(), settings, segment.Audience{}, "en")
-	wantProblem(t, err, "webhook.private_url")
+	expect.Problem(t, err, "webhook.private_url")
 }
 
 func TestABlogsAddressLeadsToTheFeedThatItNames(t *testing.T) {
@@ -360,6 +344,6 @@ func TestABlogsAddressLeadsToTheFeedThatItNames(t *testing.T) {
 	}
 	for _, head := range []string{"", named("/itself")} {
 		_, err = create(head)
-		wantProblem(t, err, "feed.not_a_feed")
+		expect.Problem(t, err, "feed.not_a_feed")
 	}
 }

@@ -23,6 +23,7 @@ import (
 	"postlane/internal/sending/delivery"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/brandtest"
+	"postlane/internal/testenv/expect"
 	"postlane/internal/testenv/relay"
 	"postlane/internal/transactional"
 	"postlane/internal/writing/content"
@@ -104,15 +105,6 @@ func (f *fixture) read(draft delivery.Draft) relay.Message {
 	return relay.Mail{Data: wire}.Parse(f)
 }
 
-func (f *fixture) want(text string, has bool, parts ...string) {
-	f.Helper()
-	for _, part := range parts {
-		if strings.Contains(text, part) != has {
-			f.Errorf("want %q present: %t, in\n%s", part, has, text)
-		}
-	}
-}
-
 func text(subject, body string) document.Document {
 	return document.Of(document.Variant{Subject: subject, Body: body})
 }
@@ -140,10 +132,10 @@ func TestReaderGetsHerOwnMail(t *testing.T) {
 			t.Errorf("%s is %q, want %q", name, got, want)
 		}
 	}
-	f.want(mail.HTML, true, "<strong>Tea &amp; Co</strong>")
+	expect.Contains(f, mail.HTML, "<strong>Tea &amp; Co</strong>")
 	for _, part := range []string{mail.HTML, mail.Text} {
-		f.want(part, true, "https://example.org/a", base+"/unsubscribe/", f.links.Unsubscribe(recipient), f.links.Preferences(recipient), f.links.View(recipient))
-		f.want(part, false, base+"/c/", base+"/o/")
+		expect.Contains(f, part, "https://example.org/a", base+"/unsubscribe/", f.links.Unsubscribe(recipient), f.links.Preferences(recipient), f.links.View(recipient))
+		expect.Lacks(f, part, base+"/c/", base+"/o/")
 	}
 }
 
@@ -159,8 +151,8 @@ func TestReaderGetsHerLanguageOrTheFallback(t *testing.T) {
 	}}}))
 	for lang, label := range want {
 		mail := f.read(f.compose(c, readers[lang])[0])
-		f.want(mail.Subject, true, label)
-		f.want(mail.Text, true, label)
+		expect.Contains(f, mail.Subject, label)
+		expect.Contains(f, mail.Text, label)
 	}
 }
 
@@ -168,12 +160,11 @@ func TestTrackingRespectsARefusal(t *testing.T) {
 	f := newFixture(t)
 	ana, bo := f.subscriber("ana@example.org", contact.Profile{}), f.subscriber("bo@example.org", contact.Profile{TrackingRefused: true})
 	drafts := f.compose(f.send(f.draft(campaign.Draft{Track: true, Document: text("Hi", "[see](https://example.org/a)")})), ana, bo)
-	for i, tracked := range []bool{true, false} {
-		html := f.read(drafts[i]).HTML
-		f.want(html, tracked, base+"/c/", base+"/o/")
-		f.want(html, !tracked, "https://example.org/a")
-		f.want(html, true, base+"/unsubscribe/")
-	}
+	tracked, refused := f.read(drafts[0]).HTML, f.read(drafts[1]).HTML
+	expect.Contains(f, tracked, base+"/c/", base+"/o/", base+"/unsubscribe/")
+	expect.Lacks(f, tracked, "https://example.org/a")
+	expect.Contains(f, refused, "https://example.org/a", base+"/unsubscribe/")
+	expect.Lacks(f, refused, base+"/c/", base+"/o/")
 }
 
 func TestMailAlreadyQueuedIsCheckedAgain(t *testing.T) {
@@ -204,7 +195,7 @@ func TestPauseHoldsACorrectionTakesEffectAndCancelSkips(t *testing.T) {
 	ana := f.subscriber("ana@example.org", contact.Profile{})
 	c := f.send(f.draft(campaign.Draft{Document: text("Hi", "With a tpyo")}))
 	other := f.send(f.draft(campaign.Draft{Document: text("Hi", "Another")}))
-	f.want(f.read(f.compose(c, ana)[0]).Text, true, "tpyo")
+	expect.Contains(f, f.read(f.compose(c, ana)[0]).Text, "tpyo")
 
 	_, err := campaign.Pause(ctx, f.db, staff.Operator(), c.ID)
 	testenv.Must(t, err)
@@ -215,17 +206,17 @@ func TestPauseHoldsACorrectionTakesEffectAndCancelSkips(t *testing.T) {
 	if !mixed[0].Hold || mixed[2].Skip != delivery.Gone {
 		t.Errorf("the drafts are %+v", mixed)
 	}
-	f.want(f.read(mixed[1]).Text, true, "Another")
+	expect.Contains(f, f.read(mixed[1]).Text, "Another")
 
 	c.Document = text("Hi", "With no typo")
 	_, err = campaign.Correct(ctx, f.db, staff.Operator(), c.ID, c.Revision, c.Draft, false)
 	testenv.Must(t, err)
 	_, err = campaign.Launcher{Config: f.cfg}.Resume(ctx, f.db, staff.Operator(), c.ID, time.Now())
 	testenv.Must(t, err)
-	f.want(f.read(f.compose(c, ana)[0]).Text, true, "no typo")
+	expect.Contains(f, f.read(f.compose(c, ana)[0]).Text, "no typo")
 
 	brandtest.Change(t, f.db, content.FirstBrand, func(b *content.Brand) { b.Name = "Renamed" })
-	f.want(f.read(f.compose(c, ana)[0]).Text, false, "Renamed") // The look was frozen at the start.
+	expect.Lacks(f, f.read(f.compose(c, ana)[0]).Text, "Renamed") // The look was frozen at the start.
 
 	_, err = campaign.Cancel(ctx, f.db, staff.Operator(), c.ID)
 	testenv.Must(t, err)
@@ -267,8 +258,8 @@ func TestViewIsTheMailAndTheArchiveNamesNobody(t *testing.T) {
 	erased, err := f.newsletters.View(ctx, recipient)
 	testenv.Must(t, err)
 	for _, page := range []render.Preview{archived[0], erased} {
-		f.want(page.HTML, true, "Hi reader")
-		f.want(page.HTML, false, "Zoé", "@example", "/unsubscribe/", "/view/", "/preferences/")
+		expect.Contains(f, page.HTML, "Hi reader")
+		expect.Lacks(f, page.HTML, "Zoé", "@example", "/unsubscribe/", "/view/", "/preferences/")
 	}
 }
 
@@ -289,8 +280,8 @@ func TestTestSendShowsAContactsFieldsButNotHerLinks(t *testing.T) {
 		mail.Subject != "[Test] Hi Zoé" || len(mail.Attachments) != 1 {
 		t.Errorf("the test is %+v, with the subject %q", mails[0], mail.Subject)
 	}
-	f.want(mail.HTML, true, "{{ email }}", "https://example.org/a", f.links.Unsubscribe(link.Recipient{CampaignID: c.ID}))
-	f.want(mail.HTML, false, base+"/o/", f.links.Unsubscribe(link.Recipient{CampaignID: c.ID, ContactID: zoe.ID}))
+	expect.Contains(f, mail.HTML, "{{ email }}", "https://example.org/a", f.links.Unsubscribe(link.Recipient{CampaignID: c.ID}))
+	expect.Lacks(f, mail.HTML, base+"/o/", f.links.Unsubscribe(link.Recipient{CampaignID: c.ID, ContactID: zoe.ID}))
 }
 
 // BenchmarkWrite is all the work of one personalised 10 KB mail with five

@@ -12,6 +12,7 @@ import (
 	"postlane/internal/platform/link"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/campaigntest"
+	"postlane/internal/testenv/expect"
 )
 
 func TestReaderGetsTheirVersionByMailAndOnTheWeb(t *testing.T) {
@@ -48,13 +49,13 @@ func TestReaderGetsTheirVersionByMailAndOnTheWeb(t *testing.T) {
 			if message.Subject != want[0] || view.Subject != want[0] || drafts[i].From != want[1] {
 				t.Errorf("%s %d: %q from %s, and %q on the web", varies, mail.SourceID, message.Subject, drafts[i].From, view.Subject)
 			}
-			f.want(message.Text, true, want[2], fmt.Sprintf("utm_campaign=first&utm_content=%c", 'a'+mail.SourceID))
-			f.want(view.Text, true, want[2])
+			expect.Contains(f, message.Text, want[2], fmt.Sprintf("utm_campaign=first&utm_content=%c", 'a'+mail.SourceID))
+			expect.Contains(f, view.Text, want[2])
 		}
 		archived, err := f.newsletters.ForArchive(t.Context(), campaigns.Get(c.ID).AsPost())
 		testenv.Must(t, err)
-		f.want(archived[0].Subject+archived[0].Text, true, b[0], b[2])
-		f.want(archived[0].Text, false, "utm_")
+		expect.Contains(f, archived[0].Subject+archived[0].Text, b[0], b[2])
+		expect.Lacks(f, archived[0].Text, "utm_")
 	}
 }
 

@@ -13,8 +13,8 @@ import (
 	"postlane/internal/audience/segment"
 	"postlane/internal/audience/suppression"
 	"postlane/internal/platform/email"
-	"postlane/internal/platform/problem"
 	"postlane/internal/testenv"
+	"postlane/internal/testenv/expect"
 )
 
 // Fixture is a database of its own. Its people go by the local part of an
@@ -31,45 +31,37 @@ func New(t *testing.T) Fixture {
 	return Fixture{t, testenv.DB(t)}
 }
 
-// must panics, which both a test and a property report as a failure.
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 // Address returns the address of a name.
-func Address(name string) email.Address { return must(email.Parse(name + "@example.org")) }
+func Address(name string) email.Address { return expect.OK(email.Parse(name + "@example.org")) }
 
 // List makes a list.
 func (f Fixture) List(name string) int64 {
-	return must(contact.CreateList(f.Context(), f.DB, contact.ListSettings{Name: name})).ID
+	return expect.OK(contact.CreateList(f.Context(), f.DB, contact.ListSettings{Name: name})).ID
 }
 
 // Add makes a contact who is subscribed to the lists.
 func (f Fixture) Add(name string, profile contact.Profile, listIDs ...int64) int64 {
-	return must(contact.Create(f.Context(), f.DB, Address(name), profile, listIDs, history.Cause{Source: history.ByStaff})).ID
+	return expect.OK(contact.Create(f.Context(), f.DB, Address(name), profile, listIDs, history.Cause{Source: history.ByStaff})).ID
 }
 
 // Get returns a contact.
 func (f Fixture) Get(name string) contact.Contact {
-	return must(contact.ByAddress(f.Context(), f.DB, Address(name)))
+	return expect.OK(contact.ByAddress(f.Context(), f.DB, Address(name)))
 }
 
 // Leave unsubscribes a contact, as their link would.
 func (f Fixture) Leave(name string, listIDs ...int64) {
-	must(contact.Unsubscribe(f.Context(), f.DB, f.Get(name).ID, listIDs, history.Cause{Source: history.ByLink}))
+	expect.OK(contact.Unsubscribe(f.Context(), f.DB, f.Get(name).ID, listIDs, history.Cause{Source: history.ByLink}))
 }
 
 // Suppress puts an address on the suppression list.
 func (f Fixture) Suppress(name string, reason suppression.Reason) {
-	must(suppression.Add(f.Context(), f.DB, reason, "", Address(name)))
+	expect.OK(suppression.Add(f.Context(), f.DB, reason, "", Address(name)))
 }
 
 // ImportRows returns the outcome of each row.
 func (f Fixture) ImportRows(listID int64, rows ...contact.Row) (outcomes []contact.Outcome) {
-	for _, result := range must(contact.Import(f.Context(), f.DB, listID, history.Cause{Source: history.ByImport, Detail: "people.csv"}, rows)) {
+	for _, result := range expect.OK(contact.Import(f.Context(), f.DB, listID, history.Cause{Source: history.ByImport, Detail: "people.csv"}, rows)) {
 		outcomes = append(outcomes, result.Outcome)
 	}
 	return outcomes
@@ -77,7 +69,7 @@ func (f Fixture) ImportRows(listID int64, rows ...contact.Row) (outcomes []conta
 
 // Segment makes a segment of those who meet all the conditions.
 func (f Fixture) Segment(conditions ...segment.Condition) int64 {
-	return must(segment.Create(f.Context(), f.DB, "Segment", segment.Rule{Match: segment.All, Conditions: conditions})).ID
+	return expect.OK(segment.Create(f.Context(), f.DB, "Segment", segment.Rule{Match: segment.All, Conditions: conditions})).ID
 }
 
 // Recipients walks an audience in small pages.
@@ -85,7 +77,7 @@ func (f Fixture) Recipients(audience segment.Audience) string {
 	const size = 8
 	var names []string
 	for after := int64(0); ; {
-		page := must(segment.Recipients(f.Context(), f.DB, audience, after, size))
+		page := expect.OK(segment.Recipients(f.Context(), f.DB, audience, after, size))
 		for _, recipient := range page {
 			names, after = append(names, strings.TrimSuffix(recipient.Email, "@example.org")), recipient.ID
 		}
@@ -106,15 +98,13 @@ func (f Fixture) WantStatus(name string, listID int64, want contact.Status) {
 // WantProblem checks an error's id.
 func (f Fixture) WantProblem(err error, id string) {
 	f.Helper()
-	if got, ok := problem.As(err); !ok || got.ID != id {
-		f.Errorf("got the error %v, want %s", err, id)
-	}
+	expect.Problem(f, err, id)
 }
 
 // Found pages through a search, and returns the local parts.
 func (f Fixture) Found(filter contact.Filter, sort contact.Sort, size int) (names []string) {
 	for after := int64(0); ; {
-		page := must(contact.Search(f.Context(), f.DB, filter, sort, after, size))
+		page := expect.OK(contact.Search(f.Context(), f.DB, filter, sort, after, size))
 		for _, c := range page.Contacts {
 			name, _, _ := strings.Cut(c.Email, "@")
 			names, after = append(names, name), c.ID

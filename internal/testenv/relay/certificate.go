@@ -11,6 +11,8 @@ import (
 	"net"
 	"sync"
 	"time"
+
+	"postlane/internal/testenv/expect"
 )
 
 // Identity is a self-signed certificate for localhost and 127.0.0.1. A program
@@ -22,7 +24,7 @@ type Identity struct {
 
 // Certificate returns the identity that every Server of this process presents.
 var Certificate = sync.OnceValue(func() Identity {
-	key := must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
+	key := expect.OK(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
 	template := &x509.Certificate{
 		Subject:     pkix.Name{CommonName: "localhost"},
 		DNSNames:    []string{"localhost"},
@@ -30,10 +32,10 @@ var Certificate = sync.OnceValue(func() Identity {
 		NotBefore:   time.Now().Add(-time.Hour),
 		NotAfter:    time.Now().AddDate(0, 1, 0),
 	}
-	der := must(x509.CreateCertificate(rand.Reader, template, template, key.Public(), key))
+	der := expect.OK(x509.CreateCertificate(rand.Reader, template, template, key.Public(), key))
 	return Identity{
 		CertPEM: pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der}),
-		KeyPEM:  pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: must(x509.MarshalPKCS8PrivateKey(key))}),
+		KeyPEM:  pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: expect.OK(x509.MarshalPKCS8PrivateKey(key))}),
 		pair:    tls.Certificate{Certificate: [][]byte{der}, PrivateKey: key},
 	}
 })
@@ -48,11 +50,4 @@ func (i Identity) Roots() *x509.CertPool {
 	roots := x509.NewCertPool()
 	roots.AppendCertsFromPEM(i.CertPEM)
 	return roots
-}
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
 }

@@ -11,6 +11,7 @@ import (
 
 	"postlane/internal/audience/field"
 	"postlane/internal/platform/locale"
+	"postlane/internal/testenv/expect"
 	"postlane/internal/writing/render"
 )
 
@@ -43,15 +44,6 @@ func mail(t rapid.TB, lang locale.Lang, body string, fields render.Fields) rende
 func bodyText(p render.Preview) string {
 	text, _, _ := strings.Cut(p.Text, "The Shop\n1 Quay Street")
 	return strings.TrimSpace(text)
-}
-
-func wantIn(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("%q is missing from\n%s", part, text)
-		}
-	}
 }
 
 func card(title string) string {
@@ -96,7 +88,7 @@ func TestDesignIsTrackedAndHasOneUnsubscribeLink(t *testing.T) {
 		Tracking: render.Tracking{ClickURL: "https://example.com/c/", PixelURL: "https://example.com/o"},
 	})
 
-	wantIn(t, shown.HTML, `href="https://example.com/c/Mug"`, `href="https://example.com/c/Vase"`, `<img src="https://example.com/o"`)
+	expect.Contains(t, shown.HTML, `href="https://example.com/c/Mug"`, `href="https://example.com/c/Vase"`, `<img src="https://example.com/o"`)
 	for _, part := range []string{shown.HTML, shown.Text} {
 		if count := strings.Count(part, unsubscribeURL); count != 1 {
 			t.Errorf("the unsubscribe link stands %d times in\n%s", count, part)

@@ -10,6 +10,7 @@ import (
 
 	"postlane/internal/platform/locale"
 	"postlane/internal/testenv"
+	"postlane/internal/testenv/expect"
 	"postlane/internal/writing/blocks"
 	"postlane/internal/writing/render"
 )
@@ -71,5 +72,5 @@ func TestReceiptListsTheItemsOfItsSample(t *testing.T) {
 
 	text := mail(t, locale.French, order.Body, fields).Text
 
-	wantIn(t, text, "Commande 1042 Payée\n\n2 × Tasse du matin 48,00\u00a0€\n\n1 × Théière ronde 58,00\u00a0€\n\nTotal 106,00\u00a0€\n", "( https://example.com/orders/1042 )")
+	expect.Contains(t, text, "Commande 1042 Payée\n\n2 × Tasse du matin 48,00\u00a0€\n\n1 × Théière ronde 58,00\u00a0€\n\nTotal 106,00\u00a0€\n", "( https://example.com/orders/1042 )")
 }

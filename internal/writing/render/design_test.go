@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"postlane/internal/testenv/expect"
 	"postlane/internal/writing/render"
 )
 
@@ -16,9 +17,9 @@ func TestAuthorsInlineStyleWinsAsInABrowser(t *testing.T) {
 		`a{top:0}a:hover{color:red !important}`:          `style="top:0;color:#fff;background:#0066cc"`,
 		`a{top:0}p a:hover{color:red}`:                   `style="top:0;color:#fff;background:#0066cc"`,
 	} {
-		wantIn(t, htmlOf(t, render.HTML, "<style>"+sheet+"</style>"+button, nil), want)
+		expect.Contains(t, htmlOf(t, render.HTML, "<style>"+sheet+"</style>"+button, nil), want)
 	}
-	wantNotIn(t, htmlOf(t, render.HTML, "<style>a:link{color:#0066cc}</style>"+button, nil), "important")
+	expect.Lacks(t, htmlOf(t, render.HTML, "<style>a:link{color:#0066cc}</style>"+button, nil), "important")
 }
 
 func TestInliningGoesByWorkAndSaysWhenItGivesUp(t *testing.T) {
@@ -43,10 +44,10 @@ func TestLinkWithoutASchemeIsCompleted(t *testing.T) {
 	plain, followed := send(t, source, render.Reader{Fields: fields}), send(t, source, render.Reader{Fields: fields, Tracking: tracked})
 
 	for _, address := range []string{"https://www.example.org/a", "mailto:ana@example.org", "https://example.org:8080/7", "https://example.org", "mailto:bo@example.org"} {
-		wantIn(t, plain.HTML, `href="`+address+`"`)
-		wantIn(t, plain.Text, "( "+address+" )")
+		expect.Contains(t, plain.HTML, `href="`+address+`"`)
+		expect.Contains(t, plain.Text, "( "+address+" )")
 	}
-	wantIn(t, followed.HTML, trackedLink("https://www.example.org/a"))
+	expect.Contains(t, followed.HTML, trackedLink("https://www.example.org/a"))
 }
 
 func TestOnlyALinkThatCannotWorkIsMalformed(t *testing.T) {
@@ -72,6 +73,6 @@ func TestMarkdownImageGetsAWidthThatFitsItsPlace(t *testing.T) {
 		"![a](" + outside + ") Follow us":                            `alt="a"> Follow`,
 		"![a](https://example.com/uploads/a-64x64.png)":              `alt="a"></p>`,
 	} {
-		wantIn(t, htmlOf(t, render.Markdown, body, nil), want)
+		expect.Contains(t, htmlOf(t, render.Markdown, body, nil), want)
 	}
 }

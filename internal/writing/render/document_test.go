@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"postlane/internal/platform/locale"
+	"postlane/internal/testenv/expect"
 	"postlane/internal/writing/render"
 	"postlane/internal/writing/render/liquid"
 )
@@ -20,21 +21,21 @@ func TestBodyIsSetInTheLayoutUnlessItIsADocument(t *testing.T) {
 	source := render.Source{Format: render.HTML, Subject: "A & {{ b }}", Body: `<a href="https://example.org">Go</a>`, Design: design}
 	reader := render.Reader{Fields: render.Fields{"b": "<b>", "brand_name": "Another"}}
 	message := send(t, source, reader)
-	wantIn(t, message.HTML, "<title>A &amp; &lt;b&gt;</title>", "Bo&#39;s", `style="color:#112233">Go</a>`, "1 Main St<br>Town", `name="dark"`)
-	wantEqual(t, "the text part", message.Text, "Go ( https://example.org )\n\n1 Main St\nTown\n")
+	expect.Contains(t, message.HTML, "<title>A &amp; &lt;b&gt;</title>", "Bo&#39;s", `style="color:#112233">Go</a>`, "1 Main St<br>Town", `name="dark"`)
+	expect.Equal(t, "the text part", message.Text, "Go ( https://example.org )\n\n1 Main St\nTown\n")
 
 	source.Body = `<p style="color:#333">Dark text</p>`
-	wantNotIn(t, send(t, source, reader).HTML, `name="dark"`)
+	expect.Lacks(t, send(t, source, reader).HTML, `name="dark"`)
 
 	source.Body = "<!-- saved -->\n<!DOCTYPE html><HTML><Body BGCOLOR=white><p>Mine</Body></HTML>"
-	wantEqual(t, "a document", send(t, source, reader).HTML, source.Body)
+	expect.Equal(t, "a document", send(t, source, reader).HTML, source.Body)
 }
 
 func TestPlainTextKeepsItsLayoutInTheTextPart(t *testing.T) {
 	const body = "Hello,\n\n    indented  *text* <b>\nhttps://example.org/a_(b)."
 	message := send(t, render.Source{Format: render.Text, Body: body, Design: design}, render.Reader{})
-	wantEqual(t, "the text part", message.Text, body+"\n\n1 Main St\nTown\n")
-	wantIn(t, message.HTML, "<br>    indented  *text* &lt;b&gt;<br>", `href="https://example.org/a_(b)"`)
+	expect.Equal(t, "the text part", message.Text, body+"\n\n1 Main St\nTown\n")
+	expect.Contains(t, message.HTML, "<br>    indented  *text* &lt;b&gt;<br>", `href="https://example.org/a_(b)"`)
 }
 
 func TestPastedDesignKeepsWhatMailClientsNeed(t *testing.T) {
@@ -51,8 +52,8 @@ func TestPastedDesignKeepsWhatMailClientsNeed(t *testing.T) {
 		<![if !mso]><p class=box style="top:1px">A</p><![endif]><!--[if !mso]><!--><div><p class="box">B</div><!--<![endif]-->
 		<table><tr><td>C</table></body></html>`
 	got := htmlOf(t, render.HTML, strings.Join(kept, "\n")+rest, nil)
-	wantIn(t, got, kept...)
-	wantIn(t, got,
+	expect.Contains(t, got, kept...)
+	expect.Contains(t, got,
 		`<![if !mso]><p class="box" style="color:red;color:var(--c);width:600px;font-family:&quot;A B&quot;;top:1px;top:0">A</p><![endif]>`,
 		`<!--[if !mso]><!--><div><p class="box" style="width:600px;font-family:&quot;A B&quot;;color:blue;top:0">B</div><!--<![endif]-->`,
 		`<table><tr><td style="left:1px">C</table>`,
@@ -67,7 +68,7 @@ func TestPastedDesignDeclaresTheCharsetThatIsSent(t *testing.T) {
 		`<meta charset="UTF-8">`:                  `<meta charset="UTF-8">`,
 		`<meta name="topic" content="charset=x">`: `<meta name="topic" content="charset=x">`,
 	} {
-		wantEqual(t, meta, htmlOf(t, render.HTML, "<html>"+meta+"é", nil), "<html>"+want+"é")
+		expect.Equal(t, meta, htmlOf(t, render.HTML, "<html>"+meta+"é", nil), "<html>"+want+"é")
 	}
 }
 
@@ -81,7 +82,7 @@ func TestTextPartSaysWhatTheHTMLShows(t *testing.T) {
 		<ol><li>First<ul><li>Inner</ul><li><p>Second</ol><a href="https://example.org/shop"><img src="a.png" alt="Shop"></a>
 		<pre>a
   b</pre></body></html>`
-	wantEqual(t, "the text part", send(t, render.Source{Format: render.HTML, Body: body, Preheader: "Hidden"}, render.Reader{}).Text, strings.Join([]string{
+	expect.Equal(t, "the text part", send(t, render.Source{Format: render.HTML, Body: body, Preheader: "Hidden"}, render.Reader{}).Text, strings.Join([]string{
 		"News & more", "", "Tea 4\u00A0€", "Cup 9", "", "One line",
 		"Two, a link ( https://example.org/?a=1&b=2 ), https://example.org, top, bo@example.org", "",
 		"1. First", "  - Inner", "", "2. Second", "", "Shop ( https://example.org/shop )", "", "a", "  b", "",
@@ -90,7 +91,7 @@ func TestTextPartSaysWhatTheHTMLShows(t *testing.T) {
 
 func TestPreheaderComesFirstAndIsHidden(t *testing.T) {
 	got := send(t, render.Source{Format: render.Markdown, Preheader: "1 < 2", Body: "Hi", Design: design}, render.Reader{}).HTML
-	wantIn(t, got, `<body><div style="display:none;max-height:0;overflow:hidden;mso-hide:all">1 &lt; 2&#847;`)
+	expect.Contains(t, got, `<body><div style="display:none;max-height:0;overflow:hidden;mso-hide:all">1 &lt; 2&#847;`)
 }
 
 func TestNewsletterAlwaysShowsAnUnsubscribeLink(t *testing.T) {
@@ -121,8 +122,8 @@ func TestNewsletterAlwaysShowsAnUnsubscribeLink(t *testing.T) {
 		}
 		shown, _, _ := strings.Cut(message.HTML, "left open")
 		shown, _, _ = strings.Cut(shown, "</body>")
-		wantNotIn(t, shown, "endif]--\"")
-		wantIn(t, shown, `href="`+unsubscribeURL+`"`)
+		expect.Lacks(t, shown, "endif]--\"")
+		expect.Contains(t, shown, `href="`+unsubscribeURL+`"`)
 	}
 }
 
@@ -140,19 +141,19 @@ func TestTrackingRewritesWebLinksOnly(t *testing.T) {
 
 	message := sendWith(t, template, render.Reader{Fields: fields, Tracking: tracked})
 	for _, part := range []string{message.HTML, message.Text} {
-		wantIn(t, part,
+		expect.Contains(t, part,
 			trackedLink("https://example.org/p?size=2&tone=red&copy=1#top"), trackedLink("HTTP://example.org"),
 			trackedLink("https://example.org/p?e=a%2Bb%40example.com"),
 			// A reader's field chooses these hosts, so signing them would make an open redirect.
 			"https://other.example/", "https://example.org.other.example/",
 			"https://example.org/own", unsubscribeURL)
 	}
-	wantIn(t, message.HTML, untouched...)
-	wantIn(t, message.HTML, trackedLink("https://example.org/vml"), `<img src="`+tracked.PixelURL+`"`)
+	expect.Contains(t, message.HTML, untouched...)
+	expect.Contains(t, message.HTML, trackedLink("https://example.org/vml"), `<img src="`+tracked.PixelURL+`"`)
 
 	message = sendWith(t, template, render.Reader{Fields: fields})
-	wantNotIn(t, message.HTML+message.Text, "/c/", "/o/", `width="1"`)
-	wantIn(t, message.HTML, `"https://example.org/p?size=2&amp;tone=red&copy=1#top"`)
+	expect.Lacks(t, message.HTML+message.Text, "/c/", "/o/", `width="1"`)
+	expect.Contains(t, message.HTML, `"https://example.org/p?size=2&amp;tone=red&copy=1#top"`)
 }
 
 func TestInspectListsWhatEveryBranchUses(t *testing.T) {
@@ -185,7 +186,7 @@ func TestInspectListsWhatEveryBranchUses(t *testing.T) {
 	if !reflect.DeepEqual(outline, want) {
 		t.Errorf("the outline is\n%v\nwant\n%v", outline, want)
 	}
-	wantIn(t, outline.CheckFields(render.NewsletterFields()).Error(), "Line 2: there is no field “job”")
+	expect.Contains(t, outline.CheckFields(render.NewsletterFields()).Error(), "Line 2: there is no field “job”")
 }
 
 func TestMistypedSchemeIsMalformedButAnApplicationsIsNot(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/net/html"
 	"pgregory.net/rapid"
 
+	"postlane/internal/testenv/expect"
 	"postlane/internal/writing/render"
 )
 
@@ -16,9 +17,9 @@ func TestValueIsEscapedOnceAndOnlyInHTML(t *testing.T) {
 	for _, format := range []render.Format{render.Markdown, render.HTML, render.Text} {
 		source := render.Source{Format: format, Subject: "At {{ shop }}", Preheader: "{{ shop }}!", Body: "Visit {{ shop }}."}
 		message := send(t, source, render.Reader{Fields: render.Fields{"shop": shop}})
-		wantEqual(t, "the subject", message.Subject, "At "+shop)
-		wantEqual(t, "the text part", message.Text, "Visit "+shop+".\n")
-		wantIn(t, message.HTML, "Visit Bo&#39;s &lt;Tea&gt; &amp; Co.", "Bo&#39;s &lt;Tea&gt; &amp; Co!")
+		expect.Equal(t, "the subject", message.Subject, "At "+shop)
+		expect.Equal(t, "the text part", message.Text, "Visit "+shop+".\n")
+		expect.Contains(t, message.HTML, "Visit Bo&#39;s &lt;Tea&gt; &amp; Co.", "Bo&#39;s &lt;Tea&gt; &amp; Co!")
 	}
 }
 
@@ -57,7 +58,7 @@ func TestValueIsEscapedForItsPlace(t *testing.T) {
 		`<<script></script>{{ email }}`:                                           `< ana+news@example.com`,
 		`<a href="javascript:alert(1)">x</a>`:                                     `<a>x</a>`,
 	} {
-		wantEqual(t, body, htmlOf(t, render.HTML, body, fields), want)
+		expect.Equal(t, body, htmlOf(t, render.HTML, body, fields), want)
 	}
 }
 
@@ -68,14 +69,14 @@ func TestValueInALinkIsEncodedInEveryFormatAndPart(t *testing.T) {
 		render.Text:     "Profile (https://example.org/p?e={{ email }}).",
 	} {
 		message := send(t, render.Source{Format: format, Body: body}, render.Reader{Fields: render.Fields{"email": "ana+news@example.com"}})
-		wantIn(t, message.HTML, `href="https://example.org/p?e=ana%2Bnews%40example.com"`)
-		wantIn(t, message.Text, "https://example.org/p?e=ana%2Bnews%40example.com")
+		expect.Contains(t, message.HTML, `href="https://example.org/p?e=ana%2Bnews%40example.com"`)
+		expect.Contains(t, message.Text, "https://example.org/p?e=ana%2Bnews%40example.com")
 	}
 }
 
 func TestValueIsNeitherMarkdownNorLiquid(t *testing.T) {
 	const name = "*[x](https://example.org)* {{ email }} zqxv0z"
-	wantEqual(t, "a name", htmlOf(t, render.Markdown, "**{{ name }}**", render.Fields{"name": name}), "<p><strong>"+name+"</strong></p>")
+	expect.Equal(t, "a name", htmlOf(t, render.Markdown, "**{{ name }}**", render.Fields{"name": name}), "<p><strong>"+name+"</strong></p>")
 }
 
 func TestAnyValueReadsBackFromEveryPlace(t *testing.T) {
@@ -89,15 +90,15 @@ func TestAnyValueReadsBackFromEveryPlace(t *testing.T) {
 		tokens.Next()
 		anchor := tokens.Token()
 		tokens.Next()
-		wantEqual(t, "the text", tokens.Token().Data, "["+unixLines(v)+"]")
-		wantEqual(t, "the attribute", anchor.Attr[0].Val, unixLines(v))
+		expect.Equal(t, "the text", tokens.Token().Data, "["+unixLines(v)+"]")
+		expect.Equal(t, "the attribute", anchor.Attr[0].Val, unixLines(v))
 		address, err := url.Parse(anchor.Attr[1].Val)
 		if err != nil {
 			t.Fatalf("%v", err)
 		}
-		wantEqual(t, "the path", address.Path, "/"+v)
-		wantEqual(t, "the query", address.Query().Get("v"), v)
-		wantIn(t, message.Text, "["+unixLines(v)+"]")
+		expect.Equal(t, "the path", address.Path, "/"+v)
+		expect.Equal(t, "the query", address.Query().Get("v"), v)
+		expect.Contains(t, message.Text, "["+unixLines(v)+"]")
 	})
 }
 

@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"postlane/internal/platform/problem"
+	"postlane/internal/testenv/expect"
 	"postlane/internal/writing/render"
 )
 
@@ -31,7 +32,7 @@ func checkAnyTemplate(t tester, body, name string) {
 			t.Fatalf("%v", err)
 		}
 		message := decode(t, wire)
-		wantIn(t, message.Text, unsubscribeURL)
+		expect.Contains(t, message.Text, unsubscribeURL)
 		canLeave := false
 		for tokens := html.NewTokenizer(strings.NewReader(message.HTML)); tokens.Next() != html.ErrorToken; {
 			token := tokens.Token()

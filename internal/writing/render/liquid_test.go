@@ -9,6 +9,7 @@ import (
 
 	"postlane/internal/platform/problem"
 	"postlane/internal/testenv/budget"
+	"postlane/internal/testenv/expect"
 	"postlane/internal/writing/render"
 )
 
@@ -21,12 +22,12 @@ func TestMissingValueShowsNothingAndFailsNothing(t *testing.T) {
 			`{% if v != blank or v != "" %}some{% endif %}`:                              "",
 			`{{ v.size }}{{ v.name.first }}{% for x in v %}x{% endfor %}`:                "0",
 		} {
-			wantEqual(t, fmt.Sprintf("%s with %v", body, fields), htmlOf(t, render.HTML, body, fields), want)
+			expect.Equal(t, fmt.Sprintf("%s with %v", body, fields), htmlOf(t, render.HTML, body, fields), want)
 		}
 	}
 	const body = `{% if v %}some{% endif %}{{ v | date: "%Y" }}{{ 4 | divided_by: v }}{{ v | upcase }}{% for i in (1..v) %}x{% endfor %}` +
 		`{% assign w = v | strip %}{% if w != blank %}w{% endif %}`
-	wantEqual(t, "an empty text", htmlOf(t, render.HTML, body, render.Fields{"v": ""}), "")
+	expect.Equal(t, "an empty text", htmlOf(t, render.HTML, body, render.Fields{"v": ""}), "")
 }
 
 func TestLiquid(t *testing.T) {
@@ -52,7 +53,7 @@ func TestLiquid(t *testing.T) {
 		"{{\n  plan\n  | upcase }} {% if plan\n  == 'pro' %}100%{% endif %} }} %} { {":                                 "PRO 100% }} %} { {",
 		`<table>{% tablerow i in (1..2) %}{{ i }}{% endtablerow %}</table>`:                                            "<table><tr class=\"row1\">\n<td class=\"col1\">1</td><td class=\"col2\">2</td></tr>\n</table>",
 	} {
-		wantEqual(t, body, htmlOf(t, render.HTML, body, fields), want)
+		expect.Equal(t, body, htmlOf(t, render.HTML, body, fields), want)
 	}
 }
 
@@ -72,15 +73,15 @@ func TestConditionMeansWhatItsAuthorWrote(t *testing.T) {
 		"points > 100 and goal > 100 or debt < 0": true, "order and name contains 'or'": true,
 	} {
 		body := "{% if " + condition + " %}true{% else %}false{% endif %}"
-		wantEqual(t, condition, htmlOf(t, render.HTML, body, fields), fmt.Sprint(want))
+		expect.Equal(t, condition, htmlOf(t, render.HTML, body, fields), fmt.Sprint(want))
 	}
 	const others = `{% unless points > 100 %}a{% endunless %}{% if missing %}{% elsif goal == 99 %}b{% endif %}` +
 		`{% case points %}{% when 1, 120 %}c{% endcase %}{% case count %}{% when "x 3" or 3 %}d{% endcase %}`
-	wantEqual(t, others, htmlOf(t, render.HTML, others, fields), "bcd")
+	expect.Equal(t, others, htmlOf(t, render.HTML, others, fields), "bcd")
 }
 
 func TestTodayIsADate(t *testing.T) {
-	wantEqual(t, "the century", htmlOf(t, render.HTML, `{{ "today" | date: "%C" }}`, nil), "20")
+	expect.Equal(t, "the century", htmlOf(t, render.HTML, `{{ "today" | date: "%C" }}`, nil), "20")
 }
 
 func TestMarkdown(t *testing.T) {
@@ -95,7 +96,7 @@ func TestMarkdown(t *testing.T) {
 		"See {{ view_url }}.":                                            `<p>See <a href="https://example.com/view/1">https://example.com/view/1</a>.</p>`,
 		"\uFEFF# Saved\r\non Windows\r\n":                                "<h1>Saved</h1><p>on Windows</p>",
 	} {
-		wantEqual(t, body, strings.ReplaceAll(htmlOf(t, render.Markdown, body, fields), "\n", ""), want)
+		expect.Equal(t, body, strings.ReplaceAll(htmlOf(t, render.Markdown, body, fields), "\n", ""), want)
 	}
 }
 
@@ -113,8 +114,8 @@ func TestReadersOfOneTemplateEachGetTheirOwnMail(t *testing.T) {
 			}
 			fields := render.Fields{"n": n, "odd": n%2 == 1, "laps": n % 5, "a": "a", "b": "b"}
 			message := sendWith(t, template, render.Reader{Fields: fields})
-			wantEqual(t, "the subject", message.Subject, subject)
-			wantEqual(t, "the text", message.Text, strings.Repeat(fmt.Sprint(n, "."), n%5)+end+"\n")
+			expect.Equal(t, "the subject", message.Subject, subject)
+			expect.Equal(t, "the text", message.Text, strings.Repeat(fmt.Sprint(n, "."), n%5)+end+"\n")
 		})
 	}
 	readers.Wait()
@@ -147,7 +148,7 @@ func TestFaultNamesItsCauseAndLine(t *testing.T) {
 			t.Errorf("%s gives %v, want a problem in the body", c.body, err)
 			continue
 		}
-		wantIn(t, p.Error(), "Line 4: ", c.want)
+		expect.Contains(t, p.Error(), "Line 4: ", c.want)
 	}
 	_, err := render.Compile(render.Source{Format: render.Text, Subject: "{{ a"})
 	if p, ok := problem.As(err); !ok || p.Field != "subject" {
@@ -194,9 +195,9 @@ func TestOneReadersDataFailsOnlyHerMail(t *testing.T) {
 	template := compile(t, render.Source{Format: render.Text, Body: "\n{% for i in (1..n) %}x{% endfor %}{{ 1 | divided_by: n }}"})
 	for n, want := range map[string]string{"999999999": "too much work", "0": "division by zero"} {
 		_, err := template.Append(nil, header(), render.Reader{Fields: render.Fields{"n": n}})
-		wantIn(t, fmt.Sprint(err), "Line 2: ", want)
+		expect.Contains(t, fmt.Sprint(err), "Line 2: ", want)
 	}
-	wantEqual(t, "the next mail", sendWith(t, template, render.Reader{Fields: render.Fields{"n": "2"}}).Text, "\nxx0.5\n")
+	expect.Equal(t, "the next mail", sendWith(t, template, render.Reader{Fields: render.Fields{"n": "2"}}).Text, "\nxx0.5\n")
 }
 
 func TestManyConditionsStillCompileEachShapeOnce(t *testing.T) {

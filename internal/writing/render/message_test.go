@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"postlane/internal/platform/locale"
+	"postlane/internal/testenv/expect"
 	"postlane/internal/writing/render"
 	"postlane/internal/writing/render/mimemail"
 )
@@ -48,9 +49,9 @@ func TestHeaders(t *testing.T) {
 		"Message-ID": "<ref1@xn--bcher-kva.example>", "X-Postlane-Id": "ref1",
 		"List-Unsubscribe": "<http://localhost:8080/unsubscribe/abc>", "List-Unsubscribe-Post": "List-Unsubscribe=One-Click",
 	} {
-		wantEqual(t, name, message.Header.Get(name), want)
+		expect.Equal(t, name, message.Header.Get(name), want)
 	}
-	wantIn(t, message.Header.Get("Content-Type"), "multipart/alternative")
+	expect.Contains(t, message.Header.Get("Content-Type"), "multipart/alternative")
 	if bytes.Index(wire, []byte("text/plain")) > bytes.Index(wire, []byte("text/html")) {
 		t.Error("the text part does not come first")
 	}
@@ -58,9 +59,9 @@ func TestHeaders(t *testing.T) {
 
 func TestLongLineArrivesIntact(t *testing.T) {
 	body := "<p>" + strings.Repeat("é=x ", 1000) + "</p>"
-	wantEqual(t, "a long line", htmlOf(t, render.HTML, body, nil), body)
+	expect.Equal(t, "a long line", htmlOf(t, render.HTML, body, nil), body)
 	subject := strings.Repeat("x", render.MaxSubject)
-	wantEqual(t, "a long subject", send(t, render.Source{Format: render.Text, Subject: subject}, render.Reader{}).Subject, subject)
+	expect.Equal(t, "a long subject", send(t, render.Source{Format: render.Text, Subject: subject}, render.Reader{}).Subject, subject)
 }
 
 func TestWhateverPeopleTypeReadsBack(t *testing.T) {
@@ -84,17 +85,17 @@ func TestWhateverPeopleTypeReadsBack(t *testing.T) {
 		}
 		wire := appendLiteral(t, frame, h, literal)
 		message := decode(t, wire)
-		wantEqual(t, "the subject", message.Subject, oneLine(literal.Subject))
-		wantEqual(t, "the text", message.Text, unixLines(literal.Text))
-		wantEqual(t, "the HTML", message.HTML, unixLines(literal.HTML))
+		expect.Equal(t, "the subject", message.Subject, oneLine(literal.Subject))
+		expect.Equal(t, "the text", message.Text, unixLines(literal.Text))
+		expect.Equal(t, "the HTML", message.HTML, unixLines(literal.HTML))
 		to, err := mail.ParseAddress(message.Header.Get("To"))
 		if err != nil || len(message.Attachments) != 1 || message.Header.Has("Bcc") {
 			t.Fatalf("%v in\n%s", err, wire)
 		}
-		wantEqual(t, "the name", to.Name, oneLine(h.To.Name))
-		wantEqual(t, "the file", string(message.Attachments[0].Data), string(file.Data))
+		expect.Equal(t, "the name", to.Name, oneLine(h.To.Name))
+		expect.Equal(t, "the file", string(message.Attachments[0].Data), string(file.Data))
 		if !strings.Contains(file.Name, "=?") { // Mail clients decode such a name, against RFC 2047.
-			wantEqual(t, "the file's name", message.Attachments[0].Name, oneLine(file.Name))
+			expect.Equal(t, "the file's name", message.Attachments[0].Name, oneLine(file.Name))
 		}
 		_, parts, _ := bytes.Cut(wire, []byte("quoted-printable"))
 		parts, _, _ = bytes.Cut(parts, []byte("\r\n--=_alternative--"))
@@ -111,15 +112,15 @@ func TestLiteralIsNeverLiquidAndGetsItsMissingPart(t *testing.T) {
 	message := decode(t, appendLiteral(t, frame, header(), render.Literal{
 		Subject: "{{ a }} <b>", HTML: `<p>{% if %} <a href="https://example.org/?a=1&amp;b=2">Reset</a></p>`,
 	}))
-	wantEqual(t, "the subject", message.Subject, "{{ a }} <b>")
-	wantEqual(t, "the text part", message.Text, "{% if %} Reset ( https://example.org/?a=1&b=2 )\n")
-	wantIn(t, message.HTML, "<title>{{ a }} &lt;b&gt;</title>", `<p>{% if %} <a href="https://example.org/?a=1&amp;b=2">Reset</a></p>`, "1 Main St", `name="dark"`)
+	expect.Equal(t, "the subject", message.Subject, "{{ a }} <b>")
+	expect.Equal(t, "the text part", message.Text, "{% if %} Reset ( https://example.org/?a=1&b=2 )\n")
+	expect.Contains(t, message.HTML, "<title>{{ a }} &lt;b&gt;</title>", `<p>{% if %} <a href="https://example.org/?a=1&amp;b=2">Reset</a></p>`, "1 Main St", `name="dark"`)
 
 	message = decode(t, appendLiteral(t, frame, header(), render.Literal{Text: "1 < 2: https://example.org/?a=1&b=2"}))
-	wantEqual(t, "the text part", message.Text, "1 < 2: https://example.org/?a=1&b=2")
-	wantIn(t, message.HTML, `1 &lt; 2: <a href="https://example.org/?a=1&amp;b=2">`, "1 Main St")
+	expect.Equal(t, "the text part", message.Text, "1 < 2: https://example.org/?a=1&b=2")
+	expect.Contains(t, message.HTML, `1 &lt; 2: <a href="https://example.org/?a=1&amp;b=2">`, "1 Main St")
 
-	wantNotIn(t, decode(t, appendLiteral(t, frame, header(), render.Literal{HTML: `<font color=black>`})).HTML, `name="dark"`)
+	expect.Lacks(t, decode(t, appendLiteral(t, frame, header(), render.Literal{HTML: `<font color=black>`})).HTML, `name="dark"`)
 }
 
 func TestAttachmentsAndInlineImages(t *testing.T) {
@@ -132,8 +133,8 @@ func TestAttachmentsAndInlineImages(t *testing.T) {
 	for _, file := range decode(t, wire).Attachments {
 		got = append(got, file.Name+" "+file.ContentType)
 	}
-	wantEqual(t, "the files", strings.Join(got, ", "), " image/png, reçu.pdf application/pdf, old.eml application/octet-stream")
-	wantIn(t, string(wire), "multipart/mixed", "multipart/related", "Content-ID: <logo>")
+	expect.Equal(t, "the files", strings.Join(got, ", "), " image/png, reçu.pdf application/pdf, old.eml application/octet-stream")
+	expect.Contains(t, string(wire), "multipart/mixed", "multipart/related", "Content-ID: <logo>")
 }
 
 func FuzzLiteral(f *testing.F) {

@@ -100,28 +100,3 @@ func htmlOf(t tester, format render.Format, body string, fields render.Fields) s
 	t.Helper()
 	return strings.TrimSpace(send(t, render.Source{Format: format, Body: body}, render.Reader{Fields: fields}).HTML)
 }
-
-func wantEqual(t tester, what, got, want string) {
-	t.Helper()
-	if got != want {
-		t.Errorf("%s gives\n%s\nwant\n%s", what, got, want)
-	}
-}
-
-func wantIn(t tester, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("%q is missing from\n%s", part, text)
-		}
-	}
-}
-
-func wantNotIn(t tester, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if strings.Contains(text, part) {
-			t.Errorf("%q should not be in\n%s", part, text)
-		}
-	}
-}

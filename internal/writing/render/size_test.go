@@ -6,6 +6,7 @@ import (
 
 	"postlane/internal/platform/problem"
 	"postlane/internal/testenv/budget"
+	"postlane/internal/testenv/expect"
 	"postlane/internal/writing/render"
 	"postlane/internal/writing/render/mimemail"
 )
@@ -57,7 +58,7 @@ func TestRepeatedValueCannotTakeAMailPastItsLimit(t *testing.T) {
 			if err == nil {
 				t.Fatalf("%s: a mail of %d MB", c.name, len(wire)>>20)
 			}
-			wantIn(t, err.Error(), "larger than the limit of 10 MB")
+			expect.Contains(t, err.Error(), "larger than the limit of 10 MB")
 		})
 		// A preview is not encoded.
 		if _, err := template.Preview(large); err == nil && c.name != "encoded" {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"postlane/internal/testenv/expect"
 	"postlane/internal/writing/render"
 	"postlane/internal/writing/render/href"
 )
@@ -29,9 +30,9 @@ func TestUTMTagsJoinTheQueryWithOrWithoutTracking(t *testing.T) {
 		plain := sendWith(t, template, render.Reader{Fields: fields})
 		followed := sendWith(t, template, render.Reader{Fields: fields, Tracking: tracked})
 
-		wantIn(t, plain.HTML, `"`+html.EscapeString(want)+`"`)
-		wantIn(t, plain.Text, " "+want+" ")
-		wantIn(t, followed.HTML, `"`+trackedLink(want)+`"`)
+		expect.Contains(t, plain.HTML, `"`+html.EscapeString(want)+`"`)
+		expect.Contains(t, plain.Text, " "+want+" ")
+		expect.Contains(t, followed.HTML, `"`+trackedLink(want)+`"`)
 	}
 }
 
@@ -40,7 +41,7 @@ func TestUTMTagsLeaveOtherAddressesAlone(t *testing.T) {
 		<a href="mailto:a@example.com">A</a> <a href="#top">B</a> <a href="{{ site }}">C</a>
 		<a href="https://example.org/signed" data-no-track>D</a> <img src="https://example.org/a.png">`})
 	message := sendWith(t, template, render.Reader{Fields: render.Fields{"site": "https://example.org/own", "unsubscribe_url": unsubscribeURL}})
-	wantNotIn(t, message.HTML+message.Text, "utm_")
+	expect.Lacks(t, message.HTML+message.Text, "utm_")
 }
 
 func TestLinkNamesAreTheTrackedLinksAsWritten(t *testing.T) {
