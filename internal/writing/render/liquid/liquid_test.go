@@ -114,6 +114,7 @@ func TestTypedFieldPrintsAsWrittenAndFiltersUseItsMeaning(t *testing.T) {
 		`{% assign copy = spent %}{{ copy }} {{ copy | plus: 1 }} {{ seats.size }}`:                "1 200,50 € 1201.5 2",
 		`{{ spent | money: "USD" }} {{ joined | date: "%-d %B" }}`:                                 "$1,200.50 3 April",
 		`{{ age | plus: 1 }} {{ age | money }} {{ age | date: "%Y" }} {{ age | round }}`:           "unknown unknown unknown unknown",
+		`{{ age | at_least: 1 }} {{ age | at_most: 5 }} {{ seats | at_most: 2 }}`:                  "unknown unknown 2",
 		`{% for i in (1..seats) %}{{ i }}{% endfor %}`:                                             "123",
 		`{% case seats %}{% when 3 %}a{% endcase %}{% case trial %}{% when false %}b{% endcase %}`: "ab",
 	})

@@ -166,6 +166,9 @@ func modulo(result, a, b *apd.Decimal) (apd.Condition, error) {
 // bound makes "at_least" of the sign 1, and "at_most" of -1.
 func bound(sign int) filter {
 	return filter{1, func(_ *Run, input any, args arguments) (any, error) {
+		if isMisfit(input) {
+			return input, nil
+		}
 		a, b := orZero(input), orZero(args.at(0))
 		if b.compare(a) == sign {
 			return b.result(0, nil)
