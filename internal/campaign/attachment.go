@@ -96,7 +96,7 @@ func revise(ctx context.Context, q db.Querier, id int64, change func(pgx.Tx) err
 	return pgx.BeginFunc(ctx, q, func(tx pgx.Tx) error {
 		revised, err := tx.Exec(ctx, `
 			UPDATE campaigns SET revision = revision + 1, updated_at = now()
-			WHERE id = $1 AND status IN ('draft', 'paused')`, id)
+			WHERE id = $1 AND `+standsAlone+` AND status IN ('draft', 'paused')`, id)
 		if err != nil {
 			return fmt.Errorf("revise campaign %d: %w", id, err)
 		}

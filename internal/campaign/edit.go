@@ -75,6 +75,11 @@ func Correct(ctx context.Context, q db.Querier, by staff.Actor, id int64, revisi
 		}
 		d.Audience, d.Track, d.SendAhead, d.InArchive = stored.Audience, stored.Track, stored.SendAhead, stored.InArchive
 		d.UTM, d.UTMCampaign = stored.UTM, stored.UTMCampaign
+		// The default tag is made of the subject. Keep the one that has been sent, or a
+		// site's analytics would count two campaigns.
+		if d.UTM && stored.Started() && !slices.Equal(d.Variants, stored.Variants) {
+			d.UTMCampaign = stored.campaignTag()
+		}
 		if !d.AB.sameRules(stored.AB) {
 			return false, problem.Conflict("abtest.fixed_once_started")
 		}

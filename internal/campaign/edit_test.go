@@ -8,9 +8,11 @@ import (
 
 	"postlane/internal/access/staff"
 	"postlane/internal/audience/segment"
+	"postlane/internal/automation"
 	"postlane/internal/campaign"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/campaigntest"
+	"postlane/internal/testenv/expect"
 	"postlane/internal/writing/document"
 	"postlane/internal/writing/render"
 )
@@ -105,4 +107,30 @@ func TestAttachmentsKeepWithinTheirLimit(t *testing.T) {
 		t.Errorf("a refused file moved the revision from %d to %d", revision, got)
 	}
 	testenv.Must(t, campaign.Attach(t.Context(), f.DB, id, "one.txt", []byte("a")))
+}
+
+func TestMailOfAnAutomationTakesNoAttachment(t *testing.T) {
+	f := setUp(t)
+	plan := automation.Plan{
+		Name: "Welcome", ListID: f.List("News", 1), Trigger: automation.Trigger{Type: automation.OnSubscribed},
+		Steps: automation.Steps{{Type: automation.SendMail, Mail: automation.Mail{Document: campaigntest.Draft("Hello").Document}}},
+	}
+	a := expect.OK(automation.Editor{Launcher: f.Launcher, By: staff.Operator()}.Create(t.Context(), f.DB, plan))
+
+	err := campaign.Attach(t.Context(), f.DB, a.Steps[0].ID, "menu.pdf", []byte("%PDF-1.7"))
+
+	wantProblem(t, err, "", "automation.owns_mail")
+}
+
+func TestSearchIgnoresCapitalsAndAccents(t *testing.T) {
+	f := setUp(t)
+	d := campaigntest.Draft("Été")
+	d.Variants[0].Subject = "Crème brûlée"
+	id := f.Create(d)
+	f.Create(campaigntest.Draft("Winter"))
+
+	for _, search := range []string{"été", "ete", "CREME BRULEE"} {
+		found := expect.OK(campaign.List(t.Context(), f.DB, campaign.Filter{Search: search}))
+		expect.Items(t, search, campaign.IDs(found), id)
+	}
 }

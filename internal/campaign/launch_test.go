@@ -12,6 +12,7 @@ import (
 	"postlane/internal/platform/problem"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/campaigntest"
+	"postlane/internal/testenv/expect"
 	"postlane/internal/writing/document"
 )
 
@@ -158,4 +159,19 @@ func TestPausedCampaignIsCorrectedButKeepsItsAudience(t *testing.T) {
 	correction.Variants[0].Body = "{{ typo }}"
 	_, err = campaign.Correct(t.Context(), f.DB, staff.Operator(), id, 2, correction, false)
 	wantProblem(t, err, "body", "render.unknown_field")
+}
+
+func TestCorrectedSubjectKeepsTheUTMTags(t *testing.T) {
+	f := setUp(t)
+	d := campaigntest.Draft("Spring", f.List("News", 2))
+	d.UTM, d.Variants[0].Subject = true, "Sprnig sale"
+	id := f.Send(d)
+	applied(t)(campaign.Pause(t.Context(), f.DB, staff.Operator(), id))
+
+	unchanged := expect.OK(campaign.Correct(t.Context(), f.DB, staff.Operator(), id, 1, f.Get(id).Draft, false))
+	d.Variants[0].Subject = "Spring sale"
+	corrected := expect.OK(campaign.Correct(t.Context(), f.DB, staff.Operator(), id, unchanged.Revision, d, false))
+
+	expect.Equal(t, "the revision after saving no change", unchanged.Revision, 1)
+	expect.Equal(t, "utm_campaign", corrected.Tags().Campaign, "sprnig-sale")
 }

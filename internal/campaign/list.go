@@ -27,8 +27,8 @@ func List(ctx context.Context, q db.Querier, f Filter) ([]Campaign, error) {
 	}
 	return collect(ctx, q, `
 		WHERE `+standsAlone+` AND (coalesce(cardinality($1::text[]), 0) = 0 OR status = ANY($1))
-		  AND ($2 = '' OR strpos(lower(name), lower($2)) > 0 OR EXISTS (
-		      SELECT FROM jsonb_array_elements(variants) v WHERE strpos(lower(v->>'subject'), lower($2)) > 0))
+		  AND ($2 = '' OR strpos(fold(name), fold($2)) > 0 OR EXISTS (
+		      SELECT FROM jsonb_array_elements(variants) v WHERE strpos(fold(v->>'subject'), fold($2)) > 0))
 		  AND ($3::bigint = 0 OR id < $3)
 		  AND ($5::bigint = 0 OR feed_id = $5 AND id <> $5)
 		ORDER BY id DESC LIMIT nullif($4::bigint, 0)`,
