@@ -8,8 +8,10 @@
 // batches, and commits each move with its mail or its change, so every step
 // happens once, whatever crashes and however many processes run.
 //
-// The mail of a step is a campaign with the step's id. So it is composed,
-// tracked, reported and left by its readers like any newsletter.
+// A run's place is the id of its step. Each time that a person enters is a round.
+//
+// The mail of a step is a campaign with the step's id. So it is composed, tracked
+// and reported like any newsletter, and has the same unsubscribe link.
 package automation
 
 import (
@@ -48,13 +50,14 @@ type Automation struct {
 	entrance int64 // The place of runs that have yet to take a step.
 	// forwards has, for each deleted step, the one at which its people go on.
 	forwards map[int64]int64
-	// What its trigger has looked at so far: see Worker.Watch.
+	// How far Worker.Watch has come: the last day that a date trigger has handled, the last
+	// sweep of a segment trigger, and when the rule that this sweep used was saved.
 	checkedDay, sweptAt, ruleSince *time.Time
 }
 
 // Get returns an automation with the mails of its steps.
 func Get(ctx context.Context, q db.Querier, id int64) (Automation, error) {
-	a, err := one(ctx, q, id, "")
+	a, err := getOne(ctx, q, id, "")
 	if err != nil {
 		return a, err
 	}
@@ -66,18 +69,18 @@ func List(ctx context.Context, q db.Querier) ([]Automation, error) {
 	return collect(ctx, q, `WHERE status <> 'deleted' ORDER BY fold(name), id`)
 }
 
-// started returns the automations that people can enter, without their mails.
-func started(ctx context.Context, q db.Querier) ([]Automation, error) {
+// listStarted returns the automations that people can enter, without their mails.
+func listStarted(ctx context.Context, q db.Querier) ([]Automation, error) {
 	return collect(ctx, q, `WHERE status IN ('live', 'paused') ORDER BY id`)
 }
 
 // lock returns an automation without its mails, and keeps it from changing and
 // its runs from moving until tx ends.
 func lock(ctx context.Context, tx pgx.Tx, id int64) (Automation, error) {
-	return one(ctx, tx, id, `FOR NO KEY UPDATE`)
+	return getOne(ctx, tx, id, `FOR NO KEY UPDATE`)
 }
 
-func one(ctx context.Context, q db.Querier, id int64, locking string) (Automation, error) {
+func getOne(ctx context.Context, q db.Querier, id int64, locking string) (Automation, error) {
 	found, err := collect(ctx, q, `WHERE id = $1 AND status <> 'deleted' `+locking, id)
 	if err != nil {
 		return Automation{}, err

@@ -20,7 +20,7 @@ const (
 	batchSize = contact.BatchSize
 	// When this many runs fall due at once, their mail goes at the priority of
 	// newsletters, even if each run began with one person's own act.
-	crowd = 500
+	massThreshold = 500
 )
 
 // batch advances some runs of a locked automation in one transaction. Each stops at
@@ -35,9 +35,9 @@ type batch struct {
 type run struct {
 	contactID int64
 	round     int64
-	mass      bool
+	mass      bool // It began with many others, so its mail has the priority of newsletters.
 	startedAt time.Time
-	done      []int64
+	done      []int64 // The mails and changes that it has had in this round.
 	address   string
 }
 
@@ -54,7 +54,7 @@ func (b batch) advance(ctx context.Context, t task) (moved bool, err error) {
 	if err != nil || len(runs) == 0 {
 		return false, err
 	}
-	if runs, err = b.endLeavers(ctx, t.place, runs); err != nil {
+	if runs, err = b.applyExitRules(ctx, t.place, runs); err != nil {
 		return false, err
 	}
 	n, isStep := b.nodes[t.place]
@@ -64,18 +64,20 @@ func (b batch) advance(ctx context.Context, t task) (moved bool, err error) {
 	if change, changes := n.change(); changes {
 		return true, b.apply(ctx, n, change, runs)
 	}
-	if n.isWait() || t.source == endedMails {
+	if n.isWait() || t.kind == endedMails {
 		return true, b.enter(ctx, n.next, t.place, runs)
 	}
 	return true, b.enter(ctx, n.ID, t.place, runs)
 }
 
-// take locks the task's next runs. It passes over one that an event is just
-// ending, so that the two never wait for each other.
+// take locks the task's next runs. It skips a run that another transaction has locked,
+// such as an event that ends it, so that the two never wait for each other.
 func (b batch) take(ctx context.Context, t task) ([]run, error) {
 	const columns = `r.contact_id, r.round, r.mass, r.started_at, r.done`
 	var rows pgx.Rows
-	if t.source == endedMails {
+	if t.kind == endedMails {
+		// automation_mailed has a note for each mail that has ended. Delete a note if its run
+		// is taken, or no longer waits for that mail. Keep the note of a run that was skipped.
 		const itsRun = `FROM automation_runs r WHERE (r.contact_id, r.automation_id) = (m.contact_id, $2)`
 		const isWaitingForIt = `(r.place, r.state, r.round) IS NOT DISTINCT FROM ($1, 'mailing', m.round)`
 		rows, _ = b.tx.Query(ctx, `
@@ -91,7 +93,7 @@ func (b batch) take(ctx context.Context, t task) ([]run, error) {
 	} else {
 		rows, _ = b.tx.Query(ctx, `
 			SELECT `+columns+` FROM automation_runs r WHERE (place, state, mass) = ($1, 'waiting', $2) AND arrived_at <= $3
-			ORDER BY arrived_at LIMIT $4 FOR NO KEY UPDATE SKIP LOCKED`, t.place, t.source == massRuns, b.cutoff(t.place, b.now), batchSize)
+			ORDER BY arrived_at LIMIT $4 FOR NO KEY UPDATE SKIP LOCKED`, t.place, t.kind == massRuns, b.cutoff(t.place, b.now), batchSize)
 	}
 	runs, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (r run, err error) {
 		err = row.Scan(&r.contactID, &r.round, &r.mass, &r.startedAt, &r.done)
@@ -100,7 +102,7 @@ func (b batch) take(ctx context.Context, t task) ([]run, error) {
 	if err != nil {
 		return nil, fmt.Errorf("take the due runs of automation %d: %w", b.ID, err)
 	}
-	if t.source == triggeredRuns && len(runs) >= crowd {
+	if t.kind == triggeredRuns && len(runs) >= massThreshold {
 		for i := range runs {
 			runs[i].mass = true
 		}
@@ -108,8 +110,9 @@ func (b batch) take(ctx context.Context, t task) ([]run, error) {
 	return runs, nil
 }
 
-// endLeavers applies the exit rules, and returns the other runs with their addresses.
-func (b batch) endLeavers(ctx context.Context, place int64, runs []run) ([]run, error) {
+// applyExitRules ends the runs of those who have left the list or match the exit
+// segment. It returns the other runs, with their addresses.
+func (b batch) applyExitRules(ctx context.Context, place int64, runs []run) ([]run, error) {
 	addresses, err := segment.Subscribers{ListID: b.ListID}.Among(ctx, b.tx, contactIDs(runs))
 	if err != nil {
 		return nil, err
@@ -123,10 +126,10 @@ func (b batch) endLeavers(ctx context.Context, place int64, runs []run) ([]run, 
 	}
 	left, runs := split(runs, func(r run) bool { return r.address == "" })
 	exited, runs := split(runs, func(r run) bool { return exiting[r.contactID] != "" })
-	if err := b.put(ctx, left, place, Left); err != nil {
+	if err := b.moveTo(ctx, left, place, Left); err != nil {
 		return nil, err
 	}
-	return runs, b.put(ctx, exited, place, Exited)
+	return runs, b.moveTo(ctx, exited, place, Exited)
 }
 
 // enter takes runs into the step with this id. If the flow ends there, they finish at the place last.
@@ -135,20 +138,20 @@ func (b batch) enter(ctx context.Context, id, last int64, runs []run) error {
 		return nil
 	}
 	if id == end {
-		return b.put(ctx, runs, last, Finished)
+		return b.moveTo(ctx, runs, last, Finished)
 	}
 	n := b.nodes[id]
 	if n.Type == Branch {
 		return b.branch(ctx, n, runs)
 	}
 	if n.Type != SendMail {
-		return b.put(ctx, runs, id, Waiting)
+		return b.moveTo(ctx, runs, id, Waiting)
 	}
-	had, runs := split(runs, func(r run) bool { return slices.Contains(r.done, id) }) // An edit may have moved a mail that they have had.
+	alreadySent, runs := split(runs, func(r run) bool { return slices.Contains(r.done, id) }) // An edit may have moved a mail that they got to a later step.
 	if err := b.send(ctx, id, runs); err != nil {
 		return err
 	}
-	return b.enter(ctx, n.next, id, had)
+	return b.enter(ctx, n.next, id, alreadySent)
 }
 
 func (b batch) send(ctx context.Context, id int64, runs []run) error {
@@ -165,11 +168,11 @@ func (b batch) send(ctx context.Context, id int64, runs []run) error {
 			return err
 		}
 	}
-	return b.put(ctx, runs, id, BeingMailed)
+	return b.moveTo(ctx, runs, id, BeingMailed)
 }
 
 func (b batch) branch(ctx context.Context, n Node, runs []run) error {
-	holds, err := b.ask(ctx, n, contactIDs(runs))
+	holds, err := b.evaluate(ctx, n, contactIDs(runs))
 	if err != nil {
 		return err
 	}
@@ -180,8 +183,8 @@ func (b batch) branch(ctx context.Context, n Node, runs []run) error {
 	return b.enter(ctx, n.No.first(n.next), n.ID, no)
 }
 
-// ask returns the answer to a branch's question for each of these contacts.
-func (b batch) ask(ctx context.Context, n Node, ids []int64) (func(run) bool, error) {
+// evaluate returns the answer to a branch's question for each of these contacts.
+func (b batch) evaluate(ctx context.Context, n Node, ids []int64) (func(run) bool, error) {
 	if n.If == InSegment {
 		members, err := b.inSegment(ctx, b.tx, n.SegmentID, ids)
 		return func(r run) bool { return members[r.contactID] != "" }, err
@@ -208,14 +211,15 @@ func (b batch) apply(ctx context.Context, n Node, change contact.Change, runs []
 		return err
 	}
 	if n.next == end {
-		return b.put(ctx, runs, n.ID, Finished)
+		return b.moveTo(ctx, runs, n.ID, Finished)
 	}
 	// The exit rules see the change before the next step is taken.
-	return b.put(ctx, runs, n.next, Waiting)
+	return b.moveTo(ctx, runs, n.next, Waiting)
 }
 
-// put stores where runs are now, unless their own change has ended them.
-func (b batch) put(ctx context.Context, runs []run, place int64, state State) error {
+// moveTo stores the place and state of runs. It leaves those that have ended meanwhile,
+// as when the step has removed the person from the list.
+func (b batch) moveTo(ctx context.Context, runs []run, place int64, state State) error {
 	mass, triggered := split(runs, func(r run) bool { return r.mass })
 	for _, runs := range [][]run{mass, triggered} {
 		if len(runs) == 0 {

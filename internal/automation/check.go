@@ -11,6 +11,7 @@ import (
 	"postlane/internal/campaign"
 	"postlane/internal/platform/db"
 	"postlane/internal/platform/problem"
+	"postlane/internal/writing/document"
 	"postlane/internal/writing/render/mimemail"
 )
 
@@ -23,45 +24,33 @@ func (e Editor) check(ctx context.Context, q db.Querier, a Automation) error {
 	return err
 }
 
-// Review is what stands against an automation. A remark about a step has the
+// Review looks over an automation and its mails. A problem in a step has the
 // step's key as its argument "StepKey".
-type Review struct {
-	Faults []*problem.Problem // It cannot work with one.
-	Advice []*problem.Problem
-}
-
-// Review looks over an automation and its mails.
-func (e Editor) Review(ctx context.Context, q db.Querier, a Automation) (review Review, err error) {
+func (e Editor) Review(ctx context.Context, q db.Querier, a Automation) (review document.Review, err error) {
 	trigger := problem.Inside(a.checkTrigger(ctx, q), "automation.at_trigger")
-	verdicts := slices.Concat([]error{checkList(ctx, q, "list_id", a.ListID), trigger}, a.checkSettings(ctx, q))
+	results := slices.Concat([]error{checkList(ctx, q, "list_id", a.ListID), trigger}, a.checkSettings(ctx, q))
 	for _, n := range a.Steps.Nodes() {
 		if n.Type != SendMail {
-			verdicts = append(verdicts, n.blame(a.checkStep(ctx, q, n)))
+			results = append(results, n.locate(a.checkStep(ctx, q, n)))
 			continue
 		}
 		mail, err := e.Launcher.Review(ctx, q, a.Campaign(*n.Step))
 		for _, fault := range mail.Faults {
-			if !slices.Contains([]string{"from", "reply_to", "list_ids"}, fault.Field) { // Those are the settings'.
-				verdicts = append(verdicts, n.blame(fault))
+			if !slices.Contains([]string{"from", "reply_to", "list_ids"}, fault.Field) { // These belong to the settings, which are checked once, above.
+				results = append(results, n.locate(fault))
 			}
 		}
-		verdicts = append(verdicts, n.blame(err))
+		results = append(results, n.locate(err))
 		for _, advice := range mail.Advice {
-			placed, _ := problem.As(n.blame(advice))
+			placed, _ := problem.As(n.locate(advice))
 			review.Advice = append(review.Advice, placed)
 		}
 	}
-	for _, verdict := range append(verdicts, a.checkLoops(ctx, q)) {
-		if fault, ok := problem.As(verdict); ok {
-			review.Faults = append(review.Faults, fault)
-		} else if verdict != nil {
-			return review, verdict
-		}
-	}
-	return review, nil
+	err = review.AddFaults(append(results, a.checkLoops(ctx, q))...)
+	return review, err
 }
 
-// Testable returns its mails from top to bottom, unless one of them cannot be made.
+// Testable returns its mails from top to bottom, or the first fault that keeps one from being rendered.
 func (a Automation) Testable(ctx context.Context, q db.Querier) (mails []campaign.Campaign, err error) {
 	for _, n := range a.Steps.Nodes() {
 		if n.Type != SendMail {
@@ -69,7 +58,7 @@ func (a Automation) Testable(ctx context.Context, q db.Querier) (mails []campaig
 		}
 		c := a.Campaign(*n.Step)
 		if err := campaign.CheckContent(ctx, q, c.Draft); err != nil {
-			return nil, n.blame(err)
+			return nil, n.locate(err)
 		}
 		mails = append(mails, c)
 	}
@@ -79,21 +68,21 @@ func (a Automation) Testable(ctx context.Context, q db.Querier) (mails []campaig
 func (a Automation) checkSettings(ctx context.Context, q db.Querier) []error {
 	_, from := mimemail.ParseMailbox("from", a.From)
 	_, replyTo := mimemail.ParseMailbox("reply_to", a.ReplyTo)
-	verdicts := []error{from, replyTo,
-		unless(len(a.Steps) > 0, "steps", "automation.no_steps"),
-		unless(a.StopOnEvent == "" || a.StopOnEvent != a.Trigger.Name, "stop_on_event", "automation.stops_at_once"),
+	results := []error{from, replyTo,
+		require(len(a.Steps) > 0, "steps", "automation.no_steps"),
+		require(a.StopOnEvent == "" || a.StopOnEvent != a.Trigger.Name, "stop_on_event", "automation.stops_at_once"),
 	}
 	if a.ExitSegmentID != 0 {
-		verdicts = append(verdicts, checkSegment(ctx, q, "exit_segment_id", a.ExitSegmentID),
-			unless(a.ExitSegmentID != a.Trigger.SegmentID, "exit_segment_id", "automation.stops_at_once"))
+		results = append(results, checkSegment(ctx, q, "exit_segment_id", a.ExitSegmentID),
+			require(a.ExitSegmentID != a.Trigger.SegmentID, "exit_segment_id", "automation.stops_at_once"))
 	}
-	return verdicts
+	return results
 }
 
 func (a Automation) checkTrigger(ctx context.Context, q db.Querier) error {
 	switch t := a.Trigger; t.Type {
 	case OnTagged:
-		return unless(t.Tag != "", "trigger.tag", "automation.no_tag")
+		return require(t.Tag != "", "trigger.tag", "automation.no_tag")
 	case OnSegment:
 		return checkSegment(ctx, q, "trigger.segment_id", t.SegmentID)
 	case OnDate:
@@ -101,11 +90,11 @@ func (a Automation) checkTrigger(ctx context.Context, q db.Querier) error {
 		if err != nil {
 			return err
 		}
-		return unless(f.Type == field.Date, "trigger.field", "automation.not_a_date", "Name", t.Field)
+		return require(f.Type == field.Date, "trigger.field", "automation.not_a_date", "Name", t.Field)
 	case OnClicked:
-		return unless(strings.HasPrefix(t.URL, "https://") || strings.HasPrefix(t.URL, "http://"), "trigger.url", "automation.no_url")
+		return require(strings.HasPrefix(t.URL, "https://") || strings.HasPrefix(t.URL, "http://"), "trigger.url", "automation.no_url")
 	case OnEvent:
-		return unless(t.Name != "", "trigger.name", "automation.no_event_name")
+		return require(t.Name != "", "trigger.name", "automation.no_event_name")
 	default:
 		return nil
 	}
@@ -116,14 +105,14 @@ func (a Automation) checkStep(ctx context.Context, q db.Querier, n Node) error {
 	case Branch:
 		return a.checkBranch(ctx, q, n)
 	case AddTag, RemoveTag:
-		return unless(n.Tag != "", "tag", "automation.no_tag")
+		return require(n.Tag != "", "tag", "automation.no_tag")
 	case AddToList, RemoveFromList:
 		return checkList(ctx, q, "list_id", n.ListID)
 	case SetField, ClearField:
 		f, err := knownField(ctx, q, "field", n.Field)
 		if err == nil && n.Type == SetField {
 			fits := n.Value != "" && (f.Type == field.Text || f.Read(n.Value) != field.Misfit)
-			err = unless(fits, "value", "automation.value_misfits", "Name", n.Field)
+			err = require(fits, "value", "automation.value_misfits", "Name", n.Field)
 		}
 		return err
 	default:
@@ -142,19 +131,19 @@ func (a Automation) checkBranch(ctx context.Context, q db.Querier, n Node) error
 	case !a.Track:
 		return problem.Invalid("if", "automation.not_tracked")
 	}
-	return unless(slices.ContainsFunc(n.Before[mail:], (*Step).isWait), "mail", "automation.no_time_to_read")
+	return require(slices.ContainsFunc(n.Before[mail:], (*Step).isWait), "mail", "automation.no_time_to_read")
 }
 
-// unless returns a problem unless all is well.
-func unless(well bool, field, id string, args ...string) error {
-	if well {
+// require returns a problem if the condition does not hold.
+func require(ok bool, field, id string, args ...string) error {
+	if ok {
 		return nil
 	}
 	return problem.Invalid(field, id, args...)
 }
 
-// missing turns "not found" into a problem of the input that named the thing.
-func missing(err error, field, id string, args ...string) error {
+// notFoundAsInvalid turns "not found" into a problem of the input that named the thing.
+func notFoundAsInvalid(err error, field, id string, args ...string) error {
 	if problem.Is(err, problem.KindNotFound) {
 		return problem.Invalid(field, id, args...)
 	}
@@ -163,12 +152,12 @@ func missing(err error, field, id string, args ...string) error {
 
 func checkList(ctx context.Context, q db.Querier, field string, id int64) error {
 	_, err := contact.GetList(ctx, q, id)
-	return missing(err, field, "automation.no_list")
+	return notFoundAsInvalid(err, field, "automation.no_list")
 }
 
 func checkSegment(ctx context.Context, q db.Querier, field string, id int64) error {
 	_, err := segment.Get(ctx, q, id)
-	return missing(err, field, "automation.no_segment")
+	return notFoundAsInvalid(err, field, "automation.no_segment")
 }
 
 func knownField(ctx context.Context, q db.Querier, input, name string) (contact.Field, error) {
@@ -176,5 +165,5 @@ func knownField(ctx context.Context, q db.Querier, input, name string) (contact.
 		return contact.Field{}, problem.Invalid(input, "automation.no_field")
 	}
 	f, err := contact.GetField(ctx, q, name)
-	return f, missing(err, input, "automation.unknown_field", "Name", name)
+	return f, notFoundAsInvalid(err, input, "automation.unknown_field", "Name", name)
 }

@@ -24,7 +24,7 @@ const (
 // Like Pause and Resume, it reports no change when it has been done already.
 func (e Editor) Start(ctx context.Context, q db.Querier, id int64, now time.Time) (changed bool, err error) {
 	return e.transition(ctx, q, id, Draft, Live, staff.Started, func(tx pgx.Tx, a Automation) error {
-		if err := e.open(ctx, tx, a); err != nil {
+		if err := e.makeLive(ctx, tx, a); err != nil {
 			return err
 		}
 		return a.startWatching(ctx, tx, now)
@@ -39,7 +39,7 @@ func (e Editor) Pause(ctx context.Context, q db.Querier, id int64) (changed bool
 // Resume lets a paused automation go on. Each run then takes its next step, and
 // the waits after that count from there.
 func (e Editor) Resume(ctx context.Context, q db.Querier, id int64) (changed bool, err error) {
-	return e.transition(ctx, q, id, Paused, Live, staff.Resumed, func(tx pgx.Tx, a Automation) error { return e.open(ctx, tx, a) })
+	return e.transition(ctx, q, id, Paused, Live, staff.Resumed, func(tx pgx.Tx, a Automation) error { return e.makeLive(ctx, tx, a) })
 }
 
 func (e Editor) transition(ctx context.Context, q db.Querier, id int64, from, to Status, action staff.Action, apply func(pgx.Tx, Automation) error) (changed bool, err error) {
@@ -60,7 +60,7 @@ func (e Editor) transition(ctx context.Context, q db.Querier, id int64, from, to
 	return changed, err
 }
 
-func (e Editor) open(ctx context.Context, tx pgx.Tx, a Automation) error {
+func (e Editor) makeLive(ctx context.Context, tx pgx.Tx, a Automation) error {
 	if err := a.loadMails(ctx, tx); err != nil {
 		return err
 	}
@@ -90,7 +90,7 @@ func pause(ctx context.Context, q db.Querier, id int64, reason campaign.Reason) 
 // PauseAll makes every live automation wait for an admin. It is for a long
 // downtime, which may be a restored backup whose next steps have long been sent.
 func PauseAll(ctx context.Context, q db.Querier) error {
-	all, err := started(ctx, q)
+	all, err := listStarted(ctx, q)
 	for _, a := range all {
 		if err := pause(ctx, q, a.ID, Downtime); err != nil {
 			return err
@@ -99,8 +99,8 @@ func PauseAll(ctx context.Context, q db.Querier) error {
 	return err
 }
 
-// followMails pauses each automation of which a mail has paused itself, as for its bounces.
-func followMails(ctx context.Context, q db.Querier, live []Automation) error {
+// pauseWithTheirMails pauses each automation of which a mail has paused itself, as for its bounces.
+func pauseWithTheirMails(ctx context.Context, q db.Querier, live []Automation) error {
 	for _, a := range live {
 		err := pgx.BeginFunc(ctx, q, func(tx pgx.Tx) error {
 			// Check again under the lock, so as not to undo a resume that is being committed.

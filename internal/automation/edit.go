@@ -77,9 +77,9 @@ func (e Editor) save(ctx context.Context, tx pgx.Tx, a *Automation, before Plan)
 	}
 	list, err := contact.GetList(ctx, tx, a.ListID)
 	if a.BrandID = list.BrandID; err != nil {
-		return missing(err, "list_id", "automation.no_list")
+		return notFoundAsInvalid(err, "list_id", "automation.no_list")
 	}
-	if err := identify(ctx, tx, &a.Steps, &before.Steps); err != nil {
+	if err := assignIDs(ctx, tx, &a.Steps, &before.Steps); err != nil {
 		return err
 	}
 	if a.Status == Live {
@@ -87,7 +87,7 @@ func (e Editor) save(ctx context.Context, tx pgx.Tx, a *Automation, before Plan)
 			return err
 		}
 	}
-	if err := a.store(ctx, tx, a.forward(&before.Steps)); err != nil || a.Status == Draft {
+	if err := a.store(ctx, tx, a.noteDeletedSteps(&before.Steps)); err != nil || a.Status == Draft {
 		return err
 	}
 	if a.Trigger != before.Trigger {
@@ -108,14 +108,14 @@ func (a Automation) store(ctx context.Context, tx pgx.Tx, deletedMails []int64) 
 		UPDATE automations SET revision = revision + 1, updated_at = now(), name = $2, list_id = $3, starts_on = $4,
 			repeat_after = make_interval(days => $5), stop_on_event = $6, exit_segment_id = $7, mailing = $8, steps = $9, forwards = $10
 		WHERE id = $1`,
-		a.ID, a.Name, a.ListID, a.Trigger, a.rest(), a.StopOnEvent, a.ExitSegmentID, a.Mailing, append(Steps{}, a.Steps...), a.forwards)
+		a.ID, a.Name, a.ListID, a.Trigger, a.repeatAfter(), a.StopOnEvent, a.ExitSegmentID, a.Mailing, append(Steps{}, a.Steps...), a.forwards)
 	if err != nil {
 		return fmt.Errorf("store automation %d: %w", a.ID, err)
 	}
 	for _, n := range a.Steps.Nodes() {
 		if n.Type == SendMail {
 			if err := campaign.SaveAutomated(ctx, tx, a.Campaign(*n.Step)); err != nil {
-				return n.blame(err)
+				return n.locate(err)
 			}
 		}
 	}

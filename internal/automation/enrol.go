@@ -93,7 +93,7 @@ func (a Automation) Backlog(ctx context.Context, q db.Querier) (count int64, err
 // Enrol takes in everybody in the backlog, unless that has grown past the count
 // that the editor saw. It only notes how many they are; the Worker lists them, and begins their runs.
 func (e Editor) Enrol(ctx context.Context, q db.Querier, id, seen int64) (people int64, err error) {
-	a, err := one(ctx, q, id, "")
+	a, err := getOne(ctx, q, id, "")
 	if err != nil {
 		return 0, err
 	}
@@ -181,7 +181,7 @@ func (a Automation) entering(ctx context.Context, q db.Querier) (people int64, e
 
 // Awaiting returns the automations that people can enter by being imported or added to a list.
 func Awaiting(ctx context.Context, q db.Querier, listID int64) ([]Automation, error) {
-	all, err := started(ctx, q)
+	all, err := listStarted(ctx, q)
 	return slices.DeleteFunc(all, func(a Automation) bool {
 		return !a.HasBacklog() || a.Trigger.Type == OnSubscribed && a.ListID != listID
 	}), err

@@ -29,10 +29,10 @@ const (
 )
 
 // Events takes the events of applications, many in one commit.
-type Events struct{ groups db.GroupCommit[*report] }
+type Events struct{ groups db.GroupCommit[*pendingEvent] }
 
-// report is one caller's event. Its results are set before done is closed.
-type report struct {
+// pendingEvent is one caller's event. Its results are set before done is closed.
+type pendingEvent struct {
 	history.AppEvent
 	done chan struct{}
 
@@ -42,7 +42,7 @@ type report struct {
 
 // NewEvents returns Events that are stored through q.
 func NewEvents(q db.Querier) *Events {
-	return &Events{db.GroupCommit[*report]{Commit: func(group []*report) {
+	return &Events{db.GroupCommit[*pendingEvent]{Commit: func(group []*pendingEvent) {
 		// The commit belongs to no one caller, so none can cancel it.
 		ctx, cancel := context.WithTimeout(context.Background(), commitTimeout)
 		defer cancel()
@@ -72,7 +72,7 @@ func (e *Events) Record(ctx context.Context, event history.AppEvent) (contactID 
 	if _, err := parseData(event.Data); err != nil {
 		return 0, err
 	}
-	r := &report{AppEvent: event, done: make(chan struct{})}
+	r := &pendingEvent{AppEvent: event, done: make(chan struct{})}
 	e.groups.Add(r)
 	select {
 	case <-r.done:

@@ -11,12 +11,12 @@ import (
 	"postlane/internal/platform/db"
 )
 
-// identify gives each step the id that it had before an edit, or a new one. Runs
+// assignIDs gives each step the id that it had before an edit, or a new one. Runs
 // remember steps by id, so a step that keeps its id is not repeated for anyone.
 //
 // A step is matched with the old step that has its key. A step without a key, as when a script
 // sends the plan again, is matched by its content, or else by its type and position.
-func identify(ctx context.Context, q db.Querier, steps, before *Steps) error {
+func assignIDs(ctx context.Context, q db.Querier, steps, before *Steps) error {
 	nodes, old := steps.Nodes(), before.Nodes()
 	matches := slices.Repeat([]int{-1}, len(nodes)) // Indexes into old.
 	match := func(same func(i, j int) bool) {
@@ -37,9 +37,9 @@ func identify(ctx context.Context, q db.Querier, steps, before *Steps) error {
 	// Two waits are often identical. So the other steps are matched first, and a wait is
 	// then found by its position between them.
 	match(func(i, j int) bool {
-		return nodes[i].Key == "" && !old[j].isWait() && readsTheSame(*nodes[i].Step, *old[j].Step)
+		return nodes[i].Key == "" && !old[j].isWait() && sameContent(*nodes[i].Step, *old[j].Step)
 	})
-	match(func(i, j int) bool { return fits(i, j) && readsTheSame(*nodes[i].Step, *old[j].Step) })
+	match(func(i, j int) bool { return fits(i, j) && sameContent(*nodes[i].Step, *old[j].Step) })
 	match(fits)
 
 	for i, n := range nodes {
@@ -67,8 +67,9 @@ func identify(ctx context.Context, q db.Querier, steps, before *Steps) error {
 // NewKey makes up a key for a step.
 func NewKey() string { return strings.ToLower(rand.Text()[:10]) }
 
-// readsTheSame takes two mails for one if they share their subject or their body.
-func readsTheSame(a, b Step) bool {
+// sameContent compares steps without their ids. Two mails count as the same if either
+// their subjects or their bodies are equal.
+func sameContent(a, b Step) bool {
 	if a.Type == SendMail {
 		return a.Mail.Subject() == b.Mail.Subject() || a.Mail.Variants[0].Body == b.Mail.Variants[0].Body
 	}
@@ -76,9 +77,9 @@ func readsTheSame(a, b Step) bool {
 	return reflect.DeepEqual(a, b)
 }
 
-// forward notes where the people at deleted steps go on: at the first step that
+// noteDeletedSteps records where the people at deleted steps go on: at the first step that
 // came after theirs and is still there. It returns the deleted mails.
-func (a *Automation) forward(before *Steps) (mailIDs []int64) {
+func (a *Automation) noteDeletedSteps(before *Steps) (mailIDs []int64) {
 	for _, n := range before.Nodes() {
 		if a.Steps.byID(n.ID) == nil {
 			if a.forwards[n.ID] = n.next; n.Type == SendMail {
@@ -92,7 +93,8 @@ func (a *Automation) forward(before *Steps) (mailIDs []int64) {
 	return mailIDs
 }
 
-// resolve returns the step that stands for a place today, or end.
+// resolve returns the step at which the runs at a place go on, or end. That is the
+// place itself, unless it is the entrance or a deleted step.
 func (a Automation) resolve(place int64) int64 {
 	if place == a.entrance {
 		return a.Steps.first(end)

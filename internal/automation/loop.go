@@ -13,15 +13,15 @@ import (
 // through others. A loop through a segment cannot be foreseen; the SQL function
 // enrol ends that one when it closes.
 func (a Automation) checkLoops(ctx context.Context, q db.Querier) error {
-	if a.rest() == nil {
+	if a.repeatAfter() == nil {
 		return nil
 	}
-	others, err := started(ctx, q)
+	others, err := listStarted(ctx, q)
 	if err != nil {
 		return err
 	}
-	// One that takes each person once breaks any loop.
-	others = slices.DeleteFunc(others, func(other Automation) bool { return other.ID == a.ID || other.rest() == nil })
+	// An automation that people enter only once cannot be part of a loop.
+	others = slices.DeleteFunc(others, func(other Automation) bool { return other.ID == a.ID || other.repeatAfter() == nil })
 	seen := map[int64]bool{}
 	var leadsBack func(step *Step) (through []string, loops bool)
 	leadsBack = func(step *Step) ([]string, bool) {
@@ -43,7 +43,7 @@ func (a Automation) checkLoops(ctx context.Context, q db.Querier) error {
 	}
 	for _, n := range a.Steps.Nodes() {
 		if through, loops := leadsBack(n.Step); loops {
-			return n.blame(problem.Invalid("", "automation.loop", "Names", strings.Join(through, " → ")))
+			return n.locate(problem.Invalid("", "automation.loop", "Names", strings.Join(through, " → ")))
 		}
 	}
 	return nil

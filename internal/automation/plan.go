@@ -17,8 +17,8 @@ const (
 	MaxDepth = 5 // Of branches within branches.
 )
 
-// yearlyRest keeps a corrected birthday from bringing a second mail in one year.
-const yearlyRest = 330
+// yearlyRepeatDays keeps a corrected birthday from bringing a second mail in one year.
+const yearlyRepeatDays = 330
 
 // Plan is what an editor writes and chooses.
 type Plan struct {
@@ -57,11 +57,11 @@ func (p *Plan) tidy() error {
 	)
 }
 
-// rest is the days from the start of a run until the person may enter again, or nil for never.
-func (p Plan) rest() *int {
+// repeatAfter is the number of days from the start of a run until the person may enter again, or nil for never.
+func (p Plan) repeatAfter() *int {
 	switch {
 	case p.Trigger.Yearly:
-		return new(yearlyRest)
+		return new(yearlyRepeatDays)
 	case p.Repeat:
 		return &p.RepeatAfterDays
 	}

@@ -31,8 +31,8 @@ const (
 	Looped      State = "looped"  // Its own change would have started it again.
 )
 
-// isUnderWay is written so that no index can serve it. A plan that was made for
-// an empty table would otherwise go through all runs to find a few by their key.
+// isUnderWay has "IS TRUE" so that no index matches it. Otherwise a query plan made while
+// the table was empty could scan all open runs, where it should use the primary key.
 const isUnderWay = `(state IN ('waiting', 'mailing')) IS TRUE`
 
 // Endings lists the final states.
@@ -107,7 +107,7 @@ func collectRuns(ctx context.Context, q db.Querier, clauses string, args ...any)
 	if len(runs) == 0 {
 		return nil, nil
 	}
-	all, err := started(ctx, q)
+	all, err := listStarted(ctx, q)
 	if err != nil {
 		return nil, err
 	}
@@ -141,7 +141,7 @@ func (a Automation) nodeAt(place int64) Node {
 // TakeOut ends a person's run, so that a mail that waits for them is skipped too.
 func (e Editor) TakeOut(ctx context.Context, q db.Querier, id, contactID int64) (changed bool, err error) {
 	err = pgx.BeginFunc(ctx, q, func(tx pgx.Tx) error {
-		a, err := one(ctx, tx, id, "")
+		a, err := getOne(ctx, tx, id, "")
 		if err != nil {
 			return err
 		}

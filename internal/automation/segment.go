@@ -32,19 +32,19 @@ func (a Automation) inSegment(ctx context.Context, q db.Querier, segmentID int64
 	return segment.Subscribers{ListID: a.ListID, Rule: &saved.Rule}.Among(ctx, q, ids)
 }
 
-// knowsRule reports whether the members were noted by the segment's present rule.
-func (a Automation) knowsRule(saved segment.Segment) bool {
+// sweptWithRule reports whether the last sweep used the segment's present rule.
+func (a Automation) sweptWithRule(saved segment.Segment) bool {
 	return a.ruleSince != nil && a.ruleSince.Equal(saved.UpdatedAt)
 }
 
-func (w Worker) watchSegment(ctx context.Context, seen Automation, now time.Time) error {
-	saved, err := segment.Get(ctx, w.DB, seen.Trigger.SegmentID)
-	if err != nil || seen.knowsRule(saved) && now.Sub(*seen.sweptAt) < sweepEvery {
+func (w Worker) watchSegment(ctx context.Context, loaded Automation, now time.Time) error {
+	saved, err := segment.Get(ctx, w.DB, loaded.Trigger.SegmentID)
+	if err != nil || loaded.sweptWithRule(saved) && now.Sub(*loaded.sweptAt) < sweepEvery {
 		return err
 	}
 	return pgx.BeginFunc(ctx, w.DB, func(tx pgx.Tx) error {
-		a, err := lock(ctx, tx, seen.ID)
-		if err != nil || a.Trigger != seen.Trigger {
+		a, err := lock(ctx, tx, loaded.ID)
+		if err != nil || a.Trigger != loaded.Trigger {
 			return err
 		}
 		return a.sweep(ctx, tx, now)
@@ -65,7 +65,7 @@ func (a Automation) sweep(ctx context.Context, tx pgx.Tx, now time.Time) error {
 			SELECT $1, id, $5, true FROM (
 				SELECT unnest($2::bigint[]) UNION ALL
 				SELECT contact_id FROM automation_members WHERE contact_id > $3 AND contact_id <= $4 AND automation_id = $1
-			) both_sides (id) GROUP BY id HAVING count(*) = 1`, a.ID, matching, after, last, !a.knowsRule(saved))
+			) both_sides (id) GROUP BY id HAVING count(*) = 1`, a.ID, matching, after, last, !a.sweptWithRule(saved))
 		if after = last; err != nil {
 			return fmt.Errorf("compare the segment of automation %d: %w", a.ID, err)
 		}
@@ -84,10 +84,11 @@ func (a Automation) sweep(ctx context.Context, tx pgx.Tx, now time.Time) error {
 	return nil
 }
 
-// recheck settles one batch of the people who may have entered or left the segment.
+// recheck takes one batch of the people who may have entered or left the segment. It
+// updates automation_members, and starts a run for each who has entered, unless their recheck is "quiet".
 func (a Automation) recheck(ctx context.Context, tx pgx.Tx, now time.Time) (more bool, err error) {
 	saved, err := segment.Get(ctx, tx, a.Trigger.SegmentID)
-	if err != nil || !a.knowsRule(saved) { // Watch is about to sweep.
+	if err != nil || !a.sweptWithRule(saved) { // Watch is about to sweep.
 		return false, err
 	}
 	// The newest contacts come first, so that a sign-up does not wait for a sweep of the old ones.

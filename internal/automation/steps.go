@@ -8,7 +8,7 @@ import (
 	"postlane/internal/platform/problem"
 )
 
-// Steps are done in order. They form a tree, so no run can go round in it.
+// Steps are done in order. They form a tree, so a run cannot loop.
 type Steps []Step
 
 // end is the place after the last step.
@@ -104,14 +104,14 @@ func (s *Steps) tidy() error {
 			err = problem.Invalid("key", "automation.key_twice", "Key", n.Key)
 		}
 		if keys[n.Key] = true; err != nil {
-			return n.blame(err)
+			return n.locate(err)
 		}
 	}
 	return nil
 }
 
-// blame makes a problem say which step it is about.
-func (n Node) blame(err error) error {
+// locate makes a problem say which step it is about.
+func (n Node) locate(err error) error {
 	return problem.Inside(err, "automation.at_step", "Step", strconv.Itoa(n.Number), "StepKey", n.Key, "StepPath", n.Path)
 }
 

@@ -16,7 +16,7 @@ import (
 // Watch starts the runs that no event announces: those of a date that has come,
 // and of a segment that people enter as time passes.
 func (w Worker) Watch(ctx context.Context, now time.Time) (more bool, err error) {
-	all, err := started(ctx, w.DB)
+	all, err := listStarted(ctx, w.DB)
 	for _, a := range all {
 		var failure error
 		switch {
@@ -54,7 +54,7 @@ func (a Automation) startWatching(ctx context.Context, tx pgx.Tx, now time.Time)
 	if a.ruleSince = nil; a.Trigger.Type != OnSegment {
 		return nil
 	}
-	if err := a.sweep(ctx, tx, now); !problem.Is(err, problem.KindNotFound) { // A paused one may be unfinished.
+	if err := a.sweep(ctx, tx, now); !problem.Is(err, problem.KindNotFound) { // A paused automation may lack its segment.
 		return err
 	}
 	return nil
@@ -74,24 +74,24 @@ func (a Automation) lastDueDay(ctx context.Context, q db.Querier, now time.Time)
 	return day, nil
 }
 
-// lateDays is how many days, missed in a pause or an outage, are made up for.
-// A greeting that came later would be wrong.
-const lateDays = 1
+// catchUpDays is how many days late a date still starts a run, after a pause or an
+// outage. A birthday greeting that came later would look wrong.
+const catchUpDays = 1
 
-func (w Worker) watchDate(ctx context.Context, seen Automation, now time.Time) error {
-	due, err := seen.lastDueDay(ctx, w.DB, now)
-	if err != nil || !due.After(*seen.checkedDay) {
+func (w Worker) watchDate(ctx context.Context, loaded Automation, now time.Time) error {
+	due, err := loaded.lastDueDay(ctx, w.DB, now)
+	if err != nil || !due.After(*loaded.checkedDay) {
 		return err
 	}
 	return pgx.BeginFunc(ctx, w.DB, func(tx pgx.Tx) error {
-		a, err := lock(ctx, tx, seen.ID)
-		if err != nil || a.Trigger != seen.Trigger {
+		a, err := lock(ctx, tx, loaded.ID)
+		if err != nil || a.Trigger != loaded.Trigger {
 			return err
 		}
-		for day := due; day.After(*a.checkedDay) && !day.Before(due.AddDate(0, 0, -lateDays)); day = day.AddDate(0, 0, -1) {
+		for day := due; day.After(*a.checkedDay) && !day.Before(due.AddDate(0, 0, -catchUpDays)); day = day.AddDate(0, 0, -1) {
 			dated := segment.Dated(a.ListID, a.Trigger.Field, day.AddDate(0, 0, -a.Trigger.Days), a.Trigger.Yearly)
 			err := dated.Each(ctx, tx, func(ids []int64) error {
-				return enrol(ctx, tx, a.ID, ids, len(ids) >= crowd, now)
+				return enrol(ctx, tx, a.ID, ids, len(ids) >= massThreshold, now)
 			})
 			if err != nil {
 				return err

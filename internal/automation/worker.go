@@ -29,11 +29,11 @@ func (w Worker) Jobs() []ops.Job {
 	}
 }
 
-// source is a table that holds work for a place.
-type source int
+// taskKind says which table holds the work.
+type taskKind int
 
 const (
-	triggeredRuns source = iota // First, so that they never wait behind massRuns.
+	triggeredRuns taskKind = iota // First, so that they never wait behind massRuns.
 	endedMails
 	massRuns
 	rechecks
@@ -43,13 +43,13 @@ const (
 
 // task is one batch of work at a place of an automation.
 type task struct {
-	place  int64
-	source source
+	place int64
+	kind  taskKind
 }
 
 // Advance does one batch of each task that is due.
 func (w Worker) Advance(ctx context.Context, now time.Time) (more bool, err error) {
-	all, err := started(ctx, w.DB)
+	all, err := listStarted(ctx, w.DB)
 	if err != nil || len(all) == 0 {
 		return false, err
 	}
@@ -75,10 +75,11 @@ func (w Worker) Advance(ctx context.Context, now time.Time) (more bool, err erro
 	}
 	paused, failure := campaign.PausedAutomations(ctx, w.DB)
 	all = slices.DeleteFunc(all, func(a Automation) bool { return a.Status != Live || !slices.Contains(paused, a.ID) })
-	return more, errors.Join(err, failure, followMails(ctx, w.DB, all))
+	return more, errors.Join(err, failure, pauseWithTheirMails(ctx, w.DB, all))
 }
 
-// dueTasks looks once into an index for each place, however many people wait there.
+// dueTasks finds the places that have work. That costs one index lookup for each
+// place, however many people wait there.
 func (w Worker) dueTasks(ctx context.Context, owners map[int64]Automation, now time.Time) ([]task, error) {
 	var places, all, watched []int64
 	var cutoffs []time.Time
@@ -108,7 +109,7 @@ func (w Worker) dueTasks(ctx context.Context, owners map[int64]Automation, now t
 			SELECT entrance, CASE WHEN `+isUnlisted+` THEN $10::int ELSE $9::int END
 			FROM automations, LATERAL (SELECT contact_ids FROM automation_backlogs WHERE automation_id = id LIMIT 1) due WHERE id = ANY ($8)
 			ORDER BY 2, 1`, places, cutoffs, watched, triggeredRuns, massRuns, endedMails, rechecks, all, backlogs, unlistedBacklogs)
-		_, err := pgx.ForEachRow(rows, []any{&t.place, &t.source}, func() error {
+		_, err := pgx.ForEachRow(rows, []any{&t.place, &t.kind}, func() error {
 			tasks = append(tasks, t)
 			return nil
 		})
@@ -120,8 +121,8 @@ func (w Worker) dueTasks(ctx context.Context, owners map[int64]Automation, now t
 	return tasks, nil
 }
 
-// byIndex runs a transaction whose queries go by index. The tables of runs fill
-// and empty in seconds, so their statistics often call for a scan.
+// byIndex runs a transaction whose queries must use indexes. The tables of runs fill
+// and empty in seconds, so their statistics are often stale, and the planner would choose a scan.
 func byIndex(ctx context.Context, q db.Querier, work func(pgx.Tx) error) error {
 	return pgx.BeginFunc(ctx, q, func(tx pgx.Tx) error {
 		_, err := tx.Exec(ctx, `SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off;
@@ -134,28 +135,28 @@ func byIndex(ctx context.Context, q db.Querier, work func(pgx.Tx) error) error {
 }
 
 // do does one task, unless another process has locked the automation.
-func (w Worker) do(ctx context.Context, seen Automation, t task, now time.Time) (moved bool, err error) {
+func (w Worker) do(ctx context.Context, loaded Automation, t task, now time.Time) (moved bool, err error) {
 	work := func(tx pgx.Tx) error {
-		found, err := collect(ctx, tx, `WHERE id = $1 AND (revision, status) = ($2, $3) FOR NO KEY UPDATE SKIP LOCKED`, seen.ID, seen.Revision, seen.Status)
+		found, err := collect(ctx, tx, `WHERE id = $1 AND (revision, status) = ($2, $3) FOR NO KEY UPDATE SKIP LOCKED`, loaded.ID, loaded.Revision, loaded.Status)
 		switch {
 		case err != nil || len(found) == 0:
-		case t.source == rechecks:
+		case t.kind == rechecks:
 			moved, err = found[0].recheck(ctx, tx, now)
-		case t.source == unlistedBacklogs:
+		case t.kind == unlistedBacklogs:
 			moved, err = true, found[0].listBacklog(ctx, tx)
-		case t.source == backlogs:
+		case t.kind == backlogs:
 			moved, err = true, found[0].admitBacklog(ctx, tx, now)
 		default:
 			moved, err = newBatch(tx, found[0], now).advance(ctx, t)
 		}
 		return err
 	}
-	if t.source == unlistedBacklogs { // It needs a scan.
+	if t.kind == unlistedBacklogs { // It needs a scan.
 		err = pgx.BeginFunc(ctx, w.DB, work)
 		return moved, err
 	}
 	err = byIndex(ctx, w.DB, func(tx pgx.Tx) error {
-		if step := seen.Steps.byID(t.place); step != nil {
+		if step := loaded.Steps.byID(t.place); step != nil {
 			// To avoid a deadlock, take the contacts' lock before locking runs, as every change to contacts does.
 			if _, changes := step.change(); changes {
 				return suppression.Exclusively(ctx, tx, work)

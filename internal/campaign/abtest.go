@@ -47,7 +47,8 @@ type ABTest struct {
 	Others []Alternative `json:"others"`
 }
 
-// Minutes is a Wait as forms and the API give it. One too long to be a Duration stays too long.
+// Minutes converts a Wait from a form or the API. It clamps the number, so that a huge
+// one is refused as too long, and does not overflow.
 func Minutes(n int64) time.Duration {
 	return time.Duration(min(max(n, -1), math.MaxInt32/60)) * time.Minute
 }

@@ -13,10 +13,10 @@ import (
 
 // The mail of an automation's step is a campaign without a fan-out. Its
 // automation adds its mails as people come, and alone changes it. It is sending
-// while any of them waits, and finished in between. It freezes no look, so it
-// follows its brand for as long as it is in use.
+// while any of them waits, and finished in between. It has no Snapshot, so it
+// always uses today's layout and brand.
 
-// standsAlone is the condition for a campaign that is no such step.
+// standsAlone is the SQL condition for a campaign that belongs to no automation.
 const standsAlone = `automation_id IS NULL`
 
 func errAutomated() error { return problem.Conflict("automation.owns_mail") }
@@ -74,7 +74,7 @@ func DropAutomated(ctx context.Context, tx pgx.Tx, ids []int64) error {
 	return err
 }
 
-// OpenAutomated lets those of an automation's mails leave that have one of these statuses.
+// OpenAutomated sets an automation's mails to sending, if they have one of these statuses.
 func OpenAutomated(ctx context.Context, tx pgx.Tx, automationID int64, from ...Status) error {
 	_, err := change(ctx, tx, `status = 'sending', started_at = coalesce(started_at, now()), ended_at = NULL, `+noCause+`
 		WHERE automation_id = $1 AND status = ANY ($2)`, automationID, from)
@@ -97,7 +97,7 @@ func PausedAutomations(ctx context.Context, q db.Querier) (ids []int64, err erro
 	return ids, nil
 }
 
-// SendAutomated adds mails to a step. Each has its run's round as its source.
+// SendAutomated adds mails to a step. The SourceID of each is the round of its run.
 func SendAutomated(ctx context.Context, tx pgx.Tx, id int64, priority delivery.Priority, contactIDs []int64, addresses []string, rounds []int64) error {
 	// This also takes the lock that keeps the Worker from finishing it on older counts.
 	_, err := tx.Exec(ctx, `

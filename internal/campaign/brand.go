@@ -35,8 +35,8 @@ func (d Draft) MovedTo(brand content.Brand) Draft {
 	return d
 }
 
-// settle is tidy, and gives a draft that names no brand its audience's.
-func (d Draft) settle(ctx context.Context, q db.Querier) (_ Draft, err error) {
+// tidyWithBrand is tidy, and gives a draft that names no brand its audience's.
+func (d Draft) tidyWithBrand(ctx context.Context, q db.Querier) (_ Draft, err error) {
 	if d.Audience.BrandID, err = d.Audience.Brand(ctx, q); err != nil {
 		return d, err
 	}

@@ -55,7 +55,7 @@ type Campaign struct {
 	Status       Status
 	// Revision grows with each change of the Draft or of the attachments.
 	Revision int
-	// Branding is the layout and the brand that it was scheduled or sent with. A draft has none.
+	// Snapshot is the layout and the brand that it was scheduled or sent with. A draft has none.
 	Snapshot *content.Snapshot
 
 	CreatedAt, UpdatedAt time.Time
@@ -68,13 +68,13 @@ type Campaign struct {
 	ABState   ABState
 	FeedID    int64 // The feed that made it, or whose template it is.
 
-	version int // Which one Version has made it.
+	version int // The version of an A/B test that this is: see Version.
 }
 
 // Started reports whether any mail may have left.
 func (c Campaign) Started() bool { return !c.StartedAt.IsZero() }
 
-// Design returns what surrounds the campaign's text: its own Branding, or else today's.
+// Design returns what surrounds the campaign's text: its Snapshot, or else today's branding.
 func (c Campaign) Design(today *content.Branding) (design render.Design) {
 	if c.Snapshot != nil {
 		design = today.DesignOf(c.Snapshot)

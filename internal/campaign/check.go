@@ -36,9 +36,8 @@ func (l Launcher) Check(ctx context.Context, q db.Querier, c Campaign) error {
 	return err
 }
 
-// Review looks over a campaign as it will be sent. Its faults are every reason
-// for which it must not be, but for an audience without a subscriber, which can
-// take a scan to find out.
+// Review finds the faults of a campaign as it will be sent. Unlike Check, it does not
+// ask whether the audience has any subscriber, since that can take a scan.
 func (l Launcher) Review(ctx context.Context, q db.Querier, c Campaign) (review document.Review, err error) {
 	known, err := c.MergeFields(ctx, q)
 	if err == nil && c.Snapshot == nil {
@@ -47,7 +46,7 @@ func (l Launcher) Review(ctx context.Context, q db.Querier, c Campaign) (review 
 	if err != nil {
 		return review, err
 	}
-	var verdicts []error
+	var results []error
 	for i, version := range c.AllVersions() {
 		found, err := l.reviewVersion(ctx, q, version, known)
 		if err != nil {
@@ -64,15 +63,16 @@ func (l Launcher) Review(ctx context.Context, q db.Querier, c Campaign) (review 
 		}
 	}
 	if c.AB != nil && c.AB.Wait > 0 && !c.Track {
-		verdicts = append(verdicts, problem.Invalid("track", "abtest.needs_tracking"))
+		results = append(results, problem.Invalid("track", "abtest.needs_tracking"))
 	}
 	if !c.Started() {
-		verdicts = append(verdicts, checkAudience(ctx, q, c.Audience))
+		results = append(results, checkAudience(ctx, q, c.Audience))
 	}
 	if !l.Config.LinksReachReaders() {
-		verdicts = append(verdicts, problem.Conflict("campaign.links_unreachable", "URL", l.Config.BaseURL.String()))
+		results = append(results, problem.Conflict("campaign.links_unreachable", "URL", l.Config.BaseURL.String()))
 	}
-	return withVerdicts(review, verdicts)
+	err = review.AddFaults(results...)
+	return review, err
 }
 
 // reviewVersion looks over the sender and the texts of one Version.
@@ -82,33 +82,22 @@ func (l Launcher) reviewVersion(ctx context.Context, q db.Querier, c Campaign, k
 	if err != nil {
 		return review, err
 	}
-	verdicts := append(c.checkSender(), c.checkPosts())
+	results := append(c.checkSender(), c.checkPosts())
 	for i, v := range c.Variants {
-		verdicts = append(verdicts, document.InVariant(i, l.checkImages(ctx, q, v.Body)))
+		results = append(results, document.InVariant(i, l.checkImages(ctx, q, v.Body)))
 	}
 	if review.HasLayout {
-		verdicts = append(verdicts, document.InLayout(l.checkImages(ctx, q, design.Layout)))
+		results = append(results, document.InLayout(l.checkImages(ctx, q, design.Layout)))
 	}
-	return withVerdicts(review, verdicts)
+	err = review.AddFaults(results...)
+	return review, err
 }
 
-// design is that of a campaign that has its Snapshot. A design has no signed links.
+// design is Campaign.Design for a campaign with a Snapshot. It needs no key, since a design has no signed links.
 func (l Launcher) design(c Campaign) render.Design {
 	design := c.Snapshot.Design(link.New(l.Config.BaseURL, nil))
 	design.Feed = c.Posts
 	return design
-}
-
-// withVerdicts adds those that are problems to the faults. Any other error is returned.
-func withVerdicts(review document.Review, verdicts []error) (document.Review, error) {
-	for _, verdict := range verdicts {
-		if fault, ok := problem.As(verdict); ok {
-			review.Faults = append(review.Faults, fault)
-		} else if verdict != nil {
-			return review, verdict
-		}
-	}
-	return review, nil
 }
 
 // addNew adds the problems of a later version, but not those that it shares with A.
@@ -170,7 +159,7 @@ func (d Draft) Source(i int) render.Source {
 	return source
 }
 
-// checkSender returns one verdict for each address, which is nil if it is well formed.
+// checkSender returns one result for each address, which is nil if it is well formed.
 func (d Draft) checkSender() []error {
 	_, fromProblem := mimemail.ParseMailbox("from", d.From)
 	_, replyToProblem := mimemail.ParseMailbox("reply_to", d.ReplyTo)

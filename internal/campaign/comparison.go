@@ -62,8 +62,8 @@ func (r Results) rate(metric Reaction) rate {
 
 func (a rate) compare(b rate) int { return cmp.Compare(a.hits*max(b.sent, 1), b.hits*max(a.sent, 1)) }
 
-// Leader is the version with the best rate. Of equals it is the better by the
-// other metric, then one that was sent at all, then the first.
+// Leader is the version with the best rate. A tie goes to the better rate in the
+// other metric, then to a version that was sent at all, then to the first.
 func (c Comparison) Leader() (leader int) {
 	for version, r := range c.Results {
 		best := c.Results[leader]

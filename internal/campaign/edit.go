@@ -42,7 +42,7 @@ func (d Draft) values() pgx.StrictNamedArgs {
 
 // Create stores a new draft, which may be unfinished.
 func Create(ctx context.Context, q db.Querier, d Draft) (Campaign, error) {
-	d, err := d.settle(ctx, q)
+	d, err := d.tidyWithBrand(ctx, q)
 	if err != nil {
 		return Campaign{}, err
 	}
@@ -98,7 +98,7 @@ func Correct(ctx context.Context, q db.Querier, by staff.Actor, id int64, revisi
 }
 
 func update(ctx context.Context, q db.Querier, id int64, expected State, d Draft, snapshot *content.Snapshot) (Campaign, error) {
-	d, err := d.settle(ctx, q)
+	d, err := d.tidyWithBrand(ctx, q)
 	if err != nil {
 		return Campaign{}, err
 	}
@@ -136,7 +136,7 @@ func whyNotSaved(ctx context.Context, q db.Querier, id int64, expected Status) e
 }
 
 // Duplicate makes a new draft from any campaign, with its attachments.
-func Duplicate(ctx context.Context, q db.Querier, id int64, name string) (twin Campaign, err error) {
+func Duplicate(ctx context.Context, q db.Querier, id int64, name string) (duplicate Campaign, err error) {
 	err = pgx.BeginFunc(ctx, q, func(tx pgx.Tx) error {
 		original, err := Get(ctx, tx, id)
 		if err != nil {
@@ -145,20 +145,20 @@ func Duplicate(ctx context.Context, q db.Querier, id int64, name string) (twin C
 		if original.IsResend() { // Its lists alone would also reach those who have read it.
 			original.Audience = segment.Audience{BrandID: original.Audience.BrandID}
 		}
-		twin, err = createCopy(ctx, tx, id, original.Draft, name)
+		duplicate, err = createCopy(ctx, tx, id, original.Draft, name)
 		return err
 	})
-	return twin, err
+	return duplicate, err
 }
 
 // createCopy stores d with the attachments of the campaign that it was made from.
 func createCopy(ctx context.Context, tx db.Querier, originalID int64, d Draft, name string) (Campaign, error) {
 	d.Name, d.SendAhead, d.UTMCampaign = fmt.Sprintf("%.*s", MaxName, name), false, ""
-	twin, err := Create(ctx, tx, d)
+	duplicate, err := Create(ctx, tx, d)
 	if err != nil {
-		return twin, err
+		return duplicate, err
 	}
-	return twin, copyAttachments(ctx, tx, originalID, twin.ID)
+	return duplicate, copyAttachments(ctx, tx, originalID, duplicate.ID)
 }
 
 // Delete removes a campaign that has sent nothing. One that has stays, since

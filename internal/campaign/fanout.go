@@ -85,7 +85,7 @@ func (c Campaign) addRecipients(ctx context.Context, tx db.Querier, cursor int64
 }
 
 // addTested draws the test's share of a batch. Drawing from each batch, and
-// dealing the versions in turn, gives groups of equal size that are alike in
+// assigning the versions in turn, gives groups of equal size that are alike in
 // how long they have been subscribed.
 func (c Campaign) addTested(ctx context.Context, tx db.Querier, recipients []contact.Recipient, versions int64) error {
 	soFar := c.ABState.Tested + c.ABState.Held + int64(len(recipients))
@@ -93,10 +93,10 @@ func (c Campaign) addTested(ctx context.Context, tx db.Querier, recipients []con
 	drawn := max(share, min(soFar, versions)) - c.ABState.Tested
 
 	var tested []contact.Recipient
-	var testedIDs, dealt, heldIDs []int64
-	for i, place := range rand.Perm(len(recipients)) { //nolint:gosec // A draw needs no secrecy.
-		if r := recipients[i]; int64(place) < drawn {
-			tested, testedIDs, dealt = append(tested, r), append(testedIDs, r.ID), append(dealt, (c.ABState.Tested+int64(place))%versions)
+	var testedIDs, assigned, heldIDs []int64
+	for i, rank := range rand.Perm(len(recipients)) { //nolint:gosec // A draw needs no secrecy.
+		if r := recipients[i]; int64(rank) < drawn {
+			tested, testedIDs, assigned = append(tested, r), append(testedIDs, r.ID), append(assigned, (c.ABState.Tested+int64(rank))%versions)
 		} else {
 			heldIDs = append(heldIDs, r.ID)
 		}
@@ -104,11 +104,11 @@ func (c Campaign) addTested(ctx context.Context, tx db.Querier, recipients []con
 	_, err := tx.Exec(ctx, `
 		WITH drawn AS (INSERT INTO ab_readers (campaign_id, contact_id, version) SELECT $1, * FROM unnest($2::bigint[], $3::bigint[])),
 		kept AS (INSERT INTO ab_held (campaign_id, first_id, contact_ids) SELECT $1, ($4::bigint[])[1], $4 WHERE $4 IS NOT NULL)
-		UPDATE campaigns SET tested = tested + $5, held = held + $6 WHERE id = $1`, c.ID, testedIDs, dealt, heldIDs, len(tested), len(heldIDs))
+		UPDATE campaigns SET tested = tested + $5, held = held + $6 WHERE id = $1`, c.ID, testedIDs, assigned, heldIDs, len(tested), len(heldIDs))
 	if err != nil {
 		return err
 	}
-	return c.addMails(ctx, tx, tested, dealt)
+	return c.addMails(ctx, tx, tested, assigned)
 }
 
 // releaseHeld gives the winner to one batch of the held readers. Their addresses

@@ -100,7 +100,7 @@ func (c Campaign) linkNames(design render.Design) (all []string, err error) {
 }
 
 // launch checks a campaign, then applies t to the very revision that it
-// checked, and freezes its look. In the SQL of t, $3 is that revision and args
+// checked, and stores its Snapshot. In the SQL of t, $3 is that revision and args
 // start at $4.
 func (l Launcher) launch(ctx context.Context, q db.Querier, id int64, revision int, t transition, args ...any) (bool, error) {
 	c, err := Get(ctx, q, id)

@@ -43,6 +43,19 @@ func UnderWay(ctx context.Context, q db.Querier) ([]Campaign, error) {
 		ORDER BY status <> 'sending', status <> 'paused', CASE WHEN status = 'scheduled' THEN scheduled_at END, `+sendingOrder)
 }
 
+// Unended returns the ids of the campaigns that may still send mail, drafts included.
+func Unended(ctx context.Context, q db.Querier) ([]int64, error) {
+	return idsWhere(ctx, q, `status NOT IN ('finished', 'cancelled') AND `+standsAlone+` ORDER BY id`)
+}
+
+// SentContaining returns the campaigns that were sent and have ended, and have a text, such as
+// an image's name, anywhere in their mail. They come newest first, without their bodies.
+func SentContaining(ctx context.Context, q db.Querier, text string) ([]Campaign, error) {
+	return collect(ctx, q, `
+		WHERE status IN ('finished', 'cancelled') AND started_at IS NOT NULL AND `+standsAlone+`
+		  AND strpos(concat(bodies, snapshot, ab_test, posts), $1) > 0 ORDER BY id DESC`, text)
+}
+
 // Public reports whether the archive shows the campaign as it was sent.
 func (c Campaign) Public() bool { return c.InArchive && c.Started() && c.Status != Cancelled }
 

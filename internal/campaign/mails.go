@@ -80,5 +80,5 @@ func GiveUp(ctx context.Context, q db.Querier, by staff.Actor, id int64) (count 
 		}
 	}
 	// The Worker finishes only a campaign that is sending.
-	return count, settle(ctx, q, id, `status = 'finished', ended_at = now(), `+noCause+` WHERE id = $1 AND status = 'paused' AND held = 0`)
+	return count, changeIfNoMailIsOpen(ctx, q, id, `status = 'finished', ended_at = now(), `+noCause+` WHERE id = $1 AND status = 'paused' AND held = 0`)
 }

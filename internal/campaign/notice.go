@@ -31,7 +31,7 @@ func TakeNotice(ctx context.Context, tx db.Querier) (c Campaign, found bool, err
 }
 
 // announceFinished tells the webhooks of a campaign, if it is finished. An
-// automation's step finishes whenever nobody waits for it, which is no news.
+// automation's step finishes each time that it has no waiting mail, so it is left out.
 func announceFinished(ctx context.Context, tx db.Querier, id int64, counts delivery.Counts) error {
 	finished, err := collect(ctx, tx, `WHERE id = $1 AND status = 'finished' AND `+standsAlone, id)
 	if err != nil || len(finished) == 0 {

@@ -56,7 +56,7 @@ type Report struct {
 	Earlier []Summary
 }
 
-// LoadReport reports on a campaign, which needs no bodies.
+// LoadReport reports on a campaign as Get returns it. List leaves out the versions of an A/B test.
 func LoadReport(ctx context.Context, q db.Querier, c Campaign) (r Report, err error) {
 	earlier, err := c.earlier(ctx, q)
 	if err != nil {

@@ -2,11 +2,8 @@ package campaign
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
-
-	"github.com/jackc/pgx/v5"
 
 	"postlane/internal/access/staff"
 	"postlane/internal/platform/db"
@@ -33,11 +30,11 @@ func (t transition) apply(ctx context.Context, q db.Querier, id int64, args ...a
 	if changed || err != nil {
 		return changed, err
 	}
-	status, err := statusOf(ctx, q, id)
+	c, err := getListed(ctx, q, id)
 	if err != nil {
 		return false, err
 	}
-	return false, t.refuse(status)
+	return false, t.refuse(c.Status)
 }
 
 // applyAs is apply with an entry in the audit log.
@@ -69,26 +66,4 @@ func change(ctx context.Context, q db.Querier, clauses string, args ...any) (boo
 	return changed.RowsAffected() > 0, nil
 }
 
-func statusOf(ctx context.Context, q db.Querier, id int64) (Status, error) {
-	var status Status
-	err := q.QueryRow(ctx, `SELECT status FROM campaigns WHERE id = $1`, id).Scan(&status)
-	if errors.Is(err, pgx.ErrNoRows) {
-		return "", problem.NotFound("campaign.not_found")
-	}
-	if err != nil {
-		return "", fmt.Errorf("read the status of campaign %d: %w", id, err)
-	}
-	return status, nil
-}
-
-func refusal(status Status) error {
-	return problem.Conflict(map[Status]string{
-		Drafting:  "campaign.refused_draft",
-		Recurring: "campaign.refused_recurring",
-		Scheduled: "campaign.refused_scheduled",
-		Sending:   "campaign.refused_sending",
-		Paused:    "campaign.refused_paused",
-		Cancelled: "campaign.refused_cancelled",
-		Finished:  "campaign.refused_finished",
-	}[status])
-}
+func refusal(status Status) error { return problem.Conflict("campaign.refused_" + string(status)) }

@@ -71,7 +71,7 @@ func (w Worker) Finish(ctx context.Context, _ time.Time) (more bool, err error) 
 	counts, err := delivery.Tallies(ctx, w.DB, ids...)
 	for _, id := range ids {
 		if err == nil && counts[id].Open() == 0 {
-			err = settle(ctx, w.DB, id, `status = 'finished', ended_at = now(), notice_due = `+standsAlone+` WHERE id = $1 AND status = 'sending'`)
+			err = changeIfNoMailIsOpen(ctx, w.DB, id, `status = 'finished', ended_at = now(), notice_due = `+standsAlone+` WHERE id = $1 AND status = 'sending'`)
 		}
 	}
 	return false, err
@@ -105,16 +105,16 @@ func (w Worker) Clear(ctx context.Context, _ time.Time) (more bool, err error) {
 		if _, err := w.DB.Exec(ctx, `DELETE FROM ab_held WHERE campaign_id = $1`, id); err != nil {
 			return false, fmt.Errorf("drop the held readers of campaign %d: %w", id, err)
 		}
-		if err := settle(ctx, w.DB, id, `clearing = false WHERE id = $1`); err != nil {
+		if err := changeIfNoMailIsOpen(ctx, w.DB, id, `clearing = false WHERE id = $1`); err != nil {
 			return false, err
 		}
 	}
 	return more, nil
 }
 
-// settle changes a campaign if none of its mails is open, and announces it if that
+// changeIfNoMailIsOpen changes a campaign if none of its mails is open, and announces it if that
 // finishes it. It counts under the lock that Reopen takes too, so a retry cannot slip in between.
-func settle(ctx context.Context, q db.Querier, id int64, clauses string) error {
+func changeIfNoMailIsOpen(ctx context.Context, q db.Querier, id int64, clauses string) error {
 	return pgx.BeginFunc(ctx, q, func(tx pgx.Tx) error {
 		if err := lock(ctx, tx, id); err != nil {
 			return err

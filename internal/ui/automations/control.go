@@ -9,11 +9,12 @@ import (
 	"postlane/internal/page"
 	"postlane/internal/platform/problem"
 	"postlane/internal/ui"
+	"postlane/internal/writing/document"
 )
 
 type startView struct {
 	automation.Automation
-	automation.Review
+	document.Review
 	Starts    string
 	NoAddress bool // The brand has no postal address.
 	Backlog   int64

@@ -10,7 +10,7 @@ import (
 	"postlane/internal/writing/color"
 )
 
-// cell is the room that a block has.
+// cell is the width and alignment that a block gets from its column.
 type cell struct {
 	width int    // In CSS pixels, on a wide screen.
 	align string // "left", "center" or "right".
@@ -69,8 +69,8 @@ func (w *writer) styled(text, role string, f fmt.Stringer, gap int) string {
 	if isBlank(text) {
 		return ""
 	}
-	ink := map[string]color.RGB{"heading": w.palette.heading, "text": w.palette.text, "muted": w.palette.muted}[role]
-	return fmt.Sprintf(`<div class="%s" style="margin:%dpx 0 0;color:%s;%s">%s</div>`, role, gap, ink, f, w.text(text))
+	textColor := map[string]color.RGB{"heading": w.palette.heading, "text": w.palette.text, "muted": w.palette.muted}[role]
+	return fmt.Sprintf(`<div class="%s" style="margin:%dpx 0 0;color:%s;%s">%s</div>`, role, gap, textColor, f, w.text(text))
 }
 
 func (w *writer) heading(b *Block) string {
@@ -112,7 +112,7 @@ func (w *writer) quote(b *Block, c cell) string {
 // other clients by the style.
 func (w *writer) picture(p *Picture, link string, c cell, percent int, corners string) string {
 	if !p.isChosen() {
-		w.lacks("blocks.no_picture")
+		w.markUnfinished("blocks.no_picture")
 		return ""
 	}
 	return linked(link, fmt.Sprintf(`<img class="text" src="%s" alt="%s" width="%d" style="width:%d%%;height:auto;border:0;border-radius:%s;vertical-align:top;color:%s;font:14px Arial,sans-serif">`,
@@ -121,7 +121,7 @@ func (w *writer) picture(p *Picture, link string, c cell, percent int, corners s
 
 func (p *Picture) isChosen() bool { return p != nil && strings.TrimSpace(p.URL) != "" }
 
-// linked makes a link of something that may also do without.
+// linked wraps content in a link, if there is one.
 func linked(link, content string) string {
 	if strings.TrimSpace(link) == "" {
 		return content
@@ -129,10 +129,10 @@ func linked(link, content string) string {
 	return `<a href="` + escape(link) + `" style="text-decoration:none">` + content + `</a>`
 }
 
-// href is the address of something that must be a link.
+// href is the attribute of a link that is required. Without an address, the block is unfinished.
 func (w *writer) href(link string) string {
 	if strings.TrimSpace(link) == "" {
-		w.lacks("blocks.no_link")
+		w.markUnfinished("blocks.no_link")
 		return ""
 	}
 	return ` href="` + escape(link) + `"`
@@ -149,11 +149,11 @@ func (w *writer) logo(b *Block) string {
 	if w.LogoWidth == 0 {
 		return linked(b.URL, fmt.Sprintf(`<span class="heading" style="color:%s;%s">{{ brand_name }}</span>`, w.palette.heading, font{700, 22, 28, w.headingFont}))
 	}
-	backing := "border:0"
+	border := "border:0"
 	if w.palette.heading == color.White { // Most logos are drawn for white paper.
-		backing = "border:6px solid #ffffff;border-radius:6px;background:#ffffff"
+		border = "border:6px solid #ffffff;border-radius:6px;background:#ffffff"
 	}
-	return linked(b.URL, fmt.Sprintf(`<img class="logo" src="{{ brand_logo_url }}" alt="{{ brand_name }}" width="%d" style="max-width:100%%;%s;vertical-align:top">`, w.LogoWidth, backing))
+	return linked(b.URL, fmt.Sprintf(`<img class="logo" src="{{ brand_logo_url }}" alt="{{ brand_name }}" width="%d" style="max-width:100%%;%s;vertical-align:top">`, w.LogoWidth, border))
 }
 
 func (w *writer) video(b *Block, c cell) string {
@@ -168,7 +168,7 @@ func (w *writer) video(b *Block, c cell) string {
 
 func (w *writer) button(b *Block) string {
 	if isBlank(b.Label) {
-		w.lacks("blocks.no_label")
+		w.markUnfinished("blocks.no_label")
 		return ""
 	}
 	return w.buttonOf(b, 16, "12px 26px")
@@ -177,14 +177,14 @@ func (w *writer) button(b *Block) string {
 // buttonOf is a cell with a link in it. Outlook gives no padding to a link, so
 // there the cell has it.
 func (w *writer) buttonOf(b *Block, size int, padding string) string {
-	fill := w.palette.standOut(b.Color.resolve(w.Color, w.Color))
-	paint, border, ink, linkClass := ` bgcolor="`+fill.String()+`"`, fill, fill.Ink(), ""
+	fill := w.palette.visible(b.Color.resolve(w.Color, w.Color))
+	cellAttributes, border, textColor, linkClass := ` bgcolor="`+fill.String()+`"`, fill, fill.Ink(), ""
 	switch {
 	case b.Style == "outline":
 		border = fill.LegibleOn(w.palette.background)
-		paint, ink, linkClass = ` class="accent"`, border, ` class="link"`
+		cellAttributes, textColor, linkClass = ` class="accent"`, border, ` class="link"`
 	case fill.Contrast(color.DarkCard) < 1.5:
-		paint += ` class="faint"` // Dark mode gives it a rim.
+		cellAttributes += ` class="faint"` // Dark mode gives it a rim.
 	}
 	width := ""
 	if b.Wide {
@@ -192,7 +192,7 @@ func (w *writer) buttonOf(b *Block, size int, padding string) string {
 	}
 	return fmt.Sprintf(`%s%s style="border-collapse:separate"><tr><td align="center"%s style="border:2px solid %s;border-radius:8px;mso-padding-alt:%s">`+
 		`<a%s%s style="display:block;padding:%[5]s;mso-padding-alt:0;color:%[8]s;%s;text-decoration:none">%s</a></td></tr></table>`,
-		table, width, paint, border, padding, linkClass, w.href(b.URL), ink, font{600, size, 20, ""}, w.text(b.Label))
+		table, width, cellAttributes, border, padding, linkClass, w.href(b.URL), textColor, font{600, size, 20, ""}, w.text(b.Label))
 }
 
 func (w *writer) card(b *Block, c cell) string {

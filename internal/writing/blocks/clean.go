@@ -20,14 +20,14 @@ import (
 
 // Limits on a document. Sizes are in bytes.
 const (
-	MaxSize     = 1 << 20
-	maxSections = 100
-	maxBlocks   = 300
-	maxText     = 20_000
-	maxHTML     = 100_000
-	maxURL      = 2000
-	maxWords    = 300 // Of an alt text, a fallback or the value in a condition.
-	maxLinks    = 20
+	MaxSize      = 1 << 20
+	maxSections  = 100
+	maxBlocks    = 300
+	maxText      = 20_000
+	maxHTML      = 100_000
+	maxURL       = 2000
+	maxShortText = 300 // Of an alt text, a fallback or the value in a condition.
+	maxLinks     = 20
 )
 
 // Clean returns a document as it is to be stored, with nothing in its rich text
@@ -72,14 +72,14 @@ func parse(body string) (*Document, error) {
 	for i := range d.Sections {
 		section := &d.Sections[i]
 		at := place{section: i + 1, id: section.ID}
-		if err := cmp.Or(atMost("blocks.too_many_sections", i+1, maxSections), section.check()); err != nil {
+		if err := cmp.Or(checkCount("blocks.too_many_sections", i+1, maxSections), section.check()); err != nil {
 			return nil, at.locate(err)
 		}
 		for j, column := range section.Columns {
 			for k := range column.Blocks {
 				block := &column.Blocks[k]
 				count++
-				if err := cmp.Or(atMost("blocks.too_many_blocks", count, maxBlocks), block.clean()); err != nil {
+				if err := cmp.Or(checkCount("blocks.too_many_blocks", count, maxBlocks), block.clean()); err != nil {
 					return nil, at.ofBlock(j, k, block).locate(err)
 				}
 			}
@@ -97,9 +97,9 @@ func malformed(err error) error {
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		pointer = syntax.JSONPointer
 	} else if meaning, ok := errors.AsType[*json.SemanticError](err); ok && meaning.JSONPointer != "" {
-		pointer, fault = meaning.JSONPointer, problem.Invalid(field, "blocks.wrong_type", "Key", shown(meaning.JSONPointer.LastToken()))
+		pointer, fault = meaning.JSONPointer, problem.Invalid(field, "blocks.wrong_type", "Key", excerpt(meaning.JSONPointer.LastToken()))
 		if errors.Is(err, json.ErrUnknownName) {
-			fault = problem.Invalid(field, "blocks.unknown_key", "Key", shown(pointer.LastToken()))
+			fault = problem.Invalid(field, "blocks.unknown_key", "Key", excerpt(pointer.LastToken()))
 		}
 	}
 	var numbers [3]int
@@ -138,19 +138,19 @@ func (b *Block) clean() error {
 	faults := []error{
 		checkID(b.ID), b.Align.check(), b.When.check(), b.Color.check("color"),
 		oneOf("size", b.Size, "small", "medium", "large"), oneOf("style", b.Style, "solid", "outline"), oneOf("show", b.Show, "summary", "full", "titles"),
-		between("level", b.Level, 1, 3), between("width", b.Width, 10, 100), between("height", b.Height, 4, 160),
-		fits("url", b.URL, maxURL), fits("html", b.HTML, maxHTML), atMost("blocks.too_many_links", len(b.Links), maxLinks),
+		checkRange("level", b.Level, 1, 3), checkRange("width", b.Width, 10, 100), checkRange("height", b.Height, 4, 160),
+		checkLength("url", b.URL, maxURL), checkLength("html", b.HTML, maxHTML), checkCount("blocks.too_many_links", len(b.Links), maxLinks),
 		cleanText("text", &b.Text, textPolicy), cleanText("title", &b.Title, lineOfText), cleanText("price", &b.Price, lineOfText),
 		cleanText("label", &b.Label, lineOfText), cleanText("author", &b.Author, lineOfText),
 	}
 	if b.Image != nil {
-		faults = append(faults, fits("url", b.Image.URL, maxURL), fits("alt", b.Image.Alt, maxWords))
+		faults = append(faults, checkLength("url", b.Image.URL, maxURL), checkLength("alt", b.Image.Alt, maxShortText))
 	}
 	for _, link := range b.Links {
 		if _, known := networks[link.Network]; !known {
 			return notOneOf("network", link.Network, slices.Sorted(maps.Keys(networks)))
 		}
-		faults = append(faults, fits("url", link.URL, maxURL))
+		faults = append(faults, checkLength("url", link.URL, maxURL))
 	}
 	return cmp.Or(faults...)
 }
@@ -180,8 +180,8 @@ func checkID(id string) error {
 }
 
 func checkFieldName(name string) error {
-	if len(name) > maxWords || !fieldName.MatchString(name) {
-		return problem.Invalid(field, "blocks.bad_field", "Name", shown(name))
+	if len(name) > maxShortText || !fieldName.MatchString(name) {
+		return problem.Invalid(field, "blocks.bad_field", "Name", excerpt(name))
 	}
 	return nil
 }
@@ -195,29 +195,29 @@ func oneOf(key, value string, allowed ...string) error {
 }
 
 func notOneOf(key, value string, allowed []string) error {
-	return problem.Invalid(field, "blocks.not_one_of", "Key", key, "Value", shown(value), "Allowed", strings.Join(allowed, ", "))
+	return problem.Invalid(field, "blocks.not_one_of", "Key", key, "Value", excerpt(value), "Allowed", strings.Join(allowed, ", "))
 }
 
-// between also lets zero pass, which stands for the default.
-func between(key string, value, least, most int) error {
+// checkRange also lets zero pass, which stands for the default.
+func checkRange(key string, value, least, most int) error {
 	if value != 0 && (value < least || value > most) {
 		return problem.Invalid(field, "blocks.out_of_range", "Key", key, "Least", strconv.Itoa(least), "Most", strconv.Itoa(most))
 	}
 	return nil
 }
 
-func fits(key, text string, limit int) error {
+func checkLength(key, text string, limit int) error {
 	if len(text) > limit {
 		return problem.TooLarge(field, "blocks.too_long", "Key", key, "Limit", strconv.Itoa(limit))
 	}
 	return nil
 }
 
-func atMost(id string, count, limit int) error {
+func checkCount(id string, count, limit int) error {
 	if count > limit {
 		return problem.TooLarge(field, id, "Limit", strconv.Itoa(limit))
 	}
 	return nil
 }
 
-func shown(text string) string { return plaintext.Excerpt(text, 40) }
+func excerpt(text string) string { return plaintext.Excerpt(text, 40) }

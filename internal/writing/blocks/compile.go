@@ -109,7 +109,7 @@ func (w *writer) line(format string, args ...any) {
 	}
 }
 
-// lacks notes that the present block is unfinished.
-func (w *writer) lacks(id string) {
+// markUnfinished notes that the present block is unfinished.
+func (w *writer) markUnfinished(id string) {
 	w.mail.Unfinished = append(w.mail.Unfinished, w.at.locate(problem.Invalid(field, id)))
 }

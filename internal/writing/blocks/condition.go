@@ -23,7 +23,7 @@ func (c *Condition) check() error {
 	if !slices.Contains(operators, c.Op) {
 		return notOneOf("op", c.Op, operators)
 	}
-	return cmp.Or(checkFieldName(c.Field), fits("value", c.Value, maxWords))
+	return cmp.Or(checkFieldName(c.Field), checkLength("value", c.Value, maxShortText))
 }
 
 var plainNumber = regexp.MustCompile(`^-?\d{1,15}(\.\d{1,15})?$`)

@@ -12,25 +12,25 @@ var (
 
 func (g gallery) letter() Document {
 	return Document{Font: "serif", Sections: []Section{
-		band(Section{Background: "brand", Spacing: "none"}, space(6)),
-		band(Section{}, space(8), logo, divider, g.heading(1, "letter_title"), g.text("letter_opening")),
-		band(Section{Background: "tint"}, Block{Type: "quote", Text: g.t("letter_quote")}),
-		band(Section{}, g.heading(2, "letter_heading"), g.text("letter_list"), g.text("letter_closing"), space(8)),
+		oneColumn(Section{Background: "brand", Spacing: "none"}, space(6)),
+		oneColumn(Section{}, space(8), logo, divider, g.heading(1, "letter_title"), g.text("letter_opening")),
+		oneColumn(Section{Background: "tint"}, Block{Type: "quote", Text: g.t("letter_quote")}),
+		oneColumn(Section{}, g.heading(2, "letter_heading"), g.text("letter_list"), g.text("letter_closing"), space(8)),
 	}}
 }
 
 func (g gallery) digest() Document {
 	story := func(key, picture string) Section {
 		card := Block{Type: "card", Title: g.t(key + "_title"), Text: g.t(key + "_text"), Label: g.t("read_more"), Style: "outline"}
-		return split(Section{Spacing: "small", VAlign: "middle"}, "1-2", []Block{g.image(picture)}, []Block{card})
+		return withColumns(Section{Spacing: "small", VAlign: "middle"}, "1-2", []Block{g.image(picture)}, []Block{card})
 	}
 	return Document{Font: "serif", Sections: []Section{
-		split(Section{KeepColumns: true, VAlign: "middle"}, "1-1", []Block{logo}, []Block{atEnd(g.small("digest_issue"))}),
-		band(Section{}, g.banner("hills"), space(20), g.small("digest_kicker"), g.heading(1, "digest_title"), g.text("digest_lead"), g.button("digest_button")),
-		band(Section{Spacing: "none"}, divider, g.heading(2, "digest_heading")),
+		withColumns(Section{KeepColumns: true, VAlign: "middle"}, "1-1", []Block{logo}, []Block{atEnd(g.small("digest_issue"))}),
+		oneColumn(Section{}, g.banner("hills"), space(20), g.small("digest_kicker"), g.heading(1, "digest_title"), g.text("digest_lead"), g.button("digest_button")),
+		oneColumn(Section{Spacing: "none"}, divider, g.heading(2, "digest_heading")),
 		story("digest_1", "coast"), story("digest_2", "books"), story("digest_3", "peaks"),
-		band(Section{Spacing: "none"}, space(20)),
-		band(Section{Background: "tint", Align: "center"}, g.heading(3, "digest_follow"), social),
+		oneColumn(Section{Spacing: "none"}, space(20)),
+		oneColumn(Section{Background: "tint", Align: "center"}, g.heading(3, "digest_follow"), social),
 	}}
 }
 
@@ -40,7 +40,7 @@ func (g gallery) point(key string) []Block {
 }
 
 func (g gallery) points(s Section, key string) Section {
-	return split(s, "1-1-1", g.point(key+"_1"), g.point(key+"_2"), g.point(key+"_3"))
+	return withColumns(s, "1-1-1", g.point(key+"_1"), g.point(key+"_2"), g.point(key+"_3"))
 }
 
 func (g gallery) products() Document {
@@ -52,10 +52,10 @@ func (g gallery) products() Document {
 	}
 	row := Section{Spacing: "small", Align: "center"}
 	return Document{Sections: []Section{
-		band(centered, logo, divider, g.heading(1, "products_title"), g.text("products_lead")),
-		split(row, "1-1", product("mug"), product("teapot")),
-		split(row, "1-1", product("vase"), product("lamp")),
-		band(centered, g.button("products_all"), space(8)),
+		oneColumn(centered, logo, divider, g.heading(1, "products_title"), g.text("products_lead")),
+		withColumns(row, "1-1", product("mug"), product("teapot")),
+		withColumns(row, "1-1", product("vase"), product("lamp")),
+		oneColumn(centered, g.button("products_all"), space(8)),
 		g.points(Section{Background: "tint", Align: "center"}, "products"),
 	}}
 }
@@ -65,48 +65,48 @@ func (g gallery) sale() Document {
 		return []Block{{Type: "card", Image: g.picture(name), Title: g.t(name + "_title"), Price: g.t(name + "_reduced"), Label: g.t("shop"), Style: "outline"}}
 	}
 	return Document{Sections: []Section{
-		band(Section{Spacing: "small", Align: "center"}, space(8), logo, space(8)),
-		band(Section{Background: "brand", Spacing: "large", Align: "center"},
+		oneColumn(Section{Spacing: "small", Align: "center"}, space(8), logo, space(8)),
+		oneColumn(Section{Background: "brand", Spacing: "large", Align: "center"},
 			g.small("sale_kicker"), g.heading(1, "sale_title"), g.lead("sale_lead"), space(8), g.button("sale_button")),
-		band(Section{}, g.banner("shelf")),
-		band(Section{Background: "tint", Align: "center"}, g.small("sale_code_label"), g.heading(2, "sale_code")),
-		band(Section{Spacing: "none", Align: "center"}, space(32), g.heading(2, "sale_heading")),
-		split(Section{Spacing: "small", Align: "center"}, "1-1-1", offer("mug"), offer("vase"), offer("lamp")),
-		band(centered, g.small("sale_terms")),
+		oneColumn(Section{}, g.banner("shelf")),
+		oneColumn(Section{Background: "tint", Align: "center"}, g.small("sale_code_label"), g.heading(2, "sale_code")),
+		oneColumn(Section{Spacing: "none", Align: "center"}, space(32), g.heading(2, "sale_heading")),
+		withColumns(Section{Spacing: "small", Align: "center"}, "1-1-1", offer("mug"), offer("vase"), offer("lamp")),
+		oneColumn(centered, g.small("sale_terms")),
 	}}
 }
 
 func (g gallery) event() Document {
 	item := func(key string) Section {
-		return split(Section{Spacing: "none", KeepColumns: true}, "1-2", []Block{g.heading(3, key+"_time")}, []Block{g.text(key + "_item")})
+		return withColumns(Section{Spacing: "none", KeepColumns: true}, "1-2", []Block{g.heading(3, key+"_time")}, []Block{g.text(key + "_item")})
 	}
 	return Document{Font: "serif", Sections: []Section{
-		band(Section{Background: "dark", Align: "center"}, logo, space(16), g.banner("lights"), space(24),
+		oneColumn(Section{Background: "dark", Align: "center"}, logo, space(16), g.banner("lights"), space(24),
 			g.small("event_kicker"), g.heading(1, "event_title"), g.text("event_lead"), space(8), g.button("event_button"), space(16)),
 		g.points(Section{Background: "tint", Align: "center"}, "event"),
-		band(tight, space(16), g.heading(2, "event_heading")),
+		oneColumn(tight, space(16), g.heading(2, "event_heading")),
 		item("event_1"), item("event_2"), item("event_3"),
-		band(Section{}, Block{Type: "button", Label: g.t("event_button"), Style: "outline", Wide: true}),
+		oneColumn(Section{}, Block{Type: "button", Label: g.t("event_button"), Style: "outline", Wide: true}),
 	}}
 }
 
 func (g gallery) announcement() Document {
 	return Document{Sections: []Section{
-		band(Section{Background: "tint", Align: "center"}, logo, space(24), g.small("announcement_kicker"), g.heading(1, "announcement_title"),
+		oneColumn(Section{Background: "tint", Align: "center"}, logo, space(24), g.small("announcement_kicker"), g.heading(1, "announcement_title"),
 			g.lead("announcement_lead"), g.button("announcement_button"), space(16), g.image("dashboard")),
-		band(Section{Spacing: "none"}, space(24)),
-		split(tight, "1-1", g.point("announcement_1"), g.point("announcement_2")),
-		split(tight, "1-1", g.point("announcement_3"), g.point("announcement_4")),
-		band(Section{Spacing: "none"}, space(24)),
-		band(Section{Background: "brand", Align: "center"}, space(8), g.heading(2, "announcement_heading"), g.text("announcement_closing"), space(8)),
+		oneColumn(Section{Spacing: "none"}, space(24)),
+		withColumns(tight, "1-1", g.point("announcement_1"), g.point("announcement_2")),
+		withColumns(tight, "1-1", g.point("announcement_3"), g.point("announcement_4")),
+		oneColumn(Section{Spacing: "none"}, space(24)),
+		oneColumn(Section{Background: "brand", Align: "center"}, space(8), g.heading(2, "announcement_heading"), g.text("announcement_closing"), space(8)),
 	}}
 }
 
 func (g gallery) welcome() Document {
 	return Document{Sections: []Section{
-		band(centered, logo, space(16), g.banner("door"), space(28), g.heading(1, "welcome_title"), g.text("welcome_lead"), g.button("welcome_button"), space(8)),
+		oneColumn(centered, logo, space(16), g.banner("door"), space(28), g.heading(1, "welcome_title"), g.text("welcome_lead"), g.button("welcome_button"), space(8)),
 		g.points(Section{Background: "tint", Align: "center"}, "welcome"),
-		band(centered, g.small("welcome_follow"), social),
+		oneColumn(centered, g.small("welcome_follow"), social),
 	}}
 }
 
@@ -139,19 +139,19 @@ func (g gallery) orderSample() string {
 }
 
 func billLine(what, amount string) Section {
-	return split(Section{Spacing: "none", KeepColumns: true}, "2-1", []Block{{Type: "text", Text: what}}, []Block{{Type: "text", Text: amount, Align: "end"}})
+	return withColumns(Section{Spacing: "none", KeepColumns: true}, "2-1", []Block{{Type: "text", Text: what}}, []Block{{Type: "text", Text: amount, Align: "end"}})
 }
 
 func (g gallery) bill(number, total, link string, lines ...Section) Document {
 	return Document{Sections: slices.Concat([]Section{
-		band(Section{Background: "brand", Spacing: "none"}, space(6)),
-		band(Section{}, logo, space(16), g.heading(1, "receipt_title"), g.text("receipt_lead")),
-		split(Section{Background: "tint", Spacing: "small", KeepColumns: true, VAlign: "middle"}, "2-1",
+		oneColumn(Section{Background: "brand", Spacing: "none"}, space(6)),
+		oneColumn(Section{}, logo, space(16), g.heading(1, "receipt_title"), g.text("receipt_lead")),
+		withColumns(Section{Background: "tint", Spacing: "small", KeepColumns: true, VAlign: "middle"}, "2-1",
 			[]Block{{Type: "heading", Level: 3, Text: g.t("receipt_number", "Number", number)}}, []Block{atEnd(g.text("receipt_paid"))}),
-		band(Section{Spacing: "none"}, space(16)),
+		oneColumn(Section{Spacing: "none"}, space(16)),
 	}, lines, []Section{
-		band(Section{Spacing: "none"}, divider),
-		split(Section{Spacing: "none", KeepColumns: true}, "1-1", []Block{g.heading(2, "receipt_total")}, []Block{{Type: "heading", Text: total, Align: "end"}}),
-		band(centered, Block{Type: "button", Label: g.t("receipt_button"), URL: link, Wide: true}, g.small("receipt_help")),
+		oneColumn(Section{Spacing: "none"}, divider),
+		withColumns(Section{Spacing: "none", KeepColumns: true}, "1-1", []Block{g.heading(2, "receipt_total")}, []Block{{Type: "heading", Text: total, Align: "end"}}),
+		oneColumn(centered, Block{Type: "button", Label: g.t("receipt_button"), URL: link, Wide: true}, g.small("receipt_help")),
 	})}
 }

@@ -8,7 +8,7 @@ package blocks
 const Version = 1
 
 // Document is a whole mail but for its footer, which the compiler adds. Here and
-// below, an empty value stands for the first that its comment lists.
+// below, the first value that a comment lists is the default.
 type Document struct {
 	Version    int       `json:"version"`
 	Background Color     `json:"background,omitzero"` // Around the card; by default the brand's.
@@ -30,7 +30,7 @@ type Section struct {
 	Columns     []Column   `json:"columns"`
 }
 
-// Column is a pile of blocks.
+// Column holds blocks, from top to bottom.
 type Column struct {
 	Blocks []Block `json:"blocks"`
 }

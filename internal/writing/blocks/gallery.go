@@ -36,10 +36,10 @@ func Designs(lang locale.Lang, site string) []Design {
 	}
 }
 
-// Blank returns the least that a document starts with.
+// Blank returns the document that a mail without a design starts with.
 func Blank(lang locale.Lang) string {
 	g := gallery{lang: lang}
-	return encode(Document{Sections: []Section{band(Section{}, logo, g.heading(1, "blank_title"), g.text("blank_text"))}})
+	return encode(Document{Sections: []Section{oneColumn(Section{}, logo, g.heading(1, "blank_title"), g.text("blank_text"))}})
 }
 
 // pictures were drawn for the designs. Mail that has been sent shows them, so
@@ -63,7 +63,7 @@ func IsSamplePicture(address string) bool {
 	return err == nil
 }
 
-// gallery has the few words in which designs.go is written. Each takes the key
+// gallery has the helpers with which designs.go builds blocks. They take the key
 // of a text in the catalog.
 type gallery struct {
 	lang locale.Lang
@@ -119,11 +119,11 @@ func (g gallery) picture(name string) *Picture {
 
 func space(height int) Block { return Block{Type: "spacer", Height: height} }
 
-// band fills a section that has one column.
-func band(s Section, blocks ...Block) Section { return split(s, "1", blocks) }
+// oneColumn fills a section that has one column.
+func oneColumn(s Section, blocks ...Block) Section { return withColumns(s, "1", blocks) }
 
-// split fills a section that has several.
-func split(s Section, layout string, columns ...[]Block) Section {
+// withColumns fills a section that has several columns.
+func withColumns(s Section, layout string, columns ...[]Block) Section {
 	s.Layout = layout
 	for _, blocks := range columns {
 		s.Columns = append(s.Columns, Column{Blocks: blocks})

@@ -38,12 +38,12 @@ func newPalette(background, brand color.RGB) palette {
 	}
 	p.muted = p.text.Mix(background, 0.25).LegibleOn(background)
 	p.rule = background.Mix(p.text, 0.14)
-	p.accent = p.standOut(brand).LegibleOn(background)
+	p.accent = p.visible(brand).LegibleOn(background)
 	return p
 }
 
-// standOut replaces a colour that would vanish in the background.
-func (p palette) standOut(c color.RGB) color.RGB {
+// visible returns c, or the colour of headings if c is too close to the background.
+func (p palette) visible(c color.RGB) color.RGB {
 	if c.Contrast(p.background) < 1.5 {
 		return p.heading
 	}

@@ -32,7 +32,7 @@ type Post struct {
 
 // ForFeed returns the document that a feed's mail starts with.
 func ForFeed() string {
-	return encode(Document{Sections: []Section{band(Section{}, logo, Block{Type: "posts"})}})
+	return encode(Document{Sections: []Section{oneColumn(Section{}, logo, Block{Type: "posts"})}})
 }
 
 // OrSample returns the feed, with a post of sample text if it has none yet.
@@ -54,7 +54,7 @@ func asText(plain string) string { return html.EscapeString(hideBraces(plain)) }
 func (w *writer) posts(b *Block, c cell) string {
 	var feed Feed
 	if w.Feed == nil {
-		w.lacks("feed.block_without_feed")
+		w.markUnfinished("feed.block_without_feed")
 	} else {
 		feed = *w.Feed
 	}

@@ -33,7 +33,7 @@ func newPolicy() *bluemonday.Policy {
 
 // cleanText leaves in a text what the policy allows, with every element closed.
 func cleanText(key string, text *string, policy *bluemonday.Policy) error {
-	if err := fits(key, *text, maxText); err != nil || !strings.Contains(*text, "<") {
+	if err := checkLength(key, *text, maxText); err != nil || !strings.Contains(*text, "<") {
 		return err
 	}
 	nodes, err := parseText(policy.Sanitize(*text))
@@ -49,12 +49,13 @@ func cleanText(key string, text *string, policy *bluemonday.Policy) error {
 			return fmt.Errorf("write rich text: %w", err)
 		}
 	}
-	*text = strings.TrimSpace(asBrowsersWrite.Replace(cleaned.String()))
-	return fits(key, *text, maxText)
+	*text = strings.TrimSpace(browserSpelling.Replace(cleaned.String()))
+	return checkLength(key, *text, maxText)
 }
 
-// asBrowsersWrite spells two things as the editor will read them back.
-var asBrowsersWrite = strings.NewReplacer("&#39;", "'", "<br/>", "<br>")
+// browserSpelling writes an apostrophe and a line break as a browser does, so that
+// the editor reads back the same text.
+var browserSpelling = strings.NewReplacer("&#39;", "'", "<br/>", "<br>")
 
 func parseText(text string) ([]*html.Node, error) {
 	return html.ParseFragment(strings.NewReader(text), &html.Node{Type: html.ElementNode, Data: "div", DataAtom: atom.Div})
@@ -69,7 +70,7 @@ func checkNode(node *html.Node, depth int) error {
 		return errTooDeep()
 	}
 	if name := attribute(node, "data-field"); name != "" {
-		return cmp.Or(checkFieldName(name), fits("data-fallback", attribute(node, "data-fallback"), maxWords),
+		return cmp.Or(checkFieldName(name), checkLength("data-fallback", attribute(node, "data-fallback"), maxShortText),
 			oneOf("data-format", attribute(node, "data-format"), "money", "date"))
 	}
 	for child := range node.ChildNodes() {
@@ -160,7 +161,7 @@ func escape(text string) string {
 	done := 0
 	for _, match := range typedLiquid.FindAllStringIndex(text, -1) {
 		out.WriteString(htmlEscaper.Replace(text[done:match[0]]))
-		out.WriteString(strings.ReplaceAll(text[match[0]:match[1]], "\u00A0", " ")) // Browsers type some spaces so.
+		out.WriteString(strings.ReplaceAll(text[match[0]:match[1]], "\u00A0", " ")) // Browsers turn some typed spaces into no-break ones.
 		done = match[1]
 	}
 	rest := htmlEscaper.Replace(text[done:])

@@ -55,7 +55,7 @@ func (w *writer) section(at place, s *Section) {
 	if single { // Each block has its own side padding, so that a picture can do without.
 		side, class = 0, s.darkClass()
 		if all := s.Columns[0].Blocks; len(all) > 0 {
-			top, bottom = all[0].unlessItBleeds(top), all[len(all)-1].unlessItBleeds(bottom)
+			top, bottom = all[0].paddingUnlessItBleeds(top), all[len(all)-1].paddingUnlessItBleeds(bottom)
 		}
 	}
 	w.line(`%s<tr><td class="%s" bgcolor="%s" style="padding:%dpx %dpx %dpx">`, before, class, w.palette.background, top, side, bottom)
@@ -73,7 +73,7 @@ func (w *writer) section(at place, s *Section) {
 
 func (b *Block) bleeds() bool { return b.Type == "image" && b.Bleed }
 
-func (b *Block) unlessItBleeds(padding int) int {
+func (b *Block) paddingUnlessItBleeds(padding int) int {
 	if b.bleeds() {
 		return 0
 	}

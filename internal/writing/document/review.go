@@ -63,6 +63,19 @@ func (d Document) Review(design render.Design, known []string) (Review, error) {
 	return r, nil
 }
 
+// AddFaults takes the results of checks, and adds each problem among them to the
+// Faults. It returns the first error that is no problem.
+func (r *Review) AddFaults(results ...error) error {
+	for _, err := range results {
+		if fault, ok := problem.As(err); ok {
+			r.Faults = append(r.Faults, fault)
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // AddSize takes the size of the i-th variant's HTML, as a reader gets it.
 func (r *Review) AddSize(i, size int) {
 	if size > clipSize {

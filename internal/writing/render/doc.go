@@ -7,7 +7,7 @@
 // that text after Markdown, the layout, CSS inlining, link rewriting, the text
 // part and quoted-printable encoding, with a gap for each value.
 //
-// Readers whose conditions and loops take the same course share a shape, so
+// Readers whose conditions and loops take the same branches share a shape, so
 // the costly work is done once. And since values never pass through Markdown or
 // an HTML parser, each is escaped exactly once, for the place where it lands.
 //

@@ -56,7 +56,7 @@ func Inspect(source Source) (Outline, error) {
 	if err != nil {
 		return Outline{}, err
 	}
-	d, body, err := t.cutEverything(shape.Links{})
+	d, body, err := t.expandAllBranches(shape.Links{})
 	if err != nil {
 		return Outline{}, err
 	}
@@ -65,16 +65,16 @@ func Inspect(source Source) (Outline, error) {
 		o.Empty, o.Unfinished = t.blocks.Empty, t.blocks.Unfinished
 	}
 	// In HTML an empty alt marks a decoration; Markdown and blocks give one by omission.
-	o.collect(d.Holes, written{html: body, source: t.source.Body, emptyAltIsMeant: source.Format == HTML})
+	o.collect(d.Holes, expanded{html: body, source: t.source.Body, emptyAltIsMeant: source.Format == HTML})
 	if o.HasLayout {
-		o.collect(d.Holes, written{html: d.layout, source: source.Design.Layout, emptyAltIsMeant: true, isLayout: true})
+		o.collect(d.Holes, expanded{html: d.layout, source: source.Design.Layout, emptyAltIsMeant: true, isLayout: true})
 	}
 	return o, nil
 }
 
-// cutEverything takes every branch at once, and returns that draft and its body as HTML.
-func (t *Template) cutEverything(links shape.Links) (d *draft, body string, err error) {
-	d = newDraft(t.program, t.program.Everything())
+// expandAllBranches takes every branch at once, and returns that draft and its body as HTML.
+func (t *Template) expandAllBranches(links shape.Links) (d *draft, body string, err error) {
+	d = newDraft(t.program, t.program.AllBranches())
 	if body, err = d.bodyHTML(t.source.Format); err != nil {
 		return nil, "", err
 	}
@@ -86,8 +86,8 @@ func (t *Template) cutEverything(links shape.Links) (d *draft, body string, err 
 	return d, body, t.blocks.Locate(err)
 }
 
-// written is the body or the layout, with every branch taken.
-type written struct {
+// expanded is the body or the layout, with every branch taken.
+type expanded struct {
 	html, source              string
 	emptyAltIsMeant, isLayout bool
 }
@@ -95,8 +95,9 @@ type written struct {
 // tagInAddress finds an address that a condition puts together.
 var tagInAddress = regexp.MustCompile(`(?i)(?:(?:href|src)\s*=\s*["']|\]\(|\]: )[^"')>\n]*\{%`)
 
-func (o *Outline) collect(hs marker.Holes, w written) {
-	// With every branch taken at once, such an address is one that no reader gets.
+func (o *Outline) collect(hs marker.Holes, w expanded) {
+	// With every branch taken at once, an address that a condition puts together is garbled.
+	// So only one that stands whole in the source can count as malformed.
 	hasBranches := tagInAddress.MatchString(w.source)
 	links, images := map[Link]bool{}, map[Image]bool{}
 	read := func(address string) (shown string, malformed bool) {
@@ -141,7 +142,7 @@ func LinkNames(source Source) (names []string, err error) {
 	}
 	written := source.Design.Layout + t.source.Body
 	hasBranches := tagInAddress.MatchString(written)
-	_, _, err = t.cutEverything(shape.Links{Note: func(name string) {
+	_, _, err = t.expandAllBranches(shape.Links{Note: func(name string) {
 		if !slices.Contains(names, name) && (!hasBranches || strings.Contains(written, name)) {
 			names = append(names, name)
 		}

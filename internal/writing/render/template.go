@@ -57,8 +57,8 @@ func Compile(source Source) (*Template, error) {
 		return nil, t.blocks.Locate(err)
 	}
 
-	// A run without fields finds what would fail for every reader. A failure
-	// that may come from the missing fields themselves proves nothing.
+	// Run it once without fields, to find what would fail for every reader. Ignore
+	// "render.failed", which the missing fields themselves may have caused.
 	r := newRun()
 	defer r.release()
 	s, err := t.execute(r, Reader{})

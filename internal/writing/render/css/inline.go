@@ -67,7 +67,7 @@ func Inline(document string, cache *Cache) string {
 	var inlined strings.Builder
 	inlined.Grow(2 * len(document))
 	for t := range dom.Tokens(document) {
-		if style := styles[t.Offset]; len(style.always)+len(style.atTimes) > 0 {
+		if style := styles[t.Offset]; len(style.always)+len(style.conditional) > 0 {
 			writeStyledTag(&inlined, t, style)
 		} else {
 			inlined.WriteString(cmp.Or(sheets[t.Offset], t.Raw))
@@ -82,8 +82,8 @@ func Inline(document string, cache *Cache) string {
 
 // elementStyle is what the sheets say of one element.
 type elementStyle struct {
-	always  []declaration // The weakest first.
-	atTimes []declaration // Only for an element with a style of its own.
+	always      []declaration // The weakest first.
+	conditional []declaration // Only for an element with a style of its own.
 }
 
 // cascade returns the style for the start tag at each offset.
@@ -132,7 +132,7 @@ func cascade(labelled string, rules []*cssRule) (styles map[int]elementStyle, ok
 				return nil, false
 			}
 			if c.rule.conditional {
-				style.atTimes = append(style.atTimes, c.rule.declarations...)
+				style.conditional = append(style.conditional, c.rule.declarations...)
 			} else {
 				style.always = override(style.always, c.rule.declarations)
 			}
@@ -187,18 +187,18 @@ func override(declarations, stronger []declaration) []declaration {
 	return append(declarations, stronger...)
 }
 
-// defend repeats as important the declarations of an element's own style that a
-// rule such as a:hover would beat only by the "!important" that we add to it.
-// The plain ones stay for Outlook, which ignores an important one.
-func (s elementStyle) defend(own string) (repeated []string) {
+// protectOwnStyle keeps an element's own style winning over a rule such as a:hover.
+// We add "!important" to such rules, so it repeats the declarations that they would
+// now beat, as important too. The plain ones stay for Outlook, which ignores an important one.
+func (s elementStyle) protectOwnStyle(own string) (repeated []string) {
 	for statement := range strings.SplitSeq(own, ";") {
 		property, value, ok := strings.Cut(statement, ":")
-		if !ok || len(s.atTimes) == 0 || strings.Count(value, "(") != strings.Count(value, ")") {
+		if !ok || len(s.conditional) == 0 || strings.Count(value, "(") != strings.Count(value, ")") {
 			continue
 		}
 		d := newDeclaration(property, value)
 		isImportant := func(other declaration) bool { return other.important && other.overlaps(d) }
-		if !d.important && slices.ContainsFunc(s.atTimes, d.overlaps) && !slices.ContainsFunc(s.atTimes, isImportant) && !slices.ContainsFunc(s.always, isImportant) {
+		if !d.important && slices.ContainsFunc(s.conditional, d.overlaps) && !slices.ContainsFunc(s.conditional, isImportant) && !slices.ContainsFunc(s.always, isImportant) {
 			repeated = append(repeated, d.property+":"+d.value+" !important")
 		}
 	}
@@ -227,7 +227,7 @@ func writeStyledTag(out *strings.Builder, t *dom.Token, style elementStyle) {
 		}
 	}
 	if own := strings.Trim(all.Get("style"), "; \t\n"); own != "" {
-		normal, important = append(normal, own), append(important, style.defend(own)...)
+		normal, important = append(normal, own), append(important, style.protectOwnStyle(own)...)
 	}
 	out.WriteString("<" + t.Name)
 	for _, attribute := range all {

@@ -14,14 +14,14 @@ import (
 type sheet struct {
 	rules []*cssRule
 	// text is the sheet as written, but for "!important" on each declaration
-	// that applies only at times and must then beat an inlined one.
+	// of a media query or a rule such as a:hover, which must beat the inlined ones.
 	text string
 }
 
 type cssRule struct {
 	selectors    []selector
 	declarations []declaration
-	conditional  bool // It applies only at times, so it is not inlined.
+	conditional  bool // It depends on a media query or a state, so it is not inlined.
 }
 
 // selector knows what it may cost to match it.
@@ -95,13 +95,13 @@ func (b cssBlock) open(prelude string) cssBlock {
 	case isQuery || b.rule != nil:
 		return cssBlock{conditional: true}
 	}
-	always, atTimes := &cssRule{}, &cssRule{conditional: true}
+	always, conditional := &cssRule{}, &cssRule{conditional: true}
 	for text := range strings.SplitSeq(prelude, ",") {
 		stateless := strings.TrimSpace(statePseudo.ReplaceAllString(text, ""))
 		switch s, ok := parseSelector(stateless); {
 		case !ok:
 		case b.conditional || statePseudo.MatchString(text):
-			atTimes.selectors = append(atTimes.selectors, s)
+			conditional.selectors = append(conditional.selectors, s)
 		default:
 			always.selectors = append(always.selectors, s)
 		}
@@ -109,8 +109,8 @@ func (b cssBlock) open(prelude string) cssBlock {
 	inner := cssBlock{conditional: always.selectors == nil && (b.conditional || !strings.HasPrefix(prelude, "*"))}
 	if always.selectors != nil {
 		inner.rule = always
-	} else if atTimes.selectors != nil {
-		inner.rule = atTimes
+	} else if conditional.selectors != nil {
+		inner.rule = conditional
 	}
 	return inner
 }

@@ -22,7 +22,7 @@ func compileChoice(block render.BlockNode) (renderFunc, error) {
 			return ctx.RenderBlock(w, &block)
 		}
 		for i, clause := range block.Clauses {
-			if taken, err := r.takes(ctx, steps[i], subject); err != nil {
+			if taken, err := r.branchHolds(ctx, steps[i], subject); err != nil {
 				return err
 			} else if taken {
 				return ctx.RenderBlock(w, clause)
@@ -32,8 +32,8 @@ func compileChoice(block render.BlockNode) (renderFunc, error) {
 	})(block.Args)
 }
 
-// takes tests an "elsif", a "when" against the subject of its case, or an "else".
-func (r *Run) takes(ctx render.Context, index int, subject any) (bool, error) {
+// branchHolds tests an "elsif", a "when" against the subject of its case, or an "else".
+func (r *Run) branchHolds(ctx render.Context, index int, subject any) (bool, error) {
 	s, err := r.begin(ctx, index)
 	switch {
 	case err != nil || s.name == "else":

@@ -76,7 +76,7 @@ func equal(a, b any, zone *time.Location) bool {
 		return first.matches(b)
 	case []any:
 		if second, ok := b.([]any); ok {
-			return slices.EqualFunc(first, second, func(x, y any) bool { return equal(plain(x), plain(y), zone) })
+			return slices.EqualFunc(first, second, func(x, y any) bool { return equal(normalize(x), normalize(y), zone) })
 		}
 	case map[string]any, values.Range:
 		return reflect.DeepEqual(a, b)
@@ -84,15 +84,15 @@ func equal(a, b any, zone *time.Location) bool {
 	if isNothing(a) || isNothing(b) {
 		return isNothing(a) && isNothing(b)
 	}
-	if isWritten(a) && isWritten(b) && Show(a).Text == Show(b).Text {
+	if hasText(a) && hasText(b) && Show(a).Text == Show(b).Text {
 		return true
 	}
 	sign, ok := order(a, b, true, zone)
 	return ok && sign == 0
 }
 
-// isWritten holds for text, and for a typed field, which keeps the text that it was written as.
-func isWritten(v any) bool {
+// hasText holds for text, and for a typed field, which keeps the text that it was written as.
+func hasText(v any) bool {
 	_, isText := textOf(v)
 	_, isTyped := v.(field.Value)
 	return isText || isTyped
@@ -128,7 +128,7 @@ func order(a, b any, quoted bool, zone *time.Location) (sign int, ok bool) {
 	}
 	switch kind {
 	case field.Boolean:
-		return cmp.Compare(answer(a), answer(b)), typeOf(a) == typeOf(b)
+		return cmp.Compare(oneIfTrue(a), oneIfTrue(b)), typeOf(a) == typeOf(b)
 	case field.Date:
 		return orderOf(a, b, func(v any) (time.Time, bool) { return toTime(v, zone) }, time.Time.Compare)
 	case field.Text:
@@ -162,7 +162,7 @@ func readAs(kind field.Type, v, other any) any {
 	return v
 }
 
-func answer(v any) int {
+func oneIfTrue(v any) int {
 	if isTrue(v) {
 		return 1
 	}
@@ -172,10 +172,10 @@ func answer(v any) int {
 func contains(whole, part any, zone *time.Location) bool {
 	switch whole := whole.(type) {
 	case []any:
-		return part != nil && slices.ContainsFunc(whole, func(item any) bool { return equal(plain(item), part, zone) })
+		return part != nil && slices.ContainsFunc(whole, func(item any) bool { return equal(normalize(item), part, zone) })
 	case map[string]any:
 		_, found := whole[Show(part).Text]
 		return found
 	}
-	return isWritten(whole) && part != nil && strings.Contains(Show(whole).Text, Show(part).Text)
+	return hasText(whole) && part != nil && strings.Contains(Show(whole).Text, Show(part).Text)
 }

@@ -44,14 +44,14 @@ func Compile(source Source) (*Program, error) {
 	c.flush()
 	p := c.Program
 	var err error
-	if p.root, err = grammar().Compile(c.tags.String(), parser.SourceLoc{}); err != nil {
+	if p.root, err = libraryConfig().Compile(c.tags.String(), parser.SourceLoc{}); err != nil {
 		return nil, fmt.Errorf("compile checked Liquid: %w", err)
 	}
 	for _, name := range p.reads {
 		if value, ok := source.Constants[name]; ok {
-			p.preset[name] = newDatum(value)
+			p.preset[name] = newLibraryValue(value)
 		} else if word, ok := keywordValues[name]; ok {
-			p.preset[name] = newDatum(word)
+			p.preset[name] = newLibraryValue(word)
 		}
 	}
 	return &p, nil
@@ -121,7 +121,7 @@ func (c *compiler) writeObject(s step) error {
 		return slices.Contains(c.steps[id].tests, s.reads[0])
 	})
 	id := c.add(s)
-	c.everything = appendValueCode(c.everything, id, 0)
+	c.allBranches = appendValueCode(c.allBranches, id, 0)
 	c.call(valueTag, id)
 	return nil
 }
@@ -211,7 +211,7 @@ func (c *compiler) flush() {
 	if c.text.size == 0 {
 		return
 	}
-	c.everything = appendTextCode(c.everything, len(c.texts))
+	c.allBranches = appendTextCode(c.allBranches, len(c.texts))
 	c.call(textTag, len(c.texts))
 	c.texts, c.text = append(c.texts, c.text), text{}
 }

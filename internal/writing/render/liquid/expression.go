@@ -35,18 +35,18 @@ var (
 // parseExpression leaves operands and their filters to the library. It reads
 // "and", "or" and comparisons itself, since the library offers no hook for them:
 // it groups from the left, and cannot compare a literal with a typed field.
-func parseExpression(text string) (expression, error) { return outline(text).parse(0) }
+func parseExpression(text string) (expression, error) { return newMasked(text).parse(0) }
 
-func (o outlined) parse(depth int) (expression, error) {
+func (m masked) parse(depth int) (expression, error) {
 	if depth > maxNesting {
 		return nil, errTooDeep
 	}
-	left, operator, right := o.cut(conjunction)
+	left, operator, right := m.cut(conjunction)
 	if operator == "" {
-		left, operator, right = o.cut(comparison)
+		left, operator, right = m.cut(comparison)
 	}
 	if operator == "" {
-		return o.parseOperand(depth)
+		return m.parseOperand(depth)
 	}
 	first, err := left.parse(depth)
 	if err != nil {
@@ -54,7 +54,7 @@ func (o outlined) parse(depth int) (expression, error) {
 	}
 	second, err := right.parse(depth)
 	if operator == "and" || operator == "or" {
-		return either(first, operator == "or", second), err
+		return shortCircuit(first, operator == "or", second), err
 	}
 	quoted := onlyString.MatchString(left.text) || onlyString.MatchString(right.text)
 	return func(s scope) (any, error) {
@@ -68,27 +68,27 @@ func (o outlined) parse(depth int) (expression, error) {
 	}, err
 }
 
-// either is settled by the first expression if that is as true as decisive.
-func either(first expression, decisive bool, second expression) expression {
+// shortCircuit is "or" if isOr holds, and else "and". It evaluates the second expression only if needed.
+func shortCircuit(first expression, isOr bool, second expression) expression {
 	return func(s scope) (any, error) {
 		result, err := first(s)
-		if err == nil && isTrue(result) != decisive {
+		if err == nil && isTrue(result) != isOr {
 			result, err = second(s)
 		}
 		return isTrue(result), err
 	}
 }
 
-func (o outlined) parseOperand(depth int) (expression, error) {
-	if group.MatchString(o.shape) {
-		if inner := outline(o.text[1 : len(o.text)-1]); !rangeDots.MatchString(inner.shape) {
+func (m masked) parseOperand(depth int) (expression, error) {
+	if group.MatchString(m.mask) {
+		if inner := newMasked(m.text[1 : len(m.text)-1]); !rangeDots.MatchString(inner.mask) {
 			return inner.parse(depth + 1)
 		}
 	}
-	if match := plainField.FindStringSubmatch(o.text); match != nil && !slices.Contains(keywords, match[1]) {
+	if match := plainField.FindStringSubmatch(m.text); match != nil && !slices.Contains(keywords, match[1]) {
 		return parsePlainField(match[1], match[2])
 	}
-	parsed, err := expressions.Parse(sizeOfString.ReplaceAllString(o.text, "($1 | size)"))
+	parsed, err := expressions.Parse(sizeOfString.ReplaceAllString(m.text, "($1 | size)"))
 	return func(s scope) (any, error) { return s.Evaluate(parsed) }, err
 }
 
@@ -107,15 +107,15 @@ func parsePlainField(name, quotedDefault string) (_ expression, err error) {
 	}, err
 }
 
-// outlined is an expression beside its shape, in which whatever stands between
-// quotes or brackets is blanked out, so that a pattern finds only the outermost level.
-type outlined struct{ text, shape string }
+// masked is an expression and its mask: a copy in which whatever stands between quotes
+// or brackets is blanked out, so that a pattern finds only the outermost level.
+type masked struct{ text, mask string }
 
 var quotedOrBracket = regexp.MustCompile(stringLiteral + `|[()\[\]]`)
 
-func outline(text string) outlined {
+func newMasked(text string) masked {
 	text = strings.TrimSpace(text)
-	shape := []byte(text)
+	mask := []byte(text)
 	depth, start := 0, 0
 	for _, match := range quotedOrBracket.FindAllStringIndex(text, -1) {
 		if depth == 0 {
@@ -128,24 +128,24 @@ func outline(text string) outlined {
 			depth--
 		}
 		for i := start; depth == 0 && i < match[1]-1; i++ {
-			shape[i] = '_'
+			mask[i] = '_'
 		}
 	}
-	return outlined{text, string(shape)}
+	return masked{text, string(mask)}
 }
 
 // cut splits around the first match of a pattern, or of its group if that takes part.
-func (o outlined) cut(pattern *regexp.Regexp) (before outlined, separator string, after outlined) {
-	match := pattern.FindStringSubmatchIndex(o.shape)
+func (m masked) cut(pattern *regexp.Regexp) (before masked, separator string, after masked) {
+	match := pattern.FindStringSubmatchIndex(m.mask)
 	if match == nil {
-		return o, "", outlined{}
+		return m, "", masked{}
 	}
 	if len(match) > 2 && match[2] >= 0 {
 		match = match[2:]
 	}
-	return o.slice(0, match[0]), o.text[match[0]:match[1]], o.slice(match[1], len(o.text))
+	return m.slice(0, match[0]), m.text[match[0]:match[1]], m.slice(match[1], len(m.text))
 }
 
-func (o outlined) slice(from, to int) outlined {
-	return outlined{strings.TrimSpace(o.text[from:to]), strings.TrimSpace(o.shape[from:to])}
+func (m masked) slice(from, to int) masked {
+	return masked{strings.TrimSpace(m.text[from:to]), strings.TrimSpace(m.mask[from:to])}
 }

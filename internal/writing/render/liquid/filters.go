@@ -89,7 +89,7 @@ func (set filterSet) AddFilter(name string, function any) {
 		if _, ok := errors.AsType[*values.CallParityError](err); ok {
 			return nil, r.fail("render.filter_arguments", "Name", name)
 		}
-		return plain(result), err
+		return normalize(result), err
 	}}
 }
 
@@ -101,14 +101,14 @@ func (r *Run) chargedFilters() expressions.Config {
 			if len(all)-1 > f.maxArgs {
 				return nil, r.fail("render.filter_arguments", "Name", name)
 			}
-			if err := r.charge(stepCost + weight(all)); err != nil {
+			if err := r.charge(stepCost + deepCost(all)); err != nil {
 				return nil, err
 			}
-			if err := r.charge(growth(name, all)); err != nil {
+			if err := r.charge(extraCost(name, all)); err != nil {
 				return nil, err
 			}
 			result, err := f.apply(r, all[0], all[1:])
-			return datum{result}, err
+			return libraryValue{result}, err
 		})
 	}
 	return config
@@ -116,18 +116,18 @@ func (r *Run) chargedFilters() expressions.Config {
 
 var paddedDate = regexp.MustCompile(`%\W*\d{3}`)
 
-// growth is the work of the filters whose result or effort can far exceed
-// their input, which is the first of all.
-func growth(name string, all arguments) int {
+// extraCost is the further work of the filters whose result or effort can far exceed
+// their input. It takes the input, followed by the arguments.
+func extraCost(name string, all arguments) int {
 	switch name {
 	case "replace":
 		return strings.Count(all.text(0), all.text(1)) * len(all.text(2))
 	case "split":
 		return strings.Count(all.text(0), all.text(1)) * 4 * itemCost
 	case "join":
-		return weight(all[0]) / itemCost * len(all.text(1))
+		return deepCost(all[0]) / itemCost * len(all.text(1))
 	case "sort", "sort_natural":
-		return 16 * weight(all[0])
+		return 16 * deepCost(all[0])
 	case "date":
 		if paddedDate.MatchString(strings.ReplaceAll(all.text(1), "_", "")) {
 			return maxWork

@@ -24,7 +24,7 @@ func listOf(v any) []any {
 			if inner, ok := item.([]any); ok {
 				flat = append(flat, listOf(inner)...)
 			} else {
-				flat = append(flat, plain(item))
+				flat = append(flat, normalize(item))
 			}
 		}
 		return flat
@@ -109,7 +109,7 @@ func uniq(items []any, key func(any) any) []any {
 	seen := map[identity]bool{}
 	return slices.DeleteFunc(items, func(item any) bool {
 		k := key(item)
-		id := identity{Show(k).Text, isWritten(k)}
+		id := identity{Show(k).Text, hasText(k)}
 		defer func() { seen[id] = true }()
 		return seen[id]
 	})
@@ -120,7 +120,7 @@ func sorted(compare func(a, b any) int) filter {
 	return byKey(func(items []any, key func(any) any) []any {
 		slices.SortStableFunc(items, func(x, y any) int {
 			a, b := key(x), key(y)
-			return cmp.Or(cmp.Compare(answer(a == nil), answer(b == nil)), compare(a, b))
+			return cmp.Or(cmp.Compare(oneIfTrue(a == nil), oneIfTrue(b == nil)), compare(a, b))
 		})
 		return items
 	})

@@ -43,9 +43,9 @@ type loop struct {
 
 func (l *loop) Len() int { return l.count }
 
-func (l *loop) Index(i int) any { return newDatum(l.items.Index(l.position(i))) }
+func (l *loop) Index(i int) any { return newLibraryValue(l.items.Index(l.position(i))) }
 
-// position is that of the i-th turn's item in the whole sequence.
+// position is that of the i-th iteration's item in the whole sequence.
 func (l *loop) position(i int) int {
 	if l.reversed {
 		i = l.count - 1 - i
@@ -88,7 +88,7 @@ func (r *Run) startLoop(w io.Writer, ctx render.Context, index int) error {
 	items, offset, limit, columns := sequenceOf(settings[0]), settings[1], settings[2], settings[3]
 	l := &loop{items: items, reversed: s.loop.Reversed, parent: ctx.Get(forloop), offset: max(0, toInt(offset)), columns: toInt(columns)}
 	if offset == keyword("continue") {
-		l.offset = r.turns[s.loopName]
+		l.offset = r.positions[s.loopName]
 	}
 	l.count = max(0, max(0, items.Len())-l.offset)
 	if !isNothing(limit) {
@@ -98,7 +98,7 @@ func (r *Run) startLoop(w io.Writer, ctx render.Context, index int) error {
 	if s.origin != nil {
 		l.name = r.nameOf(*s.origin)
 	}
-	r.loops[index], r.turns[s.loopName] = l, l.offset+l.count
+	r.loops[index], r.positions[s.loopName] = l, l.offset+l.count
 	ctx.Set(itemsVariable, l)
 	if s.name == "tablerow" {
 		return r.writeMarkup(w, "<tr class=\"row1\">\n")
@@ -106,13 +106,13 @@ func (r *Run) startLoop(w io.Writer, ctx render.Context, index int) error {
 	return nil
 }
 
-// iterate charges one turn of a loop, even if its body is empty, and completes the library's forloop.
+// iterate charges one iteration of a loop, even if its body is empty, and completes the library's forloop.
 func (r *Run) iterate(w io.Writer, ctx render.Context, index int) error {
 	r.current = &r.program.steps[index]
 	l := r.loops[index]
-	about, _ := ctx.Get(forloop).(map[string]any)
+	loopObject, _ := ctx.Get(forloop).(map[string]any)
 	if l.iterations++; l.iterations == 1 {
-		about["parentloop"], about["name"] = l.parent, r.current.loopName
+		loopObject["parentloop"], loopObject["name"] = l.parent, r.current.loopName
 	}
 	r.bindItem(l)
 	if err := r.charge(stepCost); err != nil || r.current.name != "tablerow" {
@@ -123,8 +123,8 @@ func (r *Run) iterate(w io.Writer, ctx render.Context, index int) error {
 		columns = l.count
 	}
 	row, column := (l.iterations-1)/columns+1, (l.iterations-1)%columns+1
-	about["row"], about["col"], about["col0"], about["col_first"], about["col_last"] = row, column, column-1, column == 1, column == columns
-	ctx.Set(tablerowloop, about)
+	loopObject["row"], loopObject["col"], loopObject["col0"], loopObject["col_first"], loopObject["col_last"] = row, column, column-1, column == 1, column == columns
+	ctx.Set(tablerowloop, loopObject)
 	var markup strings.Builder
 	if l.iterations > 1 {
 		markup.WriteString("</td>")
@@ -157,8 +157,8 @@ func (r *Run) cycle(w io.Writer, ctx render.Context, index int) error {
 		}
 	}
 	key := "cycle " + Show(name).Text
-	turn := r.turns[key] % len(s.options)
-	r.turns[key] = (turn + 1) % len(s.options)
+	turn := r.positions[key] % len(s.options)
+	r.positions[key] = (turn + 1) % len(s.options)
 	result, err := s.options[turn](ctx)
 	switch {
 	case err != nil:

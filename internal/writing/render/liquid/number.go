@@ -130,8 +130,8 @@ func isMisfit(v any) bool {
 	return ok && typed.Meaning.Type() != field.Number
 }
 
-// divide rounds down if both numbers are whole, as Liquid does. A divisor that a
-// contact's field supplies says nothing of the author's intent, so it divides exactly.
+// divide rounds down if both numbers are whole, as Liquid does. If the divisor is a text
+// or a contact's field, the author did not choose a whole number, so the division is exact.
 func divide(_ *Run, input any, args arguments) (any, error) {
 	a, b := orZero(input), orZero(args.at(0))
 	n := &decimal{isFraction: a.isFraction || b.isFraction}
@@ -142,7 +142,7 @@ func divide(_ *Run, input any, args arguments) (any, error) {
 		return nil, nil // A missing value shows nothing, and fails no mail.
 	case b.IsZero():
 		return nil, errDivisionByZero
-	case n.isFraction || isWritten(args.at(0)):
+	case n.isFraction || hasText(args.at(0)):
 		return n.result(forQuotients.Quo(&n.Decimal, &a.Decimal, &b.Decimal))
 	}
 	if _, err := exact.Quo(&n.Decimal, &a.Decimal, &b.Decimal); err != nil {
@@ -163,7 +163,7 @@ func modulo(result, a, b *apd.Decimal) (apd.Condition, error) {
 	return condition, err
 }
 
-// bound makes "at_least" of the sign 1, and "at_most" of -1.
+// bound is the filter "at_least" for the sign 1, and "at_most" for -1.
 func bound(sign int) filter {
 	return filter{1, func(_ *Run, input any, args arguments) (any, error) {
 		if isMisfit(input) {

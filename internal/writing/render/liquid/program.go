@@ -61,8 +61,8 @@ type Program struct {
 	reads    []string // Every variable that a step names.
 	preset   Fields   // Those of them that no reader changes.
 	language *language
-	// everything is a trace that takes each branch once.
-	everything []byte
+	// allBranches is a trace that takes each branch once.
+	allBranches []byte
 }
 
 // Reads reports whether the program names a variable.

@@ -165,7 +165,7 @@ func (r *Run) bindAssigned(ctx render.Context, result any) {
 	r.bindings[r.current.sets] = made
 }
 
-// bindItem names the variable of a loop after the item that it holds in this turn.
+// bindItem names the variable of a loop after the item that it holds in this iteration.
 func (r *Run) bindItem(l *loop) {
 	var item binding
 	if l.name != "" {

@@ -35,9 +35,9 @@ const (
 	choiceTag  = "_choice" // "if", "unless" or "case".
 	branchTag  = "_branch" // "elsif", "when" or "else".
 	cycleTag   = "_cycle"
-	loopTag    = "_loop" // Before a loop.
-	iterateTag = "_lap"  // At the start of each turn.
-	rowsEndTag = "_rows" // After a "tablerow".
+	loopTag    = "_loop"    // Before a loop.
+	iterateTag = "_iterate" // At the start of each iteration.
+	rowsEndTag = "_rows"    // After a "tablerow".
 )
 
 // runVariable lets the tags above find their run. No template can spell this name.
@@ -45,7 +45,7 @@ const runVariable = "%run"
 
 type renderFunc = func(io.Writer, render.Context) error
 
-var grammar = sync.OnceValue(func() *render.Config {
+var libraryConfig = sync.OnceValue(func() *render.Config {
 	config := render.NewConfig()
 	tags.AddStandardTags(&config)
 	config.UnregisterTag("include")
@@ -88,7 +88,7 @@ type Run struct {
 	trace     bytes.Buffer
 	codes     []byte
 	loops     map[int]*loop  // By the index of their step.
-	turns     map[string]int // How far each cycle, and each list that a loop may continue, has come.
+	positions map[string]int // How far each cycle, and each list that a loop may continue, has come.
 	bindings  map[string]binding
 	missing   []missingField
 
@@ -100,7 +100,7 @@ type Run struct {
 
 // NewRun returns a Run that is ready to Execute.
 func NewRun() *Run {
-	r := &Run{config: *grammar(), variables: Fields{}, loops: map[int]*loop{}, turns: map[string]int{}, bindings: map[string]binding{}}
+	r := &Run{config: *libraryConfig(), variables: Fields{}, loops: map[int]*loop{}, positions: map[string]int{}, bindings: map[string]binding{}}
 	r.config.Config.Config = r.chargedFilters()
 	return r
 }
@@ -110,14 +110,14 @@ func (r *Run) Reset() {
 	clear(r.variables)
 	clear(r.Values)
 	clear(r.loops)
-	clear(r.turns)
+	clear(r.positions)
 	clear(r.bindings)
 	r.trace.Reset()
 	r.Values, r.program, r.current, r.fault, r.missing = r.Values[:0], nil, nil, nil, nil
 	r.work, r.textSize, r.valueSize = 0, 0, 0
 }
 
-// Trace is the course that Execute took. Readers with the same trace get the
+// Trace records the texts and values that Execute wrote, in order. Readers with the same trace get the
 // same mail but for their Values.
 func (r *Run) Trace() []byte { return r.trace.Bytes() }
 
@@ -128,11 +128,11 @@ func (r *Run) Execute(p *Program, fields Fields) error {
 	for _, name := range p.reads {
 		value, isPreset := p.preset[name]
 		if !isPreset {
-			value = newDatum(fields[name])
+			value = newLibraryValue(fields[name])
 		}
 		r.variables[name] = value
 	}
-	return r.guard(func() error { return render.Render(p.root, &r.trace, r.variables, r.config) })
+	return r.catch(func() error { return render.Render(p.root, &r.trace, r.variables, r.config) })
 }
 
 // constantScope evaluates an object outside any program.
@@ -150,18 +150,18 @@ func (c *compiler) evaluateOnce(s *step) (Value, error) {
 	r.current, r.language = s, c.language
 	r.variables[runVariable] = r
 	for _, name := range s.reads {
-		r.variables[name] = newDatum(c.source.Constants[name])
+		r.variables[name] = newLibraryValue(c.source.Constants[name])
 	}
 	var result any
-	err := r.guard(func() (err error) {
+	err := r.catch(func() (err error) {
 		result, err = s.expression(constantScope{expressions.NewContext(r.variables, r.config.Config.Config)})
 		return err
 	})
 	return Show(result), err
 }
 
-// guard turns the library's errors and panics into problems with a line.
-func (r *Run) guard(work func() error) (err error) {
+// catch turns the library's errors and panics into problems with a line.
+func (r *Run) catch(work func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("%.200v", cause)
@@ -202,7 +202,7 @@ func (r *Run) begin(ctx render.Context, index int) (*step, error) {
 	r.current = &r.program.steps[index]
 	work := stepCost + len(r.current.args)
 	for _, name := range r.current.reads {
-		work += length(unwrap(ctx.Get(name)))
+		work += shallowCost(unwrap(ctx.Get(name)))
 	}
 	return r.current, r.charge(work)
 }
@@ -242,7 +242,7 @@ func (r *Run) show(w io.Writer, result any, index int) error {
 	return r.write(w, r.codes)
 }
 
-// writeMarkup puts text in the trace that is as good as the author's own.
+// writeMarkup puts text in the trace. Like the author's own, it is not escaped.
 func (r *Run) writeMarkup(w io.Writer, text string) error {
 	r.textSize += len(text)
 	return r.write(w, []byte(text))
@@ -259,7 +259,7 @@ func (r *Run) write(w io.Writer, codes []byte) error {
 func (r *Run) assign(_ io.Writer, ctx render.Context, index int) error {
 	result, err := r.evaluate(ctx, index)
 	r.bindAssigned(ctx, result)
-	ctx.Set(r.current.sets, datum{result})
+	ctx.Set(r.current.sets, libraryValue{result})
 	return err
 }
 
@@ -273,6 +273,6 @@ func (r *Run) capture(_ io.Writer, ctx render.Context, index int) error {
 	r.current = &r.program.steps[index]
 	r.bindings[r.current.sets], r.missing = binding{missing: r.missing}, outside
 	text := r.program.expand(trace.Bytes(), func(h Hole) string { return r.Values[h.Index].Text })
-	ctx.Set(r.current.sets, datum{captured{text: text, trace: trace.Bytes()}})
+	ctx.Set(r.current.sets, libraryValue{captured{text: text, trace: trace.Bytes()}})
 	return r.charge(stepCost + len(text))
 }

@@ -68,7 +68,7 @@ func parseStep(c chunk) (s step, err error) {
 	case "capture":
 		s.sets = c.args
 	case "when":
-		err = s.parseOptions(outline(c.args))
+		err = s.parseOptions(newMasked(c.args))
 	case "cycle":
 		err = s.parseCycle()
 	case "for", "tablerow":
@@ -92,7 +92,7 @@ func parseStep(c chunk) (s step, err error) {
 	return s, nil
 }
 
-func (s *step) parseOptions(rest outlined) error {
+func (s *step) parseOptions(rest masked) error {
 	for {
 		option, separator, after := rest.cut(optionSeparator)
 		parsed, err := parseExpression(option.text)
@@ -106,7 +106,7 @@ func (s *step) parseOptions(rest outlined) error {
 var cycleName = regexp.MustCompile(`:`)
 
 func (s *step) parseCycle() (err error) {
-	name, colon, options := outline(s.args).cut(cycleName)
+	name, colon, options := newMasked(s.args).cut(cycleName)
 	if colon == "" {
 		return s.parseOptions(name)
 	}

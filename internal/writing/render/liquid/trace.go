@@ -54,8 +54,8 @@ func (h Hole) Source() string { return h.chunk.source }
 // Problem reports a fault in the object, with its line and its text.
 func (h Hole) Problem(id string) error { return h.chunk.problem(id) }
 
-// Everything returns a trace that takes each branch once.
-func (p *Program) Everything() []byte { return p.everything }
+// AllBranches returns a trace that takes each branch once.
+func (p *Program) AllBranches() []byte { return p.allBranches }
 
 // Expand returns the text of each part along a trace, with the result of show in each hole.
 func (p *Program) Expand(trace []byte, show func(Hole) string) []string {

@@ -82,7 +82,7 @@ func Show(result any) Value {
 	case []any:
 		var text strings.Builder
 		for _, item := range v {
-			text.WriteString(Show(plain(item)).Text)
+			text.WriteString(Show(normalize(item)).Text)
 		}
 		return Value{Text: text.String()}
 	case map[string]any:
@@ -105,8 +105,8 @@ func textOf(v any) (text string, isText bool) {
 	return "", false
 }
 
-// plain gives data from outside one of the types above.
-func plain(v any) any {
+// normalize converts a caller's data to one of the types above.
+func normalize(v any) any {
 	switch v := v.(type) {
 	case float64:
 		if v == math.Trunc(v) && math.Abs(v) < 1<<53 {
@@ -128,51 +128,53 @@ func plain(v any) any {
 	return v
 }
 
-// datum is a value as the library holds it. Through this hook, properties,
+// libraryValue is a value as the library holds it. Through this hook, properties,
 // indexes and the bounds of a range follow our rules. The library compares only
 // inside a filter's argument or an index, and has no time zone to give.
-type datum struct{ value any }
+type libraryValue struct{ value any }
 
-func newDatum(v any) datum { return datum{plain(v)} }
+func newLibraryValue(v any) libraryValue { return libraryValue{normalize(v)} }
 
 func unwrap(v any) any {
-	if d, ok := v.(datum); ok {
+	if d, ok := v.(libraryValue); ok {
 		return d.value
 	}
 	return v
 }
 
-func (d datum) Interface() any                { return d.value }
-func (d datum) Int() int                      { return toInt(d.value) }
-func (d datum) Test() bool                    { return isTrue(d.value) }
-func (d datum) Equal(other values.Value) bool { return equal(d.value, other.Interface(), time.UTC) }
-func (d datum) Less(other values.Value) bool {
+func (d libraryValue) Interface() any { return d.value }
+func (d libraryValue) Int() int       { return toInt(d.value) }
+func (d libraryValue) Test() bool     { return isTrue(d.value) }
+func (d libraryValue) Equal(other values.Value) bool {
+	return equal(d.value, other.Interface(), time.UTC)
+}
+func (d libraryValue) Less(other values.Value) bool {
 	return holds(d.value, "<", other.Interface(), false, time.UTC)
 }
-func (d datum) Contains(other values.Value) bool {
+func (d libraryValue) Contains(other values.Value) bool {
 	return contains(d.value, other.Interface(), time.UTC)
 }
 
-func (d datum) PropertyValue(name values.Value) values.Value {
-	return datum{property(d.value, Show(name.Interface()).Text)}
+func (d libraryValue) PropertyValue(name values.Value) values.Value {
+	return libraryValue{property(d.value, Show(name.Interface()).Text)}
 }
 
-func (d datum) IndexValue(index values.Value) values.Value {
+func (d libraryValue) IndexValue(index values.Value) values.Value {
 	switch v := d.value.(type) {
 	case map[string]any:
-		return newDatum(v[Show(index.Interface()).Text])
+		return newLibraryValue(v[Show(index.Interface()).Text])
 	case []any:
 		if n, ok := toDecimal(index.Interface()); ok {
-			return datum{item(itemList(v), n.int())}
+			return libraryValue{item(itemList(v), n.int())}
 		}
 	}
-	return datum{}
+	return libraryValue{}
 }
 
 func property(v any, name string) any {
 	if object, ok := v.(map[string]any); ok {
 		if found, ok := object[name]; ok {
-			return plain(found)
+			return normalize(found)
 		}
 	}
 	_, isText := textOf(v)
@@ -195,7 +197,7 @@ func item(items sequence, index int) any {
 	if index < 0 || index >= items.Len() {
 		return nil
 	}
-	return plain(items.Index(index))
+	return normalize(items.Index(index))
 }
 
 func size(v any) int {
@@ -211,8 +213,8 @@ func size(v any) int {
 // itemCost is the work of one item of a list, beside that of its text.
 const itemCost = 8
 
-// length is the work of searching or comparing v.
-func length(v any) int {
+// shallowCost is the work of searching or comparing v.
+func shallowCost(v any) int {
 	switch v := v.(type) {
 	case []any:
 		return len(v) * itemCost
@@ -223,9 +225,9 @@ func length(v any) int {
 	return len(text)
 }
 
-// weight is the work of going through all of v.
-func weight(v any) int {
-	total := length(v)
+// deepCost is the work of going through v and all that is nested in it.
+func deepCost(v any) int {
+	total := shallowCost(v)
 	switch v := v.(type) {
 	case values.Range:
 		if first, _ := v.Index(0).(int); first < -maxWork || first > maxWork*maxWork || v.Len() > maxWork {
@@ -234,11 +236,11 @@ func weight(v any) int {
 		return max(0, v.Len()) * stepCost
 	case map[string]any:
 		for key, item := range v {
-			total += len(key) + weight(item)
+			total += len(key) + deepCost(item)
 		}
 	case []any:
 		for _, item := range v {
-			total += itemCost + weight(item)
+			total += itemCost + deepCost(item)
 		}
 	}
 	return total

@@ -36,8 +36,8 @@ func (c *Cache) Get(trace []byte) *Shape {
 func (c *Cache) Add(trace string, s *Shape) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	// The common shapes come back at once, so starting afresh does as well as
-	// choosing which to keep.
+	// Empty a full cache. The common shapes are soon made again, so choosing
+	// which to keep would gain little.
 	if c.byTrace == nil || c.size > maxShapesSize {
 		c.byTrace, c.pieces, c.size = map[string]*Shape{}, map[string]segment{}, 0
 	}
@@ -67,8 +67,8 @@ func (c *Cache) share(all Part) (shared Part) {
 	return shared
 }
 
-// pieceEnd lets the text itself choose where it is cut, after a line or a tag,
-// so that an insertion moves only the cuts near it.
+// pieceEnd cuts after a line or a tag that is chosen by its checksum (content-defined
+// chunking), so that an insertion moves only the cuts near it.
 func pieceEnd(text []byte) int {
 	start := 0
 	for i, c := range text {

@@ -25,7 +25,7 @@ type textWriter struct {
 	newlines int
 	bullet   string
 
-	hidden      string // The name of the element being passed over.
+	hidden      string // The name of the element being skipped.
 	hiddenDepth int
 	inPre       bool
 	oneLine     int   // How many tables are open since one with the attribute data-one-line.
@@ -40,7 +40,7 @@ func FromHTML(document string) []Span {
 	for t := range dom.Tokens(document) {
 		switch {
 		case w.hiddenDepth > 0:
-			w.passOver(t)
+			w.skipHidden(t)
 		case t.IsStart():
 			w.start(t)
 		case t.Kind == html.EndTagToken:
@@ -53,7 +53,7 @@ func FromHTML(document string) []Span {
 	return append(w.spans, Span{Text: string(w.text)})
 }
 
-func (w *textWriter) passOver(t *dom.Token) {
+func (w *textWriter) skipHidden(t *dom.Token) {
 	switch {
 	case t.Name != w.hidden:
 	case t.Kind == html.StartTagToken:
@@ -143,7 +143,7 @@ func (w *textWriter) startItem() {
 
 func (w *textWriter) words(text string) {
 	if w.inPre {
-		w.settle()
+		w.flushSpace()
 		w.text = append(w.text, text...)
 		return
 	}
@@ -162,13 +162,13 @@ func (w *textWriter) words(text string) {
 			w.space, text = true, text[1:]
 			continue
 		}
-		w.settle()
+		w.flushSpace()
 		w.text, text = append(w.text, text[:end]...), text[end:]
 	}
 }
 
-// settle writes the white space that is owed before a word.
-func (w *textWriter) settle() {
+// flushSpace writes the pending white space and bullet, before a word.
+func (w *textWriter) flushSpace() {
 	switch {
 	case !w.started:
 	case w.newlines > 0:
@@ -194,7 +194,7 @@ func (w *textWriter) endLink() {
 		return
 	case label == "":
 		link.Unlabelled, w.space = true, true
-		w.settle()
+		w.flushSpace()
 		w.space = true
 	case strings.HasSuffix(label, address):
 		w.text = bytes.TrimSuffix(bytes.TrimRight(w.text, " \t\n"), []byte(address))
