@@ -132,8 +132,8 @@ func shorten(text string) string {
 
 func firstPicture(body *html.Node) string {
 	for _, image := range pictures.MatchAll(body) {
-		if width, err := strconv.Atoi(attribute(image, "width")); err != nil || width >= leastPicture {
-			return attribute(image, "src")
+		if width, err := strconv.Atoi(dom.Attributes(image.Attr).Get("width")); err != nil || width >= leastPicture {
+			return dom.Attributes(image.Attr).Get("src")
 		}
 	}
 	return ""
@@ -151,15 +151,6 @@ func textOf(node *html.Node) string {
 		}
 	}
 	return strings.Join(strings.Fields(said.String()), " ")
-}
-
-func attribute(node *html.Node, name string) string {
-	for _, a := range node.Attr {
-		if a.Key == name {
-			return a.Val
-		}
-	}
-	return ""
 }
 
 func firstElement(parent *html.Node) *html.Node {
