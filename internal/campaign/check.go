@@ -62,6 +62,9 @@ func (l Launcher) Review(ctx context.Context, q db.Querier, c Campaign) (review 
 			review.Advice = addNew(review.Advice, i, []*problem.Problem{{Kind: problem.KindInvalid, Field: "versions", ID: "abtest.same_as_another"}})
 		}
 	}
+	if c.IsTemplate() && c.InArchive && l.RepeatsArchive(c.Draft) {
+		review.Advice = append(review.Advice, &problem.Problem{Kind: problem.KindInvalid, Field: "in_archive", ID: "feed.repeats_archive"})
+	}
 	if c.AB != nil && c.AB.Wait > 0 && !c.Track {
 		results = append(results, problem.Invalid("track", "abtest.needs_tracking"))
 	}

@@ -4,12 +4,15 @@ import (
 	"context"
 	"fmt"
 	"regexp"
+	"slices"
+	"strings"
 	"time"
 
 	"postlane/internal/access/staff"
 	"postlane/internal/platform/db"
 	"postlane/internal/platform/problem"
 	"postlane/internal/writing/blocks"
+	"postlane/internal/writing/content"
 	"postlane/internal/writing/document"
 )
 
@@ -68,13 +71,14 @@ type Issue struct {
 
 // AddIssue copies a template into an ordinary campaign. Unless that is left as a
 // draft it is scheduled, and so gets the checks of any campaign when it starts.
-func AddIssue(ctx context.Context, tx db.Querier, templateID int64, issue Issue) error {
+func (l Launcher) AddIssue(ctx context.Context, tx db.Querier, templateID int64, issue Issue) error {
 	template, err := Get(ctx, tx, templateID)
 	if err != nil {
 		return err
 	}
 	d, title := template.Draft, issue.Posts[0].Title
 	d.Name, d.Posts = fmt.Sprintf("%.*s", MaxName, d.Name+" · "+title), &blocks.Feed{Title: d.Posts.Title, Posts: issue.Posts}
+	d.InArchive = d.InArchive && !l.RepeatsArchive(d)
 	if d.UTMCampaign == "" {
 		d.UTMCampaign = asTag(title)
 	}
@@ -91,6 +95,18 @@ func AddIssue(ctx context.Context, tx db.Querier, templateID int64, issue Issue)
 		_, err = change(ctx, tx, `feed_id = $2, status = 'scheduled', scheduled_at = $3, schedule_zone = $4 WHERE id = $1`, c.ID, templateID, issue.At, issue.Zone)
 	}
 	return err
+}
+
+// archivePost matches the address of a post in any brand's archive, after the base URL.
+var archivePost = regexp.MustCompile(`^(` + content.BrandsPath + `[^/]+)?/archive/`)
+
+// RepeatsArchive reports whether a feed's mail shows posts of this Postlane's own archive.
+// Such a mail stays out of the archive: it would be the feed's next post, for ever.
+func (l Launcher) RepeatsArchive(d Draft) bool {
+	return d.Posts != nil && slices.ContainsFunc(d.Posts.Posts, func(post blocks.Post) bool {
+		path, isOwn := strings.CutPrefix(post.URL, l.Config.BaseURL.String())
+		return isOwn && archivePost.MatchString(path)
+	})
 }
 
 // showsPosts finds the block for posts in a cleaned document, or a field of a post in Liquid.

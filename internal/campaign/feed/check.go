@@ -88,7 +88,7 @@ func (s *Service) Check(ctx context.Context, id int64, now time.Time) (result Ch
 			return err
 		}
 		result = CheckResult{Failed: isFault, NewPosts: current.Waiting - f.Waiting}
-		return current.mailWhatIsDue(ctx, tx, now)
+		return current.mailWhatIsDue(ctx, tx, s.launcher, now)
 	})
 	return result, err
 }
@@ -111,7 +111,7 @@ func (f Feed) noteReading(ctx context.Context, tx db.Querier, found reading, now
 }
 
 // mailWhatIsDue also sets the time of the next check.
-func (f Feed) mailWhatIsDue(ctx context.Context, tx db.Querier, now time.Time) (err error) {
+func (f Feed) mailWhatIsDue(ctx context.Context, tx db.Querier, launcher campaign.Launcher, now time.Time) (err error) {
 	if f.DueAt.After(now) {
 		return f.plan(ctx, tx, now.Add(CheckEvery), f.DueAt)
 	}
@@ -126,7 +126,7 @@ func (f Feed) mailWhatIsDue(ctx context.Context, tx db.Querier, now time.Time) (
 		if issue.Posts, err = f.takePosts(ctx, tx, postsInEach); err != nil {
 			return err
 		}
-		if err := campaign.AddIssue(ctx, tx, f.ID, issue); err != nil {
+		if err := launcher.AddIssue(ctx, tx, f.ID, issue); err != nil {
 			return err
 		}
 	}

@@ -347,3 +347,34 @@ func TestABlogsAddressLeadsToTheFeedThatItNames(t *testing.T) {
 		expect.Problem(t, err, "feed.not_a_feed")
 	}
 }
+
+func TestMailOfTheOwnArchiveDoesNotBecomeItsNextPost(t *testing.T) {
+	f := prepare(t, feed.EachPost)
+	f.edit(func(d *campaign.Draft) { d.InArchive = true })
+	f.start()
+	var items []feedtest.Item
+	for i, path := range []string{"/archive/essay", "/b/tea-club/archive/essay", "/blog/archive/essay"} {
+		item := feedtest.Post(fmt.Sprint("Essay ", i), f.now.Add(time.Duration(i)*time.Minute))
+		item.Link = f.cfg.BaseURL.String() + path
+		items = append(items, item)
+	}
+
+	f.publish(items...)
+
+	var archived []bool
+	for _, issue := range f.issues() {
+		archived = append(archived, issue.InArchive)
+	}
+	if want := []bool{false, false, true}; !slices.Equal(archived, want) {
+		t.Errorf("in the archive: %v, want %v", archived, want)
+	}
+	review, err := campaign.Launcher{Config: f.cfg}.Review(t.Context(), f.DB, f.Get(f.id))
+	testenv.Must(t, err)
+	if len(review.Advice) != 0 {
+		t.Errorf("the newest post is a blog's, yet the review says %v", review.Advice)
+	}
+	f.publish(items[0])
+	review, err = campaign.Launcher{Config: f.cfg}.Review(t.Context(), f.DB, f.Get(f.id))
+	testenv.Must(t, err)
+	expect.Contains(t, fmt.Sprint(review.Advice), "in your public archive already")
+}

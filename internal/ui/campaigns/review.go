@@ -87,6 +87,7 @@ func (h handlers) review(r *page.Request) error {
 		view.Language = r.LanguageName(c.Variants[0].Language)
 	}
 	if c.IsTemplate() {
+		view.InArchive = c.InArchive && !h.launcher.RepeatsArchive(c.Draft)
 		if view.Feed, err = feed.Get(r.Context(), h.db, c.ID); err != nil {
 			return err
 		}
