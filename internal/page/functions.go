@@ -51,7 +51,7 @@ func (p *renderer) functions() template.FuncMap {
 		"can":    func(least staff.Role) bool { return p.r.Member.Role.Includes(least) },
 		"isGet":  func() bool { return p.r.Method == http.MethodGet },
 
-		"field": p.field, "value": p.value, "refusal": p.refusal,
+		"field": p.field, "value": p.value, "refusal": p.refusal, "shown": p.shown,
 		"listChoices": listChoices,
 		"hint":        withHint, "option": withOption, "options": withOptions, "id": withID, "maxBytes": withMaxBytes,
 		"link": p.link, "empty": newEmptyState, "action": p.withAction, "stat": newStat, "note": withNote,

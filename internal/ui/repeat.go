@@ -1,11 +1,6 @@
 package ui
 
-import (
-	"crypto/sha256"
-	"fmt"
-
-	"postlane/internal/page"
-)
+import "postlane/internal/page"
 
 // GoOn leads to the page that shows what an action did. It says so if a second
 // click or another tab had left nothing to change.
@@ -17,10 +12,4 @@ func GoOn(r *page.Request, path string, changed bool, err error) error {
 		r.Flash(r.T("campaign.done_already"))
 	}
 	return r.Redirect(path)
-}
-
-// Digest changes with a value that holds no pointers. A form sends back that of
-// what it showed, so that a stale tab overwrites nobody's work.
-func Digest[T any](value T) string {
-	return fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendf(nil, "%#v", value)))
 }

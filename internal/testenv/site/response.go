@@ -52,6 +52,15 @@ func (r Response) Has(text string) bool {
 	return strings.Contains(r.Body, text) || strings.Contains(html.UnescapeString(r.Body), text)
 }
 
+// Hidden is the value of the first hidden control of that name.
+func (r Response) Hidden(name string) string {
+	r.tb.Helper()
+	start := `type="hidden" name="` + name + `" value="`
+	_, rest, _ := strings.Cut(r.Want(r.Status, start).Body, start)
+	value, _, _ := strings.Cut(rest, `"`)
+	return html.UnescapeString(value)
+}
+
 // main leaves out the layout, to keep a failure's message short.
 func (r Response) main() string {
 	content, _, _ := strings.Cut(r.Body[max(strings.Index(r.Body, "<main"), 0):], "</main>")

@@ -15,8 +15,13 @@ func (h handlers) lists(r *page.Request) error {
 	return r.Render("audience/lists", lists)
 }
 
+type listForm struct{ contact.List }
+
+// Shown is the digest of what the form shows.
+func (f listForm) Shown() string { return page.Digest(f.ListSettings) }
+
 func (h handlers) newList(r *page.Request) error {
-	return r.Render("audience/list-form", contact.List{ListSettings: contact.ListSettings{BrandID: r.Int("brand_id")}})
+	return r.Render("audience/list-form", listForm{contact.List{ListSettings: contact.ListSettings{BrandID: r.Int("brand_id")}}})
 }
 
 func (h handlers) editList(r *page.Request) error {
@@ -24,7 +29,7 @@ func (h handlers) editList(r *page.Request) error {
 	if err != nil {
 		return err
 	}
-	return r.Render("audience/list-form", list)
+	return r.Render("audience/list-form", listForm{list})
 }
 
 func listSettings(r *page.Request) contact.ListSettings {
@@ -41,7 +46,14 @@ func (h handlers) createList(r *page.Request) error {
 }
 
 func (h handlers) updateList(r *page.Request) error {
-	list, err := contact.UpdateList(r.Context(), h.db, r.ID("id"), listSettings(r))
+	stored, err := contact.GetList(r.Context(), h.db, r.ID("id"))
+	if err != nil {
+		return err
+	}
+	if err := r.CheckShown(listForm{stored}.Shown()); err != nil {
+		return err
+	}
+	list, err := contact.UpdateList(r.Context(), h.db, stored.ID, listSettings(r))
 	if err != nil {
 		return err
 	}

@@ -2,9 +2,7 @@ package audience_test
 
 import (
 	"fmt"
-	"html"
 	"net/http"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -161,7 +159,7 @@ func TestAContactsPageLeftOpenUndoesNothing(t *testing.T) {
 	fill(t, s, 1)
 	const path = "/admin/contacts/1"
 	editor.Post(path, "email", "reader1@example.org", "first_name", "Ana", "field_name", "city", "field_value", "Lyon")
-	shown := html.UnescapeString(regexp.MustCompile(`name="shown" value="(.*?)"`).FindStringSubmatch(editor.Get(path).Body)[1])
+	shown := editor.Get(path).Hidden("shown")
 	editor.Post(path, "email", "moved@example.org", "first_name", "Anna", "tags", "vip", "language", "fr", "fields.city", "Oslo")
 
 	editor.Post(path, "shown", shown, "email", "reader1@example.org", "first_name", "Ana", "last_name", "Lee", "tags", "", "language", "", "fields.city", "Lyon").
@@ -174,4 +172,24 @@ func TestARefusedBulkChangeKeepsTheTicks(t *testing.T) {
 	editor.Post("/admin/contacts", "ids", "59", "everyone", "on", "change", "untag", "tags", "").
 		Want(http.StatusUnprocessableEntity, `reader59@example.org" checked`, `name="everyone" checked`, `value="untag" selected`, `id="tags-error"`).
 		Without(`reader60@example.org" checked`)
+}
+
+func TestAStaleTabUndoesNoChangeToAListOrSegment(t *testing.T) {
+	_, editor := start(t)
+	rule := []string{"match", "all", "group", "0", "kind", "text", "subject", "email", "operator", "contains", "value", "example"}
+	editor.Post("/admin/lists", "name", "First")
+	editor.Post("/admin/segments/new", append(rule, "name", "First")...)
+
+	for _, path := range []string{"/admin/lists/1/edit", "/admin/segments/1"} {
+		save := func(name, shown string) site.Response {
+			return editor.Post(path, append(rule, "name", name, "shown", shown)...)
+		}
+		opened := editor.Get(path).Hidden("shown")
+		save("Theirs", opened).Want(http.StatusOK, "Saved")
+
+		refusal := save("Mine", opened).Want(http.StatusConflict, "Save again", `value="Mine"`)
+
+		editor.Get(path).Want(http.StatusOK, `value="Theirs"`)
+		save("Mine", refusal.Hidden("shown")).Want(http.StatusOK, "Saved", "Mine")
+	}
 }

@@ -31,7 +31,12 @@ func (h handlers) segments(r *page.Request) error {
 
 type segmentView struct {
 	segment.Segment
-	Form ruleForm
+	Form  ruleForm
+	Shown string // The digest of what is stored.
+}
+
+func digestOf(s segment.Segment) string {
+	return page.Digest(segment.Segment{Name: s.Name, Rule: s.Rule})
 }
 
 func (h handlers) newSegment(r *page.Request) error {
@@ -50,7 +55,7 @@ func (h handlers) segment(r *page.Request) error {
 // showSegment shows what the request holds of the form in place of what is
 // stored. That is how the form's buttons add and remove conditions.
 func (h handlers) showSegment(r *page.Request, saved segment.Segment) (err error) {
-	view, groups := segmentView{Segment: saved}, groupsOf(saved.Rule)
+	view, groups := segmentView{Segment: saved, Shown: digestOf(saved)}, groupsOf(saved.Rule)
 	if r.Field("match") != "" {
 		view.Name = cmp.Or(r.Field("name"), saved.Name)
 		if groups, err = h.readGroups(r); err != nil {
@@ -77,6 +82,13 @@ func (h handlers) createSegment(r *page.Request) error {
 }
 
 func (h handlers) updateSegment(r *page.Request) error {
+	stored, err := segment.Get(r.Context(), h.db, r.ID("id"))
+	if err != nil {
+		return err
+	}
+	if err := r.CheckShown(digestOf(stored)); err != nil {
+		return err
+	}
 	rule, err := h.readRule(r)
 	if err != nil {
 		return err

@@ -14,7 +14,6 @@ import (
 	"postlane/internal/page"
 	"postlane/internal/platform/config"
 	"postlane/internal/platform/db"
-	"postlane/internal/platform/problem"
 	"postlane/internal/ui"
 	"postlane/internal/ui/editor"
 	"postlane/internal/writing/content"
@@ -80,17 +79,17 @@ func (h handlers) edit(r *page.Request, anchor string, change func(*automation.P
 	err := pgx.BeginFunc(r.Context(), h.db, func(tx pgx.Tx) error {
 		var before string
 		saved, err := h.editor(r).Edit(r.Context(), tx, r.ID("id"), func(p *automation.Plan) (err error) {
-			before = ui.Digest(*p)
+			before = page.Digest(*p)
 			stale, err = change(p)
 			return err
 		})
 		switch {
 		case err != nil:
 			return err
-		case ui.Digest(saved.Plan) == before:
+		case page.Digest(saved.Plan) == before:
 			return errUnchanged
 		case stale:
-			return problem.Conflict("automation.changed_meanwhile")
+			return page.Stale()
 		}
 		return nil
 	})

@@ -136,20 +136,17 @@ func TestAnActionThatDidNothingSaysSo(t *testing.T) {
 func TestStaleTabNeitherOverwritesAStepNorStartsWhatItDidNotShow(t *testing.T) {
 	f := newFixture(t, "welcome")
 	pause := flow + "/steps/" + f.automation().Steps[1].Key
-	hidden := func(page site.Response, name string) string {
-		return regexp.MustCompile(`name="` + name + `" value="(\w+)"`).FindStringSubmatch(page.Body)[1]
-	}
 	save := func(shown, days string) site.Response {
 		return f.editor.Post(pause, "shown", shown, "seconds", days, "unit", "days")
 	}
-	shown, reviewed := hidden(f.editor.Get(pause), "shown"), hidden(f.editor.Get(flow+"/start"), "revision")
+	shown, reviewed := f.editor.Get(pause).Hidden("shown"), f.editor.Get(flow+"/start").Hidden("revision")
 
 	save(shown, "3").Want(http.StatusOK, "Nothing has changed.")
 	save(shown, "5").Want(http.StatusOK, "Saved.", "5 days")
 	save(shown, "5").Want(http.StatusOK, "Nothing has changed")
 	refused := save(shown, "7").Want(http.StatusConflict, "Someone has changed", `value="7"`)
 	f.editor.Get(flow).Want(http.StatusOK, "5 days")
-	save(hidden(refused, "shown"), "7").Want(http.StatusOK, "7 days")
+	save(refused.Hidden("shown"), "7").Want(http.StatusOK, "7 days")
 	f.editor.Post(flow+"/start", "revision", reviewed).Want(http.StatusConflict, "since you reviewed it")
 }
 

@@ -9,7 +9,6 @@ import (
 	"postlane/internal/automation"
 	"postlane/internal/page"
 	"postlane/internal/platform/problem"
-	"postlane/internal/ui"
 	"postlane/internal/writing/content"
 )
 
@@ -120,5 +119,5 @@ func (h handlers) saveSettings(r *page.Request) error {
 
 func settingsDigest(p automation.Plan) string {
 	p.Steps = nil
-	return ui.Digest(p)
+	return page.Digest(p)
 }

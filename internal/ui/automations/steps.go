@@ -9,7 +9,6 @@ import (
 	"postlane/internal/automation"
 	"postlane/internal/page"
 	"postlane/internal/platform/problem"
-	"postlane/internal/ui"
 	"postlane/internal/ui/editor"
 )
 
@@ -91,7 +90,7 @@ func (f stepForm) Shown() string { return stepDigest(*f.Step) }
 
 func stepDigest(s automation.Step) string {
 	s.Yes, s.No = nil, nil
-	return ui.Digest(s)
+	return page.Digest(s)
 }
 
 func (h handlers) step(r *page.Request) error {

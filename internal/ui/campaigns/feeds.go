@@ -11,7 +11,6 @@ import (
 	"postlane/internal/campaign"
 	"postlane/internal/campaign/feed"
 	"postlane/internal/page"
-	"postlane/internal/platform/problem"
 	"postlane/internal/ui"
 	"postlane/internal/writing/content"
 )
@@ -37,7 +36,7 @@ type feedFormView struct {
 func (v feedFormView) Weekday() int { return min(v.Day, 7) }
 
 // Shown is the digest of what the form shows.
-func (v feedFormView) Shown() string { return ui.Digest(v.Settings) }
+func (v feedFormView) Shown() string { return page.Digest(v.Settings) }
 
 func (h handlers) feedForm(r *page.Request) (err error) {
 	view := feedFormView{}
@@ -89,11 +88,11 @@ func (h handlers) changeFeed(r *page.Request) error {
 		return err
 	}
 	settings := readFeed(r)
-	switch {
-	case settings == stored.Settings:
+	if settings == stored.Settings {
 		return confirm(r, "automation.unchanged", nil)
-	case r.Checked("shown") && r.Field("shown") != ui.Digest(stored.Settings):
-		return problem.Conflict("automation.changed_meanwhile")
+	}
+	if err := r.CheckShown(page.Digest(stored.Settings)); err != nil {
+		return err
 	}
 	return confirm(r, "audience.saved", h.feeds.Change(r.Context(), r.Member.Actor(), stored.ID, settings, time.Now()))
 }

@@ -2,7 +2,6 @@ package campaigns_test
 
 import (
 	"net/http"
-	"regexp"
 	"testing"
 	"time"
 
@@ -59,7 +58,7 @@ func TestFeedsActionsTwiceFromAStaleTabAndWithTheBlogDown(t *testing.T) {
 		return append(more, "url", blog.URL, "every", every, "weekday", "1", "time", "07:00", "zone", "UTC")
 	}
 	editor.Post("/admin/campaigns/new/feed", form("post")...).Want(200)
-	shown := regexp.MustCompile(`name="shown" value="(\w+)"`).FindStringSubmatch(editor.Get(feed).Body)[1]
+	shown := editor.Get(feed).Hidden("shown")
 
 	editor.Post(feed+"/start", "revision", "1").Want(200, "is running")
 	editor.Post(feed+"/start", "revision", "1").Want(200, "done already")

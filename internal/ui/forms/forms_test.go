@@ -116,3 +116,16 @@ func TestSaveTakesAFieldThatWasChosenOrTypedButNotAdded(t *testing.T) {
 	editor.Post("/admin/forms/new", "new_field", "Shoe", "new_type", "text").
 		Want(http.StatusUnprocessableEntity, `name="question" value="shoe"`).Without(`name="new_field" autocomplete="off" value="Shoe"`)
 }
+
+func TestAStaleTabUndoesNoChangeToThePreferencePage(t *testing.T) {
+	_, editor := newSite(t)
+	const path = "/admin/forms/preferences/1"
+	opened := editor.Get(path).Hidden("shown")
+	editor.Post(path, "question", "city", "label.city", "Theirs", "shown", opened).Want(http.StatusOK, "Saved")
+
+	rearranged := editor.Post(path, "add", "on", "existing_field", "city", "shown", opened).Hidden("shown")
+	refusal := editor.Post(path, "question", "city", "label.city", "Mine", "shown", rearranged).Want(http.StatusConflict, "Save again", "Mine")
+
+	editor.Get(path).Want(http.StatusOK, "Theirs")
+	editor.Post(path, "question", "city", "label.city", "Mine", "shown", refusal.Hidden("shown")).Want(http.StatusOK, "Saved")
+}

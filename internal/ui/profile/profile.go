@@ -44,11 +44,17 @@ type accountView struct {
 	UsesPassword bool
 }
 
+// Shown is the digest of what the first form shows.
+func (v accountView) Shown() string { return page.Digest(v.Profile) }
+
 func (h handlers) show(r *page.Request) error {
 	return r.Render("profile/account", accountView{r.Member, r.Member.HasPassword && h.accounts.Ways().Passwords})
 }
 
 func (h handlers) saveProfile(r *page.Request) error {
+	if err := r.CheckShown(page.Digest(r.Member.Profile)); err != nil {
+		return err
+	}
 	profile := staff.Profile{Name: r.Field("name"), Lang: locale.Lang(r.Field("language")), TimeZone: r.Field("time_zone")}
 	if err := staff.SaveProfile(r.Context(), h.db, r.Member.ID, profile); err != nil {
 		return err

@@ -22,3 +22,15 @@ func TestProfileSetsNameLanguageAndTimeZone(t *testing.T) {
 	// A refusal of one form leaves the page's other form as stored.
 	viewer.Post("/admin/account/password", "current_password", "wrong").Want(422, "Asia/Tokyo", `value="fr" selected`)
 }
+
+func TestAStaleTabUndoesNoChangeToTheProfile(t *testing.T) {
+	s := site.New(t)
+	profile.Mount(s.Admin, s.DB, account.New(s.DB, s.Config))
+	viewer := s.As(staff.Viewer)
+	opened := viewer.Get("/admin/account").Hidden("shown")
+	viewer.Post("/admin/account", "time_zone", "Asia/Tokyo", "shown", opened).Want(200, "Asia/Tokyo")
+
+	viewer.Post("/admin/account", "name", "Bo", "shown", opened).Want(409, "Save again", `value="Bo"`)
+
+	viewer.Get("/admin/account").Want(200, "Asia/Tokyo")
+}
