@@ -6,19 +6,14 @@ package picture
 import (
 	"bytes"
 	"context"
-	"fmt"
 	"image"
 	"image/color"
-	"image/draw"
-	_ "image/gif" // With the two below, the formats that every mail client shows. None can hold script.
-	"image/jpeg"
-	"image/png"
+	_ "image/gif" // With JPEG and PNG, the formats that every mail client shows. None can hold script.
 	"slices"
 	"strconv"
 
 	"github.com/kovidgoyal/imaging"
 	anyjpeg "github.com/kovidgoyal/imaging/jpeg"
-	"github.com/kovidgoyal/imaging/prism/meta/autometa"
 	_ "golang.org/x/image/webp" // Taken, but never sent: Outlook does not show it.
 
 	"postlane/internal/platform/memory"
@@ -35,7 +30,6 @@ const (
 	lightSize = 500 << 10
 	// An animation is never scaled, so every reader loads all of it.
 	maxAnimationSize = 5 << 20
-	jpegQuality      = 85
 
 	maxPixels = 52_000_000 // The largest photos of phones have 50.1 million.
 	maxSide   = 20_000
@@ -136,40 +130,5 @@ func convert(data []byte, format string) (Picture, error) {
 	isPhoto := format == "jpeg" || decoded.ColorModel() == color.YCbCrModel
 	width, height = turn.swap(max(1, int(float64(width)*scale+0.5)), max(1, int(float64(height)*scale+0.5)))
 	scaled := imaging.ResizeWithOpacity(decoded, width, height, imaging.CatmullRom, imaging.IsOpaque(decoded))
-	return encode(turn.apply(toSRGB(scaled, data)), isPhoto)
-}
-
-// toSRGB keeps the colours of a photo, such as an iPhone's, whose profile is
-// about to be dropped. If the profile is unreadable they stay as they are.
-func toSRGB(m image.Image, data []byte) image.Image {
-	if about, _, err := autometa.Load(bytes.NewReader(data)); err == nil && about != nil {
-		if profile, err := about.ICCProfile(); err == nil && profile != nil {
-			if converted, err := imaging.ConvertToSRGB(profile, imaging.Relative, true, m); err == nil {
-				return converted
-			}
-		}
-	}
-	return m
-}
-
-// encode keeps drawings and screenshots sharp as PNG, unless that is heavy and
-// they have no transparency to lose.
-func encode(m image.Image, isPhoto bool) (Picture, error) {
-	// The standard encoders are several times faster on this type.
-	flat := image.NewRGBA(m.Bounds())
-	draw.Draw(flat, flat.Rect, m, m.Bounds().Min, draw.Src)
-	var file bytes.Buffer
-	var err error
-	format := "png"
-	if !isPhoto {
-		err = png.Encode(&file, flat)
-	}
-	if isPhoto || file.Len() > lightSize && flat.Opaque() {
-		file.Reset()
-		format, err = "jpeg", jpeg.Encode(&file, flat, &jpeg.Options{Quality: jpegQuality})
-	}
-	if err != nil {
-		return Picture{}, fmt.Errorf("encode a picture: %w", err)
-	}
-	return Picture{file.Bytes(), format, flat.Rect.Dx(), flat.Rect.Dy()}, nil
+	return encode(imaging.AsNRGBA(turn.apply(toSRGB(scaled, data))), isPhoto)
 }

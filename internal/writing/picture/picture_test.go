@@ -2,7 +2,9 @@ package picture_test
 
 import (
 	"bytes"
+	"compress/zlib"
 	"encoding/binary"
+	"errors"
 	"hash/crc32"
 	"image"
 	"image/color"
@@ -25,7 +27,10 @@ import (
 	"postlane/internal/writing/picture"
 )
 
-const location = "48.8584 N, 2.2945 E"
+const (
+	location       = "48.8584 N, 2.2945 E"
+	afterPNGHeader = 33
+)
 
 // flag is blue, with a red quarter at its top left.
 func flag(width, height int) *image.RGBA {
@@ -69,10 +74,9 @@ func chunk(name, content string) []byte {
 
 func drawing(t testing.TB, m image.Image) []byte {
 	t.Helper()
-	const afterHeader = 33
 	var file bytes.Buffer
 	testenv.Must(t, png.Encode(&file, m))
-	return slices.Concat(file.Bytes()[:afterHeader], chunk("tEXt", "Place\x00"+location), file.Bytes()[afterHeader:], []byte(location))
+	return slices.Concat(file.Bytes()[:afterPNGHeader], chunk("tEXt", "Place\x00"+location), file.Bytes()[afterPNGHeader:], []byte(location))
 }
 
 func animation(t testing.TB, width int) []byte {
@@ -157,6 +161,56 @@ func TestFormatSuitsTheImage(t *testing.T) {
 		_, _, _, alpha := m.At(m.Bounds().Dx()-2, m.Bounds().Dy()-2).RGBA()
 		if redCorner(m) != "top left" || (alpha == 0) == (name == "opaque") {
 			t.Errorf("%s has its red corner %s, and an alpha of %d", name, redCorner(m), alpha)
+		}
+	}
+}
+
+// displayP3 is the colour profile of Apple's cameras and screens, as a chunk of PNG.
+func displayP3(t *testing.T) []byte {
+	t.Helper()
+	fixed := func(start string, numbers ...float64) []byte {
+		data := []byte(start)
+		for _, n := range numbers {
+			data = binary.BigEndian.AppendUint32(data, uint32(int32(n*65536)))
+		}
+		return data
+	}
+	const xyz = "XYZ \x00\x00\x00\x00"
+	curve := fixed("para\x00\x00\x00\x00\x00\x03\x00\x00", 2.4, 1/1.055, 0.055/1.055, 1/12.92, 0.04045)
+	tags := map[string][]byte{
+		"rXYZ": fixed(xyz, 0.5151, 0.2412, -0.0011), "gXYZ": fixed(xyz, 0.292, 0.6922, 0.0419), "bXYZ": fixed(xyz, 0.1571, 0.0666, 0.7841),
+		"wtpt": fixed(xyz, 0.9642, 1, 0.8249), "rTRC": curve, "gTRC": curve, "bTRC": curve,
+	}
+	profile, values := binary.BigEndian.AppendUint32(make([]byte, 128), uint32(len(tags))), []byte{}
+	for name, value := range tags {
+		profile = binary.BigEndian.AppendUint32(append(profile, name...), uint32(132+12*len(tags)+len(values)))
+		profile, values = binary.BigEndian.AppendUint32(profile, uint32(len(value))), append(values, value...)
+	}
+	profile = append(profile, values...)
+	binary.BigEndian.PutUint32(profile, uint32(len(profile)))
+	copy(profile[8:], "\x04\x00\x00\x00mntrRGB XYZ ")
+	copy(profile[36:], "acsp")
+	copy(profile[68:], tags["wtpt"][len(xyz):])
+	var packed bytes.Buffer
+	packer := zlib.NewWriter(&packed)
+	_, err := packer.Write(profile)
+	testenv.Must(t, errors.Join(err, packer.Close()))
+	return chunk("iCCP", "P3\x00\x00"+packed.String())
+}
+
+func TestScaledPictureKeepsTheColorsOfItsProfile(t *testing.T) {
+	inP3 := []color.NRGBA{{255, 255, 255, 255}, {128, 128, 128, 255}, {200, 100, 50, 255}, {200, 100, 50, 128}}
+	inSRGB := []color.NRGBA{{255, 255, 255, 255}, {128, 128, 128, 255}, {215, 92, 31, 255}, {215, 92, 31, 128}}
+	stripes := image.NewNRGBA(image.Rect(0, 0, 2400, 2))
+	for i := range 2 * 2400 {
+		stripes.SetNRGBA(i%2400, i/2400, inP3[i%2400/600])
+	}
+
+	_, shown := prepare(t, slices.Insert(drawing(t, stripes), afterPNGHeader, displayP3(t)...), "png", 1200, 1)
+
+	for i, want := range inSRGB {
+		if got := shown.At(300*i+150, 0); got != want {
+			t.Errorf("%v became %v, want %v", inP3[i], got, want)
 		}
 	}
 }
