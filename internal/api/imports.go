@@ -34,7 +34,7 @@ type importState struct {
 	MarkedOut int64          `json:"marked_out" doc:"Of those added or updated, who get no campaigns because the file says so."`
 	KeptOut   int64          `json:"kept_out" doc:"Of those added or updated, who had opted out, bounced or not confirmed here, and stay so."`
 	Error     string         `json:"error" doc:"Why it failed, or added nobody. Otherwise empty."`
-	Warnings  []string       `json:"warnings" nullable:"false" doc:"A charset that was not stated, and columns whose values have two readings, each with what became of it and the way out."`
+	Warnings  []string       `json:"warnings" nullable:"false" doc:"Columns whose values have two readings, each with what became of it and the way out."`
 	CreatedAt time.Time      `json:"created_at"`
 }
 
@@ -62,7 +62,7 @@ func (s *server) addImports() {
 	const scope = staff.ScopeAudience
 	handle(imports, call{
 		Route: "POST /lists/{id}/imports", Summary: "Import a file", Scope: scope, Status: http.StatusAccepted,
-		Takes: takesFile("application/octet-stream", "CSV, XLSX or ZIP, under any Content-Type. Its charset, such as windows-1250, is that of text which is not Unicode. "+
+		Takes: takesFile("application/octet-stream", "CSV, XLSX or ZIP, under any Content-Type. Name the charset there, such as windows-1252, for text that is not Unicode. "+
 			"Columns are matched by their header."),
 	}, s.submitImport)
 	handle(imports, call{Route: "GET /imports/{id}", Summary: "Get an import", Scope: scope}, s.getImport)

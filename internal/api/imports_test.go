@@ -36,23 +36,20 @@ func TestImportTakesTheFileAsBodyOrAsForm(t *testing.T) {
 	c.want("GET /imports/3", "", 200, `{"status": "failed"}`).Without(`"error":""`)
 }
 
-func TestImportWithoutACharsetMisreadsNothingSilently(t *testing.T) {
+func TestImportWithoutACharsetRefusesLettersWithTwoReadings(t *testing.T) {
 	c := newClient(t)
 	submit := func(lastName string) {
-		c.http.Do("POST", prefix+"/lists/1/imports", "text/csv", strings.NewReader("email;last_name\nana@example.com;"+lastName)).Want(202)
+		c.http.Do("POST", prefix+"/lists/1/imports", "text/csv", strings.NewReader("email;last_name\nbo@example.com;Lee\nana@example.com;"+lastName)).Want(202)
 		c.runImport()
 	}
 	c.want("POST /lists", `{"name": "News"}`, 201, "")
 
-	submit("\xc8\xe2\xe0\xed") // Иван
-	c.want("GET /imports/1", "", 200, `{"status": "failed", "added": 0}`).Want(200, "line 2", "charset")
+	submit("Dvo\xf8\xe1k") // Dvořák or Dvoøák
+	c.want("GET /imports/1", "", 200, `{"status": "failed", "added": 0}`).Want(200, "line 3 is in doubt", "charset=windows-1252")
 
-	submit("Lef\xe8vre") // or Lefčvre
-	c.want("GET /imports/2", "", 200, `{"status": "done"}`).Want(200, "read as Windows-1252")
-	c.want("GET /contacts/1", "", 200, `{"last_name": "Lefèvre"}`)
-
-	submit("Dvořák")
-	c.want("GET /imports/3", "", 200, `{"status": "done", "warnings": []}`)
+	submit("M\xfcller-Andr\xe9")
+	c.want("GET /imports/2", "", 200, `{"status": "done", "added": 2, "warnings": []}`)
+	c.want("GET /contacts/2", "", 200, `{"last_name": "Müller-André"}`)
 }
 
 func TestImportTakesACharsetAndASpellingAndCanBeUndone(t *testing.T) {

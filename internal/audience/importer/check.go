@@ -33,7 +33,7 @@ func (r *run) check(ctx context.Context, path string, batches *spool) ([]*reader
 		return nil, err
 	}
 	if r.ActionID == 0 {
-		if err := r.begin(ctx, readings, typing, s.isGuessed); err != nil {
+		if err := r.begin(ctx, readings, typing); err != nil {
 			return nil, err
 		}
 	}
@@ -67,7 +67,7 @@ func (r *run) planUnseen(ctx context.Context, path string) error {
 
 // begin makes the file's fields known, and gives the import the action by which
 // it can be undone.
-func (r *run) begin(ctx context.Context, readings []Reading, typing typing, isCharsetGuessed bool) error {
+func (r *run) begin(ctx context.Context, readings []Reading, typing typing) error {
 	var fields []contact.Field
 	var warnings []*problem.Problem
 	for _, reading := range readings {
@@ -79,10 +79,6 @@ func (r *run) begin(ctx context.Context, readings []Reading, typing typing, isCh
 		if reading.IsOpen() {
 			warnings = append(warnings, reading.warning())
 		}
-	}
-	if isCharsetGuessed {
-		warning, _ := problem.As(problem.Invalid("charset", "import.read_as_western"))
-		warnings = append(warnings, warning)
 	}
 	r.Choices.Formats = typing.formats
 	return pgx.BeginFunc(ctx, r.db, func(tx pgx.Tx) (err error) {

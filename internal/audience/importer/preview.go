@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -38,7 +37,7 @@ func Preview(ctx context.Context, q db.Querier, into Target, name string, file i
 		if err != nil {
 			return err
 		}
-		draft.Encoding = &encoding
+		draft.Encoding, draft.Choices.Charset = &encoding, encoding.FirstTry()
 		// With the wrong encoding there is no plan yet, and the preview asks for the right one.
 		if err := draft.makePlan(ctx, q, path); err != nil && !draft.asksForCharset(err) {
 			return err
@@ -213,8 +212,6 @@ func Start(ctx context.Context, q db.Querier, by staff.Actor, previewed Import) 
 	if err := previewed.Question(); err != nil {
 		return false, err
 	}
-	// The admin has seen the file's letters.
-	previewed.Choices.Charset = cmp.Or(previewed.Choices.Charset, spreadsheet.Western)
 	err = pgx.BeginFunc(ctx, q, func(tx pgx.Tx) error {
 		var into Target
 		err := tx.QueryRow(ctx, `

@@ -3,7 +3,6 @@ package importer_test
 import (
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -102,8 +101,7 @@ func TestEachSpellingOfATableGivesTheSameRecipients(t *testing.T) {
 			m.wantMailed("renewal after 2026-06-15", "fair poor")
 			m.wantMailed("renewal after 2026-12-05", "poor")
 			m.wantMailed("member is true", "fair")
-			isDoubt := func(warning *problem.Problem) bool { return warning.Field != "charset" }
-			if got := m.contact("rich@example.org").Fields["postcode"]; got != "02110" || slices.ContainsFunc(done.Warnings, isDoubt) {
+			if got := m.contact("rich@example.org").Fields["postcode"]; got != "02110" || len(done.Warnings) > 0 {
 				t.Errorf("the postcode is %q, and the warnings are %v", got, done.Warnings)
 			}
 		})

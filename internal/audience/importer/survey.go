@@ -76,21 +76,12 @@ type survey struct {
 	names       []string // of the fields, in the order of the file
 	fields      map[string]*field.Column
 	columnStats [][]ColumnStats // by part and column
-	// isGuessed says that some text is not Unicode, and nobody has named its charset.
-	isGuessed bool
 }
 
 // surveyFile reads the whole file, and hands its rows to keep in batches.
 func surveyFile(ctx context.Context, path string, plan Plan, charset spreadsheet.Charset, keep func(b batch, rowsSoFar int64) error) (*survey, error) {
 	s := &survey{readers: plan.readers(), fields: map[string]*field.Column{}, columnStats: make([][]ColumnStats, len(plan))}
 	err := plan.walk(ctx, path, charset, func(index int, t spreadsheet.Table) error {
-		if charset == spreadsheet.Unstated && !s.isGuessed {
-			isUnicode, err := t.IsUnicode()
-			if err != nil {
-				return err
-			}
-			s.isGuessed = !isUnicode
-		}
 		return s.readTable(t, index, keep)
 	})
 	switch {

@@ -13,6 +13,7 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -31,7 +32,7 @@ type Charset string
 
 // The charsets that have a name here.
 const (
-	// Unstated reads as Western, but refuses what then looks garbled.
+	// Unstated reads as Western, but refuses a letter that has two readings.
 	Unstated Charset = ""
 	Western  Charset = "windows-1252"
 	UTF8     Charset = "utf-8"
@@ -80,7 +81,18 @@ var (
 	misread = regexp.MustCompile(`\x{FFFD}|Ã[¡-¿]|â€|[ÄÅ][¡-¿™›‚„†‡]`)
 	// garbled adds what other encodings look like as Western: Иван as Èâàí, René as RenŽ.
 	garbled = regexp.MustCompile(misread.String() + `|[¡-ÿ]{4}|\p{Ll}Ž`)
+	// ambiguous adds the letters whose byte is another letter further east: Dvoøák may be Dvořák.
+	ambiguous = regexp.MustCompile(garbled.String() + `|[` + onlyWestern() + `]`)
 )
+
+func onlyWestern() (letters string) {
+	for b := byte(0xff); b >= utf8.RuneSelf; b-- {
+		if r := charmap.Windows1252.DecodeByte(b); r != charmap.Windows1250.DecodeByte(b) || r != charmap.Windows1254.DecodeByte(b) {
+			letters += string(r)
+		}
+	}
+	return letters
+}
 
 // decoding returns a transformer to UTF-8 for a text, and what shows that it is
 // the wrong one. That is nil for Unicode.
@@ -92,17 +104,9 @@ func (c Charset) decoding(open opener) (decode transform.Transformer, wrong *reg
 	case err != nil || isUnicode:
 		return unicode.BOMOverride(transform.Nop), nil, err
 	case c == Unstated:
-		return unicode.BOMOverride(c.decoder()), garbled, nil
+		return unicode.BOMOverride(c.decoder()), ambiguous, nil
 	}
 	return unicode.BOMOverride(c.decoder()), misread, nil
-}
-
-// IsUnicode reports whether a table's letters are the same in every Charset.
-func (t Table) IsUnicode() (bool, error) {
-	if t.open == nil {
-		return true, nil
-	}
-	return holdsUnicode(t.open)
 }
 
 func holdsUnicode(open opener) (bool, error) {
@@ -133,6 +137,15 @@ type Encoding struct {
 	Known Charset `json:"known"`
 	// Samples are cells of that text, chosen to show its different letters.
 	Samples [][]byte `json:"samples,omitempty"`
+}
+
+// FirstTry is the charset in which to show the text to someone who can choose
+// another: Western, unless that is plainly wrong.
+func (e Encoding) FirstTry() Charset {
+	if garbled.MatchString(Western.Decode(bytes.Join(e.Samples, []byte(" ")))) {
+		return Unstated
+	}
+	return Western
 }
 
 // FindEncoding looks at all the text in a file.

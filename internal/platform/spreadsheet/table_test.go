@@ -113,10 +113,17 @@ func TestEncodings(t *testing.T) {
 		{unicode.UTF8BOM, western},
 		{unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), []string{"Zoë", "Иван"}},
 		{unicode.UTF16(unicode.BigEndian, unicode.UseBOM), []string{"Zoë", "李"}},
-		{charmap.Windows1252, western},
+		{charmap.Windows1252, []string{"René", "Müller", "D’Arc", "Zoë Besançon", "Straße", "«\u00a0créé\u00a0»", "€€€€"}},
 	} {
 		for _, name := range c.names {
 			want(t, files.Encode(t, c.charset, "email,first_name\nana@example.org,"+name+"\n"), "1:email/first_name 2:ana@example.org/"+name)
+		}
+	}
+	for _, name := range western {
+		text, got := files.Encode(t, charmap.Windows1252, name), ""
+		shownIn := spreadsheet.Encoding{Samples: [][]byte{[]byte(text)}}.FirstTry()
+		if err := walkIn(shownIn, "ana@example.org|"+text, func(_ spreadsheet.Table, row spreadsheet.Row) { got = row.Cell(1) }); err != nil || got != name {
+			t.Errorf("a preview shows %s as %q, %v", name, got, err)
 		}
 	}
 	long := strings.Repeat("word ", 300) + "René"
@@ -129,6 +136,11 @@ func TestOtherEncodingsAreRefusedAtTheirLine(t *testing.T) {
 		{"Ana", files.Encode(t, charmap.Macintosh, "René")},
 		{"Ana", files.Encode(t, charmap.Macintosh, "François")},
 		{"Ana", files.Encode(t, charmap.Windows1250, "Šťastný")},
+		{"Ana", files.Encode(t, charmap.Windows1250, "Dvořák")},
+		{"Ana", files.Encode(t, charmap.Windows1250, "Kučera")},
+		{"Ana", files.Encode(t, charmap.ISO8859_2, "Wałęsa")},
+		{"Ana", files.Encode(t, charmap.Windows1254, "Yılmaz")},
+		{"Ana", files.Encode(t, charmap.Windows1257, "Bērziņš")},
 		{"Ana", files.Encode(t, charmap.Windows1251, "Иван")},
 		{"Ana", files.Encode(t, japanese.ShiftJIS, "佐藤")},
 		{"Ana", files.Encode(t, simplifiedchinese.GBK, "李娜")},
@@ -136,7 +148,7 @@ func TestOtherEncodingsAreRefusedAtTheirLine(t *testing.T) {
 	} {
 		for _, form := range []string{"ana@example.org,%s\nbo@example.org,%s", "%s <ana@example.org>\n%s <bo@example.org>"} {
 			got, err := read(fmt.Sprintf(form, names[0], names[1]))
-			if err == nil || !strings.Contains(err.Error(), "line 2 are in an encoding") {
+			if err == nil || !strings.Contains(err.Error(), "line 2 is in doubt") {
 				t.Errorf("%q gave %q, %v", names, got, err)
 			}
 		}

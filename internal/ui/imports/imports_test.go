@@ -138,7 +138,7 @@ func TestThePreviewShowsTheLettersOfEachEncoding(t *testing.T) {
 	upload := func(charset *charmap.Charmap, name string) site.Response {
 		return editor.Upload(uploadPath, "file", "list.csv", []byte(files.Encode(t, charset, "email;last_name\nana@example.org;"+name)))
 	}
-	garbled := upload(charmap.Windows1251, "Иванова").Want(http.StatusOK, "are in an encoding other than", "Иванова").Without("Start the import")
+	garbled := upload(charmap.Windows1251, "Иванова").Want(http.StatusOK, "is in doubt", "Иванова").Without("Start the import")
 	editor.Post(garbled.Path, "charset", "windows-1251").Want(http.StatusOK, "Start the import")
 	preview := upload(charmap.Windows1250, "Dvořák").Want(http.StatusOK, "being read as Windows-1252", "Dvoøák", "Dvořák")
 

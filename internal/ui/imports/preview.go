@@ -51,7 +51,7 @@ func readForm(r *page.Request, found importer.Import) (importer.Import, error) {
 		if err != nil {
 			return found, err
 		}
-		if charset != charsetOf(found) {
+		if charset != found.Choices.Charset {
 			return found.WithCharset(charset), nil
 		}
 	}
@@ -103,14 +103,6 @@ func readColumn(r *page.Request, control string, column *importer.Column, stats 
 			delete(column.Statuses, value.Text)
 		}
 	}
-}
-
-// charsetOf is the one that the preview reads a file in: none if the first try failed.
-func charsetOf(found importer.Import) spreadsheet.Charset {
-	if found.Choices.Charset == spreadsheet.Unstated && (found.Problem == nil || found.Problem.Field != "charset") {
-		return spreadsheet.Western
-	}
-	return found.Choices.Charset
 }
 
 // statsOf is empty for a table that the last dry run did not read.

@@ -55,7 +55,7 @@ type columnView struct {
 }
 
 func (h handlers) preview(r *page.Request, found importer.Import) error {
-	view := previewView{Import: found, Charset: charsetOf(found), Charsets: charsetChoices(r, found)}
+	view := previewView{Import: found, Charset: found.Choices.Charset, Charsets: charsetChoices(r, found)}
 	if found.Problem != nil && found.HasDryRun {
 		view.Reason = found.Problem.Text(r.Lang)
 	}
@@ -192,7 +192,7 @@ func charsetChoices(r *page.Request, found importer.Import) (choices []page.Choi
 			words[i] = charset.Decode(sample)
 		}
 		choice := page.Choice{Value: string(charset), Label: strings.Join(words, " · "), Hint: r.T("import.charset_" + string(charset))}
-		if charset == charsetOf(found) || !strings.ContainsRune(choice.Label, utf8.RuneError) {
+		if charset == found.Choices.Charset || !strings.ContainsRune(choice.Label, utf8.RuneError) {
 			choices = append(choices, choice)
 		}
 	}
