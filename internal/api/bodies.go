@@ -6,6 +6,7 @@ import (
 	"mime"
 	"mime/multipart"
 	"net/http"
+	"reflect"
 	"strings"
 	"time"
 
@@ -100,4 +101,10 @@ func (s *server) csvFile(ctx context.Context, name string, write func(io.Writer)
 			panic(http.ErrAbortHandler)
 		}
 	}}
+}
+
+// takes documents a JSON body that the handler reads itself.
+func takes[T any](s *server) *huma.RequestBody {
+	schema := s.huma.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[T](), true, "")
+	return &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{jsonType: {Schema: schema}}}
 }

@@ -28,11 +28,7 @@ func (s *server) receiveBounce(ctx context.Context, in *bounceInput) (*reply[bou
 	if err != nil {
 		return nil, err
 	}
-	// Only the start is looked at, but a client takes an answer only once it has sent all.
 	raw, err := io.ReadAll(io.LimitReader(body, bounce.ReadSize))
-	if err == nil {
-		_, err = io.Copy(io.Discard, body)
-	}
 	if err != nil {
 		return nil, err
 	}

@@ -130,14 +130,6 @@ func (s *server) saveBrand(ctx context.Context, was content.Brand, given brandCh
 	return &reply[brand]{s.showBrand(b)}, renamed(err, "logo", "logo_id")
 }
 
-// renamed gives a problem in a page's field the name that the API has for it.
-func renamed(err error, field, name string) error {
-	if fault, ok := problem.As(err); ok && fault.Field == field {
-		return problem.InField(name, err)
-	}
-	return err
-}
-
 func (s *server) deleteBrand(ctx context.Context, in *byID) (*nothing, error) {
 	return s.deleteUnused(ctx, usage.Thing{Kind: usage.Brand, ID: in.ID})
 }

@@ -44,7 +44,7 @@ func (given *bulkSelection) UnmarshalJSON(data []byte) error {
 		return err
 	}
 	type plain bulkSelection
-	err := json.Unmarshal(data, (*plain)(given))
+	err := json.Unmarshal(data, (*plain)(given), decoding)
 	for _, value := range members {
 		text, isText := value.(string)
 		given.hasBlank = given.hasBlank || value == nil || isText && plaintext.OneLine(text) == ""

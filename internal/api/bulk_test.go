@@ -43,7 +43,7 @@ func TestEmptyValueInABulkActionNeverMeansEveryone(t *testing.T) {
 	for _, contacts := range []string{
 		`{}`, `null`, `{"ids": null}`, `{"list_id": 0}`, `{"list_id": 9}`, `{"tag": ""}`, `{"list_id": 1, "tag": " "}`, `{"list_id": 1, "q": ""}`,
 		`{"list_id": 1, "segment_id": 0}`, `{"list_id": 1, "status": ""}`, `{"list_id": 1, "tga": "old"}`,
-		`{"list_id": 1, "ids": null}`, `{"list_id": 1, "tag": null}`, `{"list_id": 1, "segment_id": null}`,
+		`{"list_id": 1, "ids": null}`, `{"list_id": 1, "tag": null}`, `{"list_id": 1, "segment_id": null}`, `{"list_id": 1, "Tag": "old"}`,
 	} {
 		if answer := c.do("POST /bulk-actions", `{"change": "delete", "dry_run": true, "contacts": `+contacts+`}`); answer.Status != 422 {
 			t.Errorf("%s gives %d %s", contacts, answer.Status, answer.Body)

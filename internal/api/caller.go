@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
@@ -61,14 +62,23 @@ func (s *server) admit(c call, scopes []staff.Scope) func(huma.Context, func(hum
 	}
 }
 
-// checkQuery refuses what net/http would drop in silence: without its filter,
-// a search for one contact finds them all.
+// checkQuery refuses a filter that would be dropped in silence: without it, a
+// search for one contact finds them all. Others may be empty, as the first cursor is.
 func checkQuery(query string) error {
 	if query == "" {
 		return nil
 	}
-	if _, err := url.ParseQuery(query); err != nil {
+	parameters, err := url.ParseQuery(query)
+	if err != nil {
 		return problem.Invalid("", "api.bad_query")
+	}
+	for name, values := range parameters {
+		switch {
+		case len(values) > 1:
+			return problem.Invalid("", "api.repeated_parameter", "Name", fmt.Sprintf("%.100q", name))
+		case values[0] == "" && (name == "email" || name == "external_id"):
+			return problem.Invalid("", "api.empty_parameter", "Name", name)
+		}
 	}
 	return nil
 }

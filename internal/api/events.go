@@ -31,11 +31,3 @@ func (s *server) reportEvent(ctx context.Context, in *eventInput) (*reply[eventR
 	})
 	return &reply[eventReceipt]{eventReceipt{id}}, err
 }
-
-// objectOf shows stored JSON, which may be empty.
-func objectOf(text string) (shown object) {
-	if text != "" {
-		shown.RawMessage = []byte(text)
-	}
-	return shown
-}

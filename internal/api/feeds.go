@@ -97,10 +97,10 @@ func (s *server) addFeeds() {
 		})
 }
 
-func (f feedCalls) list(ctx context.Context, in *struct{ Paging }) (*reply[pageOf[feedState]], error) {
+func (f feedCalls) list(ctx context.Context, in *Paging) (*reply[pageOf[feedState]], error) {
 	all, err := feed.List(ctx, f.Pool)
 	lang := callerOf(ctx).lang()
-	return pageOfAll(all, in.Paging, func(f feed.Feed) int64 { return f.ID }, func(f feed.Feed) feedState { return showFeed(f, lang) }), err
+	return pageOfAll(all, *in, func(f feed.Feed) int64 { return f.ID }, func(f feed.Feed) feedState { return showFeed(f, lang) }), err
 }
 
 func (f feedCalls) get(ctx context.Context, in *byID) (*reply[feedState], error) {

@@ -49,7 +49,7 @@ func (s *server) addFields() {
 }
 
 // listFields needs no paging, since there are at most contact.MaxKnownFields.
-func (s *server) listFields(ctx context.Context, _ *struct{}) (*reply[pageOf[customField]], error) {
+func (s *server) listFields(ctx context.Context, _ *nothing) (*reply[pageOf[customField]], error) {
 	fields, err := contact.Fields(ctx, s.Pool)
 	if err != nil {
 		return nil, err

@@ -57,7 +57,7 @@ type embeddedForm struct {
 func showForm(f form.Form, counts form.Counts) SignupForm {
 	return SignupForm{ID: f.ID, Name: f.Name, ListIDs: f.ListIDs, Counts: counts, FormSettings: FormSettings{
 		Language: &f.Language, ChooseLists: &f.ChooseLists, Questions: &f.Questions, Consent: &f.Consent, PolicyURL: &f.PolicyURL,
-		Tags: new(append([]string{}, f.Tags...)), Title: &f.Title, Intro: &f.Intro, Button: &f.Button, Thanks: &f.Thanks,
+		Tags: new(orEmpty(f.Tags)), Title: &f.Title, Intro: &f.Intro, Button: &f.Button, Thanks: &f.Thanks,
 		ThanksURL: &f.ThanksURL, ConfirmedURL: &f.ConfirmedURL,
 	}}
 }

@@ -3,7 +3,6 @@ package api
 import (
 	"cmp"
 	"encoding/json"
-	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -58,14 +57,6 @@ type newAttachment struct {
 func (a newAttachment) attachment() mimemail.Attachment {
 	a.ContentID = strings.TrimPrefix(a.ContentID, "cid:") // Postmark's API has it with the prefix.
 	return mimemail.Attachment(a)
-}
-
-// object is a JSON object of any shape, left unparsed.
-type object struct{ json.RawMessage }
-
-// Schema implements huma.SchemaProvider.
-func (object) Schema(huma.Registry) *huma.Schema {
-	return &huma.Schema{Type: huma.TypeObject, AdditionalProperties: true}
 }
 
 // addresses is one address, or an array of them.
@@ -178,10 +169,4 @@ func (n newMessage) readContent(item *transactional.Item) (err error) {
 		return problem.Invalid("template", "api.template_and_body")
 	}
 	return nil
-}
-
-// takes documents a JSON body that the handler reads itself.
-func takes[T any](s *server) *huma.RequestBody {
-	schema := s.huma.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[T](), true, "")
-	return &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{jsonType: {Schema: schema}}}
 }

@@ -36,21 +36,3 @@ func pageOfAll[Row, Item any](all []Row, p Paging, id func(Row) int64, show func
 	rows, next := cut(all, p.Limit, id)
 	return newPage(rows, next, show)
 }
-
-// convert never returns nil, which JSON would show as null.
-func convert[From, To any](from []From, one func(From) To) []To {
-	to := make([]To, len(from))
-	for i, item := range from {
-		to[i] = one(item)
-	}
-	return to
-}
-
-func orEmpty[T any](items []T) []T { return append([]T{}, items...) }
-
-// patch applies one field of a PATCH, where a missing field changes nothing.
-func patch[T any](stored, given *T) {
-	if given != nil {
-		*stored = *given
-	}
-}

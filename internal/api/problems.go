@@ -90,3 +90,11 @@ func tidyValidation(_ huma.Context, _ string, body any) (any, error) {
 	}
 	return model, nil
 }
+
+// renamed gives a problem in a page's field the name that the API has for it.
+func renamed(err error, field, name string) error {
+	if fault, ok := problem.As(err); ok && fault.Field == field {
+		return problem.InField(name, err)
+	}
+	return err
+}

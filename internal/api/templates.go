@@ -42,13 +42,10 @@ type template struct {
 
 func showTemplate(t transactional.Template) template {
 	shown := template{Name: t.Name, Version: t.Revision, UpdatedAt: t.UpdatedAt}
-	shown.Format, shown.BrandID, shown.RequireFields = t.Variants[0].Format, t.BrandID, &t.RequireFields
+	shown.Format, shown.BrandID, shown.Sample, shown.RequireFields = t.Variants[0].Format, t.BrandID, objectOf(t.Sample), &t.RequireFields
 	shown.Variants = convert(ownFormats(t.Document), func(v document.Variant) templateVariant {
 		return templateVariant{Language: v.Language, Format: v.Format, Subject: v.Subject, Preheader: v.Preheader, Body: v.Body}
 	})
-	if t.Sample != "" {
-		shown.Sample.RawMessage = []byte(t.Sample)
-	}
 	return shown
 }
 
@@ -109,7 +106,7 @@ func (s *server) putTemplate(ctx context.Context, in *templateInput) (*reply[tem
 	}
 	t, err := transactional.PutTemplate(ctx, s.Pool, callerOf(ctx).key.Actor(), in.Name, func(t *transactional.Template) {
 		t.BrandID, t.Document, t.Sample = in.Body.BrandID, document.Of(variants...), string(in.Body.Sample.RawMessage)
-		t.RequireFields = *cmp.Or(in.Body.RequireFields, &t.RequireFields)
+		patch(&t.RequireFields, in.Body.RequireFields)
 	})
 	if err != nil {
 		return nil, inVariants(err)
