@@ -1,34 +1,18 @@
 // Shows a sign-up form beside its settings, as they are typed.
+import { find } from "./dom.js";
+import { askHTML, latest } from "./request.js";
 
-const settings = /** @type {HTMLFormElement} */ (document.getElementById("settings"));
-const preview = /** @type {HTMLIFrameElement} */ (document.getElementById("preview"));
-const typingPause = 250;
+const settings = find("#settings", HTMLFormElement);
+const frame = find("#preview", HTMLIFrameElement);
 
-let pending = new AbortController();
-
-async function showPreview() {
-  pending.abort();
-  pending = new AbortController();
-  try {
-    const response = await fetch(preview.dataset.url ?? "", {
-      method: "POST",
-      body: new FormData(settings),
-      headers: { "X-Requested-With": "fetch" },
-      signal: pending.signal,
-    });
-    if (response.ok) preview.srcdoc = await response.text();
-    preview.hidden = !response.ok;
-  } catch {
-    // A later preview has overtaken it, or the next one will try again.
-  }
-}
-
-let timer = 0;
-settings.addEventListener("input", () => {
-  clearTimeout(timer);
-  timer = setTimeout(showPreview, typingPause);
+const preview = latest(async () => {
+  const { value: html } = await askHTML(frame.dataset.url, new FormData(settings));
+  if (html) frame.srcdoc = html;
+  frame.hidden = !html;
 });
+
+settings.addEventListener("input", () => preview.after(250));
 addEventListener("message", ({ source, data }) => {
-  if (source === preview.contentWindow) preview.height = data.postlaneHeight;
+  if (source === frame.contentWindow) frame.height = data.postlaneHeight;
 });
-showPreview();
+preview.after(0);

@@ -1,7 +1,9 @@
 // Keeps an import's preview in step with its controls. Each change is posted,
 // and the page comes back from the server with its new outcome.
+import { find, parseHTML } from "./dom.js";
+import { valuesOf } from "./request.js";
 
-const form = /** @type {HTMLFormElement} */ (document.getElementById("preview"));
+const form = find("#preview", HTMLFormElement);
 
 /**
  * Makes a node like the server's, and leaves in place all that it can: the focus,
@@ -42,9 +44,8 @@ function refresh(method) {
   const edit = edits;
   const exchange = async () => {
     if (edit !== edits) return;
-    const body = method === "POST" ? new URLSearchParams([...new FormData(form)].map(([name, value]) => [name, String(value)])) : null;
-    const response = await fetch(form.action, { method, body });
-    const fresh = new DOMParser().parseFromString(await response.text(), "text/html").getElementById("preview");
+    const response = await fetch(form.action, { method, body: method === "POST" ? valuesOf(form) : null });
+    const fresh = parseHTML(await response.text()).getElementById("preview");
     if (edit !== edits) return; // The user has gone on since.
     if (!fresh) return location.reload(); // It was started or discarded elsewhere, or the session has ended.
     patch(form, fresh);

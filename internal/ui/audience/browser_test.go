@@ -110,6 +110,7 @@ func TestAnEditorTagsContactsAndBuildsASegment(t *testing.T) {
 	visit("/admin/contacts?status=subscribed", "contacts")
 	b.Click("[name=ids]")
 	b.Click("[name=everyone]")
+	b.Press("Apply") // It is refused for want of a tag, and the boxes stay ticked.
 	b.Click("[name=delete]")
 	b.WaitText("#confirm", "Delete all 53 contacts")
 	b.Follow("#confirm [value=yes]")

@@ -139,6 +139,12 @@ func TestAnEditorChoosesAFieldsTypeAndUsesIt(t *testing.T) {
 	if typed := b.Value("#value-0-0"); typed != "example.org" {
 		t.Errorf("typing example.org left %q", typed)
 	}
+
+	_, err := s.DB.Exec(t.Context(), `DELETE FROM sessions`)
+	testenv.Must(t, err)
+	b.Click("#add-0")
+	b.WaitText("#count", "You are signed out")
+	b.Screenshot("segment-signed-out")
 }
 
 func TestListsOfOneNameAreToldApart(t *testing.T) {

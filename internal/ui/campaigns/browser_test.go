@@ -208,6 +208,9 @@ func TestBrowserSchedules(t *testing.T) {
 	b.Open(s.URL + path(id, "/review"))
 	b.WaitText("#audience", "20,001")
 	b.Click("#later summary")
+	if at, zone := b.Value("#at"), b.Value("#zone"); !strings.HasSuffix(at, "T09:00") || zone == "" {
+		t.Errorf("the schedule starts from %q in %q", at, zone)
+	}
 	b.Choose("#at", "2088-03-28T02:30")
 	b.Fill("#zone", "Europe/Berlin")
 	b.Press("Schedule")

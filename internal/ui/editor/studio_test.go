@@ -100,7 +100,7 @@ func TestEveryBlockAndSettingIsStoredAndASectionIsUsedAgain(t *testing.T) {
 	for _, setting := range []string{"background-dark", "spacing-large", "align-center"} {
 		s.Click("[data-setting=" + setting + "]")
 	}
-	s.Click("[data-setting=save_section]")
+	s.Keys("Escape", "Tab", "Enter") // Tab leads from the section to its Save button.
 	s.Type("Everything")
 	s.Keys("Enter")
 	s.Click("[data-add=saved]")

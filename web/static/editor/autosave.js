@@ -1,8 +1,8 @@
 // Saving, and keeping unsaved work from being lost. Only a draft saves itself:
 // readers get a template, a system mail or a correction as soon as it is saved.
-import { closest, find, make, say } from "./dom.js";
-import { form, formValues, input } from "./form.js";
-import { ask, latest } from "./request.js";
+import { closest, find, make, say } from "../dom.js";
+import { form, input } from "./form.js";
+import { ask, latest, valuesOf } from "../request.js";
 
 const state = find("#save-state", HTMLElement);
 const conflict = find("#conflict", HTMLElement);
@@ -17,8 +17,8 @@ const autosave = latest(async () => {
   if (!("autosave" in form.dataset) || !conflict.hidden || edits === savedEdits) return;
   const saving = edits;
   countSave();
-  /** @type {import("./request.js").Answer<{revision: number}>} */
-  const answer = await ask(form.action, formValues());
+  /** @type {import("../request.js").Answer<{revision: number}>} */
+  const answer = await ask(form.action, valuesOf(form));
   if (answer.value) {
     input("revision").value = String(answer.value.revision);
     savedEdits = saving;

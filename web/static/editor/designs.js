@@ -1,8 +1,8 @@
 // Saving a design or a section for the team to use again.
-import { find, make, say } from "./dom.js";
+import { find, make, say } from "../dom.js";
 import { shownBody, shownFormat } from "./form.js";
 import { labelled, prompt } from "./prompt.js";
-import { ask } from "./request.js";
+import { ask } from "../request.js";
 import { settings, t } from "./settings.js";
 
 /** @typedef {{id: number, name: string, body: string}} Saved */
@@ -20,7 +20,7 @@ export function keep(kind, body, done) {
     fields: [labelled(t("name"), name)],
     action: t("save"),
     async accept() {
-      /** @type {import("./request.js").Answer<Saved>} */
+      /** @type {import("../request.js").Answer<Saved>} */
       const { value, message } = await ask(settings.designsURL, new URLSearchParams({ kind, name: name.value, format: shownFormat(), body }));
       if (value) done(value);
       return message;

@@ -1,5 +1,5 @@
 // The editor's form, and which of its languages is shown.
-import { find, findAll } from "./dom.js";
+import { find, findAll } from "../dom.js";
 
 export const form = find("#editor", HTMLFormElement);
 
@@ -28,11 +28,4 @@ export function showVariant(index) {
   for (const part of findAll("[data-variant]", form)) part.hidden = part.dataset.variant !== String(index);
   form.dataset.format = shownFormat();
   form.dispatchEvent(new Event("variantshown"));
-}
-
-/** The form's values, without its files. */
-export function formValues() {
-  const values = new URLSearchParams();
-  for (const [name, value] of new FormData(form)) if (typeof value === "string") values.append(name, value);
-  return values;
 }

@@ -1,6 +1,6 @@
 // The library of images: choosing one, and uploading new ones.
-import { find, make } from "./dom.js";
-import { ask } from "./request.js";
+import { find, make } from "../dom.js";
+import { ask } from "../request.js";
 
 /** @typedef {{name: string, url: string, width?: number, height?: number}} Upload */
 
@@ -31,7 +31,7 @@ function choose(image) {
 export async function chooseImage(use) {
   onChoice = use;
   open("");
-  /** @type {import("./request.js").Answer<Upload[]>} */
+  /** @type {import("../request.js").Answer<Upload[]>} */
   const { value: images = [], message } = await ask(dialog.dataset.list);
   if (message) open(message);
   find(".pictures", HTMLElement, dialog).replaceChildren(
@@ -56,7 +56,7 @@ export async function uploadImages(files, use) {
   for (const file of files) {
     const data = new FormData();
     data.append("file", file);
-    /** @type {import("./request.js").Answer<Upload>} */
+    /** @type {import("../request.js").Answer<Upload>} */
     const { value: image, message } = await ask(dialog.dataset.upload, data);
     if (image) choose(image);
     fault ??= message;

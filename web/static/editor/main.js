@@ -1,6 +1,6 @@
 // The editor of a document. Without script the page is a plain form.
 import { noteEdit, saveHasFailed, saveNow } from "./autosave.js";
-import { closest, find, findAll } from "./dom.js";
+import { closest, find, findAll } from "../dom.js";
 import { form, input, shownFormat, shownVariant, showVariant } from "./form.js";
 import "./designs.js";
 import { refreshPreview, sendTest } from "./preview.js";

@@ -1,7 +1,7 @@
 // The live preview, and test mails.
-import { find, findAll, icon, make, say } from "./dom.js";
-import { form, formValues, showVariant } from "./form.js";
-import { ask, latest } from "./request.js";
+import { find, findAll, icon, make, say } from "../dom.js";
+import { form, showVariant } from "./form.js";
+import { ask, latest, valuesOf } from "../request.js";
 
 /** @typedef {{text: string, block: string, stops: boolean}} Finding */
 /** @typedef {{from: string, subject: string, preheader: string, html: string, text: string, variant: number, message: string, block: string, findings: Finding[] | null}} Mail */
@@ -26,9 +26,9 @@ let readerIsNew = false;
 
 const preview = latest(async () => {
   const followsReader = readerIsNew;
-  const values = formValues();
+  const values = valuesOf(form);
   if (followsReader) values.delete("variant");
-  /** @type {import("./request.js").Answer<Mail>} */
+  /** @type {import("../request.js").Answer<Mail>} */
   const { value: mail, message = mail?.message } = await ask(form.dataset.preview, values);
   if (mail && followsReader && readerIsNew && !message) showVariant(mail.variant);
   for (const fault of findAll("[data-part=fault]")) {
@@ -61,9 +61,13 @@ export const sendTest = find("#send-test", HTMLButtonElement);
 
 sendTest.addEventListener("click", async (event) => {
   event.preventDefault();
+  const state = find("#test-state", HTMLElement);
+  say(state, ""); // The relay may take some seconds, and the last test's result is not this one's.
   sendTest.disabled = true;
-  /** @type {import("./request.js").Answer<{message: string}>} */
-  const answer = await ask(sendTest.formAction, formValues());
-  say(find("#test-state", HTMLElement), answer.value?.message ?? answer.message, answer.value ? "good" : "bad");
+  sendTest.classList.add("working");
+  /** @type {import("../request.js").Answer<{message: string}>} */
+  const answer = await ask(sendTest.formAction, valuesOf(form));
+  say(state, answer.value?.message ?? answer.message, answer.value ? "good" : "bad");
   sendTest.disabled = false;
+  sendTest.classList.remove("working");
 });

@@ -1,5 +1,5 @@
 // Labelled controls, and a dialog that asks for a few values.
-import { make } from "./dom.js";
+import { make } from "../dom.js";
 import { t } from "./settings.js";
 
 let controls = 0;

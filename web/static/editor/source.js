@@ -1,5 +1,5 @@
 // The toolbar of Markdown, HTML and plain text: formatting, merge fields and images.
-import { closest, escapeHTML, find, roveFocus } from "./dom.js";
+import { closest, escapeHTML, find, roveFocus } from "../dom.js";
 import { form, shownBody, shownField, shownFormat } from "./form.js";
 import { chooseImage, pastedImages, uploadImages } from "./library.js";
 

@@ -1,5 +1,5 @@
 // What can be done to the selection, whether by mouse or by keyboard.
-import { find } from "../dom.js";
+import { find } from "../../dom.js";
 import { chooseImage } from "../library.js";
 import { t } from "../settings.js";
 import { elementOf, focusSelection, nameOf } from "./canvas.js";

@@ -1,5 +1,5 @@
 // Draws one block as the mail will show it.
-import { icon, make } from "../dom.js";
+import { icon, make } from "../../dom.js";
 import { fieldLabel, settings, t } from "../settings.js";
 import { inkOn, legible, resolve, standOut } from "./colors.js";
 import { show } from "./richtext.js";

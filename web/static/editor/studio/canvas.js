@@ -1,6 +1,6 @@
 // The canvas: the design as it will look in an inbox. Only what has changed is
 // drawn again, so a long mail stays smooth and the cursor stays where it is.
-import { closest, find, findAll, make } from "../dom.js";
+import { closest, find, findAll, make } from "../../dom.js";
 import { form, shownField, shownVariant } from "../form.js";
 import { settings, t } from "../settings.js";
 import { drawBlock, drawNotes } from "./blockview.js";
@@ -99,7 +99,7 @@ function drawLanguage() {
 
 // Tab reaches the selected item, or else the first, and then the texts of a selected block.
 function markSelection() {
-  for (const element of findAll(".selected, [tabindex='0']", sheet)) {
+  for (const element of findAll(".selected, :is([data-id], [data-key])[tabindex='0']", sheet)) {
     element.classList.remove("selected");
     element.tabIndex = -1;
   }

@@ -1,5 +1,5 @@
 // The controls of the inspector. Each shows one setting and changes it.
-import { make } from "../dom.js";
+import { make } from "../../dom.js";
 import { labelled, select } from "../prompt.js";
 import { t } from "../settings.js";
 import { namedColors, resolve } from "./colors.js";
@@ -42,7 +42,7 @@ function follow(control, { name, set }, read) {
  * @param {string} name
  * @param {() => unknown} act
  * @param {Parameters<typeof make>[1]} attributes
- * @param {...import("../dom.js").Child} children
+ * @param {...import("../../dom.js").Child} children
  */
 export function button(name, act, attributes, ...children) {
   const element = make("button", { type: "button", "data-setting": name, ...attributes }, ...children);
@@ -50,7 +50,7 @@ export function button(name, act, attributes, ...children) {
   return element;
 }
 
-/** @type {(label: string, ...controls: import("../dom.js").Child[]) => HTMLElement} */
+/** @type {(label: string, ...controls: import("../../dom.js").Child[]) => HTMLElement} */
 export const group = (label, ...controls) => make("fieldset", { class: "field" }, make("legend", {}, label), ...controls);
 
 /** @type {(label: string, setting: Setting<string>, hint?: string) => HTMLElement} */

@@ -1,5 +1,5 @@
 // Dragging blocks and sections: from the palette, or to another place.
-import { findAll, make } from "../dom.js";
+import { findAll, make } from "../../dom.js";
 import { canvas, elementOf, nameOf, sheet } from "./canvas.js";
 import { isSection } from "./model.js";
 import { store } from "./store.js";

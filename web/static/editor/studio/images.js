@@ -1,5 +1,5 @@
 // Images that are dropped or pasted on the canvas.
-import { closest } from "../dom.js";
+import { closest } from "../../dom.js";
 import { embeddedImages, pastedImages, uploadImages } from "../library.js";
 import { add, setPicture } from "./actions.js";
 import { canvas, elementOf, idAround } from "./canvas.js";

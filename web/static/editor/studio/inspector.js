@@ -1,5 +1,5 @@
 // The inspector: the settings of the selected block or section, or of the whole mail.
-import { closest, find, icon, make } from "../dom.js";
+import { closest, find, icon, make } from "../../dom.js";
 import { fieldChoices, settings, t } from "../settings.js";
 import { choosePicture } from "./actions.js";
 import { focusSelection, isRightToLeft, nameOf } from "./canvas.js";
@@ -9,9 +9,9 @@ import { store, subscribe } from "./store.js";
 
 /** @typedef {import("./model.js").Block} Block */
 /** @typedef {import("./model.js").Section} Section */
-/** @typedef {import("../dom.js").Child[]} Controls */
+/** @typedef {import("../../dom.js").Child[]} Controls */
 
-export const inspector = find("#studio .inspector", HTMLElement);
+const inspector = find("#studio .inspector", HTMLElement);
 
 /** @type {(...ids: string[]) => [string, string][]} */
 const named = (...ids) => ids.map((id) => [id, t(id)]);

@@ -1,5 +1,5 @@
 // The keyboard in the studio. The shortcuts are listed in _studio.html.
-import { closest, find, findAll } from "../dom.js";
+import { closest, find, findAll } from "../../dom.js";
 import { choosePicture, duplicate, move, remove, travel } from "./actions.js";
 import { canvas, elementOf, focusSelection, isRightToLeft } from "./canvas.js";
 import { focusSetting } from "./inspector.js";

@@ -1,5 +1,5 @@
 // The studio: the visual editor of the language that is shown, if that is made of blocks.
-import { closest, find, roveFocus } from "../dom.js";
+import { closest, find, roveFocus } from "../../dom.js";
 import { form, shownBody, shownField, shownFormat } from "../form.js";
 import { travel } from "./actions.js";
 import { canvas, elementOf } from "./canvas.js";

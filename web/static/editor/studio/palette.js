@@ -1,8 +1,8 @@
 // The palette: blocks, sections and saved sections, to click or to drag.
 import { keep } from "../designs.js";
-import { find, findAll, icon, make } from "../dom.js";
+import { find, findAll, icon, make } from "../../dom.js";
 import { prompt } from "../prompt.js";
-import { ask } from "../request.js";
+import { ask } from "../../request.js";
 import { settings, t } from "../settings.js";
 import { add } from "./actions.js";
 import { columnsPicture } from "./controls.js";
@@ -18,7 +18,7 @@ const icons = { card: "tag", social: "share", logo: "home", html: "code", posts:
  * @param {string} name
  * @param {() => import("./model.js").Item} create
  * @param {Parameters<typeof make>[1]} attributes
- * @param {...import("../dom.js").Child} children
+ * @param {...import("../../dom.js").Child} children
  */
 function tile(name, create, attributes, ...children) {
   const button = make("button", { type: "button", tabindex: -1, "data-add": name, ...attributes }, ...children);
@@ -78,4 +78,4 @@ palette.addEventListener("keydown", (event) => {
   next.focus();
 });
 
-ask(`${settings.designsURL}/sections.json`).then((/** @type {import("../request.js").Answer<import("../designs.js").Saved[]>} */ { value }) => value?.forEach(showSaved));
+ask(`${settings.designsURL}/sections.json`).then((/** @type {import("../../request.js").Answer<import("../designs.js").Saved[]>} */ { value }) => value?.forEach(showSaved));

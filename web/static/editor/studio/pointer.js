@@ -1,5 +1,5 @@
 // The mouse on the canvas: selecting, and the handle of the selection.
-import { closest, findAll, icon, make } from "../dom.js";
+import { closest, findAll, icon, make } from "../../dom.js";
 import { t } from "../settings.js";
 import { choosePicture, duplicate, move, moveTo, remove } from "./actions.js";
 import { canvas, elementOf, idAround, nameOf } from "./canvas.js";

@@ -1,6 +1,6 @@
 // Reduces any HTML to the rich text that blocks hold: paragraphs, lists, bold,
 // italic, links and fields. The server cleans it again.
-import { escapeHTML, make } from "../dom.js";
+import { escapeHTML, make, parseHTML } from "../../dom.js";
 import { fieldLabel } from "../settings.js";
 
 /** @typedef {{bold?: boolean, italic?: boolean, href?: string}} Marks */
@@ -133,19 +133,13 @@ export function clean(root, { rich, pasted = false }) {
 }
 
 /**
- * inert parses HTML without running or loading anything.
- * @param {string} html
- */
-export const inert = (html) => new DOMParser().parseFromString(html, "text/html").body;
-
-/**
  * show puts rich text into an editable element, with its fields as chips.
  * @param {HTMLElement} element
  * @param {string} html
  * @param {boolean} rich
  */
 export function show(element, html, rich) {
-  const cleaned = html && clean(inert(html), { rich });
+  const cleaned = html && clean(parseHTML(html).body, { rich });
   element.innerHTML = rich ? (cleaned || "<p></p>").replaceAll("<p></p>", "<p><br></p>") : cleaned;
   element.classList.toggle("blank", !cleaned);
   for (const chip of element.querySelectorAll("span")) {

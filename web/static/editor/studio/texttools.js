@@ -1,5 +1,5 @@
 // The tools for text: bold, italic, links, lists and fields.
-import { closest, escapeHTML, find, findAll, make } from "../dom.js";
+import { closest, escapeHTML, find, findAll, make } from "../../dom.js";
 import { labelled, prompt, select } from "../prompt.js";
 import { fieldChoices, t } from "../settings.js";
 import { canvas } from "./canvas.js";

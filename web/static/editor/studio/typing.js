@@ -1,8 +1,8 @@
 // Typing and pasting in the texts of the canvas.
-import { closest, escapeHTML } from "../dom.js";
+import { closest, escapeHTML, parseHTML } from "../../dom.js";
 import { canvas } from "./canvas.js";
 import { locate } from "./model.js";
-import { clean, inert, show } from "./richtext.js";
+import { clean, show } from "./richtext.js";
 import { store } from "./store.js";
 
 /** @param {EventTarget | null | undefined} node */
@@ -44,7 +44,7 @@ const cursor = "\uE000";
  * @param {string} html
  */
 export function insert(text, range, html) {
-  const inserted = inert(html);
+  const inserted = parseHTML(html).body;
   // A lone paragraph joins the one that it is put in.
   const content = inserted.childNodes.length === 1 && inserted.firstElementChild?.localName === "p" ? inserted.firstElementChild : inserted;
   ([...content.querySelectorAll("p, li")].at(-1) ?? content).append(cursor);
@@ -77,7 +77,7 @@ canvas.addEventListener("paste", (event) => {
   event.preventDefault();
   const lines = () => clipboard.getData("text/plain").split("\n");
   const pasted = clipboard.getData("text/html") || lines().map((line) => `<p>${escapeHTML(line)}</p>`).join("");
-  insert(text, selection.getRangeAt(0), clean(inert(pasted), { rich: isRich(text), pasted: true }));
+  insert(text, selection.getRangeAt(0), clean(parseHTML(pasted).body, { rich: isRich(text), pasted: true }));
 });
 
 // The browser would draw what the mail cannot have, such as underlining or dropped markup.

@@ -1,5 +1,5 @@
-// Requests from the editor to Postlane.
-import { find } from "./dom.js";
+// Requests from a page to Postlane.
+import { texts } from "./dom.js";
 
 /**
  * An answer: its value, or else why there is none. Status 0 stands for no usable answer.
@@ -20,8 +20,34 @@ export async function ask(url, body) {
     const value = await response.json();
     return response.ok ? { status: response.status, value } : { status: response.status, message: value.message, field: value.field };
   } catch {
-    return { status: 0, message: find("#confirm", HTMLElement).dataset.unreachable };
+    return { status: 0, message: texts().unreachable };
   }
+}
+
+/**
+ * askHTML is ask for a page, or a part of one.
+ * @param {string | undefined} url
+ * @param {FormData} [body]
+ * @returns {Promise<Answer<string>>}
+ */
+export async function askHTML(url, body) {
+  try {
+    const response = await fetch(url ?? "", { method: body ? "POST" : "GET", body, headers: { "X-Requested-With": "fetch" } });
+    const { ok, status } = response;
+    return ok ? { status, value: await response.text() } : { status, message: status === 403 ? texts().signedOut : texts().unreachable };
+  } catch {
+    return { status: 0, message: texts().unreachable };
+  }
+}
+
+/**
+ * valuesOf returns a form's values, without its files.
+ * @param {HTMLFormElement} form
+ */
+export function valuesOf(form) {
+  const values = new URLSearchParams();
+  for (const [name, value] of new FormData(form)) if (typeof value === "string") values.append(name, value);
+  return values;
 }
 
 /**

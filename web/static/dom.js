@@ -31,6 +31,9 @@ export function closest(node, selector) {
   return found instanceof HTMLElement ? found : null;
 }
 
+/** What scripts have to say, in the member's language. Only the admin has it. */
+export const texts = () => find("#confirm", HTMLElement).dataset;
+
 /** @typedef {Node | string | false | null | undefined} Child */
 
 /**
@@ -55,9 +58,15 @@ export function icon(name) {
   const svg = document.createElementNS(namespace, "svg");
   svg.setAttribute("class", "icon");
   svg.setAttribute("aria-hidden", "true");
-  svg.appendChild(document.createElementNS(namespace, "use")).setAttribute("href", new URL(`../icons.svg#${name}`, import.meta.url).href);
+  svg.appendChild(document.createElementNS(namespace, "use")).setAttribute("href", new URL(`icons.svg#${name}`, import.meta.url).href);
   return svg;
 }
+
+/**
+ * parseHTML runs and loads nothing.
+ * @param {string} html
+ */
+export const parseHTML = (html) => new DOMParser().parseFromString(html, "text/html");
 
 /** @param {string} text */
 export const escapeHTML = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;").replaceAll('"', "&quot;");
