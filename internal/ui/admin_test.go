@@ -15,7 +15,8 @@ func anyPage(r *page.Request) error {
 	return r.Render("profile/account", struct {
 		staff.Member
 		UsesPassword bool
-	}{r.Member, true})
+		Shown        string
+	}{r.Member, true, ""})
 }
 
 func TestMenuOffersOnlyWhatTheRoleMayOpen(t *testing.T) {

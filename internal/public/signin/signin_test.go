@@ -46,7 +46,8 @@ func start(t *testing.T, settings ...string) fixture {
 		return r.Render("profile/account", struct {
 			staff.Member
 			UsesPassword bool
-		}{r.Member, r.Member.HasPassword})
+			Shown        string
+		}{r.Member, r.Member.HasPassword, ""})
 	})
 	s.Public.Get("/preferences", func(r *page.Request) error {
 		id, err := r.ContactID()
