@@ -43,6 +43,8 @@ type frame struct {
 	Languages []Choice // Those that the visitor can switch to.
 	Flash     string
 	Refusal   string // Unless it stands beside its field.
+	// RefusedFrom is the path of the page whose form was refused, if one was.
+	RefusedFrom string
 }
 
 // Bare leaves out the brand's header and footer, for a page in another site's frame.
@@ -86,6 +88,9 @@ func (r *Request) render(status int, name string, view any) error {
 		layout, around := "layout-public", frame{View: view, Content: template.HTML(content), Brand: brand{r.Brand()}, Flash: r.takeFlash()}
 		if r.refusal != nil && !page.refusalShown {
 			around.Refusal = r.explain(r.refusal)
+		}
+		if r.refusal != nil && r.Method == http.MethodPost {
+			around.RefusedFrom = r.Previous()
 		}
 		switch {
 		case r.Shell != nil:

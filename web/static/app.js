@@ -153,9 +153,9 @@ document.addEventListener("change", (event) => {
   if (checkAll) for (const box of inputs(`[name="${checkAll}"]`)) box.checked = target.checked;
 });
 
-// data-shown-once="url", on a new secret: a reload goes to that URL. Posting
-// the form again would make another secret, or replace the one just copied.
-for (const secret of findAll("[data-shown-once]")) history.replaceState(null, "", secret.dataset.shownOnce);
+// data-reload="url", in the answer to a form: the page takes that address. A reload
+// would otherwise post again, and repeat a refused action or replace a new secret.
+for (const answer of findAll("[data-reload]")) history.replaceState(null, "", answer.dataset.reload);
 
 // data-time-zone, on an empty input: fill in the browser's.
 for (const input of inputs("[data-time-zone]")) input.value ||= Intl.DateTimeFormat().resolvedOptions().timeZone;

@@ -27,7 +27,10 @@ function swap(id, page) {
   const [element, fresh] = [document.getElementById(id), page.getElementById(id)];
   if (!element || !fresh || inUse(element)) return;
   const freshDetails = fresh.querySelectorAll("details");
-  element.querySelectorAll("details").forEach((details, i) => freshDetails[i]?.toggleAttribute("open", details.open));
+  element.querySelectorAll("details").forEach((details, i) => {
+    const twin = details.id ? page.getElementById(details.id) : freshDetails[i];
+    twin?.toggleAttribute("open", details.open);
+  });
   if (fresh.isEqualNode(element)) return;
   const controls = "a, button, summary";
   const focused = findAll(controls, element).findIndex((control) => control === document.activeElement);

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"net/http"
+	"slices"
 	"time"
 
 	"postlane/internal/page"
@@ -17,6 +18,11 @@ type logView struct {
 	Calls    []webhook.Call
 	Filtered bool
 	Pager    page.Pager
+}
+
+// IsBusy reports whether a call that the page tells of is still to be made.
+func (v logView) IsBusy() bool {
+	return v.Enabled && (v.Failing || slices.ContainsFunc(v.Calls, func(call webhook.Call) bool { return call.State == webhook.Waiting }))
 }
 
 func (h handlers) show(r *page.Request) error { return h.showWithSecret(r, r.ID("id"), "") }

@@ -49,6 +49,9 @@ func TestAdminCreatesTestsAndDeletesAWebhook(t *testing.T) {
 	b.Screenshot("webhook-created")
 	b.Press("Send a test")
 	b.WaitText(".notice.bad", "503 Service Unavailable")
+	if address := browser.Eval[string](b, "location.href"); address != s.URL+root+"/1" {
+		t.Errorf("a reload of the refusal would go to %s", address)
+	}
 	status.Store(http.StatusOK)
 	b.Press("Send a test")
 	b.WaitText(".notice.good", "200 OK")
@@ -101,8 +104,10 @@ func TestPagesTellTheTruthAboutEachWebhook(t *testing.T) {
 
 	status.Store(http.StatusGone)
 	b.Press("Try them all again")
-	testenv.Eventually(t, "the receiver turns it off", func() bool { return admin.Get(root).Has("Turned off by the receiver") })
-	admin.Get(root+"/1").Want(http.StatusOK, "answered 410 Gone")
+	b.WaitText("#page-header", "Turned off by the receiver") // Without a reload.
+	b.WaitText("#log", "answered 410 Gone")
+	admin.Get(root).Want(http.StatusOK, "Turned off by the receiver")
+	admin.Get(root + "/1").Without("data-live")
 	b.Open(s.URL + root)
 	b.Screenshot("webhooks-gone")
 
