@@ -34,7 +34,8 @@ export async function askHTML(url, body) {
   try {
     const response = await fetch(url ?? "", { method: body ? "POST" : "GET", body, headers: { "X-Requested-With": "fetch" } });
     const { ok, status } = response;
-    return ok ? { status, value: await response.text() } : { status, message: status === 403 ? texts().signedOut : texts().unreachable };
+    if (ok) return { status, value: await response.text() };
+    return { status, message: { 403: texts().signedOut, 404: texts().gone }[status] ?? texts().unreachable };
   } catch {
     return { status: 0, message: texts().unreachable };
   }

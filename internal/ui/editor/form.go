@@ -45,9 +45,9 @@ func Shown(r *page.Request, d document.Document) int {
 	return int(min(max(r.Int("variant"), 0), int64(len(d.Variants)-1)))
 }
 
-// Rearranges reports whether the form asks for another language or format.
+// Rearranges reports whether the form asks for another language or format, or for Mailchimp's tags to be replaced.
 func Rearranges(r *page.Request) bool {
-	return r.Field("then") == "add-language" || r.Checked("remove_language") || r.Field("then") == "convert"
+	return slices.Contains([]string{"add-language", "convert", "replace-tags"}, r.Field("then")) || r.Checked("remove_language")
 }
 
 // Form is page.Form for a document that readers get at once. If the form only
@@ -64,7 +64,7 @@ func Form(save, edit page.Handler) page.Handler {
 	}, edit)
 }
 
-// rearrange adds or removes a language, or turns one into blocks, if the form
+// rearrange adds or removes a language, or rewrites the one shown, if the form
 // asks for it. It returns the index of the variant to show next.
 func rearrange(r *page.Request, d document.Document) (_ document.Document, shown int, err error) {
 	shown, removed := Shown(r, d), int(r.Int("remove_language"))
@@ -73,6 +73,8 @@ func rearrange(r *page.Request, d document.Document) (_ document.Document, shown
 		return d.WithLanguage(locale.Lang(r.Field("new_language"))), len(d.Variants), nil
 	case r.Checked("remove_language") && len(d.Variants) > 1 && 0 <= removed && removed < len(d.Variants):
 		return document.Of(slices.Delete(d.Variants, removed, removed+1)...), 0, nil
+	case r.Field("then") == "replace-tags":
+		d.Variants[shown] = d.Variants[shown].WithMailchimpTagsReplaced()
 	case r.Field("then") == "convert":
 		converted, err := d.Variants[shown].AsBlocks()
 		if err != nil {

@@ -131,8 +131,12 @@ func TestNewcomerPastesADesignAndStartsACampaignFromIt(t *testing.T) {
 	b := f.browser()
 	b.Open(f.URL + "/admin/designs/new?design=html")
 	b.Fill("[name=name]", "Monthly letter")
-	b.Fill("[name=body]", "<h1>Hello *|FNAME|*</h1>")
+	b.Fill("[name=body]", "{{ half")
+	b.WaitText("#preview.outdated", "Line 1")
+	b.Fill("[name=body]", "<h1>Hello *|FNAME|*</h1>*|CURRENT_YEAR|* *|REWARDS|*")
 	b.WaitText("#findings", "first_name")
+	b.Press("Replace those that Postlane knows")
+	b.WaitText("#findings", "*|REWARDS|*")
 	b.Press("Save")
 	b.Screenshot("design")
 	b.Open(f.URL + "/admin/designs/new?design=sale")
@@ -143,7 +147,7 @@ func TestNewcomerPastesADesignAndStartsACampaignFromIt(t *testing.T) {
 	b.Screenshot("designs")
 	b.Press("Monthly letter")
 	b.WaitText("h1", "Untitled")
-	if v := f.campaigns.Get(1).Variants[0]; v.Format != render.HTML || v.Body != "<h1>Hello *|FNAME|*</h1>" {
+	if v := f.campaigns.Get(1).Variants[0]; v.Format != render.HTML || v.Body != "<h1>Hello {{ first_name }}</h1>{{ 'now' | date: '%Y' }} *|REWARDS|*" {
 		t.Errorf("the campaign starts as %+v", v)
 	}
 }

@@ -37,6 +37,8 @@ type Mail struct {
 	// Block is the id of the block or section that has the Fault, if one has.
 	Block    string    `json:"block"`
 	Findings []Finding `json:"findings"`
+	// HasMailchimpTags offers to replace those that can be.
+	HasMailchimpTags bool `json:"has_mailchimp_tags"`
 
 	BrandID     int64  `json:"-"` // Who a test comes from.
 	PreviewPath string `json:"-"`
@@ -78,6 +80,7 @@ func (m *Mail) Review(r *page.Request, d document.Document, design render.Design
 		reviewed.Variants = append(reviewed.Variants, d.Variants[m.Variant])
 	}
 	shown := len(reviewed.Variants) - 1
+	m.HasMailchimpTags = d.Variants[m.Variant].WithMailchimpTagsReplaced() != d.Variants[m.Variant]
 	review, err := reviewed.Review(design, known)
 	review.AddSize(shown, len(m.HTML))
 	for i, found := range slices.Concat(review.Faults, review.Advice) {

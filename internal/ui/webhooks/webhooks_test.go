@@ -60,7 +60,7 @@ func TestAdminCreatesTestsAndDeletesAWebhook(t *testing.T) {
 	b.Click(".calls details:last-child summary")
 	b.Press("Try now")
 	b.WaitText(".calls details:last-child", "Failing")
-	b.Click(".calls summary")
+	browser.Eval[bool](b, `document.querySelector(".calls details").open = true`) // A click could meet an update.
 	b.WaitText(".calls pre", "ana@example.org")
 	b.Screenshot("webhook-log")
 	b.Open(s.URL + root + "/1/edit")
@@ -152,4 +152,17 @@ func TestAnEditNeitherUndoesAnotherNorDoublesCalls(t *testing.T) {
 	admin.Get(root+"/2").Want(http.StatusOK, "example.org/c", "Off")
 	admin.Post(root + "/2/delete")
 	edit("2", "https://example.org/d").Want(http.StatusNotFound)
+}
+
+func TestAnOpenLogSaysThatItsWebhookIsDeleted(t *testing.T) {
+	s := serve(t, webhook.Guard{AllowPrivate: true})
+	admin, b := s.As(staff.Admin), browser.New(t)
+	b.SetCookie(s.URL, admin.Cookie)
+	admin.Post(root+"/new", "url", s.URL+"/hook", "events", "mail.failed")
+	testenv.Must(t, webhook.Record(t.Context(), s.DB, webhook.Event{Type: webhook.Failed, Email: "ana@example.org"}))
+	b.Open(s.URL + root + "/1")
+
+	admin.Post(root + "/1/delete")
+
+	b.WaitText("#stale", "It has been deleted")
 }

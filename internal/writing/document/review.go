@@ -108,11 +108,11 @@ func (r *Review) addAddresses(i int, outline render.Outline) {
 }
 
 func (r *Review) addMailchimpTags(i int, inLayout bool, text string) {
-	for _, tag := range mailchimpTag.FindAllStringSubmatch(text, maxFindings) {
-		if field := fieldOfMailchimpTag(tag[1]); field != "" {
-			r.Advice = note(r.Advice, finding(i, inLayout, "review.mailchimp_field", "Tag", tag[0], "Field", "{{ "+field+" }}"))
+	for _, tag := range mailchimpTag.FindAllString(text, maxFindings) {
+		if field := liquidOfMailchimpTag[tag]; field != "" {
+			r.Advice = note(r.Advice, finding(i, inLayout, "review.mailchimp_field", "Tag", tag, "Field", field))
 		} else {
-			r.Advice = note(r.Advice, finding(i, inLayout, "review.mailchimp_tag", "Tag", tag[0]))
+			r.Advice = note(r.Advice, finding(i, inLayout, "review.mailchimp_tag", "Tag", tag))
 		}
 	}
 }

@@ -4,7 +4,7 @@ import { form, showVariant } from "./form.js";
 import { ask, latest, valuesOf } from "../request.js";
 
 /** @typedef {{text: string, block: string, stops: boolean}} Finding */
-/** @typedef {{from: string, subject: string, preheader: string, html: string, text: string, variant: number, message: string, block: string, findings: Finding[] | null}} Mail */
+/** @typedef {{from: string, subject: string, preheader: string, html: string, text: string, variant: number, message: string, block: string, findings: Finding[] | null, has_mailchimp_tags: boolean}} Mail */
 
 const card = find("#preview", HTMLElement);
 const frame = find("iframe", HTMLIFrameElement, card);
@@ -37,7 +37,9 @@ const preview = latest(async () => {
     fault.dataset.block = mail?.block ?? "";
   }
   if (mail) find("#findings ul", HTMLElement).replaceChildren(...(mail.findings ?? []).map(drawFinding));
-  if (!mail?.html) return; // The last good preview stays while a tag is half typed.
+  if (mail) find("#mailchimp", HTMLElement).hidden = !mail.has_mailchimp_tags;
+  card.classList.toggle("outdated", !mail?.html);
+  if (!mail?.html) return; // The last good preview stays, dimmed, while a tag is half typed.
   for (const part of /** @type {const} */ (["from", "subject", "preheader", "text"])) {
     find(`[data-part=${part}]`, HTMLElement, card).textContent = mail[part];
   }

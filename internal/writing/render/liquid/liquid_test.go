@@ -166,3 +166,10 @@ func TestLoopsAndBranches(t *testing.T) {
 			"<td class=\"col1\">1</td><td class=\"col2\">2</td></tr>\n<tr class=\"row2\"><td class=\"col1\">1</td></tr>\n",
 	})
 }
+
+func TestASectionOfMustacheIsNamedAsSuch(t *testing.T) {
+	const advice = " is Mustache or Handlebars. In Liquid, write {% for item in items %}…{% endfor %} or {% if field %}…{% endif %}."
+	for _, section := range []string{"{{#each items}}", "{{ ^paid }}", "{{/if}}"} {
+		check(t, "en", nil, map[string]string{section: "Line 1: " + section + advice})
+	}
+}

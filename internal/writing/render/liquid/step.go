@@ -40,6 +40,9 @@ var (
 	nameInExpression = regexp.MustCompile(stringLiteral + `|\.\.|([.|]?)\s*(` + identifier + `)(:?)`)
 	keywords         = []string{"true", "false", "nil", "and", "or", "contains", "in", "reversed"}
 
+	// Templates from Postmark, SendGrid and Mailgun open and close their sections so.
+	mustacheSection = regexp.MustCompile(`^[#^/]`)
+
 	optionSeparator = regexp.MustCompile(`,|\sor\s`)
 	loopList        = regexp.MustCompile(`\sin\s*([^\s,]*)`)
 	// Liquid allows a comma before each option of a loop, and the library does not.
@@ -57,6 +60,9 @@ func parseStep(c chunk) (s step, err error) {
 	s = step{chunk: c}
 	if c.kind == tagChunk && c.name == "" {
 		return s, c.problem("render.syntax")
+	}
+	if c.kind == objectChunk && mustacheSection.MatchString(c.args) {
+		return s, c.problem("render.mustache")
 	}
 	switch c.name {
 	case "", "if", "elsif", "unless", "case": // An object has no name.
