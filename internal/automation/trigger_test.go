@@ -239,6 +239,43 @@ func TestTagStartsARunForSubscribersOnly(t *testing.T) {
 	f.wantMail("ana: A; late: A")
 }
 
+func TestOneBatchStartsForEachPersonJustTheirOwnRuns(t *testing.T) {
+	f := newFixture(t)
+	f.start(f.plan(onTag("tea"), mail("Tea")))
+	f.start(f.plan(onTag("coffee"), mail("Coffee")))
+	f.join("old")
+	f.join("idle")
+	news, other := []int64{f.list}, []int64{f.List("Other", 0)}
+
+	_, err := contact.UpsertAll(f.ctx, f.DB, byStaff, []contact.Upsert{
+		{Email: f.address("old"), AddTags: []string{"cake", "Tea"}},
+		{Email: f.address("new"), AddTags: []string{"coffee"}, ListIDs: news},
+		{Email: f.address("plain"), AddTags: []string{"cake"}, ListIDs: news},
+		{Email: f.address("away"), AddTags: []string{"tea"}, ListIDs: other},
+	})
+	f.must(err)
+	f.pass(0)
+
+	f.wantMail("new: Coffee; old: Tea")
+}
+
+func TestWhoeverLeavesTheListLeavesItsSegment(t *testing.T) {
+	f := newFixture(t)
+	plan := f.plan(automation.Trigger{Type: automation.OnSegment, SegmentID: f.segment(tagRule(segment.Is, "vip"))}, mail("A"))
+	plan.Repeat = true
+	f.start(plan)
+	ana := f.join("ana", contact.Profile{Tags: []string{"vip"}})
+	f.pass(0)
+
+	f.leave(ana)
+	f.pass(0)
+	_, err := contact.UpsertAll(f.ctx, f.DB, byStaff, []contact.Upsert{{Email: f.address("ana"), ListIDs: []int64{f.list}, Resubscribe: true}})
+	f.must(err)
+	f.pass(0)
+
+	f.wantMail("ana: A A")
+}
+
 func TestSegmentStartsARunForThoseWhoEnterIt(t *testing.T) {
 	f := newFixture(t)
 	f.join("inside", contact.Profile{Tags: []string{"vip"}})

@@ -114,8 +114,14 @@ func BeginUndo(ctx context.Context, q db.Querier, id int64) (contactIDs []int64,
 	if tag.RowsAffected() == 0 {
 		return nil, problem.Conflict("history.cannot_undo")
 	}
-	err = q.QueryRow(ctx, `
-		SELECT ARRAY(SELECT DISTINCT contact_id FROM contact_events WHERE action_id = $1 AND kind = 'list' ORDER BY 1)`, id).Scan(&contactIDs)
+	err = pgx.BeginFunc(ctx, q, func(tx pgx.Tx) error {
+		// The planner distrusts an index of block ranges until it has statistics on it.
+		if _, err := tx.Exec(ctx, `SET LOCAL enable_seqscan = off; SET LOCAL enable_indexscan = off`); err != nil {
+			return err
+		}
+		return tx.QueryRow(ctx, `
+			SELECT ARRAY(SELECT DISTINCT contact_id FROM contact_events WHERE action_id = $1 AND kind = 'list' ORDER BY 1)`, id).Scan(&contactIDs)
+	})
 	if err != nil {
 		return nil, fmt.Errorf("find the contacts of action %d: %w", id, err)
 	}

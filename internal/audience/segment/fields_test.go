@@ -244,3 +244,18 @@ func TestEachOfManyFieldsIsComparedByItself(t *testing.T) {
 		}
 	}
 }
+
+func TestAFieldKeepsItsPlaceBesideFieldsThatAContactLacks(t *testing.T) {
+	f := newFixture(t)
+	f.Add("ana", contact.Profile{Fields: map[string]string{"a": "x", "b": "x", "c": "x", "d": "x", "e": "x"}})
+	f.Add("bo", contact.Profile{Fields: map[string]string{"b": "north", "e": "south"}})
+	f.Add("cy", contact.Profile{Fields: map[string]string{"d": "north"}})
+	f.set("cy", "a", "south")
+
+	for _, c := range [][3]string{{"a", "south", "cy"}, {"b", "north", "bo"}, {"d", "north", "cy"}, {"e", "south", "bo"}} {
+		for _, operator := range []segment.Operator{segment.Is, segment.Contains} {
+			filter := contact.Filter{Within: segment.Members(f.Segment(onField(c[0], operator, c[1])))}
+			wantAll(t, fmt.Sprint(c, operator), f.Found(filter, contact.Oldest, 5), c[2])
+		}
+	}
+}
