@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -48,6 +47,9 @@ type Page struct {
 // Search returns up to limit contacts that follow the one with the id afterID,
 // or the first ones for 0.
 func Search(ctx context.Context, q db.Querier, filter Filter, sort Sort, afterID int64, limit int) (page Page, err error) {
+	if filter, err = filter.withTextFound(ctx, q); err != nil {
+		return Page{}, err
+	}
 	s, err := filter.selection(ctx, q)
 	if err != nil {
 		return Page{}, err
@@ -110,6 +112,33 @@ func Suggest(ctx context.Context, q db.Querier, text string, limit int) ([]Conta
 	return readPage(ctx, q, s, 0, limit)
 }
 
+// withTextFound replaces a text by the few contacts who have it. Checking those
+// against the rest of the filter is quicker than joining two large tables.
+func (f Filter) withTextFound(ctx context.Context, q db.Querier) (Filter, error) {
+	if f.Text == "" || f.IDs != nil {
+		return f, nil
+	}
+	whole, err := f.selection(ctx, q)
+	if err != nil || whole.From == selection.SearchTable {
+		return f, err
+	}
+	if isNarrow, err := whole.IsNarrow(ctx, q); err != nil || isNarrow {
+		return f, err
+	}
+	text, err := Filter{Text: f.Text}.selection(ctx, q)
+	if err != nil {
+		return f, err
+	}
+	if isCommon, err := text.IsCommon(ctx, q); err != nil || isCommon {
+		return f, err
+	}
+	total, ids, err := text.Count(ctx, q)
+	if int64(len(ids)) == total {
+		f.Text, f.IDs = "", append([]int64{}, ids...)
+	}
+	return f, err
+}
+
 // count returns how many contacts the filter takes, and their ids if they are few.
 func (f Filter) count(ctx context.Context, q db.Querier, s selection.Set) (total int64, ids []int64, err error) {
 	if f.isCounted() {
@@ -122,25 +151,7 @@ func (f Filter) count(ctx context.Context, q db.Querier, s selection.Set) (total
 			return total, nil, nil
 		}
 	}
-	aggregates := "count(*), CASE WHEN count(*) <= " + strconv.Itoa(selection.Few) + " THEN gather_ids(c.id) END"
-	if isCommon, err := s.IsCommon(ctx, q); err != nil {
-		return 0, nil, err
-	} else if isCommon {
-		aggregates = "count(*), NULL::bigint[]"
-	}
-	total = 0
-	build := func(from string, _ *selection.Query) string { return "SELECT " + aggregates + " " + from }
-	err = s.Scan(ctx, q, build, func(rows pgx.Rows) error {
-		var count int64
-		var found []int64
-		_, err := pgx.ForEachRow(rows, []any{&count, &found}, func() error { return nil })
-		total, ids = total+count, append(ids, found...)
-		return err
-	})
-	if int64(len(ids)) != total || total > selection.Few {
-		ids = nil
-	}
-	return total, ids, err
+	return s.Count(ctx, q)
 }
 
 func cursorSQL(ctx context.Context, q db.Querier, p *selection.Query, sort Sort, beyond string, afterID int64) (string, error) {

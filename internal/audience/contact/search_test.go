@@ -58,6 +58,8 @@ func TestLargeListsPageAndChangeWhole(t *testing.T) {
 	want(t, "a tally in two halves", must(segment.Count(f.Context(), f.DB, segment.Audience{ListIDs: ids(news, other)})).Unsubscribed, 12000/7)
 	wantAll(t, "a search in two halves", f.Found(contact.Filter{Text: "999@"}, contact.ByEmail, 5),
 		"08999", "09999", "10999", "11999", "12999", "13999", "14999", "15999", "16999", "17999", "18999", "19999")
+	wantAll(t, "a search in a large list", f.Found(contact.Filter{ListID: news, Status: contact.Unsubscribed, Text: "999@"}, contact.ByEmail, 5), "11999", "18999")
+	wantAll(t, "one that finds nobody", f.Found(contact.Filter{ListID: news, Text: "nobody"}, contact.ByEmail, 5))
 	namesakes, tag := contact.Bulk{Filter: contact.Filter{ListID: news, Text: "same"}}, contact.BulkChange{Kind: contact.BulkTag, Tags: []string{"all"}}
 	tagged, _, err := namesakes.Do(f.Context(), f.DB, staff.Operator(), tag)
 	want(t, "tagged", must(tagged, err), 10800)

@@ -27,20 +27,21 @@ const largeTable = 64
 // gets one exact scan.
 func (s Set) Scan(ctx context.Context, q db.Querier, build func(from string, p *Query) string, read func(pgx.Rows) error) error {
 	var last, pages int64
-	var areFew bool
 	err := q.QueryRow(ctx, `
-		SELECT (SELECT coalesce(max(id), 0) FROM contacts), pg_relation_size($3::text::regclass) / current_setting('block_size')::int,
-		       coalesce(16 * sum(contacts) FILTER (WHERE list_id = ANY ($1) AND status = ANY ($2))
-		                   < sum(contacts) FILTER (WHERE list_id = 0), true)
-		FROM list_counts`, s.Lists, s.Statuses, string(s.table())).Scan(&last, &pages, &areFew)
+		SELECT coalesce(max(id), 0), pg_relation_size($1::text::regclass) / current_setting('block_size')::int
+		FROM contacts`, string(s.table())).Scan(&last, &pages)
 	if err != nil {
-		return fmt.Errorf("read the lists' sizes: %w", err)
+		return fmt.Errorf("read a table's size: %w", err)
+	}
+	isNarrow, err := s.IsNarrow(ctx, q)
+	if err != nil {
+		return err
 	}
 	// With less memory, activity is looked up for each contact instead of hashed once.
 	settings, parts := "SET LOCAL work_mem = '64MB'", []string{"true"}
 	p, from := s.Query(0, last)
 	switch _, isPool := q.(*pgxpool.Pool); {
-	case s.Lists != nil && areFew:
+	case isNarrow:
 		parts = []string{s.members(p, "")}
 	case isPool && pages >= largeTable && !strings.Contains(from, "EXISTS"): // Each half would repeat a join's other side.
 		middle := "'(" + strconv.FormatInt(pages/2, 10) + ",0)'"
@@ -71,6 +72,22 @@ func (s Set) Scan(ctx context.Context, q db.Querier, build func(from string, p *
 	return nil
 }
 
+// IsNarrow reports whether the set's lists hold so few of all contacts that
+// looking at each member is quicker than a scan.
+func (s Set) IsNarrow(ctx context.Context, q db.Querier) (isNarrow bool, err error) {
+	if s.Lists == nil {
+		return false, nil
+	}
+	err = q.QueryRow(ctx, `
+		SELECT coalesce(16 * sum(contacts) FILTER (WHERE list_id = ANY ($1) AND status = ANY ($2))
+		                   < sum(contacts) FILTER (WHERE list_id = 0), true)
+		FROM list_counts`, s.Lists, s.Statuses).Scan(&isNarrow)
+	if err != nil {
+		return false, fmt.Errorf("read the lists' sizes: %w", err)
+	}
+	return isNarrow, nil
+}
+
 // Sum is Scan for a list of counts, which it adds to totals.
 func (s Set) Sum(ctx context.Context, q db.Querier, counts func(*Query) string, totals ...*int64) error {
 	build := func(from string, p *Query) string { return "SELECT ARRAY[" + counts(p) + "] " + from }
@@ -81,6 +98,28 @@ func (s Set) Sum(ctx context.Context, q db.Querier, counts func(*Query) string, 
 		}
 		return err
 	})
+}
+
+// Count returns how many contacts there are, and their ids if they are few.
+func (s Set) Count(ctx context.Context, q db.Querier) (total int64, ids []int64, err error) {
+	aggregates := "count(*), CASE WHEN count(*) <= " + strconv.Itoa(Few) + " THEN gather_ids(c.id) END"
+	if isCommon, err := s.IsCommon(ctx, q); err != nil {
+		return 0, nil, err
+	} else if isCommon {
+		aggregates = "count(*), NULL::bigint[]"
+	}
+	build := func(from string, _ *Query) string { return "SELECT " + aggregates + " " + from }
+	err = s.Scan(ctx, q, build, func(rows pgx.Rows) error {
+		var count int64
+		var found []int64
+		_, err := pgx.ForEachRow(rows, []any{&count, &found}, func() error { return nil })
+		total, ids = total+count, append(ids, found...)
+		return err
+	})
+	if int64(len(ids)) != total || total > Few {
+		ids = nil
+	}
+	return total, ids, err
 }
 
 // IsCommon looks at a few stretches of contacts, to spare gathering ids that
