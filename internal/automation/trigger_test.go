@@ -239,6 +239,8 @@ func TestTagStartsARunForSubscribersOnly(t *testing.T) {
 	f.wantMail("ana: A; late: A")
 }
 
+func keepProfile(*contact.Profile) {}
+
 func TestOneBatchStartsForEachPersonJustTheirOwnRuns(t *testing.T) {
 	f := newFixture(t)
 	f.start(f.plan(onTag("tea"), mail("Tea")))
@@ -248,10 +250,10 @@ func TestOneBatchStartsForEachPersonJustTheirOwnRuns(t *testing.T) {
 	news, other := []int64{f.list}, []int64{f.List("Other", 0)}
 
 	_, err := contact.UpsertAll(f.ctx, f.DB, byStaff, []contact.Upsert{
-		{Email: f.address("old"), AddTags: []string{"cake", "Tea"}},
-		{Email: f.address("new"), AddTags: []string{"coffee"}, ListIDs: news},
-		{Email: f.address("plain"), AddTags: []string{"cake"}, ListIDs: news},
-		{Email: f.address("away"), AddTags: []string{"tea"}, ListIDs: other},
+		{Email: f.address("old"), Change: keepProfile, AddTags: []string{"cake", "Tea"}},
+		{Email: f.address("new"), Change: keepProfile, AddTags: []string{"coffee"}, ListIDs: news},
+		{Email: f.address("plain"), Change: keepProfile, AddTags: []string{"cake"}, ListIDs: news},
+		{Email: f.address("away"), Change: keepProfile, AddTags: []string{"tea"}, ListIDs: other},
 	})
 	f.must(err)
 	f.pass(0)
@@ -269,7 +271,7 @@ func TestWhoeverLeavesTheListLeavesItsSegment(t *testing.T) {
 
 	f.leave(ana)
 	f.pass(0)
-	_, err := contact.UpsertAll(f.ctx, f.DB, byStaff, []contact.Upsert{{Email: f.address("ana"), ListIDs: []int64{f.list}, Resubscribe: true}})
+	_, err := contact.UpsertAll(f.ctx, f.DB, byStaff, []contact.Upsert{{Email: f.address("ana"), Change: keepProfile, ListIDs: []int64{f.list}, Resubscribe: true}})
 	f.must(err)
 	f.pass(0)
 
