@@ -69,7 +69,7 @@ func groups() []group {
 			/deliveries?metadata=order=7 /deliveries?until=2020-01-01T00:00:00Z /deliveries?since=2020-01-01T00:00:00Z /deliveries?email=$address /deliveries/1 /messages/${deliveries.id} /imports/${imports.id} /imports/${imports.id}/rejected.csv`)},
 		{"admin pages", quick, append(gets("", "/admin"), gets("/admin/", `
 			campaigns campaigns?q=issue campaigns/28 campaigns/29?count=1 campaigns/28?count=1 campaigns/30/edit campaigns/30/preview
-			campaigns/30/review campaigns/31/review lists lists/new lists/1 lists/10 lists/1?status=bounced lists/1?sort=name lists/5?sort=email
+			campaigns/30/review campaigns/31/review contacts/fields/renewal lists lists/new lists/1 lists/10 lists/1?status=bounced lists/1?sort=name lists/5?sort=email
 			lists/10?sort=name lists/1/edit contacts contacts?after=$reader contacts?sort=name contacts?sort=-email contacts?status=unsubscribed
 			contacts/new contacts/$reader contacts/changes segments segments/time-zone segments/new segments/2 suppressions suppressions/new
 			imports imports/new imports/${imports.id} templates templates/new templates/new?design=order campaigns/new designs designs/new designs/new?design=sale designs/sale/preview designs/sections.json templates/1 templates/1/preview
@@ -89,9 +89,9 @@ func groups() []group {
 		{"undoing an import", scanning, []script{{{route: "POST " + apiPrefix + "/imports/1/undo", before: `
 			UPDATE status_actions SET state = 'standing' WHERE id = (SELECT action_id FROM imports WHERE id = 1)`}}}},
 		{"other searches", scanning, gets("/admin/", `
-			contacts?q=example contacts?tag=vip lists/2?q=martin suppressions?q=nobody deliveries?q=nobody deliveries?q=nobody&state=failed`)},
+			contacts?q=example contacts?tag=vip lists/2?q=martin lists/1?q=example suppressions?q=nobody deliveries?q=nobody deliveries?q=nobody&state=failed`)},
 		{"counts of the fields' values", counting, append(gets("/admin/", "contacts/fields"), gets(apiPrefix, "/fields")...)},
-		{"a field's page, which reads each value", target{}, gets("/admin/contacts/fields/", "renewal city?type=number")},
+		{"a field's preview, which reads each value", target{}, gets("/admin/contacts/fields/", "renewal?count=1 city?type=number&count=1")},
 		{"segment counts", counting, append(gets("/admin/", `
 			segments/1/count segments/2/count segments/3/count segments/4/count segments/5/count segments/6/count segments/7/count
 			segments/8/count segments/9/count segments/10/count segments/11/count segments/12/count segments/13/count segments/14/count

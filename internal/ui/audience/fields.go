@@ -54,7 +54,8 @@ type fieldView struct {
 	contact.FieldCount
 	Types, Spellings []page.Choice
 	// Preview is for the format that the query asks for, or else the field's own.
-	Preview  contact.TypePreview
+	// It is nil while the page has yet to fetch it.
+	Preview  *contact.TypePreview
 	Asked    field.Format
 	Examples []fieldExample
 	Users    []usage.User
@@ -96,23 +97,36 @@ func (h handlers) field(r *page.Request) error {
 		return err
 	}
 	view := fieldView{FieldCount: counts[0], Types: typeChoices(r), Asked: askedFormat(r, f)}
-	if view.Preview, err = contact.PreviewFieldFormat(r.Context(), h.db, f.Name, view.Asked); err != nil {
-		return err
-	}
 	if view.Users, err = usage.Users(r.Context(), h.db, usage.Thing{Kind: usage.Field, Name: f.Name}); err != nil {
 		return err
 	}
-	for _, example := range view.Preview.Examples {
+	later, err := ui.ScansLater(r, h.db)
+	if err == nil && !later {
+		err = h.addPreview(r, &view)
+	}
+	if err != nil {
+		return err
+	}
+	return r.Render("audience/field", view)
+}
+
+func (h handlers) addPreview(r *page.Request, view *fieldView) error {
+	preview, err := contact.PreviewFieldFormat(r.Context(), h.db, view.Name, view.Asked)
+	if err != nil {
+		return err
+	}
+	view.Preview = &preview
+	for _, example := range preview.Examples {
 		view.Examples = append(view.Examples, fieldExample{example, describe(r, example.Meaning)})
 	}
-	if doubt := view.Preview.TwoWays; doubt != "" {
+	if doubt := preview.TwoWays; doubt != "" {
 		for _, spelling := range view.Asked.Type.Spellings()[:2] {
-			reading := describe(r, field.Format{Type: view.Asked.Type, Spelling: spelling}.For(f.Name).Read(doubt))
+			reading := describe(r, field.Format{Type: view.Asked.Type, Spelling: spelling}.For(view.Name).Read(doubt))
 			view.Spellings = append(view.Spellings, page.Choice{Value: string(spelling), Label: r.T("fields.spelling_" + string(spelling)),
 				Hint: r.T("fields.then_means", "Value", doubt, "Meaning", reading)})
 		}
 	}
-	return r.Render("audience/field", view)
+	return nil
 }
 
 func (h handlers) changeFieldType(r *page.Request) error {

@@ -16,6 +16,7 @@ import (
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/browser"
 	"postlane/internal/testenv/site"
+	"postlane/internal/ui"
 )
 
 // fillTyped makes three customers. Their dates could be read in two ways.
@@ -76,6 +77,24 @@ func TestOnlyAnAdminSetsTheTimeZone(t *testing.T) {
 	admin.Post("/admin/segments/time-zone", "time_zone", "America/Los_Angeles").Want(http.StatusOK, "Saved.")
 
 	editor.Get("/admin/segments/new").Want(http.StatusOK, "Days are counted in the time zone America/Los_Angeles.", "Your own is UTC.")
+}
+
+func TestAmongManyContactsAFieldsPreviewFollowsItsPage(t *testing.T) {
+	s, editor := start(t)
+	fillTyped(t, s)
+	_, err := s.DB.Exec(t.Context(), `
+		INSERT INTO contacts (email, email_key) SELECT n || '@example.net', n || '@example.net' FROM generate_series(1, $1::int) n`, ui.ScannedAtOnce)
+	testenv.Must(t, err)
+	editor.Get("/admin/contacts/fields/joined?type=date").Want(http.StatusOK, "Reading its values").Without("can be read in two ways")
+	b := browser.New(t)
+	b.SetCookie(s.URL, editor.Cookie)
+
+	b.Open(s.URL + "/admin/contacts/fields/joined")
+	b.Choose("#type", "date")
+	b.WaitText("main", "2 values can be read in two ways.")
+	b.Follow(`[name=spelling][value=day_first]`)
+
+	b.WaitText("main", "1 value is not a date.")
 }
 
 func TestAnEditorChoosesAFieldsTypeAndUsesIt(t *testing.T) {

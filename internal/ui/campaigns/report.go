@@ -11,6 +11,7 @@ import (
 	"postlane/internal/campaign/newsletter/post"
 	"postlane/internal/page"
 	"postlane/internal/sending/delivery"
+	"postlane/internal/ui"
 )
 
 type reportView struct {
@@ -42,7 +43,7 @@ func (v reportView) Refresh() int {
 }
 
 // RefreshResults is Refresh for the results, which cost more the more mails there are.
-func (v reportView) RefreshResults() int64 { return 3 + v.Counts.Total()/countedAtOnce }
+func (v reportView) RefreshResults() int64 { return 3 + v.Counts.Total()/ui.ScannedAtOnce }
 
 func (h handlers) report(r *page.Request) error {
 	c, err := h.get(r)
@@ -82,7 +83,7 @@ func (h handlers) reportOn(r *page.Request, c campaign.Campaign) (err error) {
 	if view.Chart, err = h.progressChart(r, view.Place); err != nil {
 		return err
 	}
-	if c.Started() && (r.Checked("count") || view.Counts.Total() <= countedAtOnce && !r.IsScripted()) {
+	if c.Started() && (r.Checked("count") || view.Counts.Total() <= ui.ScannedAtOnce && !r.IsScripted()) {
 		if view.Results, err = h.results(r, c); err != nil {
 			return err
 		}

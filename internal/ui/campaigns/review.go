@@ -13,16 +13,12 @@ import (
 	"postlane/internal/campaign/feed"
 	"postlane/internal/page"
 	"postlane/internal/platform/problem"
+	"postlane/internal/ui"
 	"postlane/internal/ui/editor"
 	"postlane/internal/writing/document"
 )
 
-const (
-	// countedAtOnce is the number of contacts up to which counting an audience
-	// is quick. Above it the page comes first and fetches its counts.
-	countedAtOnce = 20_000
-	maxFindings   = 20
-)
+const maxFindings = 20
 
 type reviewView struct {
 	campaign.Campaign
@@ -174,8 +170,7 @@ func newFinding(r *page.Request, c campaign.Campaign, p *problem.Problem) findin
 }
 
 func (h handlers) reach(r *page.Request, c campaign.Campaign, fields []string) (*reach, error) {
-	totals, err := contact.Totals(r.Context(), h.db)
-	if err != nil || totals.Total() > countedAtOnce && !r.Checked("count") {
+	if later, err := ui.ScansLater(r, h.db); err != nil || later {
 		return nil, err
 	}
 	tally, err := segment.Count(r.Context(), h.db, c.Audience, fields...)
