@@ -129,6 +129,5 @@ func convert(data []byte, format string) (Picture, error) {
 	}
 	isPhoto := format == "jpeg" || decoded.ColorModel() == color.YCbCrModel
 	width, height = turn.swap(max(1, int(float64(width)*scale+0.5)), max(1, int(float64(height)*scale+0.5)))
-	scaled := imaging.ResizeWithOpacity(decoded, width, height, imaging.CatmullRom, imaging.IsOpaque(decoded))
-	return encode(imaging.AsNRGBA(turn.apply(toSRGB(scaled, data))), isPhoto)
+	return encode(imaging.AsNRGBA(turn.apply(toSRGB(resize(decoded, width, height), data))), isPhoto)
 }

@@ -215,6 +215,42 @@ func TestScaledPictureKeepsTheColorsOfItsProfile(t *testing.T) {
 	}
 }
 
+// forPrint is a CMYK JPEG, 8 pixels high, with 37% of black and half of each other
+// ink. By its profile only black shows, so its lightness is 63%.
+func forPrint(width uint16) []byte {
+	var ramp, corners []byte
+	for i := range 256 {
+		ramp = append(ramp, byte(i))
+	}
+	for range 8 {
+		corners = append(corners, 255, 128, 128, 0, 128, 128) // In Lab: without black, and with it.
+	}
+	const one, zero = "\x00\x01\x00\x00", "\x00\x00\x00\x00"
+	table := slices.Concat([]byte("mft1"+zero+"\x04\x03\x02\x00"+one+strings.Repeat(zero+zero+zero+one, 2)), bytes.Repeat(ramp, 4), corners, bytes.Repeat(ramp, 3))
+	profile := slices.Concat(make([]byte, 128), binary.BigEndian.AppendUint32([]byte("\x00\x00\x00\x01A2B0\x00\x00\x00\x90"), uint32(len(table))), table)
+	binary.BigEndian.PutUint32(profile, uint32(len(profile)))
+	copy(profile[8:], "\x02\x00\x00\x00prtrCMYKLab ")
+	copy(profile[36:], "acsp")
+	copy(profile[68:], "\x00\x00\xf6\xd6"+one+"\x00\x00\xd3\x2d")
+
+	return slices.Concat([]byte("\xff\xd8"), segment(0xe2, "ICC_PROFILE\x00\x01\x01"+string(profile)), segment(0xee, "Adobe\x00\x64"+zero+"\x00"),
+		segment(0xdb, "\x00"+strings.Repeat("\xff", 64)),
+		segment(0xc0, "\x08\x00\x08"+string(binary.BigEndian.AppendUint16(nil, width))+"\x04C\x11\x00M\x11\x00Y\x11\x00K\x11\x00"),
+		segment(0xc4, "\x00\x01\x01"+strings.Repeat("\x00", 14)+"\x00\x01"), segment(0xc4, "\x10\x01"+strings.Repeat("\x00", 16)),
+		segment(0xda, "\x04C\x00M\x00Y\x00K\x00\x00\x3f\x00"),
+		[]byte{0x02, 0x80}, make([]byte, width/8), []byte("\xff\xd9")) // The first block lowers black, and the others repeat it.
+}
+
+func TestCMYKPictureKeepsTheColorsOfItsProfileAtAnyWidth(t *testing.T) {
+	for width, height := range map[uint16]int{1200: 8, 2400: 4} {
+		_, shown := prepare(t, forPrint(width), "jpeg", 1200, height)
+
+		if got := color.GrayModel.Convert(shown.At(600, 2)).(color.Gray).Y; got < 150 || got > 154 {
+			t.Errorf("at %d pixels the gray is %d, want 152", width, got)
+		}
+	}
+}
+
 func TestBadImageIsRefusedQuickly(t *testing.T) {
 	claim := func(width, height uint32, depth string) []byte {
 		size := binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint32(nil, width), height)
