@@ -26,7 +26,8 @@ func (l Launcher) Check(ctx context.Context, q db.Querier, c Campaign) error {
 	if len(review.Faults) > 0 {
 		return review.Faults[0]
 	}
-	if c.Started() {
+	// A feed may run before its first subscriber. Its issues then finish without a mail.
+	if c.Started() || c.IsTemplate() || c.FeedID != 0 && c.Status == Scheduled {
 		return nil
 	}
 	first, err := segment.Recipients(ctx, q, c.Audience, 0, 1)

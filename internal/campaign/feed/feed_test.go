@@ -150,6 +150,24 @@ func TestFirstLookSendsNothingAndANewPostGoesOnce(t *testing.T) {
 	expect.Contains(t, mail.Subject+"|"+mail.Text, "Sencha|", "All about Sencha.", "https://blog.example.org/sencha/", "/unsubscribe/")
 }
 
+func TestFeedRunsBeforeItsFirstSubscriber(t *testing.T) {
+	f := prepare(t, feed.EachPost, old)
+	f.edit(func(d *campaign.Draft) { d.Audience.ListIDs = []int64{f.List("New", 0)} })
+	f.start()
+
+	f.publish(feedtest.Post("Sencha", f.now), old)
+	_, err := f.Worker.StartDue(t.Context(), f.now)
+	testenv.Must(t, err)
+	f.Drain(f.Worker.FanOut)
+	f.Drain(f.Worker.Finish)
+	f.publish(feedtest.Post("Matcha", f.now), old)
+
+	f.wantIssues("Sencha", "Matcha")
+	if first := f.issues()[0]; first.Status != campaign.Finished {
+		t.Errorf("the issue for nobody is %s, with %+v", first.Status, first.Pause)
+	}
+}
+
 func TestChangedItemIsNotSentAgain(t *testing.T) {
 	a, b := feedtest.Post("A", friday), feedtest.Post("B", friday)
 	f := prepare(t, feed.EachPost, a, b).start()

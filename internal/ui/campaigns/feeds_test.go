@@ -11,7 +11,7 @@ import (
 
 func TestBrowserMakesACampaignOfAFeed(t *testing.T) {
 	s, f := setUp(t, feedtest.AllowLoopback)
-	f.List("Tea letter", 3)
+	f.List("Tea letter", 0)
 	earlier := feedtest.Post("The first flush", time.Now().Add(-time.Hour))
 	blog, b := feedtest.Start(t, earlier), signedIn(t, s)
 	b.Open(s.URL + "/admin/campaigns")
@@ -25,6 +25,7 @@ func TestBrowserMakesACampaignOfAFeed(t *testing.T) {
 	b.Screenshot("feed-editor")
 	b.Press("Review and start")
 	b.WaitText("[data-part=subject]", "The first flush")
+	b.WaitText("#audience", "Nobody is subscribed yet")
 	b.Screenshot("feed-review")
 	b.Click("#send button")
 	b.Follow("#confirm [value=yes]")
@@ -36,6 +37,11 @@ func TestBrowserMakesACampaignOfAFeed(t *testing.T) {
 	b.Press("Look now")
 	b.WaitText("#issues", "The tea blog · Cold brewing")
 	b.WaitText("main", "has 1 new post")
+
+	f.Drain(f.Worker.StartDue)
+	f.Drain(f.Worker.FanOut)
+	f.Drain(f.Worker.Finish)
+	s.As(staff.Viewer).Get(path(2, "")).Want(200, "Cold brewing").Without("Paused", "NaN", "Gathering")
 
 	blog.Answer(http.StatusNotFound, "")
 	b.Press("Look now")

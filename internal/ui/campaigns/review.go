@@ -67,7 +67,7 @@ func (v reviewView) ShownPath(suffix string) string {
 
 // Blocked reports whether the campaign is known to be unfit to send.
 func (v reviewView) Blocked() bool {
-	return len(v.Faults) > 0 || v.Reach != nil && v.Reach.Recipients == 0
+	return len(v.Faults) > 0 || v.Reach != nil && v.Reach.Recipients == 0 && !v.IsTemplate()
 }
 
 func (h handlers) review(r *page.Request) error {
