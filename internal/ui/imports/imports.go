@@ -128,6 +128,9 @@ func (h handlers) cancel(r *page.Request) error {
 	if found.Status == importer.Previewing {
 		return r.Done(importsPath, "import.preview_discarded")
 	}
+	if found.Status != importer.Running {
+		r.Flash(r.T("import.ended_already"))
+	}
 	return r.Redirect(pathOf(found.ID))
 }
 

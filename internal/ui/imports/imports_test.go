@@ -43,6 +43,7 @@ func TestThePreviewsMappingDecidesTheImport(t *testing.T) {
 	_, err := importer.RunNext(t.Context(), s.DB, time.Now())
 	testenv.Must(t, err)
 	editor.Get(preview.Path).Want(http.StatusOK, "The import is done: 2 rows.", "“oops” is not an email address", "Not imported: secret").Without("data-live")
+	editor.Post(preview.Path+"/cancel").Want(http.StatusOK, "had ended already", "The import is done")
 	editor.Post(preview.Path+"/rejected.csv").Want(http.StatusOK, "Members.csv,3,")
 	editor.Get("/admin/imports").Want(http.StatusOK, "Members.csv", "Done")
 	if lists, err := contact.Lists(t.Context(), s.DB); err != nil || len(lists) != 1 || lists[0].Name != "Members" || lists[0].Counts.Subscribed != 1 {
@@ -63,11 +64,26 @@ func TestAFirstListIsNotNamedAfterAnExportsFile(t *testing.T) {
 	editor.Get("/admin/imports/new").Want(http.StatusOK).Without(`value="Newsletter"`)
 }
 
+func TestPastedAddressesGoOnlyOnAListThatWasChosenOrNamed(t *testing.T) {
+	s, editor := start(t)
+	_, err := contact.CreateList(t.Context(), s.DB, contact.ListSettings{Name: "Weekly"})
+	testenv.Must(t, err)
+	paste := func(listID string) site.Response {
+		return editor.Post(uploadPath, "pasted", "ana@example.org", "list_id", listID)
+	}
+
+	editor.Get(uploadPath).Want(http.StatusOK, `<option value="" selected>`)
+	editor.Get(uploadPath+"?list=1").Want(http.StatusOK, `<option value="1" selected>`)
+	paste("").Want(http.StatusUnprocessableEntity, "Choose the list", "ana@example.org</textarea>")
+	paste("0").Want(http.StatusUnprocessableEntity, "Give the new list a name", "ana@example.org</textarea>", `<option value="0" selected>`)
+	paste("1").Want(http.StatusOK, "“Weekly”")
+}
+
 func TestARefusedOrDiscardedFileLeavesNothingBehind(t *testing.T) {
 	s, editor := start(t)
 	editor.Post(uploadPath).Want(http.StatusUnprocessableEntity, "Choose a file")
 	editor.Upload(uploadPath, "file", "list.csv", []byte("%PDF-1.7"), "list_name", "Kept").Want(http.StatusUnprocessableEntity, "PDF files cannot be imported", "Kept")
-	editor.Post(uploadPath, "pasted", "nobody here").Want(http.StatusUnprocessableEntity, "No email address was found", "nobody here")
+	editor.Post(uploadPath, "pasted", "nobody here", "list_name", "Weekly").Want(http.StatusUnprocessableEntity, "No email address was found", "nobody here")
 	editor.Post(uploadPath, "pasted", "ana@example.org", "list_id", "7").Want(http.StatusNotFound)
 	editor.Post(uploadPath, "pasted", "ana@example.org", "list_name", strings.Repeat("x", 201)).Want(http.StatusUnprocessableEntity)
 	preview := editor.Post(uploadPath, "pasted", "ana@example.org", "list_name", "Weekly").Want(http.StatusOK, "“Weekly”")
@@ -87,8 +103,8 @@ func TestAFileNameThatSpeaksOfOptOutsNeedsAChoice(t *testing.T) {
 
 func TestThePreviewWarnsOfOptOutsThatAnExportLacks(t *testing.T) {
 	_, editor := start(t)
-	editor.Post(uploadPath, "pasted", "uuid,email,name,attributes,status\n1,ana@example.org,Ana,{},enabled").Want(http.StatusOK, "export of listmonk", "still reads “enabled”")
-	editor.Post(uploadPath, "pasted", "EMAIL;ADDED_TIME\nana@example.org;01-03-2025").Want(http.StatusOK, "does not say who is blocklisted")
+	editor.Post(uploadPath, "pasted", "uuid,email,name,attributes,status\n1,ana@example.org,Ana,{},enabled", "list_name", "Weekly").Want(http.StatusOK, "export of listmonk", "still reads “enabled”")
+	editor.Post(uploadPath, "pasted", "EMAIL;ADDED_TIME\nana@example.org;01-03-2025", "list_name", "Weekly").Want(http.StatusOK, "does not say who is blocklisted")
 }
 
 // wantList runs the import, and compares the export of all contacts.
@@ -105,7 +121,7 @@ func wantList(t *testing.T, s *site.Site, want string) {
 
 func TestTheAdminSaysWhichValuesMeanDoNotMail(t *testing.T) {
 	s, editor := start(t)
-	preview := editor.Post(uploadPath, "pasted", "email,Kind,Repas\nana@example.org,member,Désinscrit\nbo@example.org,moved away,Inscrit").
+	preview := editor.Post(uploadPath, "pasted", "email,Kind,Repas\nana@example.org,member,Désinscrit\nbo@example.org,moved away,Inscrit", "list_name", "Weekly").
 		Want(http.StatusOK, "1 is unsubscribed in the file:", "moved away (1 row)")
 	form := []string{"0", "subscribed", "0.0", "email", "0.1", "field", "0.1.field", "kind", "0.2", "field", "0.2.field", "repas"}
 
@@ -118,7 +134,7 @@ func TestTheAdminSaysWhichValuesMeanDoNotMail(t *testing.T) {
 
 func TestThePreviewAsksAboutDatesAndRemarks(t *testing.T) {
 	s, editor := start(t)
-	preview := editor.Post(uploadPath, "pasted", "email,Joined,Note\nana@example.org,03/04/2026,Unsubscribed in May\nbo@example.org,05/06/2026,Donor").
+	preview := editor.Post(uploadPath, "pasted", "email,Joined,Note\nana@example.org,03/04/2026,Unsubscribed in May\nbo@example.org,05/06/2026,Donor", "list_name", "Weekly").
 		Want(http.StatusOK, "What does “03/04/2026” mean", "3 Apr 2026", "4 Mar 2026", "1 cell reads like an opt-out")
 	form := []string{"0", "subscribed", "0.0", "email", "0.1", "field", "0.1.field", "joined", "0.2", "field", "0.2.field", "note", "start", "yes"}
 

@@ -45,8 +45,12 @@ func (h handlers) upload(r *page.Request) error {
 	switch {
 	case err == nil && pasted != "":
 		return problem.Invalid("pasted", "import.file_and_pasted")
+	case r.PostForm.Has("list_id") && !r.Checked("list_id"):
+		return problem.Invalid("list_id", "import.no_list_chosen")
 	case err == nil:
 		return h.receive(r, header.Filename, file)
+	case pasted != "" && r.Int("list_id") == 0 && !r.Checked("list_name"):
+		return problem.Invalid("list_name", "import.no_list_name")
 	case pasted != "":
 		return problem.InField("pasted", h.receive(r, r.T("import.pasted_name"), strings.NewReader(pasted)))
 	}
