@@ -11,6 +11,7 @@ import (
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/browser"
 	"postlane/internal/testenv/campaigntest"
+	"postlane/internal/testenv/expect"
 )
 
 func TestBrowserKeepsATextThatCannotBeSaved(t *testing.T) {
@@ -63,4 +64,42 @@ func TestBrowserGoesOnAfterAFileThatIsTooLarge(t *testing.T) {
 	})
 	b.Press("Review and send")
 	b.WaitText("#checks", "Checks")
+}
+
+func TestBrowserTestButtonSpinsAndWorksAgain(t *testing.T) {
+	s, f := setUp(t)
+	id, b := f.Create(campaigntest.Draft("Spring", f.List("News", 1))), signedIn(t, s)
+	const idle = "#send-test:enabled:not(.working)"
+
+	b.Open(s.URL + path(id, "/edit"))
+	b.Fill("[name=test_to]", "nobody")
+	b.Click(idle)
+	b.WaitText("#test-state", "nobody")
+	slowAnswer := expect.OK(s.DB.Begin(t.Context()))
+	defer slowAnswer.Rollback(t.Context())
+	expect.OK(slowAnswer.Exec(t.Context(), `LOCK deliveries IN SHARE MODE`))
+	b.Fill("[name=test_to]", "ana@example.org")
+	b.Click(idle)
+	b.WaitText("#send-test.working", "Send a test")
+	b.Screenshot("editor-testing")
+	testenv.Must(t, slowAnswer.Rollback(t.Context()))
+	b.WaitText("#test-state", "on its way to ana@example.org")
+	b.WaitText(idle, "Send a test")
+
+	b.Open(s.URL + path(id, "/review"))
+	b.Fill("[name=test_to]", "nobody")
+	b.Follow(idle)
+	b.WaitText("#test_to-error", "nobody")
+	b.Fill("[name=test_to]", "bo@example.org")
+	b.Follow(idle)
+	b.WaitText("main", "on its way to bo@example.org")
+
+	// Back may bring the page as it was left, or load it anew. This is the first way.
+	browser.Eval[bool](b, `!addEventListener("submit", (event) => event.preventDefault(), { once: true })`)
+	b.Click(idle)
+	b.WaitText("#send-test.working", "Send a test")
+	b.Screenshot("review-testing")
+	browser.Eval[bool](b, `dispatchEvent(new PageTransitionEvent("pageshow", { persisted: true }))`)
+	b.Follow(idle)
+	b.WaitText("main", "on its way to admin@example.com")
 }
