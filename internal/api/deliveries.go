@@ -153,7 +153,10 @@ func (s *server) retryDelivery(ctx context.Context, in *byID) (*nothing, error) 
 }
 
 func (s *server) cancelDelivery(ctx context.Context, in *byID) (*reply[Mail], error) {
-	row, err := campaign.CancelMail(ctx, s.Pool, callerOf(ctx).key.Actor(), in.ID)
+	if _, err := campaign.CancelMail(ctx, s.Pool, callerOf(ctx).key.Actor(), in.ID); err != nil {
+		return nil, err
+	}
+	row, err := delivery.Get(ctx, s.Pool, in.ID)
 	return &reply[Mail]{showMail(row, callerOf(ctx).lang())}, err
 }
 

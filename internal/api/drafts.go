@@ -73,7 +73,7 @@ func (s *server) createCampaign(ctx context.Context, in *withBody[Writing]) (*re
 func (s *server) changeCampaign(ctx context.Context, in *byIDWithBody[Writing]) (*reply[campaignState], error) {
 	if shown := in.Body.InArchive; shown != nil && in.Body == (Writing{InArchive: shown}) {
 		return s.control(func(ctx context.Context, q db.Querier, by staff.Actor, id int64) (bool, error) {
-			return true, campaign.SetInArchive(ctx, q, by, id, *shown)
+			return campaign.SetInArchive(ctx, q, by, id, *shown)
 		})(ctx, &byID{in.ID})
 	}
 	c, err := campaign.Get(ctx, s.Pool, in.ID)
@@ -89,7 +89,7 @@ func (s *server) changeCampaign(ctx context.Context, in *byIDWithBody[Writing]) 
 		}
 		_, err = campaign.Correct(ctx, s.Pool, by, c.ID, c.Revision, c.Draft, in.Body.LayoutID != nil)
 		if err == nil && in.Body.InArchive != nil {
-			err = campaign.SetInArchive(ctx, s.Pool, by, c.ID, c.InArchive)
+			_, err = campaign.SetInArchive(ctx, s.Pool, by, c.ID, c.InArchive)
 		}
 	} else if err = campaign.CheckDraft(ctx, s.Pool, c.Draft); err == nil {
 		_, err = campaign.Update(ctx, s.Pool, c.ID, c.Revision, c.Draft)

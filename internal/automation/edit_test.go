@@ -186,7 +186,8 @@ func TestStepsMailIsNoCampaignToListSendOrEdit(t *testing.T) {
 	_, sending := f.Launcher.Send(f.ctx, f.DB, by, draft, campaign.AnyRevision, time.Now())
 	_, editing := campaign.Update(f.ctx, f.DB, draft, 1, f.Get(draft).Draft)
 	_, cancelling := campaign.Cancel(f.ctx, f.DB, by, live)
-	for _, err := range []error{sending, editing, cancelling, campaign.Delete(f.ctx, f.DB, by, draft), campaign.SetInArchive(f.ctx, f.DB, by, live, true)} {
+	_, archiving := campaign.SetInArchive(f.ctx, f.DB, by, live, true)
+	for _, err := range []error{sending, editing, cancelling, archiving, campaign.Delete(f.ctx, f.DB, by, draft)} {
 		f.wantRefusal(err, "step of an automation")
 	}
 

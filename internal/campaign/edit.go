@@ -179,14 +179,13 @@ func Delete(ctx context.Context, q db.Querier, by staff.Actor, id int64) error {
 
 // SetInArchive shows a campaign in the public archive, or withdraws it. For a
 // draft that is a new revision, since an open editor would save the old choice.
-func SetInArchive(ctx context.Context, q db.Querier, by staff.Actor, id int64, shown bool) error {
-	_, err := audited(ctx, q, by, staff.Changed, id, func(tx db.Querier) (bool, error) {
-		changed, err := tx.Exec(ctx, `
+func SetInArchive(ctx context.Context, q db.Querier, by staff.Actor, id int64, shown bool) (changed bool, err error) {
+	return audited(ctx, q, by, staff.Changed, id, func(tx db.Querier) (bool, error) {
+		tag, err := tx.Exec(ctx, `
 			UPDATE campaigns SET in_archive = $2, revision = revision + (status = 'draft')::int WHERE id = $1 AND in_archive <> $2`, id, shown)
 		if err != nil {
 			return false, fmt.Errorf("archive campaign %d: %w", id, err)
 		}
-		return changed.RowsAffected() > 0, nil
+		return tag.RowsAffected() > 0, nil
 	})
-	return err
 }

@@ -40,17 +40,14 @@ func RetryFailed(ctx context.Context, q db.Querier, by staff.Actor, selection de
 }
 
 // CancelMail skips one waiting mail, whether or not it belongs to a campaign, and audits that.
-func CancelMail(ctx context.Context, q db.Querier, by staff.Actor, id int64) (row delivery.Row, err error) {
+func CancelMail(ctx context.Context, q db.Querier, by staff.Actor, id int64) (changed bool, err error) {
 	err = pgx.BeginFunc(ctx, q, func(tx pgx.Tx) error {
-		if changed, err := delivery.Cancel(ctx, tx, id); !changed {
+		if changed, err = delivery.Cancel(ctx, tx, id); !changed {
 			return err
 		}
 		return staff.Audit(ctx, tx, by, staff.Cancelled, "operations.audit_mail", strconv.FormatInt(id, 10))
 	})
-	if err != nil {
-		return row, err
-	}
-	return delivery.Get(ctx, q, id)
+	return changed, err
 }
 
 // GiveUp fails the mails that a campaign has left, so that it finishes, and

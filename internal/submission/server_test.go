@@ -23,6 +23,7 @@ import (
 	"postlane/internal/sending/delivery"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/budget"
+	"postlane/internal/testenv/expect"
 	"postlane/internal/testenv/relay"
 	"postlane/internal/transactional"
 	"postlane/internal/writing/content"
@@ -197,7 +198,7 @@ func TestNothingIsRelayedWithoutAKeyThatMaySend(t *testing.T) {
 	f.wantReply(client.Rcpt("ana@example.org", nil), 502)
 
 	client = f.signIn(2)
-	testenv.Must(t, staff.RevokeKey(t.Context(), f.pool, staff.Actor{Kind: "server"}, 2))
+	expect.OK(staff.RevokeKey(t.Context(), f.pool, staff.Actor{Kind: "server"}, 2))
 	testenv.Eventually(t, "the open connection is refused", func() bool {
 		testenv.Must(t, client.Reset())
 		return client.Mail("shop@example.com", nil) != nil

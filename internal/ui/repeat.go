@@ -13,3 +13,11 @@ func GoOn(r *page.Request, path string, changed bool, err error) error {
 	}
 	return r.Redirect(path)
 }
+
+// Confirm is GoOn with a message for an action that did change something.
+func Confirm(r *page.Request, path, message string, changed bool, err error) error {
+	if changed && err == nil {
+		r.Flash(message)
+	}
+	return GoOn(r, path, changed, err)
+}

@@ -122,7 +122,7 @@ func Update(ctx context.Context, q db.Querier, by staff.Actor, guard Guard, e En
 			UPDATE webhook_endpoints SET url = $2, events = $3, enabled = $4, gone_at = CASE WHEN NOT $4 THEN gone_at END, revision = revision + 1
 			WHERE id = $1 AND revision = $5`, e.ID, e.URL, e.Events, e.Enabled, e.Revision)
 		if problem.Is(err, problem.KindNotFound) {
-			return problem.Conflict("webhook.changed_meanwhile")
+			return problem.Stale()
 		}
 		return err
 	})

@@ -95,15 +95,15 @@ func (a *Accounts) DisableTwoStep(ctx context.Context, proof Proof, now time.Tim
 }
 
 // DisableTwoStepOf switches off that of another member, who has lost their phone.
-func (a *Accounts) DisableTwoStepOf(ctx context.Context, by staff.Member, id int64) error {
+func (a *Accounts) DisableTwoStepOf(ctx context.Context, by staff.Member, id int64) (changed bool, err error) {
 	if id == by.ID {
-		return problem.Forbidden("account.own_two_step")
+		return false, problem.Forbidden("account.own_two_step")
 	}
 	member, err := staff.Get(ctx, a.db, id)
 	if err != nil {
-		return err
+		return false, err
 	}
-	return dropTwoStep(ctx, a.db, by.Actor(), member)
+	return member.TwoStep, dropTwoStep(ctx, a.db, by.Actor(), member)
 }
 
 func dropTwoStep(ctx context.Context, q db.Querier, by staff.Actor, member staff.Member) error {

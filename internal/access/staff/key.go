@@ -88,8 +88,8 @@ func CreateKey(ctx context.Context, q db.Querier, by Actor, key NewKey) (string,
 }
 
 // RevokeKey ends a key, in every process within a second. Twice is harmless.
-func RevokeKey(ctx context.Context, q db.Querier, by Actor, id int64) error {
-	return pgx.BeginFunc(ctx, q, func(tx pgx.Tx) error {
+func RevokeKey(ctx context.Context, q db.Querier, by Actor, id int64) (changed bool, err error) {
+	err = pgx.BeginFunc(ctx, q, func(tx pgx.Tx) error {
 		var name string
 		err := tx.QueryRow(ctx, `UPDATE api_keys SET revoked_at = now() WHERE id = $1 AND revoked_at IS NULL RETURNING name`, id).Scan(&name)
 		if errors.Is(err, pgx.ErrNoRows) {
@@ -98,8 +98,10 @@ func RevokeKey(ctx context.Context, q db.Querier, by Actor, id int64) error {
 		if err != nil {
 			return fmt.Errorf("revoke API key %d: %w", id, err)
 		}
+		changed = true
 		return Audit(ctx, tx, by, Revoked, "staff.audit_key", name)
 	})
+	return changed, err
 }
 
 // ListKeys returns the keys in use and then the revoked ones, newest first.

@@ -63,7 +63,7 @@ func Save(ctx context.Context, q db.Querier, by staff.Actor, f Form) (_ Form, er
 		err := tx.QueryRow(ctx, sql+` RETURNING id, revision`,
 			pgx.NamedArgs{"id": f.ID, "revision": f.Revision, "settings": f.Settings, "consents": f.consents}).Scan(&f.ID, &f.Revision)
 		if errors.Is(err, pgx.ErrNoRows) {
-			return problem.Conflict("form.changed_meanwhile")
+			return problem.Stale()
 		} else if err != nil {
 			return fmt.Errorf("save a form: %w", err)
 		}

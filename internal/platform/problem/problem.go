@@ -55,6 +55,12 @@ func Conflict(id string, args ...string) error {
 	return &Problem{Kind: KindConflict, ID: id, Args: args}
 }
 
+// StaleID is the ID of Stale.
+const StaleID = "page.changed_meanwhile"
+
+// Stale reports a save that would undo what someone else has saved meanwhile.
+func Stale() error { return Conflict(StaleID) }
+
 // Forbidden reports a request that this user or key may not make.
 func Forbidden(id string, args ...string) error {
 	return &Problem{Kind: KindForbidden, ID: id, Args: args}

@@ -19,6 +19,7 @@ import (
 	"postlane/internal/public/subscribe"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/campaigntest"
+	"postlane/internal/testenv/expect"
 	"postlane/internal/testenv/site"
 	"postlane/internal/ui/posts"
 	"postlane/internal/writing/content"
@@ -80,9 +81,9 @@ func TestArchiveShowsOnlyWhatWasSentAndChosen(t *testing.T) {
 	_, err := campaign.Pause(t.Context(), s.DB, staff.Operator(), id)
 	testenv.Must(t, err)
 	visitor.Get(page).Want(200)
-	testenv.Must(t, campaign.SetInArchive(t.Context(), s.DB, staff.Operator(), id, false))
+	expect.OK(campaign.SetInArchive(t.Context(), s.DB, staff.Operator(), id, false))
 	visitor.Get(page).Want(404)
-	testenv.Must(t, campaign.SetInArchive(t.Context(), s.DB, staff.Operator(), id, true))
+	expect.OK(campaign.SetInArchive(t.Context(), s.DB, staff.Operator(), id, true))
 	_, err = campaign.Cancel(t.Context(), s.DB, staff.Operator(), id)
 	testenv.Must(t, err)
 	visitor.Get(page).Want(404)

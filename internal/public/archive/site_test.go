@@ -16,6 +16,7 @@ import (
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/brandtest"
 	"postlane/internal/testenv/campaigntest"
+	"postlane/internal/testenv/expect"
 	"postlane/internal/testenv/site"
 	"postlane/internal/writing/content"
 	"postlane/internal/writing/document"
@@ -118,8 +119,9 @@ func TestDraftIsPublishedWithoutMailAndChangesOnlyWhenAsked(t *testing.T) {
 	editor.Post(path, "revision", revision(), "title.en", "Spring").Want(200, "/archive/spring")
 	visitor.Get("/archive/sprign").Want(200, "Second text", `/archive/spring"`)
 
-	editor.Post(path+"/withdraw").Want(200, "Not published")
-	testenv.Must(t, campaign.SetInArchive(t.Context(), s.DB, staff.Operator(), id, true)) // "Once it is sent".
+	editor.Post(path+"/withdraw").Want(200, "Not published").Without("done already")
+	editor.Post(path+"/withdraw").Want(200, "done already")
+	expect.OK(campaign.SetInArchive(t.Context(), s.DB, staff.Operator(), id, true)) // "Once it is sent".
 	visitor.Get("/archive/spring").Want(404)
 	_, err = f.Launcher.Send(t.Context(), s.DB, staff.Operator(), id, campaign.AnyRevision, time.Now())
 	testenv.Must(t, err)

@@ -77,6 +77,7 @@ func TestNewRecoveryCodesReplaceTheOldAndTwoStepSwitchesOff(t *testing.T) {
 	admin.Post("/admin/settings/team/1/two-step/off").Want(403, "asks for your password")
 	f.halfway()
 	admin.Post(twoStep+"/off", "current_password", password).Want(200, "is off")
+	admin.Post(twoStep+"/off", "current_password", password).Want(200, "done already")
 	f.wantAt(f.Visitor().Post("/sign-in", "email", boss, "password", password), "/admin")
 }
 

@@ -48,9 +48,10 @@ func (c *Checker) GenerateKey(ctx context.Context, by staff.Actor, domain, selec
 
 // StartSigning makes a key sign for its domain. It refuses one that receivers
 // would not find, since a signature that cannot be verified counts against a mail.
+// It returns the key as it was before.
 func (c *Checker) StartSigning(ctx context.Context, by staff.Actor, id int64, now time.Time) (dkim.Key, error) {
 	key, err := dkim.Get(ctx, c.db, id)
-	if err != nil {
+	if err != nil || key.Signing {
 		return key, err
 	}
 	lookup, cancel := context.WithTimeout(ctx, timeout)

@@ -12,6 +12,7 @@ import (
 
 	"postlane/internal/access/staff"
 	"postlane/internal/audience/history"
+	"postlane/internal/audience/contact"
 	"postlane/internal/page"
 	"postlane/internal/ui"
 )
@@ -51,8 +52,8 @@ func Mount(admin *ui.Admin, pool *pgxpool.Pool) {
 	admin.Post(staff.Editor, changesPath+"/{id}/undo", page.Form(h.undo, h.changes))
 	admin.Get(staff.Viewer, contactsPath+"/{id}", h.contact)
 	admin.Post(staff.Editor, contactsPath+"/{id}", page.Form(h.updateContact, h.contact))
-	admin.Post(staff.Editor, contactsPath+"/{id}/subscribe", page.Form(h.subscribe, h.contact))
-	admin.Post(staff.Editor, contactsPath+"/{id}/unsubscribe", h.unsubscribe)
+	admin.Post(staff.Editor, contactsPath+"/{id}/subscribe", page.Form(h.changeLists(contact.Subscribe), h.contact))
+	admin.Post(staff.Editor, contactsPath+"/{id}/unsubscribe", h.changeLists(contact.Unsubscribe))
 	admin.Post(staff.Editor, contactsPath+"/{id}/delete", h.deleteContact)
 	admin.Post(staff.Editor, contactsPath+"/{id}/erase", h.eraseContact)
 	admin.Post(staff.Editor, contactsPath+"/{id}/export", h.exportPerson)

@@ -79,7 +79,10 @@ func TestEditingAContact(t *testing.T) {
 	editor.Post(path, "email", "new@example.org", "language", "de", "tags", "a, b", "field_name", "Shoe size", "field_value", "<38>").
 		Want(http.StatusOK, `name="fields.shoe_size"`, "&lt;38&gt;", `value="a, b"`, `value="de" selected`)
 	editor.Post(path, "email", "new@example.org", "fields.shoe_size", "").Want(http.StatusOK).Without(`value="<38>"`)
-	editor.Post(path+"/unsubscribe", "list_ids", "1").Want(http.StatusOK, "Unsubscribed from Weekly")
+	for _, action := range []string{"/unsubscribe", "/subscribe", "/unsubscribe"} {
+		editor.Post(path+action, "list_ids", "1").Want(http.StatusOK, "Saved.", "Unsubscribed from Weekly")
+		editor.Post(path+action, "list_ids", "1").Want(http.StatusOK, "done already").Without("Saved.")
+	}
 	editor.Post(path + "/delete").Want(http.StatusOK).Without("new@example.org")
 	editor.Get("/admin/suppressions").Want(http.StatusOK, "new@example.org")
 	editor.Post("/admin/contacts/fields", "field", "shoe_size").Want(http.StatusOK).Without("{{ shoe_size }}")

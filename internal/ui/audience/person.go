@@ -1,9 +1,15 @@
 package audience
 
 import (
+	"context"
+	"reflect"
+
 	"postlane/internal/audience/contact"
+	"postlane/internal/audience/history"
 	"postlane/internal/automation"
 	"postlane/internal/page"
+	"postlane/internal/platform/db"
+	"postlane/internal/ui"
 )
 
 type personView struct {
@@ -50,20 +56,16 @@ func (h handlers) contact(r *page.Request) error {
 	return r.Render("audience/contact", view)
 }
 
-func (h handlers) subscribe(r *page.Request) error {
-	c, err := contact.Subscribe(r.Context(), h.db, r.ID("id"), r.IDs("list_ids"), byMember(r))
-	if err != nil {
-		return err
+// changeLists returns the handler that subscribes a contact to the form's lists, or unsubscribes them.
+func (h handlers) changeLists(change func(context.Context, db.Querier, int64, []int64, history.Cause) (contact.Contact, error)) page.Handler {
+	return func(r *page.Request) error {
+		before, err := contact.Get(r.Context(), h.db, r.ID("id"))
+		if err != nil {
+			return err
+		}
+		after, err := change(r.Context(), h.db, before.ID, r.IDs("list_ids"), byMember(r))
+		return ui.Confirm(r, pathOf(contactsPath, before.ID), r.T("audience.saved"), !reflect.DeepEqual(before, after), err)
 	}
-	return r.Done(pathOf(contactsPath, c.ID), "audience.saved")
-}
-
-func (h handlers) unsubscribe(r *page.Request) error {
-	c, err := contact.Unsubscribe(r.Context(), h.db, r.ID("id"), r.IDs("list_ids"), byMember(r))
-	if err != nil {
-		return err
-	}
-	return r.Done(pathOf(contactsPath, c.ID), "audience.saved")
 }
 
 func (h handlers) deleteContact(r *page.Request) error {

@@ -14,6 +14,7 @@ import (
 	"postlane/internal/page"
 	"postlane/internal/platform/config"
 	"postlane/internal/platform/db"
+	"postlane/internal/platform/problem"
 	"postlane/internal/ui"
 	"postlane/internal/ui/editor"
 	"postlane/internal/writing/content"
@@ -89,7 +90,7 @@ func (h handlers) edit(r *page.Request, anchor string, change func(*automation.P
 		case page.Digest(saved.Plan) == before:
 			return errUnchanged
 		case stale:
-			return page.Stale()
+			return problem.Stale()
 		}
 		return nil
 	})

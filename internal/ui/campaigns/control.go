@@ -55,8 +55,6 @@ func (h handlers) archive(r *page.Request) error {
 	}
 	shown, done := r.Checked("shown"), "post.withdrawn"
 	switch {
-	case shown == c.InArchive:
-		return goOn(r, "", false, nil)
 	case shown && c.Status == campaign.Cancelled:
 		return problem.Conflict("campaign.refused_cancelled")
 	case shown && c.Started():
@@ -64,7 +62,8 @@ func (h handlers) archive(r *page.Request) error {
 	case shown:
 		done = "campaign.later_in_archive"
 	}
-	return confirm(r, done, campaign.SetInArchive(r.Context(), h.db, r.Member.Actor(), r.ID("id"), shown))
+	changed, err := campaign.SetInArchive(r.Context(), h.db, r.Member.Actor(), c.ID, shown)
+	return confirm(r, done, changed, err)
 }
 
 // goOn leads to the campaign's page with this suffix, which shows its new status.
@@ -72,10 +71,7 @@ func goOn(r *page.Request, suffix string, changed bool, err error) error {
 	return ui.GoOn(r, pathOf(r.ID("id"), suffix), changed, err)
 }
 
-// confirm leads to the campaign's page with a message, unless the change has failed.
-func confirm(r *page.Request, message string, err error) error {
-	if err != nil {
-		return err
-	}
-	return r.Done(pathOf(r.ID("id"), ""), message)
+// confirm leads to the campaign's page, with a message about the change.
+func confirm(r *page.Request, message string, changed bool, err error) error {
+	return ui.Confirm(r, pathOf(r.ID("id"), ""), r.T(message), changed, err)
 }

@@ -89,20 +89,17 @@ func (h handlers) changeFeed(r *page.Request) error {
 	}
 	settings := readFeed(r)
 	if settings == stored.Settings {
-		return confirm(r, "automation.unchanged", nil)
+		return r.Done(pathOf(stored.ID, ""), "automation.unchanged")
 	}
 	if err := r.CheckShown(page.Digest(stored.Settings)); err != nil {
 		return err
 	}
-	return confirm(r, "audience.saved", h.feeds.Change(r.Context(), r.Member.Actor(), stored.ID, settings, time.Now()))
+	return confirm(r, "audience.saved", true, h.feeds.Change(r.Context(), r.Member.Actor(), stored.ID, settings, time.Now()))
 }
 
 func (h handlers) startFeed(r *page.Request) error {
 	changed, err := h.feeds.Start(r.Context(), r.Member.Actor(), r.ID("id"), int(r.Int("revision")), time.Now())
-	if !changed {
-		return goOn(r, "", false, err)
-	}
-	return confirm(r, "feed.is_started", err)
+	return confirm(r, "feed.is_started", changed, err)
 }
 
 func (h handlers) stopFeed(r *page.Request) error {

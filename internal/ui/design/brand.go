@@ -2,7 +2,6 @@ package design
 
 import (
 	"cmp"
-	"net/http"
 	"strconv"
 
 	"postlane/internal/page"
@@ -51,10 +50,6 @@ func (h handlers) editBrand(r *page.Request) error {
 	branding, err := h.branding(r)
 	if err != nil {
 		return err
-	}
-	// A refused form keeps its revision, so that saving again overwrites nobody's change.
-	if r.Method == http.MethodPost {
-		brand.Revision = cmp.Or(r.Int("revision"), brand.Revision)
 	}
 	withoutSender := brand
 	withoutSender.From = ""

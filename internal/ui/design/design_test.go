@@ -63,6 +63,20 @@ func TestBrandStylesTheMails(t *testing.T) {
 	admin.Get(layoutsPath + "/1/sample").Without("/uploads/")
 }
 
+func TestStaleBrandIsSavedOnlyAfterItsUserHasBeenTold(t *testing.T) {
+	admin := start(t).As(staff.Admin)
+	save := func(from site.Response, name, color string) site.Response {
+		return admin.Post(brandPath, "revision", from.Hidden("revision"), "name", name, "color", color, "background", "#ffffff")
+	}
+	opened := admin.Get(brandPath)
+	save(opened, "Theirs", "#000000").Want(http.StatusOK)
+
+	invalid := save(opened, "Mine", "dark").Want(http.StatusUnprocessableEntity)
+	told := save(invalid, "Mine", "#000000").Want(http.StatusConflict, "Save again", `value="Mine"`)
+
+	save(told, "Mine", "#000000").Want(http.StatusOK, "The brand is saved", `value="Mine"`)
+}
+
 func TestLayoutIsCheckedReusedAndKeptWhileNeeded(t *testing.T) {
 	s := start(t)
 	admin, editor := s.As(staff.Admin), s.As(staff.Editor)
@@ -79,12 +93,14 @@ func TestLayoutIsCheckedReusedAndKeptWhileNeeded(t *testing.T) {
 	editor.Post(layoutsPath+"/new", "name", "MINE", "layout", "{{ content }}").Want(http.StatusUnprocessableEntity, "Another layout has this name")
 	editor.Post(mine, "revision", "1", "name", "Mine", "layout", "<article>{{ content }}</article>").Want(http.StatusOK, `name="revision" value="2"`)
 	admin.Post(mine, "revision", "1", "name", "Mine", "layout", "Stale {{ content }}").
-		Want(http.StatusConflict, "Someone has changed this layout", "Stale {{ content }}", `name="revision" value="1"`)
+		Want(http.StatusConflict, "Save again", "Stale {{ content }}", `name="revision" value="2"`)
 	editor.Get(mine+"/sample").Want(http.StatusOK, "<html><body><article><h1>", "Unsubscribe")
+	admin.Post(mine, "revision", "2", "name", "Mine", "layout", "<article>Again {{ content }}</article>").Want(http.StatusOK, "The layout is saved")
 	admin.Post(layoutsPath+"/1", "name", "Card", "layout", "{{ content }}").Want(http.StatusForbidden)
 
 	// Resets go out in the default layout.
-	admin.Post(mine + "/default").Want(http.StatusOK)
+	admin.Post(mine + "/default").Want(http.StatusOK).Without("done already")
+	admin.Post(mine+"/default").Want(http.StatusOK, "done already")
 	admin.Get(resetPath+"/preview").Want(http.StatusOK, "<article>")
 	editor.Post(mine, "name", "Mine", "layout", "{{ content }}").Want(http.StatusForbidden)
 	admin.Post(mine+"/delete").Want(http.StatusConflict, "default layout")

@@ -2,7 +2,6 @@ package design
 
 import (
 	"cmp"
-	"net/http"
 	"strconv"
 
 	"postlane/internal/access/staff"
@@ -73,11 +72,6 @@ func (h handlers) editLayout(r *page.Request) error {
 	if err != nil {
 		return err
 	}
-	// A refused form keeps the revision that it was based on. With the stored
-	// one, saving again would overwrite what someone else has changed.
-	if r.Method == http.MethodPost {
-		layout.Revision = r.Int("revision")
-	}
 	return r.Render("design/layout", layoutView{layout, layout.ID})
 }
 
@@ -125,15 +119,12 @@ func (h handlers) layoutSample(r *page.Request) error {
 // setDefaultLayout is offered while there is one brand. Several choose theirs on their own pages.
 func (h handlers) setDefaultLayout(r *page.Request) error {
 	brand, err := content.GetBrand(r.Context(), h.db, content.FirstBrand)
-	if err != nil {
-		return err
+	changed := brand.LayoutID != r.ID("id")
+	if err == nil && changed {
+		brand.LayoutID = r.ID("id")
+		_, err = content.SaveBrand(r.Context(), h.db, r.Member.Actor(), brand)
 	}
-	brand.LayoutID = r.ID("id")
-	_, err = content.SaveBrand(r.Context(), h.db, r.Member.Actor(), brand)
-	if err != nil {
-		return err
-	}
-	return r.Done(layoutsPath, "design.layout_default_set")
+	return ui.Confirm(r, layoutsPath, r.T("design.layout_default_set"), changed, err)
 }
 
 func (h handlers) deleteLayout(r *page.Request) error {

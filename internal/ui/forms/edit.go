@@ -32,7 +32,7 @@ func (h handlers) draft(r *page.Request) (f form.Form, err error) {
 	}
 	switch {
 	case r.Method == http.MethodPost:
-		f.Settings, f.Revision = postedSettings(r), r.Int("revision")
+		f.Settings = postedSettings(r)
 	case f.ID != 0:
 	case r.Checked("copy"):
 		original, err := form.Get(r.Context(), h.db, r.Int("copy"))
@@ -98,6 +98,7 @@ func (h handlers) save(r *page.Request) error {
 	if err != nil {
 		return err
 	}
+	f.Revision = r.Int("revision")
 	if f, err = form.Save(r.Context(), h.db, r.Member.Actor(), f); err != nil {
 		return err
 	}

@@ -74,7 +74,9 @@ func TestASaveIsRefusedWithItsCauseAndKeepsWhatWasTyped(t *testing.T) {
 	}
 	editor.Post("/admin/forms/new", sidebar()...).Want(http.StatusOK)
 	editor.Post("/admin/forms/1/edit", sidebar("revision", "1", "title", "First")...).Want(http.StatusOK)
-	editor.Post("/admin/forms/1/edit", sidebar("revision", "1", "title", "Second")...).Want(http.StatusConflict, "Someone else", "Second")
+	rearranged := editor.Post("/admin/forms/1/edit", sidebar("revision", "1", "add", "on", "existing_field", "last_name")...).Want(http.StatusOK)
+	told := editor.Post("/admin/forms/1/edit", sidebar("revision", rearranged.Hidden("revision"), "title", "Second")...).Want(http.StatusConflict, "Save again", "Second")
+	editor.Post("/admin/forms/1/edit", sidebar("revision", told.Hidden("revision"), "title", "Second")...).Want(http.StatusOK, "Saved", "Second")
 }
 
 func TestWhatAFormOrThePreferencePageUsesCannotBeDeleted(t *testing.T) {

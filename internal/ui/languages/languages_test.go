@@ -55,7 +55,8 @@ func TestARefusedCorrectionKeepsWhatWasTyped(t *testing.T) {
 	admin.Post(path+"/de", "reader.subscribe_title", "Lies {Nom}", "reader.save", "Sichern").Want(http.StatusUnprocessableEntity, "{Nom}", "Sichern")
 	admin.Post(path+"/de", "nav.dashboard", "Start").Want(http.StatusUnprocessableEntity)
 	admin.Post(path+"/de", "reader.save", "Sichern").Want(http.StatusOK)
-	admin.Post(path+"/de", "reader.save", "Ablegen", "revision", "0").Want(http.StatusConflict, "Someone else", "Ablegen")
+	told := admin.Post(path+"/de", "reader.save", "Ablegen", "revision", "0").Want(http.StatusConflict, "Save again", "Ablegen")
+	admin.Post(path+"/de", "reader.save", "Ablegen", "revision", told.Hidden("revision")).Want(http.StatusOK)
 	admin.Get(path+"/new?language=no+such+thing").Want(http.StatusUnprocessableEntity, "is not a language")
 }
 

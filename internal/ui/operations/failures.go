@@ -6,6 +6,7 @@ import (
 	"postlane/internal/campaign"
 	"postlane/internal/page"
 	"postlane/internal/sending/delivery"
+	"postlane/internal/ui"
 )
 
 type failuresView struct {
@@ -55,11 +56,8 @@ func (h handlers) retry(r *page.Request, selection delivery.Selection, back stri
 }
 
 func (h handlers) cancel(r *page.Request) error {
-	row, err := campaign.CancelMail(r.Context(), h.db, r.Member.Actor(), r.ID("id"))
-	if err != nil {
-		return err
-	}
-	return r.Done("/admin/deliveries/"+strconv.FormatInt(row.ID, 10), "operations.cancelled")
+	changed, err := campaign.CancelMail(r.Context(), h.db, r.Member.Actor(), r.ID("id"))
+	return ui.Confirm(r, "/admin/deliveries/"+strconv.FormatInt(r.ID("id"), 10), r.T("operations.cancelled"), changed, err)
 }
 
 func (h handlers) giveUp(r *page.Request) error {

@@ -104,9 +104,8 @@ func TestStaffCancelAWaitingMailAndGiveUpACampaignsRest(t *testing.T) {
 	s, f, id := start(t)
 	editor := s.As(staff.Editor)
 	editor.Get("/admin/deliveries/8").Want(200, "Cancel this mail", "data-live")
-	for range 2 {
-		editor.Post("/admin/deliveries/8/cancel").Want(200, "Cancelled before it was sent").Without("Cancel this mail", "data-live")
-	}
+	editor.Post("/admin/deliveries/8/cancel").Want(200, "Cancelled before it was sent").Without("Cancel this mail", "data-live", "done already")
+	editor.Post("/admin/deliveries/8/cancel").Want(200, "Cancelled before it was sent", "done already")
 	editor.Post("/admin/deliveries/1/cancel").Want(409, "no longer waits")
 
 	f.Exec(`UPDATE campaigns SET status = 'paused'`)

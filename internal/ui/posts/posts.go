@@ -86,8 +86,6 @@ func (h handlers) publish(r *page.Request) error {
 }
 
 func (h handlers) withdraw(r *page.Request) error {
-	if err := campaign.SetInArchive(r.Context(), h.db, r.Member.Actor(), r.ID("id"), false); err != nil {
-		return err
-	}
-	return r.Done(pathOf(r.ID("id")), "post.withdrawn")
+	changed, err := campaign.SetInArchive(r.Context(), h.db, r.Member.Actor(), r.ID("id"), false)
+	return ui.Confirm(r, pathOf(r.ID("id")), r.T("post.withdrawn"), changed, err)
 }

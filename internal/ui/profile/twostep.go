@@ -11,6 +11,7 @@ import (
 
 	"postlane/internal/access/account"
 	"postlane/internal/page"
+	"postlane/internal/ui"
 )
 
 type enrolView struct {
@@ -57,8 +58,6 @@ func (h handlers) renewCodes(r *page.Request) error {
 }
 
 func (h handlers) disableTwoStep(r *page.Request) error {
-	if err := h.accounts.DisableTwoStep(r.Context(), proofOf(r), time.Now()); err != nil {
-		return err
-	}
-	return r.Done(accountPath, "account.two_step_is_off")
+	err := h.accounts.DisableTwoStep(r.Context(), proofOf(r), time.Now())
+	return ui.Confirm(r, accountPath, r.T("account.two_step_is_off"), r.Member.TwoStep, err)
 }

@@ -77,10 +77,7 @@ func (h handlers) generateKey(r *page.Request) error {
 
 func (h handlers) startSigning(r *page.Request) error {
 	key, err := h.checker.StartSigning(r.Context(), r.Member.Actor(), r.ID("id"), time.Now())
-	if err != nil {
-		return err
-	}
-	return r.Done(path, "sending.key_signs", "Domain", key.Domain)
+	return ui.Confirm(r, path, r.T("sending.key_signs", "Domain", key.Domain), !key.Signing, err)
 }
 
 func (h handlers) deleteKey(r *page.Request) error {

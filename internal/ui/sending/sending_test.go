@@ -49,6 +49,7 @@ func TestAdminFollowsThePageUntilMailIsSigned(t *testing.T) {
 	}
 	b.Screenshot("sending-ready")
 
+	s.As(staff.Admin).Post(path+"/keys/1/sign").Want(200, "done already")
 	s.As(staff.Admin).Post(path+"/keys/1/delete").Want(200, "Postlane does not sign mail from example.com").Without("Mail is signed")
 }
 

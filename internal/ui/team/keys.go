@@ -3,6 +3,7 @@ package team
 import (
 	"postlane/internal/access/staff"
 	"postlane/internal/page"
+	"postlane/internal/ui"
 )
 
 const keysPath = "/admin/settings/api-keys"
@@ -50,8 +51,6 @@ func (h handlers) createKey(r *page.Request) error {
 }
 
 func (h handlers) revokeKey(r *page.Request) error {
-	if err := staff.RevokeKey(r.Context(), h.db, r.Member.Actor(), r.ID("id")); err != nil {
-		return err
-	}
-	return r.Done(keysPath, "team.key_revoked")
+	changed, err := staff.RevokeKey(r.Context(), h.db, r.Member.Actor(), r.ID("id"))
+	return ui.Confirm(r, keysPath, r.T("team.key_revoked"), changed, err)
 }

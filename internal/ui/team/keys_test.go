@@ -44,6 +44,7 @@ func TestKeyIsShownOnceStoredHashedAndRevocable(t *testing.T) {
 	}
 
 	admin.Post(keys+"/1/revoke").Want(200, "The key is revoked.")
+	admin.Post(keys+"/1/revoke").Want(200, "done already").Without("The key is revoked.")
 	testenv.Eventually(t, "the key is refused", func() bool {
 		_, err := checker.Check(t.Context(), secret)
 		return errors.Is(err, staff.ErrUnknownKey)

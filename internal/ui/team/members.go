@@ -8,6 +8,7 @@ import (
 	"postlane/internal/page"
 	"postlane/internal/platform/email"
 	"postlane/internal/sending/status"
+	"postlane/internal/ui"
 )
 
 const teamPath = "/admin/settings/team"
@@ -77,6 +78,9 @@ func (h handlers) awaitInvitation(r *page.Request, mailID int64) error {
 
 func (h handlers) setRole(r *page.Request) error {
 	role := staff.Role(r.Field("role"))
+	if member, err := staff.Get(r.Context(), h.db, r.ID("id")); err != nil || member.Role == role {
+		return ui.GoOn(r, teamPath, false, err)
+	}
 	if err := staff.SetRole(r.Context(), h.db, r.Member.Actor(), r.ID("id"), role); err != nil {
 		return err
 	}
@@ -87,10 +91,8 @@ func (h handlers) setRole(r *page.Request) error {
 }
 
 func (h handlers) disableTwoStep(r *page.Request) error {
-	if err := h.accounts.DisableTwoStepOf(r.Context(), r.Member, r.ID("id")); err != nil {
-		return err
-	}
-	return r.Done(teamPath, "account.two_step_is_off")
+	changed, err := h.accounts.DisableTwoStepOf(r.Context(), r.Member, r.ID("id"))
+	return ui.Confirm(r, teamPath, r.T("account.two_step_is_off"), changed, err)
 }
 
 func (h handlers) remove(r *page.Request) error {

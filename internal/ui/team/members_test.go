@@ -35,6 +35,8 @@ func TestNewRoleHoldsFromTheNextRequest(t *testing.T) {
 	viewer := s.As(staff.Viewer)
 	viewer.Get(members).Want(403, "This needs the role Admin.")
 	admin.Post(members+"/2", "role", "admin").Want(200)
+	admin.Post(members+"/2", "role", "admin").Want(200, "done already")
+	admin.Post(members+"/2/two-step/off").Want(200, "done already")
 	viewer.Get(members + "/1").Want(200)
 	admin.Post(members+"/2", "role", "editor").Want(200)
 	viewer.Get(members).Want(403)

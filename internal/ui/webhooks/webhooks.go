@@ -2,7 +2,6 @@
 package webhooks
 
 import (
-	"cmp"
 	"fmt"
 
 	"postlane/internal/access/staff"
@@ -71,8 +70,6 @@ func (h handlers) edit(r *page.Request) error {
 	if err != nil {
 		return err
 	}
-	// A refused form keeps its revision, so that saving again overwrites nobody's change.
-	endpoint.Revision = cmp.Or(r.Int("revision"), endpoint.Revision)
 	return showForm(r, endpoint.Endpoint)
 }
 

@@ -148,7 +148,7 @@ func TestAnEditNeitherUndoesAnotherNorDoublesCalls(t *testing.T) {
 
 	edit("1", "https://example.org/a", "enabled", "on").Want(http.StatusConflict, "gets mail.sent already")
 	edit("1", "https://example.org/c").Want(http.StatusOK, "Off")
-	edit("1", "https://example.org/b", "enabled", "on").Want(http.StatusConflict, "nothing was saved", `name="revision" value="1"`)
+	edit("1", "https://example.org/b", "enabled", "on").Want(http.StatusConflict, "Save again", "example.org/b", `name="revision" value="2"`)
 	admin.Get(root+"/2").Want(http.StatusOK, "example.org/c", "Off")
 	admin.Post(root + "/2/delete")
 	edit("2", "https://example.org/d").Want(http.StatusNotFound)

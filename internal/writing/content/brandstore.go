@@ -125,7 +125,7 @@ func (b Brand) write(ctx context.Context, tx pgx.Tx) (id int64, err error) {
 	}
 	err = tx.QueryRow(ctx, statement, args...).Scan(&id)
 	if errors.Is(err, pgx.ErrNoRows) {
-		return 0, problem.Conflict("brand.changed_meanwhile")
+		return 0, problem.Stale()
 	}
 	if err != nil {
 		return 0, fmt.Errorf("save brand %q: %w", b.Name, err)

@@ -138,7 +138,7 @@ func (l *Library) SaveLayout(ctx context.Context, q db.Querier, by staff.Actor, 
 	})
 	switch {
 	case errors.Is(err, pgx.ErrNoRows):
-		return 0, problem.Conflict("content.layout_changed_meanwhile")
+		return 0, problem.Stale()
 	case db.IsDuplicate(err):
 		return 0, problem.Invalid("name", "content.layout_name_taken")
 	case err != nil:

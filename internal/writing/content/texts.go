@@ -91,7 +91,7 @@ func SaveTranslation(ctx context.Context, q db.Querier, by staff.Actor, t Transl
 			return fmt.Errorf("save the texts in %s: %w", t.Language, err)
 		}
 		if saved.RowsAffected() == 0 {
-			return problem.Conflict("texts.changed_meanwhile")
+			return problem.Stale()
 		}
 		return staff.Audit(ctx, tx, by, staff.Changed, "texts.audit_texts", display.English.Tags().Name(language.Make(string(t.Language))))
 	})
