@@ -11,8 +11,8 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"postlane/internal/access/staff"
-	"postlane/internal/audience/history"
 	"postlane/internal/audience/contact"
+	"postlane/internal/audience/history"
 	"postlane/internal/page"
 	"postlane/internal/ui"
 )

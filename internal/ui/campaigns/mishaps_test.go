@@ -76,7 +76,7 @@ func TestBrowserTestButtonSpinsAndWorksAgain(t *testing.T) {
 	b.Click(idle)
 	b.WaitText("#test-state", "nobody")
 	slowAnswer := expect.OK(s.DB.Begin(t.Context()))
-	defer slowAnswer.Rollback(t.Context())
+	defer func() { _ = slowAnswer.Rollback(t.Context()) }()
 	expect.OK(slowAnswer.Exec(t.Context(), `LOCK deliveries IN SHARE MODE`))
 	b.Fill("[name=test_to]", "ana@example.org")
 	b.Click(idle)
