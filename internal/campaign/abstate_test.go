@@ -213,7 +213,7 @@ func TestResendReachesOnlyThoseWhoWereSentItAndDidNotOpen(t *testing.T) {
 	resend, err := campaign.Resend(ctx, f.DB, id, "Did you miss this?", "en")
 	testenv.Must(t, err)
 	f.Visit(mails[3:4], "https://example.org", time.Now())
-	tally, err := segment.Count(ctx, f.DB, resend.Audience)
+	tally, err := segment.Count(ctx, f.DB, resend.Audience, segment.Details{})
 	testenv.Must(t, err)
 	applied(t)(f.Launcher.Send(ctx, f.DB, staff.Operator(), resend.ID, resend.Revision, time.Now()))
 	f.Drain(f.Worker.FanOut)

@@ -55,7 +55,7 @@ func TestLargeListsPageAndChangeWhole(t *testing.T) {
 	same := segment.Condition{Subject: segment.OnLastName, Operator: segment.NotEmpty}
 	want(t, "a count in two halves", must(segment.CountRule(f.Context(), f.DB, segment.Rule{Match: segment.All, Conditions: []segment.Condition{same}})),
 		segment.Matches{Contacts: 12000, Subscribed: 12000 - 12000/7})
-	want(t, "a tally in two halves", must(segment.Count(f.Context(), f.DB, segment.Audience{ListIDs: ids(news, other)})).Unsubscribed, 12000/7)
+	want(t, "a tally in two halves", must(segment.Count(f.Context(), f.DB, segment.Audience{ListIDs: ids(news, other)}, segment.Details{})).Unsubscribed, 12000/7)
 	wantAll(t, "a search in two halves", f.Found(contact.Filter{Text: "999@"}, contact.ByEmail, 5),
 		"08999", "09999", "10999", "11999", "12999", "13999", "14999", "15999", "16999", "17999", "18999", "19999")
 	wantAll(t, "a search in a large list", f.Found(contact.Filter{ListID: news, Status: contact.Unsubscribed, Text: "999@"}, contact.ByEmail, 5), "11999", "18999")

@@ -39,11 +39,11 @@ func TestTallySaysWhoIsLeftOutAndWhy(t *testing.T) {
 	audience := segment.Audience{ListIDs: ids(news), SegmentIDs: ids(f.Segment(tagged("VIP"))), ExcludeListIDs: ids(staff)}
 
 	want(t, "recipients", f.Recipients(audience), "twice vip")
-	tally := must(segment.Count(f.Context(), f.DB, audience, "first_name", "last_name", "city", "city", "email"))
+	tally := must(segment.Count(f.Context(), f.DB, audience, segment.Details{Languages: true, Empty: []string{"first_name", "last_name", "city", "city", "email"}}))
 	wantAll(t, "fates", ids(tally.Recipients, tally.Excluded, tally.Unsubscribed, tally.Unconfirmed, tally.Bounced, tally.Suppressed), 2, 1, 1, 1, 1, 1)
 	wantAll(t, "empty", ids(tally.Empty["first_name"], tally.Empty["last_name"], tally.Empty["city"], tally.Empty["email"]), 1, 2, 1, 0)
 	wantAll(t, "languages", ids(tally.Languages["fr"], tally.Languages[""]), 1, 1)
-	want(t, "an empty audience", must(segment.Count(f.Context(), f.DB, segment.Audience{})).Recipients, 0)
+	want(t, "an empty audience", must(segment.Count(f.Context(), f.DB, segment.Audience{}, segment.Details{})).Recipients, 0)
 }
 
 func TestQueuedMailHonoursLaterOptOuts(t *testing.T) {

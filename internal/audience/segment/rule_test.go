@@ -270,7 +270,7 @@ func TestSegmentsAgreeWithTheModel(t *testing.T) {
 		}
 		what := fmt.Sprintf("%+v in %+v", rule, audience)
 		want(t, "matches of "+what, must(segment.CountRule(f.Context(), f.DB, rule)).Contacts, matches)
-		want(t, "tally of "+what, must(segment.Count(f.Context(), f.DB, audience)).Recipients, int64(len(recipients)))
+		want(t, "tally of "+what, must(segment.Count(f.Context(), f.DB, audience, segment.Details{})).Recipients, int64(len(recipients)))
 		want(t, "recipients of "+what, f.Recipients(audience), strings.Join(recipients, " "))
 		audience.AsOf = time.Now()
 		want(t, "recipients, once started, of "+what, f.Recipients(audience), strings.Join(recipients, " "))

@@ -28,9 +28,14 @@ func (t Tally) LeftOut() int64 {
 	return t.Excluded + t.Unsubscribed + t.Unconfirmed + t.Bounced + t.Suppressed
 }
 
-// Count tallies an audience in one pass. It also counts the recipients for whom
-// each of the given fields is empty: first_name, last_name or a custom one.
-func Count(ctx context.Context, q db.Querier, audience Audience, fields ...string) (Tally, error) {
+// Details are what a Tally should also tell of the recipients. Each takes time.
+type Details struct {
+	Languages bool
+	Empty     []string // first_name, last_name or custom fields
+}
+
+// Count tallies an audience in one pass.
+func Count(ctx context.Context, q db.Querier, audience Audience, details Details) (Tally, error) {
 	included, err := audience.included(ctx, q)
 	if err != nil {
 		return Tally{}, err
@@ -51,8 +56,12 @@ func Count(ctx context.Context, q db.Querier, audience Audience, fields ...strin
 			// Most people are subscribed to all their lists, which spares a second look at those.
 			gets += " AND (c.unconfirmed IS NULL AND c.unsubscribed IS NULL OR " + included.reaches(p) + ")"
 		}
-		empty := make([]string, len(fields))
-		for i, field := range fields {
+		language, groups := "''", "1"
+		if details.Languages {
+			language, groups = "c.language", "1, 2"
+		}
+		empty := make([]string, len(details.Empty))
+		for i, field := range details.Empty {
 			empty[i] = countEmptySQL(p, known, field)
 		}
 		return `
@@ -62,11 +71,11 @@ func Count(ctx context.Context, q db.Querier, audience Audience, fields ...strin
 			            WHEN c.status = 'unlisted' THEN 6
 			            WHEN c.status = 'unconfirmed' OR c.suppression = '' AND c.unconfirmed && ` + p.IDs(included.lists) + ` THEN 3
 			            ELSE 2 END,
-			       c.language, count(*), ARRAY[` + strings.Join(empty, ", ") + `]::bigint[]
-			` + from + ` GROUP BY 1, 2`
+			       ` + language + `, count(*), ARRAY[` + strings.Join(empty, ", ") + `]::bigint[]
+			` + from + ` GROUP BY ` + groups
 	}
 	tally := Tally{Languages: map[locale.Lang]int64{}, Empty: map[string]int64{}}
-	err = s.Scan(ctx, q, build, func(rows pgx.Rows) error { return tally.add(rows, fields) })
+	err = s.Scan(ctx, q, build, func(rows pgx.Rows) error { return tally.add(rows, details.Empty) })
 	return tally, err
 }
 

@@ -173,7 +173,7 @@ func (h handlers) reach(r *page.Request, c campaign.Campaign, fields []string) (
 	if later, err := ui.ScansLater(r, h.db); err != nil || later {
 		return nil, err
 	}
-	tally, err := segment.Count(r.Context(), h.db, c.Audience, fields...)
+	tally, err := segment.Count(r.Context(), h.db, c.Audience, segment.Details{Languages: len(c.Variants) > 1, Empty: fields})
 	if err != nil {
 		return nil, err
 	}
