@@ -29,15 +29,15 @@ var (
 		module: source{"github.com/axllent/mailpit@v1.27.11", "bin/mailpit"},
 	}
 
-	// Chromium shows pages to the tests.
+	// Chromium shows pages to the tests. Its headless shell takes the least time.
 	Chromium = Program{
 		name: "Chromium",
 		paths: []string{
-			"chromium", "chromium-browser", "google-chrome",
+			"/usr/lib/chromium/chromium-headless-shell", "chromium", "chromium-browser", "google-chrome",
 			"/Applications/Chromium.app/Contents/MacOS/Chromium",
 			"/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
 		},
-		debian:     source{"chromium", "usr/lib/chromium/chromium"},
+		debian:     source{"chromium-headless-shell", "usr/lib/chromium/chromium-headless-shell"},
 		systemWide: true,
 	}
 
