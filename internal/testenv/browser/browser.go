@@ -43,6 +43,8 @@ func New(t testing.TB, extra ...chromedp.ExecAllocatorOption) *Browser {
 		chromedp.Flag("accept-lang", "en"),
 		chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("disable-quic", true),
+		// As in a desktop browser, a frame from another site is a target of its own.
+		chromedp.Flag("site-per-process", true),
 		// No page under test may reach past this machine.
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1"),
 	}
