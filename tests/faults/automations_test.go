@@ -1,6 +1,7 @@
 package faults
 
 import (
+	"fmt"
 	"slices"
 	"sync"
 	"testing"
@@ -78,17 +79,21 @@ func TestTriggeredMailOvertakesAndAMassWaitsItsTurn(t *testing.T) {
 	})
 	s.must(err)
 	s.must(s.Mailer.Term())
+	awaitQueued := func(mails int) {
+		s.within(patience, fmt.Sprint(mails, " mails are in the queue"), func() bool {
+			var queued int
+			s.must(s.DB.QueryRow(t.Context(), `SELECT count(*) FROM deliveries WHERE queued_at IS NOT NULL`).Scan(&queued))
+			return queued >= mails
+		})
+	}
 	s.campaign = s.Send(list, "News", "Bonjour")
+	awaitQueued(200)
 	s.must(s.API.Enrol(t.Context(), id, 200))
 	s.must(s.API.Do(t.Context(), "POST", "/contacts", struct {
 		Email   string  `json:"email"`
 		ListIDs []int64 `json:"list_ids"`
 	}{"ana@example.org", []int64{list}}, nil))
-	s.within(patience, "all the mail is in the queue", func() bool {
-		var queued int
-		s.must(s.DB.QueryRow(t.Context(), `SELECT count(*) FROM deliveries WHERE queued_at IS NOT NULL`).Scan(&queued))
-		return queued >= 401
-	})
+	awaitQueued(401)
 
 	s.must(s.Mailer.Start(t.Context()))
 

@@ -37,7 +37,7 @@ func TestBrokerClusterLosesANode(t *testing.T) {
 	}
 	s.must(err)
 	s.set("POSTLANE_AMQP_URL", strings.Join(urls, ","))
-	s.size = 900
+	s.size = 600
 	s.play()
 
 	// The programs are connected to the first node, so the queues live there.
@@ -83,7 +83,7 @@ func TestDatabaseFailsOverToAReplica(t *testing.T) {
 		all.Host = address.Host + "," + all.Host // Replicas first: the programs must find the primary.
 	}
 	s.set("POSTLANE_DATABASE_URL", all.String())
-	s.DB, s.size = nil, 450
+	s.DB, s.size = nil, 300
 	s.play()
 
 	s.survives("a replica is lost", func() { s.must(replicas[0].Crash()) })

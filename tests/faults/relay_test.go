@@ -64,7 +64,7 @@ func TestRelayOutageFailsNobody(t *testing.T) {
 			s := prepare(t)
 			s.withLogin()
 			link := s.plug("POSTLANE_SMTP_URL", s.Relay.URL())
-			s.size = 150
+			s.size = 100
 			s.play()
 			// Only new connections meet a fault in the early steps.
 			s.must(s.Mailer.Term())

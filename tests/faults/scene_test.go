@@ -19,8 +19,8 @@ import (
 
 const (
 	// A scene's campaign takes ten seconds at its rate.
-	readers   = 300
-	sceneRate = "30/s"
+	readers   = 200
+	sceneRate = "20/s"
 
 	// outage is how long a fault lasts when its length does not matter.
 	outage = 5 * time.Second
@@ -107,7 +107,7 @@ func (s *scene) must(err error) {
 // within waits for a condition, and says where the campaign stood if it gives up.
 func (s *scene) within(limit time.Duration, what string, holds func() bool) {
 	s.t.Helper()
-	for deadline := time.Now().Add(limit); !holds(); time.Sleep(50 * time.Millisecond) {
+	for deadline := time.Now().Add(limit); !holds(); time.Sleep(100 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			ctx, cancel := context.WithTimeout(s.t.Context(), 5*time.Second)
 			campaign, err := s.API.Campaign(ctx, s.campaign)

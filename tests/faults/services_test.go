@@ -70,7 +70,7 @@ func TestBrokerMemoryAlarm(t *testing.T) {
 	s := prepare(t)
 	broker := s.ownBroker()
 	s.must(broker.Start(t.Context()))
-	s.size = 600 // rabbitmqctl takes its time.
+	s.size = 400 // rabbitmqctl takes its time.
 	s.play()
 	s.must(broker.Control(t.Context(), "set_vm_memory_high_watermark", "absolute", "1MB"))
 

@@ -29,7 +29,7 @@ func TestSoak(t *testing.T) {
 	t.Logf("-seed=%d", *soakSeed)
 	random := rand.New(rand.NewPCG(*soakSeed, 0))
 	s := prepare(t, "POSTLANE_RETRY_DELAYS=1s,2s,4s,8s,16s")
-	s.size = int(soakLength.Seconds()) * 10 // A third of the rate: faults take the rest.
+	s.size = int(soakLength.Seconds()) * 10 // Half of the rate: faults take the rest.
 	s.withLogin()
 	groups := s.blows()
 
