@@ -11,6 +11,7 @@ import (
 func TestWebAndMailerKilledInAnABTest(t *testing.T) {
 	takeSeat(t)
 	s := prepare(t)
+	s.size = 300
 	s.Start()
 	var created struct{ ID int64 }
 	s.must(s.API.Do(t.Context(), http.MethodPost, "/campaigns", map[string]any{

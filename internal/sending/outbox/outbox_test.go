@@ -23,10 +23,15 @@ func TestBrokerHoldsABoundedShareInTheOrderOfSending(t *testing.T) {
 	expect := func(when string, ofLarge, ofSmall int64) {
 		t.Helper()
 		f.Drain(b.step)
-		ready, err := b.broker.Ready(t.Context())
-		if f.Counts(large).Queued != ofLarge || f.Counts(small).Queued != ofSmall || int64(ready) != ofLarge+ofSmall {
-			t.Fatalf("%s: %+v and %+v, with %d messages (%v)", when, f.Counts(large), f.Counts(small), ready, err)
+		if f.Counts(large).Queued != ofLarge || f.Counts(small).Queued != ofSmall {
+			t.Fatalf("%s: %+v and %+v", when, f.Counts(large), f.Counts(small))
 		}
+		// A queue answers for its length before it has taken in all that was published.
+		testenv.Eventually(t, "the broker has a message for each queued mail, with "+when, func() bool {
+			ready, err := b.broker.Ready(t.Context())
+			testenv.Must(t, err)
+			return int64(ready) == ofLarge+ofSmall
+		})
 	}
 	expect("both sending", brokerShare, 0)
 	_, err := campaign.Pause(t.Context(), pool, staff.Operator(), large)
