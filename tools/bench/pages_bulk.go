@@ -90,7 +90,7 @@ func (v *visitor) timeChanges(ctx context.Context) (rows []row, err error) {
 		changes = append(changes,
 			change{"tagging a list", members(list), adminForm("/lists/"+list, "everyone=1&change=tag&tags=spring")},
 			change{"deleting that tag", members(list), adminForm("/contacts/fields", "tag=spring")},
-			change{"adding a list to another", members(list), adminForm("/lists/"+list, "everyone=1&change=add&list_id=9")},
+			change{"adding a list to another", members(list), adminForm("/lists/"+list, "everyone=1&change=add&confirmed=1&list_id=9")},
 			change{"unsubscribing a list", members(list), adminForm("/lists/"+list, "everyone=1&change=unsubscribe&confirmed=1&list_id="+list)},
 			change{"undoing that", members(list), adminForm("/contacts/changes/${status_actions.id}/undo", "")},
 			change{"deleting a list", members(list), adminForm("/lists/"+list+"/delete", "")})

@@ -24,6 +24,9 @@ func peakMemory(pids []int) (megabytes float64, err error) {
 	return megabytes, nil
 }
 
+// tick is the unit of CPU times in /proc.
+const tick = 10 * time.Millisecond
+
 // cpuTimes is the CPU time used so far by the product, PostgreSQL, RabbitMQ,
 // and this program, which is the sink and the client.
 type cpuTimes [4]time.Duration
@@ -46,7 +49,9 @@ func (b *bench) cpuTimes(p product) (used cpuTimes, err error) {
 	for pid, stat := range stats {
 		for ancestor := pid; ancestor != 0; ancestor = stats[ancestor].PPID {
 			if index, found := group[ancestor]; found {
-				used[index] += time.Duration(stat.CPUTime() * float64(time.Second))
+				// A child that has ended, such as a session of PostgreSQL, counts in its parent.
+				ticks := int(stat.UTime+stat.STime) + stat.CUTime + stat.CSTime
+				used[index] += time.Duration(ticks) * tick
 				break
 			}
 		}
