@@ -70,6 +70,10 @@ func (v *visitor) growTenfold(ctx context.Context) error {
 			}
 		}
 	}
-	_, err := v.conn.Exec(ctx, pastCampaigns+"; ANALYZE")
+	if _, err := v.conn.Exec(ctx, pastCampaigns+"; ANALYZE"); err != nil {
+		return err
+	}
+	// This makes their posts, so that the installation is at rest.
+	_, err := v.time(ctx, request{route: "GET /archive"}, io.Discard)
 	return err
 }

@@ -75,6 +75,7 @@ func TestEachPostHasAnAddressOfItsOwn(t *testing.T) {
 	list := f.List("News", 1)
 	for i, c := range []struct{ subject, slug string }{
 		{"Weekly", "weekly"}, {"Weekly!", "weekly-2"}, {"1", "post-1"}, {"☕", "post-4"}, {"feed.xml", "feed-xml"}, {"春のお茶", "春のお茶"},
+		{"Weekly 4", "weekly-4"}, {"Weekly", "weekly-3"}, {"Weekly", "weekly-5"}, {"Week", "week"},
 	} {
 		text := fmt.Sprintf("Text number %d.", i)
 		f.Send(written(list, c.subject, text))

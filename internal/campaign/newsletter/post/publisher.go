@@ -190,12 +190,16 @@ func takeSlug(ctx context.Context, tx pgx.Tx, c campaign.Campaign, title string)
 	if strings.Trim(base, "0123456789") == "" { // A bare number would be a campaign's id.
 		base = "post-" + cmp.Or(base, strconv.FormatInt(c.ID, 10))
 	}
-	for n, slug := 2, base; ; n, slug = n+1, base+"-"+strconv.Itoa(n) {
+	for { // Another post may take the same slug at this moment.
+		var slug string
 		var owner int64
 		err := tx.QueryRow(ctx, `
-			INSERT INTO post_slugs AS old (brand_id, slug, campaign_id) VALUES ($1, $2, $3)
-			ON CONFLICT (brand_id, slug) DO UPDATE SET campaign_id = old.campaign_id RETURNING campaign_id`,
-			c.Audience.BrandID, slug, c.ID).Scan(&owner)
+			WITH taken AS (SELECT slug FROM post_slugs WHERE brand_id = $1 AND starts_with(slug, $2) AND campaign_id <> $3)
+			INSERT INTO post_slugs AS old (brand_id, slug, campaign_id)
+			SELECT $1, slug, $3 FROM generate_series(1, (SELECT count(*) + 1 FROM taken)) n, concat($2, '-' || nullif(n, 1)) slug
+			WHERE slug NOT IN (TABLE taken) ORDER BY n LIMIT 1
+			ON CONFLICT (brand_id, slug) DO UPDATE SET campaign_id = old.campaign_id RETURNING slug, campaign_id`,
+			c.Audience.BrandID, base, c.ID).Scan(&slug, &owner)
 		if err != nil {
 			return "", fmt.Errorf("take a slug for post %d: %w", c.ID, err)
 		}
