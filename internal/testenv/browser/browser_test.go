@@ -43,3 +43,21 @@ func TestFaultsAreNoticedAndRefusedFormsAreNot(t *testing.T) {
 		t.Errorf("want the inline style and the missing image, got:\n%s", all)
 	}
 }
+
+func TestAClickReachesItsElementOnceWhenThePageMoves(t *testing.T) {
+	b := New(t)
+	for _, move := range []string{
+		`addEventListener("mousedown", () => (other.hidden = false))`,
+		`other.style = "position: fixed; inset: 0; width: 100%"; other.hidden = false; setTimeout(() => other.remove(), 300)`,
+	} {
+		b.Open("about:blank")
+		Eval[bool](b, `
+			document.body.innerHTML = '<div><button id="other" hidden>Press</button></div><button id="meant">Press</button>';
+			window.clicked = [];
+			addEventListener("click", ({ target }) => clicked.push(target.id));`+move+`; true`)
+		b.Click("#meant")
+		if got := Eval[string](b, `clicked.join()`); got != "meant" {
+			t.Errorf("after %s, the clicks went to %q", move, got)
+		}
+	}
+}

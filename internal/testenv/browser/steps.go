@@ -23,21 +23,21 @@ func (b *Browser) Open(url string) int {
 // its HTTP status.
 func (b *Browser) Follow(selector string) int {
 	b.t.Helper()
-	return b.load("follow "+selector, chromedp.Click(chromedp.CSS(selector)))
+	return b.load("follow "+selector, click(query(selector)))
 }
 
 // Press is Follow for the visible link or button that reads label.
 func (b *Browser) Press(label string) int {
 	b.t.Helper()
-	return b.load("press "+label, chromedp.Click(chromedp.JSPath(fmt.Sprintf(
+	return b.load("press "+label, click(fmt.Sprintf(
 		`[...document.querySelectorAll("a, button")].find(e => e.checkVisibility() && e.innerText.trim() === %s)`,
-		strconv.Quote(label)))))
+		strconv.Quote(label))))
 }
 
 // Click clicks something that leaves the page where it is, such as a checkbox.
 func (b *Browser) Click(selector string) {
 	b.t.Helper()
-	b.do("click "+selector, chromedp.Click(chromedp.CSS(selector)))
+	b.do("click "+selector, click(query(selector)))
 }
 
 func (b *Browser) load(what string, step chromedp.Action[chromedp.Void]) int {
