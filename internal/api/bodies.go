@@ -55,31 +55,37 @@ func (b *OwnBody) Resolve(hc huma.Context) []error {
 	return nil
 }
 
+// upload is a file in a request.
+type upload struct {
+	name, contentType string
+	content           io.Reader
+}
+
 // file returns the body, or the file in it if it was sent as a form (curl -F).
-func (b *OwnBody) file(limit int64, wait time.Duration) (name string, content io.Reader, err error) {
+func (b *OwnBody) file(limit int64, wait time.Duration) (upload, error) {
 	body, err := receive(b.w, b.r, limit, wait)
-	if err != nil || !strings.HasPrefix(b.r.Header.Get("Content-Type"), "multipart/form-data") {
-		return "", body, err
+	if contentType := b.r.Header.Get("Content-Type"); err != nil || !strings.HasPrefix(contentType, "multipart/form-data") {
+		return upload{contentType: contentType, content: body}, err
 	}
 	form, err := b.r.MultipartReader()
 	for err == nil {
 		var part *multipart.Part
 		if part, err = form.NextPart(); err == nil && part.FileName() != "" {
-			return part.FileName(), part, nil
+			return upload{name: part.FileName(), contentType: part.Header.Get("Content-Type"), content: part}, nil
 		}
 	}
-	return "", nil, problem.Invalid("", "api.form_without_file")
+	return upload{}, problem.Invalid("", "api.form_without_file")
 }
 
 func (b *OwnBody) bytes(limit int64) ([]byte, error) {
-	_, content, err := b.file(limit, readTimeout)
+	file, err := b.file(limit, readTimeout)
 	if err != nil {
 		return nil, err
 	}
-	if whole, ok := content.(memory.Body); ok {
+	if whole, ok := file.content.(memory.Body); ok {
 		return whole.Bytes()
 	}
-	return io.ReadAll(content)
+	return io.ReadAll(file.content)
 }
 
 // takesFile documents a body that is a file.

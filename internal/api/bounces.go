@@ -24,11 +24,11 @@ func (s *server) addBounces() {
 }
 
 func (s *server) receiveBounce(ctx context.Context, in *bounceInput) (*reply[bounceOutcome], error) {
-	_, body, err := in.file(bounce.MaxSize, readTimeout)
+	file, err := in.file(bounce.MaxSize, readTimeout)
 	if err != nil {
 		return nil, err
 	}
-	raw, err := io.ReadAll(io.LimitReader(body, bounce.ReadSize))
+	raw, err := io.ReadAll(io.LimitReader(file.content, bounce.ReadSize))
 	if err != nil {
 		return nil, err
 	}

@@ -32,14 +32,14 @@ func (s *server) addImages() {
 }
 
 func (s *server) uploadImage(ctx context.Context, in *imageInput) (*reply[storedImage], error) {
-	name, file, err := in.file(picture.MaxSize, uploadTimeout)
+	file, err := in.file(picture.MaxSize, uploadTimeout)
 	if err != nil {
 		return nil, err
 	}
-	data, err := io.ReadAll(file)
+	data, err := io.ReadAll(file.content)
 	if err != nil {
 		return nil, err
 	}
-	image, err := content.SaveImage(ctx, s.Pool, cmp.Or(in.Name, name, "image"), data)
+	image, err := content.SaveImage(ctx, s.Pool, cmp.Or(in.Name, file.name, "image"), data)
 	return &reply[storedImage]{storedImage{image.ID, s.Config.BaseURL.String() + image.Path, image.Width, image.Height}}, err
 }

@@ -76,17 +76,17 @@ func (s *server) addImports() {
 }
 
 func (s *server) submitImport(ctx context.Context, in *importInput) (*reply[importState], error) {
-	_, parameters, _ := mime.ParseMediaType(in.r.Header.Get("Content-Type")) // Any type will do, and so will none.
+	file, err := in.file(importer.MaxFileBytes, uploadTimeout)
+	if err != nil {
+		return nil, err
+	}
+	_, parameters, _ := mime.ParseMediaType(file.contentType) // Any type will do, and so will none.
 	charset, err := spreadsheet.ParseCharset(parameters["charset"])
 	if err != nil {
 		return nil, err
 	}
-	name, file, err := in.file(importer.MaxFileBytes, uploadTimeout)
-	if err != nil {
-		return nil, err
-	}
-	name = cmp.Or(in.Name, name, importer.ByAPI+callerOf(ctx).key.Name)
-	submitted, err := importer.Submit(ctx, s.Pool, callerOf(ctx).key.Actor(), in.ID, name, file, importer.Choices{Charset: charset, Spellings: in.Spellings})
+	name := cmp.Or(in.Name, file.name, importer.ByAPI+callerOf(ctx).key.Name)
+	submitted, err := importer.Submit(ctx, s.Pool, callerOf(ctx).key.Actor(), in.ID, name, file.content, importer.Choices{Charset: charset, Spellings: in.Spellings})
 	return showImport(submitted, callerOf(ctx).lang()), err
 }
 

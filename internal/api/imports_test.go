@@ -18,7 +18,7 @@ func (c client) runImport() {
 
 func TestImportTakesTheFileAsBodyOrAsForm(t *testing.T) {
 	c := newClient(t)
-	const file = "email;first_name\nana@example.com;Zo\xe9 & 100%\nnonsense;Bo\n"
+	const file = "email;first_name\nana@example.com;Zoé & 100%\nnonsense;Bo\n"
 	c.want("POST /lists", `{"name": "News"}`, 201, "")
 	c.want("POST /lists/2/imports", file, 404, "")
 	c.want("POST /lists/1/imports", file, 202, `{"id": 1, "status": "running"}`)
@@ -36,20 +36,26 @@ func TestImportTakesTheFileAsBodyOrAsForm(t *testing.T) {
 	c.want("GET /imports/3", "", 200, `{"status": "failed"}`).Without(`"error":""`)
 }
 
-func TestImportWithoutACharsetRefusesLettersWithTwoReadings(t *testing.T) {
+func TestImportWithoutACharsetRefusesTextThatIsNotUnicode(t *testing.T) {
 	c := newClient(t)
-	submit := func(lastName string) {
-		c.http.Do("POST", prefix+"/lists/1/imports", "text/csv", strings.NewReader("email;last_name\nbo@example.com;Lee\nana@example.com;"+lastName)).Want(202)
+	submit := func(contentType string) {
+		c.http.Do("POST", prefix+"/lists/1/imports", contentType, strings.NewReader("email;first_name\nbo@example.com;Bo\nj@example.com;J\xe2nis")).Want(202)
 		c.runImport()
 	}
 	c.want("POST /lists", `{"name": "News"}`, 201, "")
 
-	submit("Dvo\xf8\xe1k") // Dvořák or Dvoøák
+	submit("text/csv") // Jānis or Jânis
 	c.want("GET /imports/1", "", 200, `{"status": "failed", "added": 0}`).Want(200, "line 3 is in doubt", "charset=windows-1252")
 
-	submit("M\xfcller-Andr\xe9")
+	submit("text/csv; charset=windows-1257")
 	c.want("GET /imports/2", "", 200, `{"status": "done", "added": 2, "warnings": []}`)
-	c.want("GET /contacts/2", "", 200, `{"last_name": "Müller-André"}`)
+	c.want("GET /contacts/2", "", 200, `{"first_name": "Jānis"}`)
+
+	const form = "--x\r\nContent-Disposition: form-data; name=file; filename=a.csv\r\nContent-Type: text/csv; charset=macintosh\r\n\r\n" +
+		"email;first_name\nj@example.com;J\x9arg\r\n--x--\r\n"
+	c.http.Do("POST", prefix+"/lists/1/imports", "multipart/form-data; boundary=x; charset=latin1", strings.NewReader(form)).Want(202)
+	c.runImport()
+	c.want("GET /contacts/2", "", 200, `{"first_name": "Jörg"}`)
 }
 
 func TestImportTakesACharsetAndASpellingAndCanBeUndone(t *testing.T) {

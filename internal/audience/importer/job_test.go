@@ -19,6 +19,7 @@ import (
 	"postlane/internal/platform/email"
 	"postlane/internal/platform/locale"
 	"postlane/internal/platform/problem"
+	"postlane/internal/platform/spreadsheet"
 	"postlane/internal/testenv"
 	"postlane/internal/testenv/files"
 )
@@ -42,7 +43,7 @@ func (f fixture) onNewList(name string) fixture {
 
 func (f fixture) submit(content string) int64 {
 	f.Helper()
-	return f.submitWith("list.csv", content, importer.Choices{})
+	return f.submitWith("list.csv", content, importer.Choices{Charset: spreadsheet.Western})
 }
 
 func (f fixture) submitWith(name, content string, choices importer.Choices) int64 {

@@ -23,7 +23,7 @@ import (
 // read plans and converts a file without a database, and shows a row per line.
 func read(name, content string) (shown []string, err error) {
 	err = spreadsheet.WithCopy(strings.NewReader(content), func(path string) error {
-		plan, err := matchColumns(context.Background(), path, name, spreadsheet.Unstated)
+		plan, err := matchColumns(context.Background(), path, name, spreadsheet.Western)
 		if err != nil {
 			return err
 		}
@@ -31,7 +31,7 @@ func read(name, content string) (shown []string, err error) {
 			return err
 		}
 		var batches []batch
-		s, err := surveyFile(context.Background(), path, plan, spreadsheet.Unstated, func(b batch, _ int64) error {
+		s, err := surveyFile(context.Background(), path, plan, spreadsheet.Western, func(b batch, _ int64) error {
 			batches = append(batches, b)
 			return nil
 		})

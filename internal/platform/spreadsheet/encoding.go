@@ -13,7 +13,6 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -32,7 +31,7 @@ type Charset string
 
 // The charsets that have a name here.
 const (
-	// Unstated reads as Western, but refuses a letter that has two readings.
+	// Unstated takes only Unicode: any other letter has several readings.
 	Unstated Charset = ""
 	Western  Charset = "windows-1252"
 	UTF8     Charset = "utf-8"
@@ -63,9 +62,6 @@ func ParseCharset(label string) (Charset, error) {
 }
 
 func (c Charset) decoder() *encoding.Decoder {
-	if c == Unstated {
-		c = Western
-	}
 	found, _ := htmlindex.Get(string(c)) // Every Charset comes from that index.
 	return found.NewDecoder()
 }
@@ -81,18 +77,7 @@ var (
 	misread = regexp.MustCompile(`\x{FFFD}|Ã[¡-¿]|â€|[ÄÅ][¡-¿™›‚„†‡]`)
 	// garbled adds what other encodings look like as Western: Иван as Èâàí, René as RenŽ.
 	garbled = regexp.MustCompile(misread.String() + `|[¡-ÿ]{4}|\p{Ll}Ž`)
-	// ambiguous adds the letters whose byte is another letter further east: Dvoøák may be Dvořák.
-	ambiguous = regexp.MustCompile(garbled.String() + `|[` + onlyWestern() + `]`)
 )
-
-func onlyWestern() (letters string) {
-	for b := byte(0xff); b >= utf8.RuneSelf; b-- {
-		if r := charmap.Windows1252.DecodeByte(b); r != charmap.Windows1250.DecodeByte(b) || r != charmap.Windows1254.DecodeByte(b) {
-			letters += string(r)
-		}
-	}
-	return letters
-}
 
 // decoding returns a transformer to UTF-8 for a text, and what shows that it is
 // the wrong one. That is nil for Unicode.
@@ -100,13 +85,12 @@ func (c Charset) decoding(open opener) (decode transform.Transformer, wrong *reg
 	if strings.HasPrefix(string(c), "utf-16") { // Without a byte order mark, it passes for UTF-8.
 		return unicode.BOMOverride(c.decoder()), nil, nil
 	}
-	switch isUnicode, err := holdsUnicode(open); {
-	case err != nil || isUnicode:
-		return unicode.BOMOverride(transform.Nop), nil, err
-	case c == Unstated:
-		return unicode.BOMOverride(c.decoder()), ambiguous, nil
+	if c != Unstated {
+		if isUnicode, err := holdsUnicode(open); err != nil || !isUnicode {
+			return unicode.BOMOverride(c.decoder()), misread, err
+		}
 	}
-	return unicode.BOMOverride(c.decoder()), misread, nil
+	return unicode.BOMOverride(transform.Nop), nil, nil
 }
 
 func holdsUnicode(open opener) (bool, error) {

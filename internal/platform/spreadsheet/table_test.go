@@ -113,7 +113,6 @@ func TestEncodings(t *testing.T) {
 		{unicode.UTF8BOM, western},
 		{unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), []string{"Zoë", "Иван"}},
 		{unicode.UTF16(unicode.BigEndian, unicode.UseBOM), []string{"Zoë", "李"}},
-		{charmap.Windows1252, []string{"René", "Müller", "D’Arc", "Zoë Besançon", "Straße", "«\u00a0créé\u00a0»", "€€€€"}},
 	} {
 		for _, name := range c.names {
 			want(t, files.Encode(t, c.charset, "email,first_name\nana@example.org,"+name+"\n"), "1:email/first_name 2:ana@example.org/"+name)
@@ -131,7 +130,7 @@ func TestEncodings(t *testing.T) {
 	want(t, "ana@example.org,Zoe\u0308", "1:ana@example.org/Zoë")
 }
 
-func TestOtherEncodingsAreRefusedAtTheirLine(t *testing.T) {
+func TestWithoutACharsetOnlyUnicodeIsRead(t *testing.T) {
 	for _, names := range [][2]string{
 		{"Ana", files.Encode(t, charmap.Macintosh, "René")},
 		{"Ana", files.Encode(t, charmap.Macintosh, "François")},
@@ -144,7 +143,12 @@ func TestOtherEncodingsAreRefusedAtTheirLine(t *testing.T) {
 		{"Ana", files.Encode(t, charmap.Windows1251, "Иван")},
 		{"Ana", files.Encode(t, japanese.ShiftJIS, "佐藤")},
 		{"Ana", files.Encode(t, simplifiedchinese.GBK, "李娜")},
-		{"Ren\xe9", "René"},
+		{"Ana", files.Encode(t, charmap.Windows1252, "Müller")},
+		{"Ana", files.Encode(t, charmap.Windows1257, "Jānis")},
+		{"Ana", files.Encode(t, charmap.ISO8859_2, "Dąbrowski")},
+		{"Ana", files.Encode(t, charmap.Macintosh, "Jörg")},
+		{"Ana", files.Encode(t, charmap.Macintosh, "Muñoz")},
+		{"René", "Ren\xe9"},
 	} {
 		for _, form := range []string{"ana@example.org,%s\nbo@example.org,%s", "%s <ana@example.org>\n%s <bo@example.org>"} {
 			got, err := read(fmt.Sprintf(form, names[0], names[1]))
@@ -163,7 +167,7 @@ func TestAStatedCharsetIsFollowed(t *testing.T) {
 	}{
 		{"cp1250", charmap.Windows1250, "Dvořák"}, {"latin2", charmap.ISO8859_2, "Šťastný"}, {"mac", charmap.Macintosh, "René"},
 		{"windows-1251", charmap.Windows1251, "Иван"}, {"Shift_JIS", japanese.ShiftJIS, "ポール"}, {"latin1", unicode.UTF8, "René"},
-		{"utf-16be", unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), "Zoë"}, {"UTF-8", charmap.Windows1252, "René"},
+		{"utf-16be", unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), "Zoë"}, {"UTF-8", unicode.UTF8, "René"},
 	} {
 		charset, err := spreadsheet.ParseCharset(c.label)
 		testenv.Must(t, err)
@@ -172,6 +176,9 @@ func TestAStatedCharsetIsFollowed(t *testing.T) {
 		if err != nil || got != c.name {
 			t.Errorf("%s gave %q, %v", c.label, got, err)
 		}
+	}
+	if err := walkIn(spreadsheet.Western, "ana@example.org|Ren\xe9\nbo@example.org|René", func(spreadsheet.Table, spreadsheet.Row) {}); !problem.Is(err, problem.KindInvalid) {
+		t.Errorf("two encodings in one file gave %v", err)
 	}
 	if _, err := spreadsheet.ParseCharset("klingon"); !problem.Is(err, problem.KindInvalid) {
 		t.Errorf("an unknown charset gave %v", err)
@@ -218,8 +225,10 @@ func TestAWorkbookGivesTheValuesBehindWhatItShows(t *testing.T) {
 func TestOnlyAccentOnTheLastLine(t *testing.T) {
 	text := strings.Repeat("ana@example.org,Ana\n", 10_000) + "bo@example.org,René\n"
 	for _, charset := range []encoding.Encoding{unicode.UTF8, charmap.Windows1252} {
-		if got, err := read(files.Encode(t, charset, text)); err != nil || !strings.HasSuffix(got, "10001:bo@example.org/René") {
-			t.Errorf("%v: ends in %q, %v", charset, got[max(0, len(got)-40):], err)
+		var last spreadsheet.Row
+		err := walkIn(spreadsheet.Western, files.Encode(t, charset, text), func(_ spreadsheet.Table, row spreadsheet.Row) { last = row })
+		if err != nil || last.Line != 10_001 || last.Cell(1) != "René" {
+			t.Errorf("%v: ends in %v, %v", charset, last, err)
 		}
 	}
 }
