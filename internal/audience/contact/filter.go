@@ -63,7 +63,7 @@ func (f Filter) selection(ctx context.Context, q db.Querier) (s selection.Set, e
 		require(selection.FactsTable, f.standingSQL)
 	}
 	if f.Text != "" {
-		require(selection.SearchTable, f.searchSQL)
+		require(selection.SearchTable, func(p *selection.Query) string { return selection.InSearch(p, f.searchSQL) })
 	}
 	if f.Tag != "" {
 		require(selection.FactsTable, func(p *selection.Query) string { return selection.HasTag(p, f.Tag) })
@@ -121,5 +121,5 @@ func (f Filter) searchSQL(p *selection.Query) string {
 	if address, err := email.Parse(f.Text); err == nil { // It may be stored in another spelling.
 		found += " OR id = (SELECT id FROM contacts WHERE email_key = " + p.Add(address.Key(), "text") + ")"
 	}
-	return selection.InSearch(p, found)
+	return found
 }

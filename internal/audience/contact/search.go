@@ -47,9 +47,6 @@ type Page struct {
 // Search returns up to limit contacts that follow the one with the id afterID,
 // or the first ones for 0.
 func Search(ctx context.Context, q db.Querier, filter Filter, sort Sort, afterID int64, limit int) (page Page, err error) {
-	if filter, err = filter.withTextFound(ctx, q); err != nil {
-		return Page{}, err
-	}
 	s, err := filter.selection(ctx, q)
 	if err != nil {
 		return Page{}, err
@@ -110,33 +107,6 @@ func Suggest(ctx context.Context, q db.Querier, text string, limit int) ([]Conta
 		return nil, err
 	}
 	return readPage(ctx, q, s, 0, limit)
-}
-
-// withTextFound replaces a text by the few contacts who have it. Checking those
-// against the rest of the filter is quicker than joining two large tables.
-func (f Filter) withTextFound(ctx context.Context, q db.Querier) (Filter, error) {
-	if f.Text == "" || f.IDs != nil {
-		return f, nil
-	}
-	whole, err := f.selection(ctx, q)
-	if err != nil || whole.From == selection.SearchTable {
-		return f, err
-	}
-	if isNarrow, err := whole.IsNarrow(ctx, q); err != nil || isNarrow {
-		return f, err
-	}
-	text, err := Filter{Text: f.Text}.selection(ctx, q)
-	if err != nil {
-		return f, err
-	}
-	if isCommon, err := text.IsCommon(ctx, q); err != nil || isCommon {
-		return f, err
-	}
-	total, ids, err := text.Count(ctx, q)
-	if int64(len(ids)) == total {
-		f.Text, f.IDs = "", append([]int64{}, ids...)
-	}
-	return f, err
 }
 
 // count returns how many contacts the filter takes, and their ids if they are few.

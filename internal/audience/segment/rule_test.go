@@ -229,6 +229,12 @@ func (f fixture) mail(campaignID int64, at time.Time, contactIDs ...int64) {
 }
 
 func TestSegmentsAgreeWithTheModel(t *testing.T) {
+	t.Run("in small tables", func(t *testing.T) { compareWithTheModel(t, 0) })
+	t.Run("in tables that are scanned in halves", func(t *testing.T) { compareWithTheModel(t, 8000) })
+}
+
+// compareWithTheModel leaves the room of so many deleted contacts among its people.
+func compareWithTheModel(t *testing.T, deleted int) {
 	f := newFixture(t)
 	random := rand.New(rand.NewPCG(5, 8))
 	wantAll(t, "lists", ids(f.List("A"), f.List("B"), f.List("C")), 1, 2, 3)
@@ -241,8 +247,13 @@ func TestSegmentsAgreeWithTheModel(t *testing.T) {
 	must(f.DB.Exec(f.Context(), `SELECT setval('contacts_id_seq', 4070)`))
 	people := make([]person, 50)
 	for i := range people {
-		people[i] = f.randomPerson(random, fmt.Sprint("p", i))
+		if people[i] = f.randomPerson(random, fmt.Sprint("p", i)); i == 20 {
+			must(f.DB.Exec(f.Context(), `
+				INSERT INTO contacts (id, email, email_key) OVERRIDING SYSTEM VALUE
+				SELECT n, md5(n::text), md5(n::text) FROM generate_series(5001, 5000 + $1) n`, deleted))
+		}
 	}
+	must(f.DB.Exec(f.Context(), `DELETE FROM contacts WHERE id > 5000`))
 	var telling int
 	for range 150 {
 		rule, barred := randomRule(random), randomRule(random)
@@ -282,5 +293,23 @@ func TestSegmentsAgreeWithTheModel(t *testing.T) {
 	}
 	if telling < 75 {
 		t.Errorf("only %d rules told people apart", telling)
+	}
+}
+
+func TestATextThatManyHaveIsCountedBesideOtherConditions(t *testing.T) {
+	f := newFixture(t)
+	// Two in three have the domain, and one in five is French.
+	must(f.DB.Exec(f.Context(), `
+		INSERT INTO contacts (email, email_key, language, subscribed)
+		SELECT address, address, CASE n % 5 WHEN 0 THEN 'fr' ELSE '' END, ARRAY[$1::bigint]
+		FROM generate_series(1, 18000) n, concat(n, CASE n % 3 WHEN 0 THEN '@example.net' ELSE '@example.org' END) address`, f.List("News")))
+	conditions := []segment.Condition{
+		{Subject: segment.OnEmail, Operator: segment.EndsWith, Value: ".org"}, {Subject: segment.OnLanguage, Operator: segment.Is, Value: "fr"},
+	}
+	for match, count := range map[segment.Match]int64{segment.All: 2400, segment.Any: 13_200, segment.None: 4800} {
+		saved := must(segment.Create(f.Context(), f.DB, string(match), segment.Rule{Match: match, Conditions: conditions}))
+		want(t, "matches of "+saved.Name, must(segment.CountRule(f.Context(), f.DB, saved.Rule)).Contacts, count)
+		tally := must(segment.Count(f.Context(), f.DB, segment.Audience{ListIDs: ids(1), ExcludeSegmentIDs: ids(saved.ID)}, segment.Details{}))
+		want(t, "left out by "+saved.Name, tally.Excluded, count)
 	}
 }

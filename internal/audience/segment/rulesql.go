@@ -35,6 +35,9 @@ func (r Rule) sql(p *selection.Query, s scope) string { return r.logic(p, s, fal
 // logic carries each negation down to the conditions, because someone who
 // refuses tracking, or got no mail, has neither opened one nor failed to.
 func (r Rule) logic(p *selection.Query, s scope, negated bool) string {
+	if p.From != selection.SearchTable && r.table(s.fields) == selection.SearchTable { // One look at the text answers it all.
+		return selection.InSearch(p, func(p *selection.Query) string { return r.logic(p, s, negated) })
+	}
 	negated = negated != (r.Match == None)
 	var parts []string
 	for _, c := range r.Conditions {

@@ -25,8 +25,10 @@ func (c Condition) textSQL(p *selection.Query, s scope) string {
 	if c.Operator == Contains || c.Operator == StartsWith {
 		after, end = "%", ""
 	}
-	return selection.InSearch(p, "search LIKE "+pattern(p, "%"+start, c.Value, end+"%")+
-		` AND split_part(search, E'\t', `+strconv.Itoa(part)+") LIKE "+pattern(p, before, c.Value, after))
+	return selection.InSearch(p, func(p *selection.Query) string {
+		return "search LIKE " + pattern(p, "%"+start, c.Value, end+"%") +
+			` AND split_part(search, E'\t', ` + strconv.Itoa(part) + ") LIKE " + pattern(p, before, c.Value, after)
+	})
 }
 
 var likeEscapes = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)

@@ -36,6 +36,8 @@ type Query struct {
 	From Table
 	// The statement is about contacts with ids in this range.
 	First, Last int64
+
+	texts *textScans // nil unless it scans a large table
 }
 
 // Add returns the placeholder for the value, cast to the SQL type.
@@ -77,14 +79,6 @@ func hasAny(p *Query, array string, ids []int64) string {
 		return p.Add(ids[0], "bigint") + " = ANY (" + array + ")"
 	}
 	return array + " && " + p.IDs(ids)
-}
-
-// InSearch makes a condition on contact_search fit the query's table.
-func InSearch(p *Query, condition string) string {
-	if p.From == SearchTable {
-		return condition
-	}
-	return "EXISTS (SELECT FROM contact_search s WHERE s.id = c.id AND (" + condition + "))"
 }
 
 // HasTag finds the tag's spellings once, and not for each contact.

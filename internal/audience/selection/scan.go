@@ -39,17 +39,26 @@ func (s Set) Scan(ctx context.Context, q db.Querier, build func(from string, p *
 	}
 	// With less memory, activity is looked up for each contact instead of hashed once.
 	settings, parts := "SET LOCAL work_mem = '64MB'", []string{"true"}
-	p, from := s.Query(0, last)
-	switch _, isPool := q.(*pgxpool.Pool); {
+	_, isPool := q.(*pgxpool.Pool)
+	isLarge := isPool && pages >= largeTable && !isNarrow
+	p, texts := &Query{From: s.table(), Last: last}, newTextScans(ctx, q, last)
+	if isLarge {
+		p.texts = texts
+	}
+	from := s.clauses(p)
+	switch {
 	case isNarrow:
 		parts = []string{s.members(p, "")}
-	case isPool && pages >= largeTable && !strings.Contains(from, "EXISTS"): // Each half would repeat a join's other side.
+	case isLarge && !strings.Contains(from, "EXISTS"): // Each half would repeat a join's other side.
 		middle := "'(" + strconv.FormatInt(pages/2, 10) + ",0)'"
 		parts = []string{"c.ctid < " + middle, "c.ctid >= " + middle}
 		settings += "; SET LOCAL max_parallel_workers_per_gather = 0"
 	}
 	const part = "\x00" // No SQL holds it.
 	sql := build(from+" AND "+part, p)
+	if texts.err != nil {
+		return texts.err
+	}
 	var reading sync.Mutex
 	group, ctx := errgroup.WithContext(ctx)
 	for _, condition := range parts {

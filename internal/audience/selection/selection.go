@@ -31,8 +31,10 @@ func (s Set) table() Table { return cmp.Or(s.From, FactsTable) }
 // its FROM and WHERE clauses.
 func (s Set) Query(first, last int64) (p *Query, clauses string) {
 	p = &Query{From: s.table(), First: first, Last: last}
-	return p, "FROM " + string(p.From) + " c WHERE " + s.Where(p)
+	return p, s.clauses(p)
 }
+
+func (s Set) clauses(p *Query) string { return "FROM " + string(p.From) + " c WHERE " + s.Where(p) }
 
 // members narrows to the lists' members, with a further condition on their rows.
 func (s Set) members(p *Query, and string) string {
