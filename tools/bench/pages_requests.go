@@ -57,7 +57,7 @@ func call(method, path, body string) request {
 // groups are in an order in which what one reads has been made. Sending comes
 // last, since it leaves work in the background.
 func groups() []group {
-	quick, counting, scanning := atMost(100), atMost(200), atMost(500)
+	quick, counting, batched := atMost(100), atMost(200), atMost(500)
 	return []group{
 		{"API calls that change something", quick, changes()},
 		{"API calls that read", quick, gets(apiPrefix, `
@@ -86,9 +86,9 @@ func groups() []group {
 		{"searches for a name or an address", quick, append(gets("/admin/", `
 			contacts?q=nobody contacts?q=chloe+muller contacts?q=martin contacts?q=$address campaigns/readers.json?q=mar`),
 			gets(apiPrefix, "/contacts?q=nobody")...)},
-		{"undoing an import", scanning, []script{{{route: "POST " + apiPrefix + "/imports/1/undo", before: `
+		{"undoing an import", quick, []script{{{route: "POST " + apiPrefix + "/imports/1/undo", before: `
 			UPDATE status_actions SET state = 'standing' WHERE id = (SELECT action_id FROM imports WHERE id = 1)`}}}},
-		{"other searches", scanning, gets("/admin/", `
+		{"other searches", quick, gets("/admin/", `
 			contacts?q=example contacts?tag=vip lists/2?q=martin lists/1?q=example suppressions?q=nobody deliveries?q=nobody deliveries?q=nobody&state=failed`)},
 		{"counts of the fields' values", counting, append(gets("/admin/", "contacts/fields"), gets(apiPrefix, "/fields")...)},
 		{"a field's preview, which reads each value", target{}, gets("/admin/contacts/fields/", "renewal?count=1 city?type=number&count=1")},
@@ -98,8 +98,9 @@ func groups() []group {
 			contacts?segment=2 contacts?segment=5
 			segments/count?match=all&group=0&subject=field:company&operator=contains&kind=text&value=12`),
 			gets(apiPrefix, "/segments/1/count")...)},
+		{"segment counts of a text with other conditions", counting, mixedCounts()},
 		{"the people behind a report's figures", quick, reportPages()},
-		{"reports of an A/B test, and the count of a resend", scanning, comparisons()},
+		{"reports of an A/B test, and the count of a resend", counting, comparisons()},
 		{"counts of the review step", counting, gets("/admin/campaigns/", "30/review?count=1 31/review?count=1")},
 		{"public forms", quick, publicForms()},
 		{"sign-up forms, by API and by page", quick, signupForms()},
@@ -112,7 +113,7 @@ func groups() []group {
 		{"pages, forms and calls of brands, layouts and posts", quick, brandPages()},
 		{"calls of webhooks and of a set-up script", quick, setUpCalls()},
 		{"upserts and bulk actions", quick, upsertCalls()},
-		{"batches of 1,000 upserts", scanning, upsertBatches()},
+		{"batches of 1,000 upserts", batched, upsertBatches()},
 		{"forms of the settings", quick, settingsForms()},
 		{"forms that make a DKIM key", target{}, keyForms()},
 		{"uploads of 1 MB", quick, uploads()},
@@ -221,4 +222,15 @@ func sameCalls() []sameCall {
 		{"dashboard", "/admin", "/api/dashboard/counts"},
 		{"campaigns with their counts", "/admin/campaigns", "/api/campaigns?per_page=50&no_body=true"},
 	}
+}
+
+// mixedCounts pairs a tag with a text that few, some or all contacts have.
+func mixedCounts() (scripts []script) {
+	for _, text := range []string{"nobody", "mail7", "example"} {
+		for _, match := range []string{"all", "any"} {
+			scripts = append(scripts, gets("/admin/segments/count?", "value="+text+"&match="+match+
+				"&group=0&subject=email&operator=contains&kind=text&group=0&subject=tag&operator=is&kind=tag&value=vip")...)
+		}
+	}
+	return scripts
 }

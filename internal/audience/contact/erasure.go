@@ -47,11 +47,32 @@ func Successor(ctx context.Context, q db.Querier, id int64) (successorID int64, 
 	return successorID, err == nil, nil
 }
 
+// noteHolders gives the links of deleted contacts to those who take their addresses.
+func noteHolders(ctx context.Context, tx pgx.Tx, edits []*edit) error {
+	var ids []int64
+	var hashes [][]byte
+	for _, e := range edits {
+		if e.before.ID == 0 || e.key != e.before.key {
+			ids, hashes = append(ids, e.ID), append(hashes, token.Hash(e.key))
+		}
+	}
+	if len(ids) == 0 {
+		return nil
+	}
+	_, err := tx.Exec(ctx, `
+		UPDATE deleted_contacts d SET holder_id = taken.id
+		FROM unnest((SELECT $1::bigint[]), (SELECT $2::bytea[])) taken (id, key_hash) WHERE d.key_hash = taken.key_hash`, ids, hashes)
+	if err != nil {
+		return fmt.Errorf("note who has the addresses of deleted contacts: %w", err)
+	}
+	return nil
+}
+
 // Deleted returns the hash of a deleted contact's address, or nil, and the contact
-// who has that address now, or zero. It reads every contact.
+// who has that address now, or zero.
 func Deleted(ctx context.Context, q db.Querier, id int64) (keyHash []byte, holderID int64, err error) {
 	err = q.QueryRow(ctx, `
-		SELECT key_hash, coalesce((SELECT id FROM contacts WHERE sha256(convert_to(email_key, 'UTF8')) = key_hash LIMIT 1), 0)
+		SELECT key_hash, coalesce((SELECT id FROM contacts WHERE id = holder_id AND sha256(convert_to(email_key, 'UTF8')) = key_hash), 0)
 		FROM deleted_contacts WHERE contact_id = $1`, id).Scan(&keyHash, &holderID)
 	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
 		return nil, 0, fmt.Errorf("look for deleted contact %d: %w", id, err)

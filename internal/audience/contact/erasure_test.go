@@ -3,6 +3,7 @@ package contact_test
 import (
 	"testing"
 
+	"postlane/internal/access/staff"
 	"postlane/internal/audience/contact"
 	"postlane/internal/testenv"
 )
@@ -17,4 +18,27 @@ func TestTheUpgradeRemembersDeletedContactsThatTheLedgerKnows(t *testing.T) {
 
 	testenv.Must(t, err)
 	want(t, "who has the address now", holderID, 1)
+}
+
+func TestADeletedContactLeadsToWhoeverHasTheirAddressNow(t *testing.T) {
+	f := newFixture(t)
+	ana, bo := f.Add("ana", contact.Profile{}), f.Add("bo", contact.Profile{})
+	wantHolder := func(when string, id int64) {
+		t.Helper()
+		_, holderID, err := contact.Deleted(t.Context(), f.DB, ana)
+		testenv.Must(t, err)
+		want(t, "the holder "+when, holderID, id)
+	}
+	testenv.Must(t, contact.Delete(t.Context(), f.DB, staff.Operator(), ana))
+	wantHolder("after the deletion", 0)
+
+	must(contact.ChangeAddress(t.Context(), f.DB, bo, byStaff, address("ANA")))
+	wantHolder("once another has taken the address", bo)
+	must(contact.ChangeAddress(t.Context(), f.DB, bo, byStaff, address("bo")))
+	wantHolder("once they have left it", 0)
+
+	again := f.Add("ana", contact.Profile{})
+	wantHolder("after her return", again)
+	testenv.Must(t, contact.Delete(t.Context(), f.DB, staff.Operator(), again))
+	wantHolder("after a second deletion", 0)
 }

@@ -104,6 +104,9 @@ func store(ctx context.Context, tx pgx.Tx, consent history.Cause, edits []*edit)
 	if err := rememberTags(ctx, tx, stored); err != nil {
 		return 0, err
 	}
+	if err := noteHolders(ctx, tx, stored); err != nil {
+		return 0, err
+	}
 	return len(stored), recordEvents(ctx, tx, consent, edits)
 }
 

@@ -75,9 +75,10 @@ func Lookup(ctx context.Context, q db.Querier, addresses ...email.Address) ([][]
 	}
 	var position int
 	var reason Reason
+	// The subquery hides how many they are, or a batch would read the whole table.
 	rows, _ := q.Query(ctx, `
 		SELECT asked.position, s.reason
-		FROM unnest($1::bytea[]) WITH ORDINALITY AS asked (key_hash, position)
+		FROM unnest((SELECT $1::bytea[])) WITH ORDINALITY AS asked (key_hash, position)
 		JOIN suppressions s USING (key_hash)`, hashes(addresses))
 	_, err := pgx.ForEachRow(rows, []any{&position, &reason}, func() error {
 		found[position-1] = append(found[position-1], reason)

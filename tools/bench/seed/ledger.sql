@@ -2,14 +2,15 @@
 
 CALL pg_temp.drop_indexes('deliveries');
 
--- Campaigns 30 and 31 are drafts: to the largest list, and to segments with an exclusion.
+-- Campaigns 30 and 31 are drafts: to the largest list, and to segments, without a list and a domain.
 INSERT INTO campaigns (status, name, sender, reply_to, layout_id, variants, bodies, list_ids, segment_ids,
     exclude_list_ids, exclude_segment_ids, track, send_ahead, in_archive, started_at, ended_at, fanned_out)
 SELECT CASE WHEN at IS NULL THEN 'draft' ELSE 'finished' END, 'Issue ' || id, '', '', 0,
     '[{"language": "en", "format": "markdown", "subject": "News for {{ first_name }}", "preheader": ""}]',
     ARRAY['Hello {{ first_name }} in {{ city }},' || repeat(E'\n\nThe harbour road [reopens](https://example.org/articles/1) on Monday.', 30)],
     CASE id WHEN 31 THEN '{}' ELSE '{1}' END::bigint[], CASE id WHEN 31 THEN '{2,7}' ELSE '{}' END::bigint[],
-    CASE id WHEN 31 THEN '{3}' ELSE '{}' END::bigint[], '{}', true, false, true, at, at + interval '1 hour', at IS NOT NULL
+    CASE id WHEN 31 THEN '{3}' ELSE '{}' END::bigint[], CASE id WHEN 31 THEN '{4}' ELSE '{}' END::bigint[],
+    true, false, true, at, at + interval '1 hour', at IS NOT NULL
 FROM generate_series(1, 31) id LEFT JOIN sendings USING (id) ORDER BY id;
 
 -- Campaign 27 tested two subjects on three contacts in ten.

@@ -1,4 +1,4 @@
--- Ana's unsubscribe link: /unsubscribe/aibku4qrvocku5mjp7ukqqdbfxuq
+-- Ana's unsubscribe link: /unsubscribe/aibldblgzzzox7p3kgnxyyakawsq
 SET statement_timeout = 0;
 SET lock_timeout = 0;
 SET idle_in_transaction_session_timeout = 0;
@@ -910,7 +910,8 @@ CREATE TABLE public.content_version (
 );
 CREATE TABLE public.deleted_contacts (
     contact_id bigint NOT NULL,
-    key_hash bytea NOT NULL
+    key_hash bytea NOT NULL,
+    holder_id bigint
 );
 CREATE TABLE public.deliveries (
     id bigint NOT NULL,
@@ -1540,19 +1541,19 @@ ALTER TABLE public.webhook_endpoints ALTER COLUMN id ADD GENERATED ALWAYS AS IDE
     CACHE 1
 );
 COPY public.ab_held (campaign_id, first_id, contact_ids) FROM stdin;
-9	12	{12,13,14,16,17,19,20,22,25,28}
+9	10	{10,11,14,15,17,19,20,21,26,28}
 \.
 COPY public.ab_readers (campaign_id, contact_id, version) FROM stdin;
 9	9	1
-9	10	1
-9	11	0
-9	15	1
+9	12	1
+9	13	0
+9	16	0
 9	18	0
-9	21	1
-9	23	0
+9	22	1
+9	23	1
 9	24	0
-9	26	1
-9	27	0
+9	25	0
+9	27	1
 \.
 COPY public.activity (campaign_id, contact_id, url, first_at, last_at, times) FROM stdin;
 \.
@@ -1561,63 +1562,63 @@ COPY public.activity_minutes (campaign_id, minute, opened, clicked) FROM stdin;
 COPY public.activity_totals (campaign_id, url, readers, times) FROM stdin;
 \.
 COPY public.api_keys (id, name, hash, ending, scopes, priority, created_at, used_at, revoked_at) FROM stdin;
-1	test 3v4q54mccqoglz6q56pwqhh2sp	\\x79698cbefe84d1659cf1ceab9a1ae3154a3b44d22950d43ca7d3b23dbde81338	WKZ2	{send,read,audience,campaigns,bounces,webhooks}	2	2027-01-04 05:34:29.700201+00	2027-01-04 05:34:29.718726+00	\N
+1	test e5tkxli6cruuwpgco454dego2m	\\xaf97cf25250cd0913f06b794ed1eb76f07dc5cff444ebad99fe8927bd8769c49	E62P	{send,read,audience,campaigns,bounces,webhooks}	2	2027-01-04 12:15:20.389898+00	2027-01-04 12:15:20.399419+00	\N
 \.
 COPY public.archive_version (only_row, changed_at) FROM stdin;
-t	2027-01-04 05:34:36+00
+t	2027-01-04 12:15:27+00
 \.
 COPY public.audience_days (day, gained, lost) FROM stdin;
 2027-01-04	27	2
 \.
 COPY public.audit_log (id, at, actor_kind, actor, action, noun, name) FROM stdin;
-1	2027-01-04 05:34:29.425103+00	server		created	staff.role_admin	admin@example.com
-2	2027-01-04 05:34:29.700201+00	server		created	staff.audit_key	test 3v4q54mccqoglz6q56pwqhh2sp
-3	2027-01-04 05:34:29.744154+00	key	test 3v4q54mccqoglz6q56pwqhh2sp	imported	import.audit_noun	API: test 3v4q54mccqoglz6q56pwqhh2sp
-4	2027-01-04 05:34:29.879605+00	key	test 3v4q54mccqoglz6q56pwqhh2sp	sent	campaign.audit_noun	News
-5	2027-01-04 05:34:30.115603+00	key	test 3v4q54mccqoglz6q56pwqhh2sp	created	design.audit_brand	Second shop
-6	2027-01-04 05:34:30.139994+00	key	test 3v4q54mccqoglz6q56pwqhh2sp	changed	audience.audit_field	born
-7	2027-01-04 05:34:30.239935+00	key	test 3v4q54mccqoglz6q56pwqhh2sp	created	form.audit_form	Footer
-8	2027-01-04 05:34:30.262342+00	key	test 3v4q54mccqoglz6q56pwqhh2sp	changed	form.audit_reader_fields	Second shop
-9	2027-01-04 05:34:30.300668+00	key	test 3v4q54mccqoglz6q56pwqhh2sp	changed	campaign.audit_noun	Mugs
-10	2027-01-04 05:34:30.352302+00	key	test 3v4q54mccqoglz6q56pwqhh2sp	scheduled	campaign.audit_noun	Second shop
-11	2027-01-04 05:34:30.4017+00	key	test 3v4q54mccqoglz6q56pwqhh2sp	paused	campaign.audit_noun	Second shop
-12	2027-01-04 05:34:30.411448+00	key	test 3v4q54mccqoglz6q56pwqhh2sp	created	automation.audit_noun	Cart
-13	2027-01-04 05:34:30.430422+00	key	test 3v4q54mccqoglz6q56pwqhh2sp	started	automation.audit_noun	Cart
-14	2027-01-04 05:34:30.883307+00	key	test 3v4q54mccqoglz6q56pwqhh2sp	created	transactional.audit_template	receipt
-15	2027-01-04 05:34:30.907758+00	key	test 3v4q54mccqoglz6q56pwqhh2sp	changed	transactional.audit_template	receipt
-16	2027-01-04 05:34:30.925635+00	key	test 3v4q54mccqoglz6q56pwqhh2sp	created	webhook.audit_noun	example.org #1
-17	2027-01-04 05:34:30.962091+00	member	admin@example.com	created	editor.audit_design	Plain letter
-18	2027-01-04 05:34:30.979164+00	member	admin@example.com	changed	texts.audit_texts	Swedish
-19	2027-01-04 05:34:31.083468+00	member	admin@example.com	unsubscribed	audience.audit_contacts	× 1, Customers
-20	2027-01-04 05:34:31.131501+00	key	test 3v4q54mccqoglz6q56pwqhh2sp	erased	audience.audit_contact	#8
-21	2027-01-04 05:34:31.163026+00	member	admin@example.com	changed	design.audit_system_mail	Password reset
-22	2027-01-04 05:34:31.252333+00	key	test 3v4q54mccqoglz6q56pwqhh2sp	created	automation.audit_noun	Born in March
-23	2027-01-04 05:34:31.266837+00	key	test 3v4q54mccqoglz6q56pwqhh2sp	started	automation.audit_noun	Born in March
-24	2027-01-04 05:34:31.297753+00	key	test 3v4q54mccqoglz6q56pwqhh2sp	imported	import.audit_noun	API: test 3v4q54mccqoglz6q56pwqhh2sp
-25	2027-01-04 05:34:31.362383+00	key	test 3v4q54mccqoglz6q56pwqhh2sp	sent	campaign.audit_noun	Undecided
+1	2027-01-04 12:15:20.24306+00	server		created	staff.role_admin	admin@example.com
+2	2027-01-04 12:15:20.389898+00	server		created	staff.audit_key	test e5tkxli6cruuwpgco454dego2m
+3	2027-01-04 12:15:20.410013+00	key	test e5tkxli6cruuwpgco454dego2m	imported	import.audit_noun	API: test e5tkxli6cruuwpgco454dego2m
+4	2027-01-04 12:15:20.466698+00	key	test e5tkxli6cruuwpgco454dego2m	sent	campaign.audit_noun	News
+5	2027-01-04 12:15:20.582512+00	key	test e5tkxli6cruuwpgco454dego2m	created	design.audit_brand	Second shop
+6	2027-01-04 12:15:20.592864+00	key	test e5tkxli6cruuwpgco454dego2m	changed	audience.audit_field	born
+7	2027-01-04 12:15:20.621783+00	key	test e5tkxli6cruuwpgco454dego2m	created	form.audit_form	Footer
+8	2027-01-04 12:15:20.627752+00	key	test e5tkxli6cruuwpgco454dego2m	changed	form.audit_reader_fields	Second shop
+9	2027-01-04 12:15:20.64055+00	key	test e5tkxli6cruuwpgco454dego2m	changed	campaign.audit_noun	Mugs
+10	2027-01-04 12:15:20.661655+00	key	test e5tkxli6cruuwpgco454dego2m	scheduled	campaign.audit_noun	Second shop
+11	2027-01-04 12:15:20.675971+00	key	test e5tkxli6cruuwpgco454dego2m	paused	campaign.audit_noun	Second shop
+12	2027-01-04 12:15:20.679674+00	key	test e5tkxli6cruuwpgco454dego2m	created	automation.audit_noun	Cart
+13	2027-01-04 12:15:20.687184+00	key	test e5tkxli6cruuwpgco454dego2m	started	automation.audit_noun	Cart
+14	2027-01-04 12:15:21.082553+00	key	test e5tkxli6cruuwpgco454dego2m	created	transactional.audit_template	receipt
+15	2027-01-04 12:15:21.085394+00	key	test e5tkxli6cruuwpgco454dego2m	changed	transactional.audit_template	receipt
+16	2027-01-04 12:15:21.087894+00	key	test e5tkxli6cruuwpgco454dego2m	created	webhook.audit_noun	example.org #1
+17	2027-01-04 12:15:21.091251+00	member	admin@example.com	created	editor.audit_design	Plain letter
+18	2027-01-04 12:15:21.098592+00	member	admin@example.com	changed	texts.audit_texts	Swedish
+19	2027-01-04 12:15:21.122041+00	member	admin@example.com	unsubscribed	audience.audit_contacts	× 1, Customers
+20	2027-01-04 12:15:21.138871+00	key	test e5tkxli6cruuwpgco454dego2m	erased	audience.audit_contact	#8
+21	2027-01-04 12:15:21.152426+00	member	admin@example.com	changed	design.audit_system_mail	Password reset
+22	2027-01-04 12:15:21.172319+00	key	test e5tkxli6cruuwpgco454dego2m	created	automation.audit_noun	Born in March
+23	2027-01-04 12:15:21.179678+00	key	test e5tkxli6cruuwpgco454dego2m	started	automation.audit_noun	Born in March
+24	2027-01-04 12:15:21.188265+00	key	test e5tkxli6cruuwpgco454dego2m	imported	import.audit_noun	API: test e5tkxli6cruuwpgco454dego2m
+25	2027-01-04 12:15:21.215621+00	key	test e5tkxli6cruuwpgco454dego2m	sent	campaign.audit_noun	Undecided
 \.
 COPY public.automation_backlogs (automation_id, people, contact_ids) FROM stdin;
 \.
 COPY public.automation_mailed (step_id, contact_id, round) FROM stdin;
 \.
 COPY public.automation_members (contact_id, automation_id) FROM stdin;
-6	2
 \.
 COPY public.automation_rechecks (automation_id, contact_id, quiet, mass, caused_since) FROM stdin;
+2	6	t	t	\N
 \.
 COPY public.automation_runs (contact_id, automation_id, place, started_at, arrived_at, changed_at, round, mass, state, done, chain, data) FROM stdin;
-6	1	6	2027-01-04 05:34:30.455057+00	2027-01-04 05:34:30.824122+00	\N	1	f	waiting	{5}	{}	{"item": "Teapot"}
+6	1	6	2027-01-04 12:15:20.695789+00	2027-01-04 12:15:21.074227+00	\N	1	f	waiting	{5}	{}	{"item": "Teapot"}
 \.
 COPY public.automations (id, entrance, status, revision, pause_reason, created_at, updated_at, name, list_id, starts_on, repeat_after, stop_on_event, exit_segment_id, mailing, steps, forwards, checked_day, swept_at, rule_since) FROM stdin;
-1	4	live	1		2027-01-04 05:34:30.411448+00	2027-01-04 05:34:30.411448+00	Cart	2	{"name": "cart", "type": "event"}	\N		0	{}	[{"id": 5, "key": "hello", "type": "mail", "revision": 1}, {"id": 6, "key": "rest", "type": "wait", "seconds": 300000000, "revision": 1}]	{}	2027-01-04	\N	\N
-2	7	live	1		2027-01-04 05:34:31.252333+00	2027-01-04 05:34:31.252333+00	Born in March	2	{"type": "segment", "segment_id": 1}	\N		0	{}	[{"id": 8, "key": "rccsjvffov", "tag": "march", "type": "add_tag", "revision": 1}]	{}	2027-01-04	2027-01-04 05:34:31.266729+00	2027-01-04 05:34:30.183084+00
+1	4	live	1		2027-01-04 12:15:20.679674+00	2027-01-04 12:15:20.679674+00	Cart	2	{"name": "cart", "type": "event"}	\N		0	{}	[{"id": 5, "key": "hello", "type": "mail", "revision": 1}, {"id": 6, "key": "rest", "type": "wait", "seconds": 300000000, "revision": 1}]	{}	2027-01-04	\N	\N
+2	7	live	1		2027-01-04 12:15:21.172319+00	2027-01-04 12:15:21.172319+00	Born in March	2	{"type": "segment", "segment_id": 1}	\N		0	{}	[{"id": 8, "key": "bmsrqgcjdi", "tag": "march", "type": "add_tag", "revision": 1}]	{}	2027-01-04	2027-01-04 12:15:21.179627+00	2027-01-04 12:15:20.60926+00
 \.
 COPY public.bounce_pauses (campaign_id, paused_at, sent) FROM stdin;
 \.
 COPY public.bounce_providers (name, password_hash, heard_at) FROM stdin;
 \.
 COPY public.bounces (id, mail_id, campaign_id, sent_at, received_at, kind, blocked, source, address_key, reason, harmless) FROM stdin;
-1	3	1	2027-01-04 05:34:29.942777+00	2027-01-04 05:34:29.943654+00	hard	f	relay	gone@example.org	550 5.1.1 No such user	t
+1	3	1	2027-01-04 12:15:20.494177+00	2027-01-04 12:15:20.49443+00	hard	f	relay	gone@example.org	550 5.1.1 No such user	t
 \.
 COPY public.brands (id, revision, name, slug, former_slugs, description, color, background, address, logo_id, layout_id, sender, reply_to, track, utm, in_archive) FROM stdin;
 1	1	Postlane		{}		#4f46e5	#f4f4f7		\N	1			f	f	f
@@ -1626,80 +1627,80 @@ COPY public.brands (id, revision, name, slug, former_slugs, description, color, 
 COPY public.campaign_attachments (id, campaign_id, name, media_type, data) FROM stdin;
 \.
 COPY public.campaigns (id, status, revision, name, sender, reply_to, layout_id, variants, bodies, list_ids, segment_ids, exclude_list_ids, exclude_segment_ids, track, send_ahead, in_archive, created_at, updated_at, scheduled_at, schedule_zone, started_at, ended_at, pause_reason, pause_detail, fanout_cursor, fanned_out, clearing, notice_due, snapshot, brand_id, utm, utm_campaign, resend_of, ab_test, tested, held, winner_due_at, decided_at, decided_by_hand, winner, feed_id, posts, automation_id) FROM stdin;
-1	sending	1	News			0	[{"format": "markdown", "subject": "News", "language": "en"}]	{"Bonjour, {{ last_name }} {{ first_name }}, de {{ shop }}"}	{1}	{}	{}	{}	f	f	f	2027-01-04 05:34:29.871938+00	2027-01-04 05:34:29.871938+00	\N		2027-01-03 22:34:29.879487+00	\N			5	t	f	f	{"brand": {"name": "Postlane", "color": "#4f46e5", "address": "", "logo_path": "", "background": "#f4f4f7", "logo_width": 0}, "layout": "<!DOCTYPE html>\\n<html lang=\\"{{ mail_language }}\\" dir=\\"{{ mail_direction }}\\">\\n<head>\\n<meta charset=\\"utf-8\\">\\n<meta name=\\"viewport\\" content=\\"width=device-width, initial-scale=1\\">\\n<title>{{ subject }}</title>\\n<!--[if mso]><style>td,h1,h2,h3,a{font-family:Arial,sans-serif !important}</style><![endif]-->\\n<style>\\nbody{margin:0;padding:0;-webkit-text-size-adjust:100%}\\n.content,.masthead,.footer{font-family:-apple-system,'Segoe UI',Roboto,Helvetica,Arial,sans-serif}\\n.content{color:#2b2d36;font-size:16px;line-height:1.6;word-break:break-word}\\nh1,h2,h3{color:#14151a;line-height:1.25}\\nh1{margin:0 0 16px;font-size:26px}\\nh2{margin:32px 0 12px;font-size:20px}\\nh3{margin:24px 0 8px;font-size:17px}\\np,pre{margin:0 0 16px}\\nul,ol{margin:0 0 16px;padding-{{ mail_start }}:24px}\\na{color:{{ brand_link }}}\\n.content img{max-width:100%;height:auto;border:0;vertical-align:middle}\\nhr{margin:28px 0;border:0;border-top:1px solid #e4e5ea}\\nblockquote{margin:0 0 16px;padding:0;padding-{{ mail_start }}:16px;border-{{ mail_start }}:3px solid {{ brand_color }}}\\ncode{font-family:Menlo,Consolas,monospace;font-size:14px}\\npre{padding:12px 16px;border-radius:6px;background:#f4f4f7;white-space:pre-wrap}\\n.data{width:100%;margin:0 0 20px;border-collapse:collapse}\\n.data th,.data td{padding:8px 0;padding-{{ mail_end }}:12px;border-bottom:1px solid #e4e5ea;text-align:{{ mail_start }}}\\n.data th{font-size:13px}\\n.button{display:inline-block;margin:6px 0;border:solid {{ brand_color }};border-width:11px 22px;border-radius:8px;background:{{ brand_color }};color:{{ brand_on_color }};font-weight:600;text-decoration:none}\\n.footer{font-size:13px;line-height:1.6}\\nbody,.page{background:{{ brand_background }}}\\n.masthead{padding:0 0 20px}\\n.name{color:{{ brand_on_background }};font-size:20px;font-weight:700}\\n.content{padding:36px 40px 24px;border:1px solid #e4e5ea;border-top:4px solid {{ brand_color }};border-radius:4px 4px 12px 12px;background:#ffffff}\\n.footer{padding:24px 16px 0}\\n.footer,.footer a{color:{{ brand_on_background }}}\\n@media (max-width:480px){.content{padding:28px 20px 12px !important}}\\n</style>\\n{% if mail_dark_mode %}\\n<meta name=\\"color-scheme\\" content=\\"light dark\\">\\n<style>@media (prefers-color-scheme:dark){\\nbody,.page{background:#131418 !important}\\n.content{border-color:{{ brand_color }} #2b2d36 #2b2d36 !important;background:#1f2026 !important}\\n.content{color:#d9dae0 !important}\\nh1,h2,h3,.name{color:#f5f5f7 !important}\\n.content a{color:{{ brand_link_on_dark }} !important}\\n.content .button{color:{{ brand_on_color }} !important}\\nhr,.data th,.data td,.rule{border-color:#383a44 !important}\\npre{background:#2b2d36 !important}\\n.footer,.footer a{color:#a0a3af !important}\\n.logo{border:6px solid #ffffff !important;border-radius:6px;background:#ffffff}\\n}</style>\\n{% endif %}\\n</head>\\n<body>\\n<table class=\\"page\\" role=\\"presentation\\" width=\\"100%\\" cellpadding=\\"0\\" cellspacing=\\"0\\"><tr><td align=\\"center\\" style=\\"padding:32px 12px\\">\\n<!--[if mso]><table role=\\"presentation\\" width=\\"600\\" cellpadding=\\"0\\" cellspacing=\\"0\\"><tr><td><![endif]-->\\n<table dir=\\"{{ mail_direction }}\\" role=\\"presentation\\" width=\\"100%\\" cellpadding=\\"0\\" cellspacing=\\"0\\" style=\\"max-width:600px;table-layout:fixed\\">\\n<tr><td class=\\"masthead\\" align=\\"center\\" data-html-only>\\n{% if brand_logo_url %}\\n<img class=\\"logo\\" src=\\"{{ brand_logo_url }}\\" width=\\"{{ brand_logo_width }}\\" alt=\\"{{ brand_name }}\\">\\n{% else %}\\n<span class=\\"name\\">{{ brand_name }}</span>\\n{% endif %}\\n</td></tr>\\n<tr><td class=\\"content\\" dir=\\"{{ mail_direction | replace: 'ltr', 'auto' }}\\">\\n{{ content }}\\n</td></tr>\\n<tr><td class=\\"footer\\" align=\\"center\\">\\n<div><strong dir=\\"auto\\">{{ brand_name }}</strong>{% if brand_address %}<br><span dir=\\"auto\\">{{ brand_address | newline_to_br }}</span>{% endif %}</div>\\n{% if unsubscribe_url %}\\n<p style=\\"margin:10px 0 0\\"><a dir=\\"auto\\" href=\\"{{ unsubscribe_url }}\\">{{ unsubscribe_label }}</a> &nbsp;·&nbsp;\\n<a dir=\\"auto\\" href=\\"{{ preferences_url }}\\">{{ preferences_label }}</a> &nbsp;·&nbsp;\\n<a dir=\\"auto\\" href=\\"{{ view_url }}\\">{{ view_label }}</a></p>\\n{% endif %}\\n</td></tr>\\n</table>\\n<!--[if mso]></td></tr></table><![endif]-->\\n</td></tr></table>\\n</body>\\n</html>\\n"}	1	f		0	\N	0	0	\N	\N	f	0	0	\N	\N
-2	draft	2				0	[{"title": "All about mugs", "format": "blocks", "subject": "Mugs", "language": "en"}]	{"{\\"version\\":1,\\"sections\\":[{\\"columns\\":[{\\"blocks\\":[{\\"type\\":\\"heading\\",\\"text\\":\\"New mugs\\"}]}]}]}"}	{2}	{}	{}	{}	t	f	t	2027-01-04 05:34:30.279243+00	2027-01-04 05:34:30.279243+00	\N		\N	\N			0	f	f	f	\N	2	t		0	{"wait": 14400000000000, "share": 30, "metric": "clicked", "others": [{"variants": [{"format": "", "subject": "Cups", "language": "en"}]}], "varies": "subject"}	0	0	\N	\N	f	0	0	\N	\N
-3	draft	1	Second shop			0	[{"format": "blocks", "subject": "{{ post_title }}", "language": "en", "preheader": "{{ post_summary | truncate: 120 }}"}]	{"{\\"version\\":1,\\"sections\\":[{\\"layout\\":\\"1\\",\\"columns\\":[{\\"blocks\\":[{\\"type\\":\\"logo\\"},{\\"type\\":\\"posts\\"}]}]}]}"}	{2}	{}	{}	{}	f	f	f	2027-01-04 05:34:30.341474+00	2027-01-04 05:34:30.341474+00	\N		\N	\N			0	f	f	f	\N	2	f		0	\N	0	0	\N	\N	f	0	3	{"posts": [{"url": "http://127.0.0.1:21201/b/second/archive/all-about-mugs?lang=en", "date": "2027-01-04T05:34:30Z", "html": "<div>\\n<table><tbody><tr><td>\\n\\n<div>\\n<table>\\n<tbody><tr><td>\\n<table>\\n<tbody><tr><td><h2>New mugs</h2></td></tr>\\n</tbody></table>\\n</td></tr>\\n\\n<tr></tr>\\n</tbody></table>\\n</div>\\n\\n</td></tr></tbody></table>\\n\\n\\n</div>", "title": "All about mugs", "summary": "New mugs"}], "title": "Second shop"}	\N
-5	finished	1	Cart · Your cart			0	[{"format": "markdown", "subject": "Your cart", "language": "en"}]	{"{{ event.item }}"}	{2}	{}	{}	{}	f	f	f	2027-01-04 05:34:30.411448+00	2027-01-04 05:34:30.411448+00	\N		2027-01-03 22:34:30.430422+00	2027-01-04 05:34:30.781224+00			0	t	f	f	\N	2	f		0	\N	0	0	\N	\N	f	0	0	\N	1
-9	sending	1	Undecided			0	[{"format": "markdown", "subject": "Tea", "language": "en"}]	{Hot}	{3}	{}	{}	{}	t	f	f	2027-01-04 05:34:31.357792+00	2027-01-04 05:34:31.357792+00	\N		2027-01-03 22:34:31.362306+00	\N			28	t	f	f	{"brand": {"name": "Postlane", "color": "#4f46e5", "address": "", "logo_path": "", "background": "#f4f4f7", "logo_width": 0}, "texts": {"sv": {}}, "layout": "<!DOCTYPE html>\\n<html lang=\\"{{ mail_language }}\\" dir=\\"{{ mail_direction }}\\">\\n<head>\\n<meta charset=\\"utf-8\\">\\n<meta name=\\"viewport\\" content=\\"width=device-width, initial-scale=1\\">\\n<title>{{ subject }}</title>\\n<!--[if mso]><style>td,h1,h2,h3,a{font-family:Arial,sans-serif !important}</style><![endif]-->\\n<style>\\nbody{margin:0;padding:0;-webkit-text-size-adjust:100%}\\n.content,.masthead,.footer{font-family:-apple-system,'Segoe UI',Roboto,Helvetica,Arial,sans-serif}\\n.content{color:#2b2d36;font-size:16px;line-height:1.6;word-break:break-word}\\nh1,h2,h3{color:#14151a;line-height:1.25}\\nh1{margin:0 0 16px;font-size:26px}\\nh2{margin:32px 0 12px;font-size:20px}\\nh3{margin:24px 0 8px;font-size:17px}\\np,pre{margin:0 0 16px}\\nul,ol{margin:0 0 16px;padding-{{ mail_start }}:24px}\\na{color:{{ brand_link }}}\\n.content img{max-width:100%;height:auto;border:0;vertical-align:middle}\\nhr{margin:28px 0;border:0;border-top:1px solid #e4e5ea}\\nblockquote{margin:0 0 16px;padding:0;padding-{{ mail_start }}:16px;border-{{ mail_start }}:3px solid {{ brand_color }}}\\ncode{font-family:Menlo,Consolas,monospace;font-size:14px}\\npre{padding:12px 16px;border-radius:6px;background:#f4f4f7;white-space:pre-wrap}\\n.data{width:100%;margin:0 0 20px;border-collapse:collapse}\\n.data th,.data td{padding:8px 0;padding-{{ mail_end }}:12px;border-bottom:1px solid #e4e5ea;text-align:{{ mail_start }}}\\n.data th{font-size:13px}\\n.button{display:inline-block;margin:6px 0;border:solid {{ brand_color }};border-width:11px 22px;border-radius:8px;background:{{ brand_color }};color:{{ brand_on_color }};font-weight:600;text-decoration:none}\\n.footer{font-size:13px;line-height:1.6}\\nbody,.page{background:{{ brand_background }}}\\n.masthead{padding:0 0 20px}\\n.name{color:{{ brand_on_background }};font-size:20px;font-weight:700}\\n.content{padding:36px 40px 24px;border:1px solid #e4e5ea;border-top:4px solid {{ brand_color }};border-radius:4px 4px 12px 12px;background:#ffffff}\\n.footer{padding:24px 16px 0}\\n.footer,.footer a{color:{{ brand_on_background }}}\\n@media (max-width:480px){.content{padding:28px 20px 12px !important}}\\n</style>\\n{% if mail_dark_mode %}\\n<meta name=\\"color-scheme\\" content=\\"light dark\\">\\n<style>@media (prefers-color-scheme:dark){\\nbody,.page{background:#131418 !important}\\n.content{border-color:{{ brand_color }} #2b2d36 #2b2d36 !important;background:#1f2026 !important}\\n.content{color:#d9dae0 !important}\\nh1,h2,h3,.name{color:#f5f5f7 !important}\\n.content a{color:{{ brand_link_on_dark }} !important}\\n.content .button{color:{{ brand_on_color }} !important}\\nhr,.data th,.data td,.rule{border-color:#383a44 !important}\\npre{background:#2b2d36 !important}\\n.footer,.footer a{color:#a0a3af !important}\\n.logo{border:6px solid #ffffff !important;border-radius:6px;background:#ffffff}\\n}</style>\\n{% endif %}\\n</head>\\n<body>\\n<table class=\\"page\\" role=\\"presentation\\" width=\\"100%\\" cellpadding=\\"0\\" cellspacing=\\"0\\"><tr><td align=\\"center\\" style=\\"padding:32px 12px\\">\\n<!--[if mso]><table role=\\"presentation\\" width=\\"600\\" cellpadding=\\"0\\" cellspacing=\\"0\\"><tr><td><![endif]-->\\n<table dir=\\"{{ mail_direction }}\\" role=\\"presentation\\" width=\\"100%\\" cellpadding=\\"0\\" cellspacing=\\"0\\" style=\\"max-width:600px;table-layout:fixed\\">\\n<tr><td class=\\"masthead\\" align=\\"center\\" data-html-only>\\n{% if brand_logo_url %}\\n<img class=\\"logo\\" src=\\"{{ brand_logo_url }}\\" width=\\"{{ brand_logo_width }}\\" alt=\\"{{ brand_name }}\\">\\n{% else %}\\n<span class=\\"name\\">{{ brand_name }}</span>\\n{% endif %}\\n</td></tr>\\n<tr><td class=\\"content\\" dir=\\"{{ mail_direction | replace: 'ltr', 'auto' }}\\">\\n{{ content }}\\n</td></tr>\\n<tr><td class=\\"footer\\" align=\\"center\\">\\n<div><strong dir=\\"auto\\">{{ brand_name }}</strong>{% if brand_address %}<br><span dir=\\"auto\\">{{ brand_address | newline_to_br }}</span>{% endif %}</div>\\n{% if unsubscribe_url %}\\n<p style=\\"margin:10px 0 0\\"><a dir=\\"auto\\" href=\\"{{ unsubscribe_url }}\\">{{ unsubscribe_label }}</a> &nbsp;·&nbsp;\\n<a dir=\\"auto\\" href=\\"{{ preferences_url }}\\">{{ preferences_label }}</a> &nbsp;·&nbsp;\\n<a dir=\\"auto\\" href=\\"{{ view_url }}\\">{{ view_label }}</a></p>\\n{% endif %}\\n</td></tr>\\n</table>\\n<!--[if mso]></td></tr></table><![endif]-->\\n</td></tr></table>\\n</body>\\n</html>\\n"}	1	f		0	{"wait": 600000000000000, "share": 50, "metric": "clicked", "others": [{"variants": [{"format": "", "subject": "Coffee", "language": "en"}]}], "varies": "subject"}	10	10	\N	\N	f	0	0	\N	\N
+1	sending	1	News			0	[{"format": "markdown", "subject": "News", "language": "en"}]	{"Bonjour, {{ last_name }} {{ first_name }}, de {{ shop }}"}	{1}	{}	{}	{}	f	f	f	2027-01-04 12:15:20.464594+00	2027-01-04 12:15:20.464594+00	\N		2027-01-04 05:15:20.466671+00	\N			5	t	f	f	{"brand": {"name": "Postlane", "color": "#4f46e5", "address": "", "logo_path": "", "background": "#f4f4f7", "logo_width": 0}, "layout": "<!DOCTYPE html>\\n<html lang=\\"{{ mail_language }}\\" dir=\\"{{ mail_direction }}\\">\\n<head>\\n<meta charset=\\"utf-8\\">\\n<meta name=\\"viewport\\" content=\\"width=device-width, initial-scale=1\\">\\n<title>{{ subject }}</title>\\n<!--[if mso]><style>td,h1,h2,h3,a{font-family:Arial,sans-serif !important}</style><![endif]-->\\n<style>\\nbody{margin:0;padding:0;-webkit-text-size-adjust:100%}\\n.content,.masthead,.footer{font-family:-apple-system,'Segoe UI',Roboto,Helvetica,Arial,sans-serif}\\n.content{color:#2b2d36;font-size:16px;line-height:1.6;word-break:break-word}\\nh1,h2,h3{color:#14151a;line-height:1.25}\\nh1{margin:0 0 16px;font-size:26px}\\nh2{margin:32px 0 12px;font-size:20px}\\nh3{margin:24px 0 8px;font-size:17px}\\np,pre{margin:0 0 16px}\\nul,ol{margin:0 0 16px;padding-{{ mail_start }}:24px}\\na{color:{{ brand_link }}}\\n.content img{max-width:100%;height:auto;border:0;vertical-align:middle}\\nhr{margin:28px 0;border:0;border-top:1px solid #e4e5ea}\\nblockquote{margin:0 0 16px;padding:0;padding-{{ mail_start }}:16px;border-{{ mail_start }}:3px solid {{ brand_color }}}\\ncode{font-family:Menlo,Consolas,monospace;font-size:14px}\\npre{padding:12px 16px;border-radius:6px;background:#f4f4f7;white-space:pre-wrap}\\n.data{width:100%;margin:0 0 20px;border-collapse:collapse}\\n.data th,.data td{padding:8px 0;padding-{{ mail_end }}:12px;border-bottom:1px solid #e4e5ea;text-align:{{ mail_start }}}\\n.data th{font-size:13px}\\n.button{display:inline-block;margin:6px 0;border:solid {{ brand_color }};border-width:11px 22px;border-radius:8px;background:{{ brand_color }};color:{{ brand_on_color }};font-weight:600;text-decoration:none}\\n.footer{font-size:13px;line-height:1.6}\\nbody,.page{background:{{ brand_background }}}\\n.masthead{padding:0 0 20px}\\n.name{color:{{ brand_on_background }};font-size:20px;font-weight:700}\\n.content{padding:36px 40px 24px;border:1px solid #e4e5ea;border-top:4px solid {{ brand_color }};border-radius:4px 4px 12px 12px;background:#ffffff}\\n.footer{padding:24px 16px 0}\\n.footer,.footer a{color:{{ brand_on_background }}}\\n@media (max-width:480px){.content{padding:28px 20px 12px !important}}\\n</style>\\n{% if mail_dark_mode %}\\n<meta name=\\"color-scheme\\" content=\\"light dark\\">\\n<style>@media (prefers-color-scheme:dark){\\nbody,.page{background:#131418 !important}\\n.content{border-color:{{ brand_color }} #2b2d36 #2b2d36 !important;background:#1f2026 !important}\\n.content{color:#d9dae0 !important}\\nh1,h2,h3,.name{color:#f5f5f7 !important}\\n.content a{color:{{ brand_link_on_dark }} !important}\\n.content .button{color:{{ brand_on_color }} !important}\\nhr,.data th,.data td,.rule{border-color:#383a44 !important}\\npre{background:#2b2d36 !important}\\n.footer,.footer a{color:#a0a3af !important}\\n.logo{border:6px solid #ffffff !important;border-radius:6px;background:#ffffff}\\n}</style>\\n{% endif %}\\n</head>\\n<body>\\n<table class=\\"page\\" role=\\"presentation\\" width=\\"100%\\" cellpadding=\\"0\\" cellspacing=\\"0\\"><tr><td align=\\"center\\" style=\\"padding:32px 12px\\">\\n<!--[if mso]><table role=\\"presentation\\" width=\\"600\\" cellpadding=\\"0\\" cellspacing=\\"0\\"><tr><td><![endif]-->\\n<table dir=\\"{{ mail_direction }}\\" role=\\"presentation\\" width=\\"100%\\" cellpadding=\\"0\\" cellspacing=\\"0\\" style=\\"max-width:600px;table-layout:fixed\\">\\n<tr><td class=\\"masthead\\" align=\\"center\\" data-html-only>\\n{% if brand_logo_url %}\\n<img class=\\"logo\\" src=\\"{{ brand_logo_url }}\\" width=\\"{{ brand_logo_width }}\\" alt=\\"{{ brand_name }}\\">\\n{% else %}\\n<span class=\\"name\\">{{ brand_name }}</span>\\n{% endif %}\\n</td></tr>\\n<tr><td class=\\"content\\" dir=\\"{{ mail_direction | replace: 'ltr', 'auto' }}\\">\\n{{ content }}\\n</td></tr>\\n<tr><td class=\\"footer\\" align=\\"center\\">\\n<div><strong dir=\\"auto\\">{{ brand_name }}</strong>{% if brand_address %}<br><span dir=\\"auto\\">{{ brand_address | newline_to_br }}</span>{% endif %}</div>\\n{% if unsubscribe_url %}\\n<p style=\\"margin:10px 0 0\\"><a dir=\\"auto\\" href=\\"{{ unsubscribe_url }}\\">{{ unsubscribe_label }}</a> &nbsp;·&nbsp;\\n<a dir=\\"auto\\" href=\\"{{ preferences_url }}\\">{{ preferences_label }}</a> &nbsp;·&nbsp;\\n<a dir=\\"auto\\" href=\\"{{ view_url }}\\">{{ view_label }}</a></p>\\n{% endif %}\\n</td></tr>\\n</table>\\n<!--[if mso]></td></tr></table><![endif]-->\\n</td></tr></table>\\n</body>\\n</html>\\n"}	1	f		0	\N	0	0	\N	\N	f	0	0	\N	\N
+2	draft	2				0	[{"title": "All about mugs", "format": "blocks", "subject": "Mugs", "language": "en"}]	{"{\\"version\\":1,\\"sections\\":[{\\"columns\\":[{\\"blocks\\":[{\\"type\\":\\"heading\\",\\"text\\":\\"New mugs\\"}]}]}]}"}	{2}	{}	{}	{}	t	f	t	2027-01-04 12:15:20.632832+00	2027-01-04 12:15:20.632832+00	\N		\N	\N			0	f	f	f	\N	2	t		0	{"wait": 14400000000000, "share": 30, "metric": "clicked", "others": [{"variants": [{"format": "", "subject": "Cups", "language": "en"}]}], "varies": "subject"}	0	0	\N	\N	f	0	0	\N	\N
+3	draft	1	Second shop			0	[{"format": "blocks", "subject": "{{ post_title }}", "language": "en", "preheader": "{{ post_summary | truncate: 120 }}"}]	{"{\\"version\\":1,\\"sections\\":[{\\"layout\\":\\"1\\",\\"columns\\":[{\\"blocks\\":[{\\"type\\":\\"logo\\"},{\\"type\\":\\"posts\\"}]}]}]}"}	{2}	{}	{}	{}	f	f	f	2027-01-04 12:15:20.65336+00	2027-01-04 12:15:20.65336+00	\N		\N	\N			0	f	f	f	\N	2	f		0	\N	0	0	\N	\N	f	0	3	{"posts": [{"url": "http://127.0.0.1:31301/b/second/archive/all-about-mugs?lang=en", "date": "2027-01-04T12:15:20Z", "html": "<div>\\n<table><tbody><tr><td>\\n\\n<div>\\n<table>\\n<tbody><tr><td>\\n<table>\\n<tbody><tr><td><h2>New mugs</h2></td></tr>\\n</tbody></table>\\n</td></tr>\\n\\n<tr></tr>\\n</tbody></table>\\n</div>\\n\\n</td></tr></tbody></table>\\n\\n\\n</div>", "title": "All about mugs", "summary": "New mugs"}], "title": "Second shop"}	\N
+5	finished	1	Cart · Your cart			0	[{"format": "markdown", "subject": "Your cart", "language": "en"}]	{"{{ event.item }}"}	{2}	{}	{}	{}	f	f	f	2027-01-04 12:15:20.679674+00	2027-01-04 12:15:20.679674+00	\N		2027-01-04 05:15:20.687184+00	2027-01-04 12:15:20.932289+00			0	t	f	f	\N	2	f		0	\N	0	0	\N	\N	f	0	0	\N	1
+9	sending	1	Undecided			0	[{"format": "markdown", "subject": "Tea", "language": "en"}]	{Hot}	{3}	{}	{}	{}	t	f	f	2027-01-04 12:15:21.214132+00	2027-01-04 12:15:21.214132+00	\N		2027-01-04 05:15:21.215582+00	\N			28	t	f	f	{"brand": {"name": "Postlane", "color": "#4f46e5", "address": "", "logo_path": "", "background": "#f4f4f7", "logo_width": 0}, "texts": {"sv": {}}, "layout": "<!DOCTYPE html>\\n<html lang=\\"{{ mail_language }}\\" dir=\\"{{ mail_direction }}\\">\\n<head>\\n<meta charset=\\"utf-8\\">\\n<meta name=\\"viewport\\" content=\\"width=device-width, initial-scale=1\\">\\n<title>{{ subject }}</title>\\n<!--[if mso]><style>td,h1,h2,h3,a{font-family:Arial,sans-serif !important}</style><![endif]-->\\n<style>\\nbody{margin:0;padding:0;-webkit-text-size-adjust:100%}\\n.content,.masthead,.footer{font-family:-apple-system,'Segoe UI',Roboto,Helvetica,Arial,sans-serif}\\n.content{color:#2b2d36;font-size:16px;line-height:1.6;word-break:break-word}\\nh1,h2,h3{color:#14151a;line-height:1.25}\\nh1{margin:0 0 16px;font-size:26px}\\nh2{margin:32px 0 12px;font-size:20px}\\nh3{margin:24px 0 8px;font-size:17px}\\np,pre{margin:0 0 16px}\\nul,ol{margin:0 0 16px;padding-{{ mail_start }}:24px}\\na{color:{{ brand_link }}}\\n.content img{max-width:100%;height:auto;border:0;vertical-align:middle}\\nhr{margin:28px 0;border:0;border-top:1px solid #e4e5ea}\\nblockquote{margin:0 0 16px;padding:0;padding-{{ mail_start }}:16px;border-{{ mail_start }}:3px solid {{ brand_color }}}\\ncode{font-family:Menlo,Consolas,monospace;font-size:14px}\\npre{padding:12px 16px;border-radius:6px;background:#f4f4f7;white-space:pre-wrap}\\n.data{width:100%;margin:0 0 20px;border-collapse:collapse}\\n.data th,.data td{padding:8px 0;padding-{{ mail_end }}:12px;border-bottom:1px solid #e4e5ea;text-align:{{ mail_start }}}\\n.data th{font-size:13px}\\n.button{display:inline-block;margin:6px 0;border:solid {{ brand_color }};border-width:11px 22px;border-radius:8px;background:{{ brand_color }};color:{{ brand_on_color }};font-weight:600;text-decoration:none}\\n.footer{font-size:13px;line-height:1.6}\\nbody,.page{background:{{ brand_background }}}\\n.masthead{padding:0 0 20px}\\n.name{color:{{ brand_on_background }};font-size:20px;font-weight:700}\\n.content{padding:36px 40px 24px;border:1px solid #e4e5ea;border-top:4px solid {{ brand_color }};border-radius:4px 4px 12px 12px;background:#ffffff}\\n.footer{padding:24px 16px 0}\\n.footer,.footer a{color:{{ brand_on_background }}}\\n@media (max-width:480px){.content{padding:28px 20px 12px !important}}\\n</style>\\n{% if mail_dark_mode %}\\n<meta name=\\"color-scheme\\" content=\\"light dark\\">\\n<style>@media (prefers-color-scheme:dark){\\nbody,.page{background:#131418 !important}\\n.content{border-color:{{ brand_color }} #2b2d36 #2b2d36 !important;background:#1f2026 !important}\\n.content{color:#d9dae0 !important}\\nh1,h2,h3,.name{color:#f5f5f7 !important}\\n.content a{color:{{ brand_link_on_dark }} !important}\\n.content .button{color:{{ brand_on_color }} !important}\\nhr,.data th,.data td,.rule{border-color:#383a44 !important}\\npre{background:#2b2d36 !important}\\n.footer,.footer a{color:#a0a3af !important}\\n.logo{border:6px solid #ffffff !important;border-radius:6px;background:#ffffff}\\n}</style>\\n{% endif %}\\n</head>\\n<body>\\n<table class=\\"page\\" role=\\"presentation\\" width=\\"100%\\" cellpadding=\\"0\\" cellspacing=\\"0\\"><tr><td align=\\"center\\" style=\\"padding:32px 12px\\">\\n<!--[if mso]><table role=\\"presentation\\" width=\\"600\\" cellpadding=\\"0\\" cellspacing=\\"0\\"><tr><td><![endif]-->\\n<table dir=\\"{{ mail_direction }}\\" role=\\"presentation\\" width=\\"100%\\" cellpadding=\\"0\\" cellspacing=\\"0\\" style=\\"max-width:600px;table-layout:fixed\\">\\n<tr><td class=\\"masthead\\" align=\\"center\\" data-html-only>\\n{% if brand_logo_url %}\\n<img class=\\"logo\\" src=\\"{{ brand_logo_url }}\\" width=\\"{{ brand_logo_width }}\\" alt=\\"{{ brand_name }}\\">\\n{% else %}\\n<span class=\\"name\\">{{ brand_name }}</span>\\n{% endif %}\\n</td></tr>\\n<tr><td class=\\"content\\" dir=\\"{{ mail_direction | replace: 'ltr', 'auto' }}\\">\\n{{ content }}\\n</td></tr>\\n<tr><td class=\\"footer\\" align=\\"center\\">\\n<div><strong dir=\\"auto\\">{{ brand_name }}</strong>{% if brand_address %}<br><span dir=\\"auto\\">{{ brand_address | newline_to_br }}</span>{% endif %}</div>\\n{% if unsubscribe_url %}\\n<p style=\\"margin:10px 0 0\\"><a dir=\\"auto\\" href=\\"{{ unsubscribe_url }}\\">{{ unsubscribe_label }}</a> &nbsp;·&nbsp;\\n<a dir=\\"auto\\" href=\\"{{ preferences_url }}\\">{{ preferences_label }}</a> &nbsp;·&nbsp;\\n<a dir=\\"auto\\" href=\\"{{ view_url }}\\">{{ view_label }}</a></p>\\n{% endif %}\\n</td></tr>\\n</table>\\n<!--[if mso]></td></tr></table><![endif]-->\\n</td></tr></table>\\n</body>\\n</html>\\n"}	1	f		0	{"wait": 600000000000000, "share": 50, "metric": "clicked", "others": [{"variants": [{"format": "", "subject": "Coffee", "language": "en"}]}], "varies": "subject"}	10	10	2027-01-11 10:55:21.260846+00	\N	f	0	0	\N	\N
 \.
 COPY public.confirmation_links (hash, confirmation_id) FROM stdin;
-\\xa224949833a21a2733f2663d7536329207c6f3a8d18fd4ec8adf9b9e93bd230c	1
+\\xf2dde3fba416001d772eaf0d4efd732e5ae6117ed1b98d3dd82764b48844b592	1
 \.
 COPY public.confirmations (id, purpose, email, email_key, first_name, last_name, language, list_ids, ip, network, used, created_at, expires_at, brand_id, signups, revision) FROM stdin;
-1	subscribe	asked@example.net	asked@example.net				{2}	192.0.2.1	192.0.2.1	f	2027-01-04 05:34:31.233066+00	2027-01-11 05:34:31.233066+00	2	[{"tags": ["fair"], "fields": {"born": "01/01/2000"}, "list_ids": [2], "meanings": {"born": ""}}]	1
+1	subscribe	asked@example.net	asked@example.net				{2}	192.0.2.1	192.0.2.1	f	2027-01-04 12:15:21.16731+00	2027-01-11 12:15:21.16731+00	2	[{"tags": ["fair"], "fields": {"born": "01/01/2000"}, "list_ids": [2], "meanings": {"born": ""}}]	1
 \.
 COPY public.contact_events (id, contact_id, list_id, campaign_id, at, status, source, detail, ip, kind, action_id, was, reason, tags, changes, name, data, key, wording) FROM stdin;
-1	1	1	0	2027-01-04 05:34:29.822818+00	subscribed	import	API: test 3v4q54mccqoglz6q56pwqhh2sp		list	1	unlisted	\N	\N	\N	\N	\N	\N	\N
-2	2	1	0	2027-01-04 05:34:29.822818+00	subscribed	import	API: test 3v4q54mccqoglz6q56pwqhh2sp		list	1	unlisted	\N	\N	\N	\N	\N	\N	\N
-3	3	1	0	2027-01-04 05:34:29.822818+00	subscribed	import	API: test 3v4q54mccqoglz6q56pwqhh2sp		list	1	unlisted	\N	\N	\N	\N	\N	\N	\N
-4	4	1	0	2027-01-04 05:34:29.822818+00	subscribed	import	API: test 3v4q54mccqoglz6q56pwqhh2sp		list	1	unlisted	\N	\N	\N	\N	\N	\N	\N
-5	5	1	0	2027-01-04 05:34:29.822818+00	subscribed	import	API: test 3v4q54mccqoglz6q56pwqhh2sp		list	1	unlisted	\N	\N	\N	\N	\N	\N	\N
-6	2	0	0	2027-01-04 05:34:29.975541+00		report			suppressed	\N	\N	bounced	\N	\N	\N	\N	\N	\N
-7	6	0	0	2027-01-04 05:34:30.157977+00		api	test 3v4q54mccqoglz6q56pwqhh2sp		tagged	\N	\N	\N	{vip}	\N	\N	\N	\N	\N
-8	6	2	0	2027-01-04 05:34:30.157977+00	subscribed	api	test 3v4q54mccqoglz6q56pwqhh2sp		list	\N	unlisted	\N	\N	\N	\N	\N	\N	\N
-9	7	2	0	2027-01-04 05:34:30.169832+00	subscribed	api	test 3v4q54mccqoglz6q56pwqhh2sp		list	\N	unlisted	\N	\N	\N	\N	\N	\N	\N
-10	6	0	0	2027-01-04 05:34:30.209891+00		api	test 3v4q54mccqoglz6q56pwqhh2sp		address	\N	\N	\N	\N	{"email": {"to": "di@example.net", "from": "old@example.net"}}	\N	\N	\N	\N
-11	6	0	0	2027-01-04 05:34:30.455057+00		api	test 3v4q54mccqoglz6q56pwqhh2sp		event	\N	\N	\N	\N	\N	cart	{"item": "Teapot"}	\N	\N
-12	7	2	0	2027-01-04 05:34:31.060385+00	unsubscribed	staff	admin@example.com		list	2	subscribed	\N	\N	\N	\N	\N	\N	\N
-14	9	3	0	2027-01-04 05:34:31.334582+00	subscribed	import	API: test 3v4q54mccqoglz6q56pwqhh2sp		list	3	unlisted	\N	\N	\N	\N	\N	\N	\N
-15	10	3	0	2027-01-04 05:34:31.334582+00	subscribed	import	API: test 3v4q54mccqoglz6q56pwqhh2sp		list	3	unlisted	\N	\N	\N	\N	\N	\N	\N
-16	11	3	0	2027-01-04 05:34:31.334582+00	subscribed	import	API: test 3v4q54mccqoglz6q56pwqhh2sp		list	3	unlisted	\N	\N	\N	\N	\N	\N	\N
-17	12	3	0	2027-01-04 05:34:31.334582+00	subscribed	import	API: test 3v4q54mccqoglz6q56pwqhh2sp		list	3	unlisted	\N	\N	\N	\N	\N	\N	\N
-18	13	3	0	2027-01-04 05:34:31.334582+00	subscribed	import	API: test 3v4q54mccqoglz6q56pwqhh2sp		list	3	unlisted	\N	\N	\N	\N	\N	\N	\N
-19	14	3	0	2027-01-04 05:34:31.334582+00	subscribed	import	API: test 3v4q54mccqoglz6q56pwqhh2sp		list	3	unlisted	\N	\N	\N	\N	\N	\N	\N
-20	15	3	0	2027-01-04 05:34:31.334582+00	subscribed	import	API: test 3v4q54mccqoglz6q56pwqhh2sp		list	3	unlisted	\N	\N	\N	\N	\N	\N	\N
-21	16	3	0	2027-01-04 05:34:31.334582+00	subscribed	import	API: test 3v4q54mccqoglz6q56pwqhh2sp		list	3	unlisted	\N	\N	\N	\N	\N	\N	\N
-22	17	3	0	2027-01-04 05:34:31.334582+00	subscribed	import	API: test 3v4q54mccqoglz6q56pwqhh2sp		list	3	unlisted	\N	\N	\N	\N	\N	\N	\N
-23	18	3	0	2027-01-04 05:34:31.334582+00	subscribed	import	API: test 3v4q54mccqoglz6q56pwqhh2sp		list	3	unlisted	\N	\N	\N	\N	\N	\N	\N
-24	19	3	0	2027-01-04 05:34:31.334582+00	subscribed	import	API: test 3v4q54mccqoglz6q56pwqhh2sp		list	3	unlisted	\N	\N	\N	\N	\N	\N	\N
-25	20	3	0	2027-01-04 05:34:31.334582+00	subscribed	import	API: test 3v4q54mccqoglz6q56pwqhh2sp		list	3	unlisted	\N	\N	\N	\N	\N	\N	\N
-26	21	3	0	2027-01-04 05:34:31.334582+00	subscribed	import	API: test 3v4q54mccqoglz6q56pwqhh2sp		list	3	unlisted	\N	\N	\N	\N	\N	\N	\N
-27	22	3	0	2027-01-04 05:34:31.334582+00	subscribed	import	API: test 3v4q54mccqoglz6q56pwqhh2sp		list	3	unlisted	\N	\N	\N	\N	\N	\N	\N
-28	23	3	0	2027-01-04 05:34:31.334582+00	subscribed	import	API: test 3v4q54mccqoglz6q56pwqhh2sp		list	3	unlisted	\N	\N	\N	\N	\N	\N	\N
-29	24	3	0	2027-01-04 05:34:31.334582+00	subscribed	import	API: test 3v4q54mccqoglz6q56pwqhh2sp		list	3	unlisted	\N	\N	\N	\N	\N	\N	\N
-30	25	3	0	2027-01-04 05:34:31.334582+00	subscribed	import	API: test 3v4q54mccqoglz6q56pwqhh2sp		list	3	unlisted	\N	\N	\N	\N	\N	\N	\N
-31	26	3	0	2027-01-04 05:34:31.334582+00	subscribed	import	API: test 3v4q54mccqoglz6q56pwqhh2sp		list	3	unlisted	\N	\N	\N	\N	\N	\N	\N
-32	27	3	0	2027-01-04 05:34:31.334582+00	subscribed	import	API: test 3v4q54mccqoglz6q56pwqhh2sp		list	3	unlisted	\N	\N	\N	\N	\N	\N	\N
-33	28	3	0	2027-01-04 05:34:31.334582+00	subscribed	import	API: test 3v4q54mccqoglz6q56pwqhh2sp		list	3	unlisted	\N	\N	\N	\N	\N	\N	\N
+1	1	1	0	2027-01-04 12:15:20.438921+00	subscribed	import	API: test e5tkxli6cruuwpgco454dego2m		list	1	unlisted	\N	\N	\N	\N	\N	\N	\N
+2	2	1	0	2027-01-04 12:15:20.438921+00	subscribed	import	API: test e5tkxli6cruuwpgco454dego2m		list	1	unlisted	\N	\N	\N	\N	\N	\N	\N
+3	3	1	0	2027-01-04 12:15:20.438921+00	subscribed	import	API: test e5tkxli6cruuwpgco454dego2m		list	1	unlisted	\N	\N	\N	\N	\N	\N	\N
+4	4	1	0	2027-01-04 12:15:20.438921+00	subscribed	import	API: test e5tkxli6cruuwpgco454dego2m		list	1	unlisted	\N	\N	\N	\N	\N	\N	\N
+5	5	1	0	2027-01-04 12:15:20.438921+00	subscribed	import	API: test e5tkxli6cruuwpgco454dego2m		list	1	unlisted	\N	\N	\N	\N	\N	\N	\N
+6	2	0	0	2027-01-04 12:15:20.508197+00		report			suppressed	\N	\N	bounced	\N	\N	\N	\N	\N	\N
+7	6	0	0	2027-01-04 12:15:20.602659+00		api	test e5tkxli6cruuwpgco454dego2m		tagged	\N	\N	\N	{vip}	\N	\N	\N	\N	\N
+8	6	2	0	2027-01-04 12:15:20.602659+00	subscribed	api	test e5tkxli6cruuwpgco454dego2m		list	\N	unlisted	\N	\N	\N	\N	\N	\N	\N
+9	7	2	0	2027-01-04 12:15:20.607054+00	subscribed	api	test e5tkxli6cruuwpgco454dego2m		list	\N	unlisted	\N	\N	\N	\N	\N	\N	\N
+10	6	0	0	2027-01-04 12:15:20.619293+00		api	test e5tkxli6cruuwpgco454dego2m		address	\N	\N	\N	\N	{"email": {"to": "di@example.net", "from": "old@example.net"}}	\N	\N	\N	\N
+11	6	0	0	2027-01-04 12:15:20.695789+00		api	test e5tkxli6cruuwpgco454dego2m		event	\N	\N	\N	\N	\N	cart	{"item": "Teapot"}	\N	\N
+12	7	2	0	2027-01-04 12:15:21.119575+00	unsubscribed	staff	admin@example.com		list	2	subscribed	\N	\N	\N	\N	\N	\N	\N
+14	9	3	0	2027-01-04 12:15:21.20156+00	subscribed	import	API: test e5tkxli6cruuwpgco454dego2m		list	3	unlisted	\N	\N	\N	\N	\N	\N	\N
+15	10	3	0	2027-01-04 12:15:21.20156+00	subscribed	import	API: test e5tkxli6cruuwpgco454dego2m		list	3	unlisted	\N	\N	\N	\N	\N	\N	\N
+16	11	3	0	2027-01-04 12:15:21.20156+00	subscribed	import	API: test e5tkxli6cruuwpgco454dego2m		list	3	unlisted	\N	\N	\N	\N	\N	\N	\N
+17	12	3	0	2027-01-04 12:15:21.20156+00	subscribed	import	API: test e5tkxli6cruuwpgco454dego2m		list	3	unlisted	\N	\N	\N	\N	\N	\N	\N
+18	13	3	0	2027-01-04 12:15:21.20156+00	subscribed	import	API: test e5tkxli6cruuwpgco454dego2m		list	3	unlisted	\N	\N	\N	\N	\N	\N	\N
+19	14	3	0	2027-01-04 12:15:21.20156+00	subscribed	import	API: test e5tkxli6cruuwpgco454dego2m		list	3	unlisted	\N	\N	\N	\N	\N	\N	\N
+20	15	3	0	2027-01-04 12:15:21.20156+00	subscribed	import	API: test e5tkxli6cruuwpgco454dego2m		list	3	unlisted	\N	\N	\N	\N	\N	\N	\N
+21	16	3	0	2027-01-04 12:15:21.20156+00	subscribed	import	API: test e5tkxli6cruuwpgco454dego2m		list	3	unlisted	\N	\N	\N	\N	\N	\N	\N
+22	17	3	0	2027-01-04 12:15:21.20156+00	subscribed	import	API: test e5tkxli6cruuwpgco454dego2m		list	3	unlisted	\N	\N	\N	\N	\N	\N	\N
+23	18	3	0	2027-01-04 12:15:21.20156+00	subscribed	import	API: test e5tkxli6cruuwpgco454dego2m		list	3	unlisted	\N	\N	\N	\N	\N	\N	\N
+24	19	3	0	2027-01-04 12:15:21.20156+00	subscribed	import	API: test e5tkxli6cruuwpgco454dego2m		list	3	unlisted	\N	\N	\N	\N	\N	\N	\N
+25	20	3	0	2027-01-04 12:15:21.20156+00	subscribed	import	API: test e5tkxli6cruuwpgco454dego2m		list	3	unlisted	\N	\N	\N	\N	\N	\N	\N
+26	21	3	0	2027-01-04 12:15:21.20156+00	subscribed	import	API: test e5tkxli6cruuwpgco454dego2m		list	3	unlisted	\N	\N	\N	\N	\N	\N	\N
+27	22	3	0	2027-01-04 12:15:21.20156+00	subscribed	import	API: test e5tkxli6cruuwpgco454dego2m		list	3	unlisted	\N	\N	\N	\N	\N	\N	\N
+28	23	3	0	2027-01-04 12:15:21.20156+00	subscribed	import	API: test e5tkxli6cruuwpgco454dego2m		list	3	unlisted	\N	\N	\N	\N	\N	\N	\N
+29	24	3	0	2027-01-04 12:15:21.20156+00	subscribed	import	API: test e5tkxli6cruuwpgco454dego2m		list	3	unlisted	\N	\N	\N	\N	\N	\N	\N
+30	25	3	0	2027-01-04 12:15:21.20156+00	subscribed	import	API: test e5tkxli6cruuwpgco454dego2m		list	3	unlisted	\N	\N	\N	\N	\N	\N	\N
+31	26	3	0	2027-01-04 12:15:21.20156+00	subscribed	import	API: test e5tkxli6cruuwpgco454dego2m		list	3	unlisted	\N	\N	\N	\N	\N	\N	\N
+32	27	3	0	2027-01-04 12:15:21.20156+00	subscribed	import	API: test e5tkxli6cruuwpgco454dego2m		list	3	unlisted	\N	\N	\N	\N	\N	\N	\N
+33	28	3	0	2027-01-04 12:15:21.20156+00	subscribed	import	API: test e5tkxli6cruuwpgco454dego2m		list	3	unlisted	\N	\N	\N	\N	\N	\N	\N
 \.
 COPY public.contact_facts (id, created_at, consented_at, opened_at, clicked_at, reachable, tracking_refused, has_first_name, has_last_name, keys, subscribed, language, suppression, status, unconfirmed, unsubscribed, tags) FROM stdin;
-1	2027-01-04 05:34:29.788264+00	2027-01-04 05:34:29.803305+00	\N	\N	t	f	t	t	{8.499384614378671e+15}	{1}			subscribed	\N	\N	\N
-3	2027-01-04 05:34:29.788264+00	2027-01-04 05:34:29.803305+00	\N	\N	t	f	t	t	{8.4695587147836e+15}	{1}			subscribed	\N	\N	\N
-4	2027-01-04 05:34:29.788264+00	2027-01-04 05:34:29.803305+00	\N	\N	t	f	t	t	{4.794140187023916e+15}	{1}			subscribed	\N	\N	\N
-5	2027-01-04 05:34:29.788264+00	2027-01-04 05:34:29.803305+00	\N	\N	t	f	t	t	{7.865418202413986e+15}	{1}			subscribed	\N	\N	\N
-2	2027-01-04 05:34:29.788264+00	2027-01-04 05:34:29.803305+00	\N	\N	f	f	t	t	\N	{1}		bounced	bounced	\N	\N	\N
-6	2027-01-04 05:34:30.142885+00	2027-01-04 05:34:30.145953+00	\N	\N	t	f	t	f	{NULL,2.000000019900302e+15}	{2}			subscribed	\N	\N	{vip}
-7	2027-01-04 05:34:30.163012+00	2027-01-04 05:34:30.167025+00	\N	\N	f	f	f	f	{NULL,2.000000019900203e+15}	\N			unsubscribed	\N	{2}	\N
-9	2027-01-04 05:34:31.314415+00	2027-01-04 05:34:31.320977+00	\N	\N	t	f	f	f	\N	{3}			subscribed	\N	\N	\N
-10	2027-01-04 05:34:31.314415+00	2027-01-04 05:34:31.320977+00	\N	\N	t	f	f	f	\N	{3}			subscribed	\N	\N	\N
-11	2027-01-04 05:34:31.314415+00	2027-01-04 05:34:31.320977+00	\N	\N	t	f	f	f	\N	{3}			subscribed	\N	\N	\N
-12	2027-01-04 05:34:31.314415+00	2027-01-04 05:34:31.320977+00	\N	\N	t	f	f	f	\N	{3}			subscribed	\N	\N	\N
-13	2027-01-04 05:34:31.314415+00	2027-01-04 05:34:31.320977+00	\N	\N	t	f	f	f	\N	{3}			subscribed	\N	\N	\N
-14	2027-01-04 05:34:31.314415+00	2027-01-04 05:34:31.320977+00	\N	\N	t	f	f	f	\N	{3}			subscribed	\N	\N	\N
-15	2027-01-04 05:34:31.314415+00	2027-01-04 05:34:31.320977+00	\N	\N	t	f	f	f	\N	{3}			subscribed	\N	\N	\N
-16	2027-01-04 05:34:31.314415+00	2027-01-04 05:34:31.320977+00	\N	\N	t	f	f	f	\N	{3}			subscribed	\N	\N	\N
-17	2027-01-04 05:34:31.314415+00	2027-01-04 05:34:31.320977+00	\N	\N	t	f	f	f	\N	{3}			subscribed	\N	\N	\N
-18	2027-01-04 05:34:31.314415+00	2027-01-04 05:34:31.320977+00	\N	\N	t	f	f	f	\N	{3}			subscribed	\N	\N	\N
-19	2027-01-04 05:34:31.314415+00	2027-01-04 05:34:31.320977+00	\N	\N	t	f	f	f	\N	{3}			subscribed	\N	\N	\N
-20	2027-01-04 05:34:31.314415+00	2027-01-04 05:34:31.320977+00	\N	\N	t	f	f	f	\N	{3}			subscribed	\N	\N	\N
-21	2027-01-04 05:34:31.314415+00	2027-01-04 05:34:31.320977+00	\N	\N	t	f	f	f	\N	{3}			subscribed	\N	\N	\N
-22	2027-01-04 05:34:31.314415+00	2027-01-04 05:34:31.320977+00	\N	\N	t	f	f	f	\N	{3}			subscribed	\N	\N	\N
-23	2027-01-04 05:34:31.314415+00	2027-01-04 05:34:31.320977+00	\N	\N	t	f	f	f	\N	{3}			subscribed	\N	\N	\N
-24	2027-01-04 05:34:31.314415+00	2027-01-04 05:34:31.320977+00	\N	\N	t	f	f	f	\N	{3}			subscribed	\N	\N	\N
-25	2027-01-04 05:34:31.314415+00	2027-01-04 05:34:31.320977+00	\N	\N	t	f	f	f	\N	{3}			subscribed	\N	\N	\N
-26	2027-01-04 05:34:31.314415+00	2027-01-04 05:34:31.320977+00	\N	\N	t	f	f	f	\N	{3}			subscribed	\N	\N	\N
-27	2027-01-04 05:34:31.314415+00	2027-01-04 05:34:31.320977+00	\N	\N	t	f	f	f	\N	{3}			subscribed	\N	\N	\N
-28	2027-01-04 05:34:31.314415+00	2027-01-04 05:34:31.320977+00	\N	\N	t	f	f	f	\N	{3}			subscribed	\N	\N	\N
+1	2027-01-04 12:15:20.42644+00	2027-01-04 12:15:20.430243+00	\N	\N	t	f	t	t	{8.499384614378671e+15}	{1}			subscribed	\N	\N	\N
+3	2027-01-04 12:15:20.42644+00	2027-01-04 12:15:20.430243+00	\N	\N	t	f	t	t	{8.4695587147836e+15}	{1}			subscribed	\N	\N	\N
+4	2027-01-04 12:15:20.42644+00	2027-01-04 12:15:20.430243+00	\N	\N	t	f	t	t	{4.794140187023916e+15}	{1}			subscribed	\N	\N	\N
+5	2027-01-04 12:15:20.42644+00	2027-01-04 12:15:20.430243+00	\N	\N	t	f	t	t	{7.865418202413986e+15}	{1}			subscribed	\N	\N	\N
+2	2027-01-04 12:15:20.42644+00	2027-01-04 12:15:20.430243+00	\N	\N	f	f	t	t	\N	{1}		bounced	bounced	\N	\N	\N
+6	2027-01-04 12:15:20.594519+00	2027-01-04 12:15:20.597093+00	\N	\N	t	f	t	f	{NULL,2.000000019900302e+15}	{2}			subscribed	\N	\N	{vip}
+7	2027-01-04 12:15:20.604942+00	2027-01-04 12:15:20.606067+00	\N	\N	f	f	f	f	{NULL,2.000000019900203e+15}	\N			unsubscribed	\N	{2}	\N
+9	2027-01-04 12:15:21.193608+00	2027-01-04 12:15:21.195957+00	\N	\N	t	f	f	f	\N	{3}			subscribed	\N	\N	\N
+10	2027-01-04 12:15:21.193608+00	2027-01-04 12:15:21.195957+00	\N	\N	t	f	f	f	\N	{3}			subscribed	\N	\N	\N
+11	2027-01-04 12:15:21.193608+00	2027-01-04 12:15:21.195957+00	\N	\N	t	f	f	f	\N	{3}			subscribed	\N	\N	\N
+12	2027-01-04 12:15:21.193608+00	2027-01-04 12:15:21.195957+00	\N	\N	t	f	f	f	\N	{3}			subscribed	\N	\N	\N
+13	2027-01-04 12:15:21.193608+00	2027-01-04 12:15:21.195957+00	\N	\N	t	f	f	f	\N	{3}			subscribed	\N	\N	\N
+14	2027-01-04 12:15:21.193608+00	2027-01-04 12:15:21.195957+00	\N	\N	t	f	f	f	\N	{3}			subscribed	\N	\N	\N
+15	2027-01-04 12:15:21.193608+00	2027-01-04 12:15:21.195957+00	\N	\N	t	f	f	f	\N	{3}			subscribed	\N	\N	\N
+16	2027-01-04 12:15:21.193608+00	2027-01-04 12:15:21.195957+00	\N	\N	t	f	f	f	\N	{3}			subscribed	\N	\N	\N
+17	2027-01-04 12:15:21.193608+00	2027-01-04 12:15:21.195957+00	\N	\N	t	f	f	f	\N	{3}			subscribed	\N	\N	\N
+18	2027-01-04 12:15:21.193608+00	2027-01-04 12:15:21.195957+00	\N	\N	t	f	f	f	\N	{3}			subscribed	\N	\N	\N
+19	2027-01-04 12:15:21.193608+00	2027-01-04 12:15:21.195957+00	\N	\N	t	f	f	f	\N	{3}			subscribed	\N	\N	\N
+20	2027-01-04 12:15:21.193608+00	2027-01-04 12:15:21.195957+00	\N	\N	t	f	f	f	\N	{3}			subscribed	\N	\N	\N
+21	2027-01-04 12:15:21.193608+00	2027-01-04 12:15:21.195957+00	\N	\N	t	f	f	f	\N	{3}			subscribed	\N	\N	\N
+22	2027-01-04 12:15:21.193608+00	2027-01-04 12:15:21.195957+00	\N	\N	t	f	f	f	\N	{3}			subscribed	\N	\N	\N
+23	2027-01-04 12:15:21.193608+00	2027-01-04 12:15:21.195957+00	\N	\N	t	f	f	f	\N	{3}			subscribed	\N	\N	\N
+24	2027-01-04 12:15:21.193608+00	2027-01-04 12:15:21.195957+00	\N	\N	t	f	f	f	\N	{3}			subscribed	\N	\N	\N
+25	2027-01-04 12:15:21.193608+00	2027-01-04 12:15:21.195957+00	\N	\N	t	f	f	f	\N	{3}			subscribed	\N	\N	\N
+26	2027-01-04 12:15:21.193608+00	2027-01-04 12:15:21.195957+00	\N	\N	t	f	f	f	\N	{3}			subscribed	\N	\N	\N
+27	2027-01-04 12:15:21.193608+00	2027-01-04 12:15:21.195957+00	\N	\N	t	f	f	f	\N	{3}			subscribed	\N	\N	\N
+28	2027-01-04 12:15:21.193608+00	2027-01-04 12:15:21.195957+00	\N	\N	t	f	f	f	\N	{3}			subscribed	\N	\N	\N
 \.
 COPY public.contact_fields (id, name, type, spelling, slot) FROM stdin;
 1	shop	text		1
@@ -1769,82 +1770,81 @@ COPY public.contact_tags (name) FROM stdin;
 vip
 \.
 COPY public.contacts (id, created_at, tracking_refused, suppression, subscribed, unconfirmed, unsubscribed, language, tags, fields, email, email_key, first_name, last_name, consented_at, meanings) FROM stdin;
-1	2027-01-04 05:34:29.788264+00	f		{1}	{}	{}		{}	{"shop": "Bo's <Tea> & Co"}	ana@example.com	ana@example.com	Ana	Martin	2027-01-04 05:34:29.803305+00	{}
-3	2027-01-04 05:34:29.788264+00	f		{1}	{}	{}		{}	{"shop": "Café du Nord"}	chloe@example.com	chloe@example.com	Chloé	Lefèvre	2027-01-04 05:34:29.803305+00	{}
-4	2027-01-04 05:34:29.788264+00	f		{1}	{}	{}		{}	{"shop": "Rouen"}	d'arc@example.com	d'arc@example.com	Jeanne	d'Arc	2027-01-04 05:34:29.803305+00	{}
-5	2027-01-04 05:34:29.788264+00	f		{1}	{}	{}		{}	{"shop": "Küche"}	zoe@example.org	zoe@example.org	Zoé	Müller	2027-01-04 05:34:29.803305+00	{}
-2	2027-01-04 05:34:29.788264+00	f	bounced	{1}	{}	{}		{}	{}	gone@example.org	gone@example.org	Bo	Nguyen	2027-01-04 05:34:29.803305+00	{}
-6	2027-01-04 05:34:30.142885+00	f		{2}	{}	{}		{vip}	{"born": "02/03/1990"}	di@example.net	di@example.net	Di		2027-01-04 05:34:30.145953+00	{"born": "1990-03-02"}
-7	2027-01-04 05:34:30.163012+00	f		{}	{}	{2}		{}	{"born": "03/02/1990"}	ed@example.net	ed@example.net			2027-01-04 05:34:30.167025+00	{"born": "1990-02-03"}
-9	2027-01-04 05:34:31.314415+00	f		{3}	{}	{}		{}	{}	tester0@example.net	tester0@example.net			2027-01-04 05:34:31.320977+00	{}
-10	2027-01-04 05:34:31.314415+00	f		{3}	{}	{}		{}	{}	tester1@example.net	tester1@example.net			2027-01-04 05:34:31.320977+00	{}
-11	2027-01-04 05:34:31.314415+00	f		{3}	{}	{}		{}	{}	tester2@example.net	tester2@example.net			2027-01-04 05:34:31.320977+00	{}
-12	2027-01-04 05:34:31.314415+00	f		{3}	{}	{}		{}	{}	tester3@example.net	tester3@example.net			2027-01-04 05:34:31.320977+00	{}
-13	2027-01-04 05:34:31.314415+00	f		{3}	{}	{}		{}	{}	tester4@example.net	tester4@example.net			2027-01-04 05:34:31.320977+00	{}
-14	2027-01-04 05:34:31.314415+00	f		{3}	{}	{}		{}	{}	tester5@example.net	tester5@example.net			2027-01-04 05:34:31.320977+00	{}
-15	2027-01-04 05:34:31.314415+00	f		{3}	{}	{}		{}	{}	tester6@example.net	tester6@example.net			2027-01-04 05:34:31.320977+00	{}
-16	2027-01-04 05:34:31.314415+00	f		{3}	{}	{}		{}	{}	tester7@example.net	tester7@example.net			2027-01-04 05:34:31.320977+00	{}
-17	2027-01-04 05:34:31.314415+00	f		{3}	{}	{}		{}	{}	tester8@example.net	tester8@example.net			2027-01-04 05:34:31.320977+00	{}
-18	2027-01-04 05:34:31.314415+00	f		{3}	{}	{}		{}	{}	tester9@example.net	tester9@example.net			2027-01-04 05:34:31.320977+00	{}
-19	2027-01-04 05:34:31.314415+00	f		{3}	{}	{}		{}	{}	tester10@example.net	tester10@example.net			2027-01-04 05:34:31.320977+00	{}
-20	2027-01-04 05:34:31.314415+00	f		{3}	{}	{}		{}	{}	tester11@example.net	tester11@example.net			2027-01-04 05:34:31.320977+00	{}
-21	2027-01-04 05:34:31.314415+00	f		{3}	{}	{}		{}	{}	tester12@example.net	tester12@example.net			2027-01-04 05:34:31.320977+00	{}
-22	2027-01-04 05:34:31.314415+00	f		{3}	{}	{}		{}	{}	tester13@example.net	tester13@example.net			2027-01-04 05:34:31.320977+00	{}
-23	2027-01-04 05:34:31.314415+00	f		{3}	{}	{}		{}	{}	tester14@example.net	tester14@example.net			2027-01-04 05:34:31.320977+00	{}
-24	2027-01-04 05:34:31.314415+00	f		{3}	{}	{}		{}	{}	tester15@example.net	tester15@example.net			2027-01-04 05:34:31.320977+00	{}
-25	2027-01-04 05:34:31.314415+00	f		{3}	{}	{}		{}	{}	tester16@example.net	tester16@example.net			2027-01-04 05:34:31.320977+00	{}
-26	2027-01-04 05:34:31.314415+00	f		{3}	{}	{}		{}	{}	tester17@example.net	tester17@example.net			2027-01-04 05:34:31.320977+00	{}
-27	2027-01-04 05:34:31.314415+00	f		{3}	{}	{}		{}	{}	tester18@example.net	tester18@example.net			2027-01-04 05:34:31.320977+00	{}
-28	2027-01-04 05:34:31.314415+00	f		{3}	{}	{}		{}	{}	tester19@example.net	tester19@example.net			2027-01-04 05:34:31.320977+00	{}
+1	2027-01-04 12:15:20.42644+00	f		{1}	{}	{}		{}	{"shop": "Bo's <Tea> & Co"}	ana@example.com	ana@example.com	Ana	Martin	2027-01-04 12:15:20.430243+00	{}
+3	2027-01-04 12:15:20.42644+00	f		{1}	{}	{}		{}	{"shop": "Café du Nord"}	chloe@example.com	chloe@example.com	Chloé	Lefèvre	2027-01-04 12:15:20.430243+00	{}
+4	2027-01-04 12:15:20.42644+00	f		{1}	{}	{}		{}	{"shop": "Rouen"}	d'arc@example.com	d'arc@example.com	Jeanne	d'Arc	2027-01-04 12:15:20.430243+00	{}
+5	2027-01-04 12:15:20.42644+00	f		{1}	{}	{}		{}	{"shop": "Küche"}	zoe@example.org	zoe@example.org	Zoé	Müller	2027-01-04 12:15:20.430243+00	{}
+2	2027-01-04 12:15:20.42644+00	f	bounced	{1}	{}	{}		{}	{}	gone@example.org	gone@example.org	Bo	Nguyen	2027-01-04 12:15:20.430243+00	{}
+6	2027-01-04 12:15:20.594519+00	f		{2}	{}	{}		{vip}	{"born": "02/03/1990"}	di@example.net	di@example.net	Di		2027-01-04 12:15:20.597093+00	{"born": "1990-03-02"}
+7	2027-01-04 12:15:20.604942+00	f		{}	{}	{2}		{}	{"born": "03/02/1990"}	ed@example.net	ed@example.net			2027-01-04 12:15:20.606067+00	{"born": "1990-02-03"}
+9	2027-01-04 12:15:21.193608+00	f		{3}	{}	{}		{}	{}	tester0@example.net	tester0@example.net			2027-01-04 12:15:21.195957+00	{}
+10	2027-01-04 12:15:21.193608+00	f		{3}	{}	{}		{}	{}	tester1@example.net	tester1@example.net			2027-01-04 12:15:21.195957+00	{}
+11	2027-01-04 12:15:21.193608+00	f		{3}	{}	{}		{}	{}	tester2@example.net	tester2@example.net			2027-01-04 12:15:21.195957+00	{}
+12	2027-01-04 12:15:21.193608+00	f		{3}	{}	{}		{}	{}	tester3@example.net	tester3@example.net			2027-01-04 12:15:21.195957+00	{}
+13	2027-01-04 12:15:21.193608+00	f		{3}	{}	{}		{}	{}	tester4@example.net	tester4@example.net			2027-01-04 12:15:21.195957+00	{}
+14	2027-01-04 12:15:21.193608+00	f		{3}	{}	{}		{}	{}	tester5@example.net	tester5@example.net			2027-01-04 12:15:21.195957+00	{}
+15	2027-01-04 12:15:21.193608+00	f		{3}	{}	{}		{}	{}	tester6@example.net	tester6@example.net			2027-01-04 12:15:21.195957+00	{}
+16	2027-01-04 12:15:21.193608+00	f		{3}	{}	{}		{}	{}	tester7@example.net	tester7@example.net			2027-01-04 12:15:21.195957+00	{}
+17	2027-01-04 12:15:21.193608+00	f		{3}	{}	{}		{}	{}	tester8@example.net	tester8@example.net			2027-01-04 12:15:21.195957+00	{}
+18	2027-01-04 12:15:21.193608+00	f		{3}	{}	{}		{}	{}	tester9@example.net	tester9@example.net			2027-01-04 12:15:21.195957+00	{}
+19	2027-01-04 12:15:21.193608+00	f		{3}	{}	{}		{}	{}	tester10@example.net	tester10@example.net			2027-01-04 12:15:21.195957+00	{}
+20	2027-01-04 12:15:21.193608+00	f		{3}	{}	{}		{}	{}	tester11@example.net	tester11@example.net			2027-01-04 12:15:21.195957+00	{}
+21	2027-01-04 12:15:21.193608+00	f		{3}	{}	{}		{}	{}	tester12@example.net	tester12@example.net			2027-01-04 12:15:21.195957+00	{}
+22	2027-01-04 12:15:21.193608+00	f		{3}	{}	{}		{}	{}	tester13@example.net	tester13@example.net			2027-01-04 12:15:21.195957+00	{}
+23	2027-01-04 12:15:21.193608+00	f		{3}	{}	{}		{}	{}	tester14@example.net	tester14@example.net			2027-01-04 12:15:21.195957+00	{}
+24	2027-01-04 12:15:21.193608+00	f		{3}	{}	{}		{}	{}	tester15@example.net	tester15@example.net			2027-01-04 12:15:21.195957+00	{}
+25	2027-01-04 12:15:21.193608+00	f		{3}	{}	{}		{}	{}	tester16@example.net	tester16@example.net			2027-01-04 12:15:21.195957+00	{}
+26	2027-01-04 12:15:21.193608+00	f		{3}	{}	{}		{}	{}	tester17@example.net	tester17@example.net			2027-01-04 12:15:21.195957+00	{}
+27	2027-01-04 12:15:21.193608+00	f		{3}	{}	{}		{}	{}	tester18@example.net	tester18@example.net			2027-01-04 12:15:21.195957+00	{}
+28	2027-01-04 12:15:21.193608+00	f		{3}	{}	{}		{}	{}	tester19@example.net	tester19@example.net			2027-01-04 12:15:21.195957+00	{}
 \.
 COPY public.content_version (only_row, version) FROM stdin;
 t	5
 \.
-COPY public.deleted_contacts (contact_id, key_hash) FROM stdin;
-8	\\x1d729e54f58056fc82d8c7981c1657336301bdf859e74877b7039316867c74fd
+COPY public.deleted_contacts (contact_id, key_hash, holder_id) FROM stdin;
+8	\\x1d729e54f58056fc82d8c7981c1657336301bdf859e74877b7039316867c74fd	\N
 \.
 COPY public.deliveries (id, stream_id, contact_id, source_id, created_at, due_at, expires_at, queued_at, lease_until, leased_by, finished_at, priority, attempts, retries, kind, state, address, subject, reason, reply, relay_id, relay, tried_at, unanswered, brand_id, api_key_id, sender, template, tags, metadata, send_at, opened_at, clicked_at, clicked_links, scheduled, delivered_at) FROM stdin;
-1	0	0	1	2027-01-04 05:34:29.72001+00	2027-01-04 05:34:29.72001+00	\N	\N	\N	\N	2027-01-04 05:34:29.766828+00	2	1	0	message	sent	customer@example.org	Your receipt		250 2.0.0 Ok	\N	127.0.0.1:42991	\N	0	\N	1	news@example.com	\N	\N	\N	\N	\N	\N	\N	f	\N
-13	9	18	0	2027-01-04 05:34:31.430243+00	2027-01-04 05:34:31.430243+00	\N	\N	\N	\N	2027-01-04 05:34:31.476639+00	0	1	0	newsletter	sent	tester9@example.net			250 2.0.0 Ok	\N	127.0.0.1:42991	\N	0	\N	\N	news@example.com	\N	\N	\N	\N	\N	\N	\N	f	\N
-7	5	6	1	2027-01-04 05:34:30.548801+00	2027-01-04 05:34:30.548801+00	\N	\N	\N	\N	2027-01-04 05:34:30.595454+00	1	1	0	automation	sent	di@example.net			250 2.0.0 Ok	\N	127.0.0.1:42991	\N	0	\N	\N	shop@example.org	\N	\N	\N	\N	\N	\N	\N	f	\N
-2	1	1	0	2027-01-04 05:34:29.908211+00	2027-01-04 05:34:29.908211+00	\N	\N	\N	\N	2027-01-04 05:34:29.946227+00	0	1	0	newsletter	sent	ana@example.com			250 2.0.0 Ok	\N	127.0.0.1:42991	\N	0	\N	\N	news@example.com	\N	\N	\N	\N	\N	\N	\N	f	\N
-8	0	0	1	2027-01-04 05:34:31.235266+00	2027-01-04 05:34:31.235266+00	2027-01-11 05:34:31.233066+00	\N	\N	\N	2027-01-04 05:34:31.25741+00	2	1	0	confirmation	sent	asked@example.net			250 2.0.0 Ok	\N	127.0.0.1:42991	\N	0	2	\N	shop@example.org	\N	\N	\N	\N	\N	\N	\N	f	\N
-9	9	9	1	2027-01-04 05:34:31.430243+00	2027-01-04 05:34:31.430243+00	\N	\N	\N	\N	2027-01-04 05:34:31.461593+00	0	1	0	newsletter	sent	tester0@example.net			250 2.0.0 Ok	\N	127.0.0.1:42991	\N	0	\N	\N	news@example.com	\N	\N	\N	\N	\N	\N	\N	f	\N
-3	1	2	0	2027-01-04 05:34:29.908211+00	2027-01-04 05:34:29.908211+00	\N	\N	\N	\N	2027-01-04 05:34:29.990624+00	0	1	0	newsletter	failed	gone@example.org		no_mailbox	550 5.1.1 No such user	\N	127.0.0.1:42991	\N	0	\N	\N	news@example.com	\N	\N	\N	\N	\N	\N	\N	f	\N
-11	9	11	0	2027-01-04 05:34:31.430243+00	2027-01-04 05:34:31.430243+00	\N	\N	\N	\N	2027-01-04 05:34:31.479903+00	0	1	0	newsletter	sent	tester2@example.net			250 2.0.0 Ok	\N	127.0.0.1:42991	\N	0	\N	\N	news@example.com	\N	\N	\N	\N	\N	\N	\N	f	\N
-4	1	3	0	2027-01-04 05:34:29.908211+00	2027-01-03 22:34:59.975197+00	\N	2027-01-03 22:35:01.975197+00	\N	\N	\N	0	1	1	newsletter	retrying	chloe@example.com			452 4.2.2 Mailbox full	\N	127.0.0.1:42991	2027-01-04 05:34:29.975197+00	0	\N	\N	news@example.com	\N	\N	\N	\N	\N	\N	\N	f	\N
-5	1	4	0	2027-01-04 05:34:29.908211+00	2027-01-03 22:34:59.985262+00	\N	2027-01-03 22:35:01.985262+00	\N	\N	\N	0	1	1	newsletter	retrying	d'arc@example.com			452 4.2.2 Mailbox full	\N	127.0.0.1:42991	2027-01-04 05:34:29.985262+00	0	\N	\N	news@example.com	\N	\N	\N	\N	\N	\N	\N	f	\N
-6	1	5	0	2027-01-04 05:34:29.908211+00	2027-01-03 22:34:59.994186+00	\N	2027-01-03 22:35:01.994186+00	\N	\N	\N	0	1	1	newsletter	retrying	zoe@example.org			452 4.2.2 Mailbox full	\N	127.0.0.1:42991	2027-01-04 05:34:29.994186+00	0	\N	\N	news@example.com	\N	\N	\N	\N	\N	\N	\N	f	\N
-10	9	10	1	2027-01-04 05:34:31.430243+00	2027-01-04 05:34:31.430243+00	\N	\N	\N	\N	2027-01-04 05:34:31.463423+00	0	1	0	newsletter	sent	tester1@example.net			250 2.0.0 Ok	\N	127.0.0.1:42991	\N	0	\N	\N	news@example.com	\N	\N	\N	\N	\N	\N	\N	f	\N
-12	9	15	1	2027-01-04 05:34:31.430243+00	2027-01-04 05:34:31.430243+00	\N	\N	\N	\N	2027-01-04 05:34:31.466177+00	0	1	0	newsletter	sent	tester6@example.net			250 2.0.0 Ok	\N	127.0.0.1:42991	\N	0	\N	\N	news@example.com	\N	\N	\N	\N	\N	\N	\N	f	\N
-14	9	21	1	2027-01-04 05:34:31.430243+00	2027-01-04 05:34:31.430243+00	\N	\N	\N	\N	2027-01-04 05:34:31.479903+00	0	1	0	newsletter	sent	tester12@example.net			250 2.0.0 Ok	\N	127.0.0.1:42991	\N	0	\N	\N	news@example.com	\N	\N	\N	\N	\N	\N	\N	f	\N
-15	9	23	0	2027-01-04 05:34:31.430243+00	2027-01-04 05:34:31.430243+00	\N	\N	\N	\N	2027-01-04 05:34:31.486153+00	0	1	0	newsletter	sent	tester14@example.net			250 2.0.0 Ok	\N	127.0.0.1:42991	\N	0	\N	\N	news@example.com	\N	\N	\N	\N	\N	\N	\N	f	\N
-16	9	24	0	2027-01-04 05:34:31.430243+00	2027-01-04 05:34:31.430243+00	\N	\N	\N	\N	2027-01-04 05:34:31.492346+00	0	1	0	newsletter	sent	tester15@example.net			250 2.0.0 Ok	\N	127.0.0.1:42991	\N	0	\N	\N	news@example.com	\N	\N	\N	\N	\N	\N	\N	f	\N
-17	9	26	1	2027-01-04 05:34:31.430243+00	2027-01-04 05:34:31.430243+00	\N	\N	\N	\N	2027-01-04 05:34:31.494288+00	0	1	0	newsletter	sent	tester17@example.net			250 2.0.0 Ok	\N	127.0.0.1:42991	\N	0	\N	\N	news@example.com	\N	\N	\N	\N	\N	\N	\N	f	\N
-18	9	27	0	2027-01-04 05:34:31.430243+00	2027-01-04 05:34:31.430243+00	\N	\N	\N	\N	2027-01-04 05:34:31.501712+00	0	1	0	newsletter	sent	tester18@example.net			250 2.0.0 Ok	\N	127.0.0.1:42991	\N	0	\N	\N	news@example.com	\N	\N	\N	\N	\N	\N	\N	f	\N
+3	1	2	0	2027-01-04 12:15:20.477522+00	2027-01-04 12:15:20.477522+00	\N	\N	\N	\N	2027-01-04 12:15:20.510037+00	0	1	0	newsletter	failed	gone@example.org		no_mailbox	550 5.1.1 No such user	\N	127.0.0.1:34401	\N	0	\N	\N	news@example.com	\N	\N	\N	\N	\N	\N	\N	f	\N
+1	0	0	1	2027-01-04 12:15:20.400304+00	2027-01-04 12:15:20.400304+00	\N	\N	\N	\N	2027-01-04 12:15:20.42446+00	2	1	0	message	sent	customer@example.org	Your receipt		250 2.0.0 Ok	\N	127.0.0.1:34401	\N	0	\N	1	news@example.com	\N	\N	\N	\N	\N	\N	\N	f	\N
+12	9	16	0	2027-01-04 12:15:21.226143+00	2027-01-04 12:15:21.226143+00	\N	\N	\N	\N	2027-01-04 12:15:21.251634+00	0	1	0	newsletter	sent	tester7@example.net			250 2.0.0 Ok	\N	127.0.0.1:34401	\N	0	\N	\N	news@example.com	\N	\N	\N	\N	\N	\N	\N	f	\N
+7	5	6	1	2027-01-04 12:15:20.818242+00	2027-01-04 12:15:20.818242+00	\N	\N	\N	\N	2027-01-04 12:15:20.832032+00	1	1	0	automation	sent	di@example.net			250 2.0.0 Ok	\N	127.0.0.1:34401	\N	0	\N	\N	shop@example.org	\N	\N	\N	\N	\N	\N	\N	f	\N
+10	9	12	1	2027-01-04 12:15:21.226143+00	2027-01-04 12:15:21.226143+00	\N	\N	\N	\N	2027-01-04 12:15:21.235337+00	0	1	0	newsletter	sent	tester3@example.net			250 2.0.0 Ok	\N	127.0.0.1:34401	\N	0	\N	\N	news@example.com	\N	\N	\N	\N	\N	\N	\N	f	\N
+2	1	1	0	2027-01-04 12:15:20.477522+00	2027-01-04 12:15:20.477522+00	\N	\N	\N	\N	2027-01-04 12:15:20.494113+00	0	1	0	newsletter	sent	ana@example.com			250 2.0.0 Ok	\N	127.0.0.1:34401	\N	0	\N	\N	news@example.com	\N	\N	\N	\N	\N	\N	\N	f	\N
+9	9	9	1	2027-01-04 12:15:21.226143+00	2027-01-04 12:15:21.226143+00	\N	\N	\N	\N	2027-01-04 12:15:21.236193+00	0	1	0	newsletter	sent	tester0@example.net			250 2.0.0 Ok	\N	127.0.0.1:34401	\N	0	\N	\N	news@example.com	\N	\N	\N	\N	\N	\N	\N	f	\N
+8	0	0	1	2027-01-04 12:15:21.167885+00	2027-01-04 12:15:21.167885+00	2027-01-11 12:15:21.16731+00	\N	\N	\N	2027-01-04 12:15:21.178845+00	2	1	0	confirmation	sent	asked@example.net			250 2.0.0 Ok	\N	127.0.0.1:34401	\N	0	2	\N	shop@example.org	\N	\N	\N	\N	\N	\N	\N	f	\N
+13	9	18	0	2027-01-04 12:15:21.226143+00	2027-01-04 12:15:21.226143+00	\N	\N	\N	\N	2027-01-04 12:15:21.253235+00	0	1	0	newsletter	sent	tester9@example.net			250 2.0.0 Ok	\N	127.0.0.1:34401	\N	0	\N	\N	news@example.com	\N	\N	\N	\N	\N	\N	\N	f	\N
+4	1	3	0	2027-01-04 12:15:20.477522+00	2027-01-04 05:15:50.499829+00	\N	2027-01-04 05:15:52.499829+00	\N	\N	\N	0	1	1	newsletter	retrying	chloe@example.com			452 4.2.2 Mailbox full	\N	127.0.0.1:34401	2027-01-04 12:15:20.499829+00	0	\N	\N	news@example.com	\N	\N	\N	\N	\N	\N	\N	f	\N
+5	1	4	0	2027-01-04 12:15:20.477522+00	2027-01-04 05:15:50.503616+00	\N	2027-01-04 05:15:52.503616+00	\N	\N	\N	0	1	1	newsletter	retrying	d'arc@example.com			452 4.2.2 Mailbox full	\N	127.0.0.1:34401	2027-01-04 12:15:20.503616+00	0	\N	\N	news@example.com	\N	\N	\N	\N	\N	\N	\N	f	\N
+6	1	5	0	2027-01-04 12:15:20.477522+00	2027-01-04 05:15:50.505267+00	\N	2027-01-04 05:15:52.505267+00	\N	\N	\N	0	1	1	newsletter	retrying	zoe@example.org			452 4.2.2 Mailbox full	\N	127.0.0.1:34401	2027-01-04 12:15:20.505267+00	0	\N	\N	news@example.com	\N	\N	\N	\N	\N	\N	\N	f	\N
+11	9	13	0	2027-01-04 12:15:21.226143+00	2027-01-04 12:15:21.226143+00	\N	\N	\N	\N	2027-01-04 12:15:21.249727+00	0	1	0	newsletter	sent	tester4@example.net			250 2.0.0 Ok	\N	127.0.0.1:34401	\N	0	\N	\N	news@example.com	\N	\N	\N	\N	\N	\N	\N	f	\N
+14	9	22	1	2027-01-04 12:15:21.226143+00	2027-01-04 12:15:21.226143+00	\N	\N	\N	\N	2027-01-04 12:15:21.253995+00	0	1	0	newsletter	sent	tester13@example.net			250 2.0.0 Ok	\N	127.0.0.1:34401	\N	0	\N	\N	news@example.com	\N	\N	\N	\N	\N	\N	\N	f	\N
+15	9	23	1	2027-01-04 12:15:21.226143+00	2027-01-04 12:15:21.226143+00	\N	\N	\N	\N	2027-01-04 12:15:21.254873+00	0	1	0	newsletter	sent	tester14@example.net			250 2.0.0 Ok	\N	127.0.0.1:34401	\N	0	\N	\N	news@example.com	\N	\N	\N	\N	\N	\N	\N	f	\N
+16	9	24	0	2027-01-04 12:15:21.226143+00	2027-01-04 12:15:21.226143+00	\N	\N	\N	\N	2027-01-04 12:15:21.255787+00	0	1	0	newsletter	sent	tester15@example.net			250 2.0.0 Ok	\N	127.0.0.1:34401	\N	0	\N	\N	news@example.com	\N	\N	\N	\N	\N	\N	\N	f	\N
+17	9	25	0	2027-01-04 12:15:21.226143+00	2027-01-04 12:15:21.226143+00	\N	\N	\N	\N	2027-01-04 12:15:21.25637+00	0	1	0	newsletter	sent	tester16@example.net			250 2.0.0 Ok	\N	127.0.0.1:34401	\N	0	\N	\N	news@example.com	\N	\N	\N	\N	\N	\N	\N	f	\N
+18	9	27	1	2027-01-04 12:15:21.226143+00	2027-01-04 12:15:21.226143+00	\N	\N	\N	\N	2027-01-04 12:15:21.257169+00	0	1	0	newsletter	sent	tester18@example.net			250 2.0.0 Ok	\N	127.0.0.1:34401	\N	0	\N	\N	news@example.com	\N	\N	\N	\N	\N	\N	\N	f	\N
 \.
 COPY public.delivery_attempts (delivery_id, at, reply, relay) FROM stdin;
-4	2027-01-04 05:34:29.975197+00	452 4.2.2 Mailbox full	127.0.0.1:42991
-5	2027-01-04 05:34:29.985262+00	452 4.2.2 Mailbox full	127.0.0.1:42991
-3	2027-01-04 05:34:29.990624+00	550 5.1.1 No such user	127.0.0.1:42991
-6	2027-01-04 05:34:29.994186+00	452 4.2.2 Mailbox full	127.0.0.1:42991
+4	2027-01-04 12:15:20.499829+00	452 4.2.2 Mailbox full	127.0.0.1:34401
+5	2027-01-04 12:15:20.503616+00	452 4.2.2 Mailbox full	127.0.0.1:34401
+6	2027-01-04 12:15:20.505267+00	452 4.2.2 Mailbox full	127.0.0.1:34401
+3	2027-01-04 12:15:20.510037+00	550 5.1.1 No such user	127.0.0.1:34401
 \.
 COPY public.delivery_tallies (stream_id, at, priority, writer, waiting, retrying, sent, failed, skipped, queued, first_id, last_id) FROM stdin;
-0	2027-01-04 05:34:25+00	2	23259	1	0	0	0	0	1	1	1
-0	2027-01-04 05:34:25+00	2	23247	-1	0	1	0	0	-1	\N	\N
-1	2027-01-04 05:34:25+00	0	23255	5	0	0	0	0	0	2	6
-1	2027-01-04 05:34:25+00	0	23259	0	0	0	0	0	5	\N	\N
-1	2027-01-04 05:34:25+00	0	23247	-3	2	1	0	0	-1	\N	\N
-1	2027-01-04 05:34:25+00	0	23276	-2	1	0	1	0	-1	\N	\N
-5	2027-01-04 05:34:30+00	1	23264	1	0	0	0	0	0	7	7
-5	2027-01-04 05:34:30+00	1	23259	0	0	0	0	0	1	\N	\N
-5	2027-01-04 05:34:30+00	1	23276	-1	0	1	0	0	-1	\N	\N
-0	2027-01-04 05:34:30+00	2	23264	1	0	0	0	0	0	8	8
-0	2027-01-04 05:34:30+00	2	23259	0	0	0	0	0	1	\N	\N
-0	2027-01-04 05:34:30+00	2	23276	-1	0	1	0	0	-1	\N	\N
-9	2027-01-04 05:34:30+00	0	23262	10	0	0	0	0	0	9	18
-9	2027-01-04 05:34:30+00	0	23259	0	0	0	0	0	10	\N	\N
-9	2027-01-04 05:34:30+00	0	23276	-10	0	10	0	0	-10	\N	\N
+0	2027-01-04 12:15:20+00	2	2810	1	0	0	0	0	1	1	1
+1	2027-01-04 12:15:20+00	0	2802	5	0	0	0	0	0	2	6
+1	2027-01-04 12:15:20+00	0	2810	0	0	0	0	0	5	\N	\N
+1	2027-01-04 12:15:20+00	0	2788	-5	3	1	1	0	-2	\N	\N
+5	2027-01-04 12:15:20+00	1	2801	1	0	0	0	0	0	7	7
+5	2027-01-04 12:15:20+00	1	2810	0	0	0	0	0	1	\N	\N
+5	2027-01-04 12:15:20+00	1	2788	-1	0	1	0	0	-1	\N	\N
+0	2027-01-04 12:15:20+00	2	2802	1	0	0	0	0	0	8	8
+0	2027-01-04 12:15:20+00	2	2813	0	0	0	0	0	1	\N	\N
+0	2027-01-04 12:15:20+00	2	2788	-2	0	2	0	0	-2	\N	\N
+9	2027-01-04 12:15:20+00	0	2802	10	0	0	0	0	0	9	18
+9	2027-01-04 12:15:20+00	0	2813	0	0	0	0	0	10	\N	\N
+9	2027-01-04 12:15:20+00	0	2788	-9	0	9	0	0	-9	\N	\N
+9	2027-01-04 12:15:20+00	0	2821	-1	0	1	0	0	-1	\N	\N
 \.
 COPY public.dkim_keys (id, domain, selector, private_key, signing, created_at) FROM stdin;
 \.
@@ -1852,14 +1852,14 @@ COPY public.erasures (contact_id, key_hash, proof_hash, successor_id) FROM stdin
 8	\\x1d729e54f58056fc82d8c7981c1657336301bdf859e74877b7039316867c74fd	\N	\N
 \.
 COPY public.feed_keys (feed_id, key) FROM stdin;
-3	\\x7b5ea63538bd8cd11adca925c4e1e932
-3	\\x550e15f8021b385515a30e99eb61719a
-3	\\x50550f8a5ac7477e1397ce132b946cc2
+3	\\x88e98ce95ff7f7fd7cc2d3511195b505
+3	\\xbd88f161dec25a2c58375cebeb4c31b4
+3	\\xb71bda6563f2857179ff292f3a8b4ec7
 \.
 COPY public.feed_posts (feed_id, id, post) FROM stdin;
 \.
 COPY public.feeds (id, url, every, day, clock, zone, as_draft, since, has_baseline, check_at, lease_until, due_at, checked_at, etag, last_modified, fault, failing_since) FROM stdin;
-3	http://127.0.0.1:21201/b/second/archive/feed.xml	week	1	08:00	UTC	f	2027-01-04 05:34:30.352264+00	t	2027-01-04 05:49:30.378446+00	-infinity	2027-01-04 08:00:00+00	2027-01-04 05:34:30.378446+00	W/"8055daa6aa00bb9fe6976e3c"	Mon, 04 Jan 2027 05:34:33 GMT	\N	\N
+3	http://127.0.0.1:31301/b/second/archive/feed.xml	week	1	08:00	UTC	f	2027-01-04 12:15:20.661584+00	t	2027-01-04 12:30:20.669393+00	-infinity	2027-01-11 08:00:00+00	2027-01-04 12:15:20.669393+00	W/"757f62d1f88a4edfa1214c11"	Mon, 04 Jan 2027 12:15:24 GMT	\N	\N
 \.
 COPY public.field_counts (slot, type, contacts) FROM stdin;
 1	text	4
@@ -1874,48 +1874,49 @@ COPY public.forms (id, revision, settings, consents) FROM stdin;
 1	1	{"name": "Footer", "tags": null, "intro": "", "title": "", "button": "", "thanks": "", "consent": "Send me offers", "language": "", "list_ids": [2], "questions": [{"field": "born", "label": "Birthday"}], "policy_url": "", "thanks_url": "", "choose_lists": false, "confirmed_url": ""}	{"Send me offers"}
 \.
 COPY public.goose_db_version (id, version_id, is_applied, tstamp) FROM stdin;
-1	0	t	2027-01-04 05:16:47.120078
-2	1	t	2027-01-04 05:16:47.131421
-3	2	t	2027-01-04 05:16:47.141734
-4	3	t	2027-01-04 05:16:47.17715
-5	4	t	2027-01-04 05:16:47.198431
-6	5	t	2027-01-04 05:16:47.212282
-7	6	t	2027-01-04 05:16:47.23022
-8	7	t	2027-01-04 05:16:47.253828
-9	8	t	2027-01-04 05:16:47.265924
-10	9	t	2027-01-04 05:16:47.278133
-11	10	t	2027-01-04 05:16:47.288219
-12	11	t	2027-01-04 05:16:47.300361
-13	12	t	2027-01-04 05:16:47.30427
-14	13	t	2027-01-04 05:16:47.314701
-15	14	t	2027-01-04 05:16:47.32147
-16	15	t	2027-01-04 05:16:47.326513
-17	16	t	2027-01-04 05:16:47.331291
-18	17	t	2027-01-04 05:16:47.378002
-19	18	t	2027-01-04 05:16:47.383047
-20	19	t	2027-01-04 05:16:47.408101
-21	20	t	2027-01-04 05:16:47.409177
-22	21	t	2027-01-04 05:16:47.420839
-23	22	t	2027-01-04 05:16:47.429318
-24	23	t	2027-01-04 05:16:47.430582
-25	24	t	2027-01-04 05:16:47.436709
-26	25	t	2027-01-04 05:16:47.437917
-27	26	t	2027-01-04 05:16:47.44022
-28	27	t	2027-01-04 05:16:47.44592
-29	28	t	2027-01-04 05:16:47.460827
-30	29	t	2027-01-04 05:16:47.466866
-31	30	t	2027-01-04 05:16:47.474131
-32	31	t	2027-01-04 05:16:47.478842
-33	32	t	2027-01-04 05:16:47.482652
-34	33	t	2027-01-04 05:16:47.486947
-35	34	t	2027-01-04 05:16:47.487359
-36	35	t	2027-01-04 05:16:47.487695
-37	36	t	2027-01-04 05:16:47.488152
-38	37	t	2027-01-04 05:16:47.491088
-39	38	t	2027-01-04 05:16:47.491582
-40	39	t	2027-01-04 05:16:47.492348
-41	40	t	2027-01-04 05:16:47.493255
-42	41	t	2027-01-04 05:16:47.493644
+1	0	t	2027-01-04 12:15:19.773399
+2	1	t	2027-01-04 12:15:19.777646
+3	2	t	2027-01-04 12:15:19.782172
+4	3	t	2027-01-04 12:15:19.79815
+5	4	t	2027-01-04 12:15:19.809786
+6	5	t	2027-01-04 12:15:19.814982
+7	6	t	2027-01-04 12:15:19.818123
+8	7	t	2027-01-04 12:15:19.82551
+9	8	t	2027-01-04 12:15:19.829454
+10	9	t	2027-01-04 12:15:19.832986
+11	10	t	2027-01-04 12:15:19.836463
+12	11	t	2027-01-04 12:15:19.839816
+13	12	t	2027-01-04 12:15:19.842806
+14	13	t	2027-01-04 12:15:19.846448
+15	14	t	2027-01-04 12:15:19.847947
+16	15	t	2027-01-04 12:15:19.853129
+17	16	t	2027-01-04 12:15:19.857319
+18	17	t	2027-01-04 12:15:19.885167
+19	18	t	2027-01-04 12:15:19.888886
+20	19	t	2027-01-04 12:15:19.907332
+21	20	t	2027-01-04 12:15:19.908428
+22	21	t	2027-01-04 12:15:19.915918
+23	22	t	2027-01-04 12:15:19.921714
+24	23	t	2027-01-04 12:15:19.92301
+25	24	t	2027-01-04 12:15:19.928261
+26	25	t	2027-01-04 12:15:19.929561
+27	26	t	2027-01-04 12:15:19.932418
+28	27	t	2027-01-04 12:15:19.937194
+29	28	t	2027-01-04 12:15:19.948492
+30	29	t	2027-01-04 12:15:19.953856
+31	30	t	2027-01-04 12:15:19.961806
+32	31	t	2027-01-04 12:15:19.966033
+33	32	t	2027-01-04 12:15:19.9687
+34	33	t	2027-01-04 12:15:19.972568
+35	34	t	2027-01-04 12:15:19.973081
+36	35	t	2027-01-04 12:15:19.973436
+37	36	t	2027-01-04 12:15:19.9741
+38	37	t	2027-01-04 12:15:19.977137
+39	38	t	2027-01-04 12:15:19.977729
+40	39	t	2027-01-04 12:15:19.978585
+41	40	t	2027-01-04 12:15:19.979948
+42	41	t	2027-01-04 12:15:19.981024
+43	42	t	2027-01-04 12:15:19.984693
 \.
 COPY public.idempotency_keys (api_key_id, key_hash, fingerprint, mail_ids, created_at) FROM stdin;
 \.
@@ -1926,8 +1927,8 @@ COPY public.import_chunks (import_id, "position", data) FROM stdin;
 COPY public.import_rejections (import_id, "position", part, line, reason, cells) FROM stdin;
 \.
 COPY public.imports (id, list_id, new_list, name, status, plan, problem, total_rows, done_rows, added, updated, repeated, rejected, marked_out, kept_out, starts, leased_until, created_at, action_id, choices, warnings, encoding, findings, revision, findings_revision) FROM stdin;
-1	1		API: test 3v4q54mccqoglz6q56pwqhh2sp	done	[{"own": false, "name": "", "skip": false, "label": "", "table": 0, "width": 4, "origin": "", "status": "subscribed", "columns": [{"use": "email", "field": "email_2", "header": "email"}, {"use": "first_name", "field": "first_name_2", "header": "first_name"}, {"use": "last_name", "field": "last_name_2", "header": "last_name"}, {"use": "field", "field": "shop", "header": "shop"}], "header_line": 1}]	\N	5	5	5	0	0	0	0	0	0	2027-01-04 05:34:44.827758+00	2027-01-04 05:34:29.744154+00	1	{"formats": {"shop": {"type": "text"}}}	\N	\N	\N	1	0
-2	3		API: test 3v4q54mccqoglz6q56pwqhh2sp	done	[{"own": false, "name": "", "skip": false, "label": "", "table": 0, "width": 1, "origin": "", "status": "subscribed", "columns": [{"use": "email", "field": "email_2", "header": "email"}], "header_line": 1}]	\N	20	20	20	0	0	0	0	0	0	2027-01-04 05:34:46.338621+00	2027-01-04 05:34:31.297753+00	3	{}	\N	\N	\N	1	0
+1	1		API: test e5tkxli6cruuwpgco454dego2m	done	[{"own": false, "name": "", "skip": false, "label": "", "table": 0, "width": 4, "origin": "", "status": "subscribed", "columns": [{"use": "email", "field": "email_2", "header": "email"}, {"use": "first_name", "field": "first_name_2", "header": "first_name"}, {"use": "last_name", "field": "last_name_2", "header": "last_name"}, {"use": "field", "field": "shop", "header": "shop"}], "header_line": 1}]	\N	5	5	5	0	0	0	0	0	0	2027-01-04 12:15:35.440757+00	2027-01-04 12:15:20.410013+00	1	{"formats": {"shop": {"type": "text"}}}	\N	\N	\N	1	0
+2	3		API: test e5tkxli6cruuwpgco454dego2m	done	[{"own": false, "name": "", "skip": false, "label": "", "table": 0, "width": 1, "origin": "", "status": "subscribed", "columns": [{"use": "email", "field": "email_2", "header": "email"}], "header_line": 1}]	\N	20	20	20	0	0	0	0	0	0	2027-01-04 12:15:36.203763+00	2027-01-04 12:15:21.188265+00	3	{}	\N	\N	\N	1	0
 \.
 COPY public.last_saves (document, revision, page, number) FROM stdin;
 /admin/settings/system-mails/reset	1		0
@@ -1949,12 +1950,12 @@ COPY public.list_counts (list_id, status, contacts) FROM stdin;
 3	subscribed	20
 \.
 COPY public.lists (id, name, description, public, double_opt_in, created_at, brand_id) FROM stdin;
-1	Readers		f	t	2027-01-04 05:34:29.7306+00	1
-2	Customers		t	t	2027-01-04 05:34:30.123583+00	2
-3	Testers		f	t	2027-01-04 05:34:31.294805+00	1
+1	Readers		f	t	2027-01-04 12:15:20.404929+00	1
+2	Customers		t	t	2027-01-04 12:15:20.586674+00	2
+3	Testers		f	t	2027-01-04 12:15:21.187173+00	1
 \.
 COPY public.message_templates (id, name, variants, sample, revision, updated_at, brand_id, require_fields) FROM stdin;
-1	receipt	[{"body": "{{ total }}", "format": "markdown", "subject": "Second wording", "language": "en"}]		2	2027-01-04 05:34:30.907758+00	1	t
+1	receipt	[{"body": "{{ total }}", "format": "markdown", "subject": "Second wording", "language": "en"}]		2	2027-01-04 12:15:21.085394+00	1	t
 \.
 COPY public.messages (id, mail_ids, size, heading, html, text, attachments, raw, for_later) FROM stdin;
 1	{1}	10	\\x7b227375626a656374223a22596f75722072656365697074222c22746f223a5b7b2261646472657373223a22637573746f6d6572406578616d706c652e6f7267227d5d7d		Thank you.	\N	\N	f
@@ -1969,14 +1970,14 @@ COPY public.post_slugs (brand_id, slug, campaign_id) FROM stdin;
 2	all-about-mugs	2
 \.
 COPY public.posts (campaign_id, brand_id, revision, by_hand, slug, published_at, updated_at, summaries, bodies, stylesheets) FROM stdin;
-2	2	2	t	all-about-mugs	2027-01-04 05:34:30.308743+00	2027-01-04 05:34:30.300668+00	[{"title": "All about mugs", "excerpt": "New mugs", "language": "en"}]	{"<div class=\\"page\\" style=\\"margin:0;padding:0;background:#f4f4f7;-webkit-text-size-adjust:100%\\">\n<table class=\\"page\\" dir=\\"ltr\\" role=\\"presentation\\" width=\\"100%\\" cellpadding=\\"0\\" cellspacing=\\"0\\" bgcolor=\\"#f4f4f7\\"><tbody><tr><td class=\\"edge\\" align=\\"center\\" style=\\"padding:24px 0\\">\n\n<div style=\\"max-width:600px;margin:0 auto\\">\n<table dir=\\"ltr\\" role=\\"presentation\\" width=\\"100%\\" cellpadding=\\"0\\" cellspacing=\\"0\\" style=\\"table-layout:fixed;word-break:break-word\\">\n<tbody><tr><td class=\\"light plain\\" bgcolor=\\"#ffffff\\" style=\\"padding:24px 0px 24px\\">\n<table role=\\"presentation\\" cellpadding=\\"0\\" cellspacing=\\"0\\" width=\\"100%\\" style=\\"table-layout:fixed\\">\n<tbody><tr><td class=\\"side\\" align=\\"left\\" style=\\"padding:8px 32px\\"><h2 class=\\"heading\\" style=\\"margin:0;color:#14151a;font:700 24px/30px -apple-system,&#39;Segoe UI&#39;,Roboto,Helvetica,Arial,sans-serif\\">New mugs</h2></td></tr>\n</tbody></table>\n</td></tr>\n\n<tr></tr>\n</tbody></table>\n</div>\n\n</td></tr></tbody></table>\n\n\n</div>"}	{".pub-design{@media (max-width:599px){ .edge{padding:0 !important} .row{padding-left:8px !important;padding-right:8px !important} .side{padding-left:20px !important;padding-right:20px !important} .column{max-width:100% !important} .card{padding-bottom:24px !important} .large{font-size:28px !important;line-height:34px !important} }@media (prefers-color-scheme:dark){ .page{background:#131418 !important} .plain{background:#1f2026 !important} .tint{background:#262541 !important} .gray{background:#292b33 !important} .light .heading{color:#f5f5f7 !important} .light .text{color:#d9dae0 !important} .light .muted,.footer,.footer a{color:#a9acb8 !important} .light .link{color:#aba6f3 !important} .light .accent{border-color:#aba6f3 !important} .light .rule{border-color:#50535f !important} .light .faint{border-color:#f5f5f7 !important} .light .logo{border:6px solid #ffffff !important;border-radius:6px;background:#ffffff} }}"}
+2	2	2	t	all-about-mugs	2027-01-04 12:15:20.642916+00	2027-01-04 12:15:20.64055+00	[{"title": "All about mugs", "excerpt": "New mugs", "language": "en"}]	{"<div class=\\"page\\" style=\\"margin:0;padding:0;background:#f4f4f7;-webkit-text-size-adjust:100%\\">\n<table class=\\"page\\" dir=\\"ltr\\" role=\\"presentation\\" width=\\"100%\\" cellpadding=\\"0\\" cellspacing=\\"0\\" bgcolor=\\"#f4f4f7\\"><tbody><tr><td class=\\"edge\\" align=\\"center\\" style=\\"padding:24px 0\\">\n\n<div style=\\"max-width:600px;margin:0 auto\\">\n<table dir=\\"ltr\\" role=\\"presentation\\" width=\\"100%\\" cellpadding=\\"0\\" cellspacing=\\"0\\" style=\\"table-layout:fixed;word-break:break-word\\">\n<tbody><tr><td class=\\"light plain\\" bgcolor=\\"#ffffff\\" style=\\"padding:24px 0px 24px\\">\n<table role=\\"presentation\\" cellpadding=\\"0\\" cellspacing=\\"0\\" width=\\"100%\\" style=\\"table-layout:fixed\\">\n<tbody><tr><td class=\\"side\\" align=\\"left\\" style=\\"padding:8px 32px\\"><h2 class=\\"heading\\" style=\\"margin:0;color:#14151a;font:700 24px/30px -apple-system,&#39;Segoe UI&#39;,Roboto,Helvetica,Arial,sans-serif\\">New mugs</h2></td></tr>\n</tbody></table>\n</td></tr>\n\n<tr></tr>\n</tbody></table>\n</div>\n\n</td></tr></tbody></table>\n\n\n</div>"}	{".pub-design{@media (max-width:599px){ .edge{padding:0 !important} .row{padding-left:8px !important;padding-right:8px !important} .side{padding-left:20px !important;padding-right:20px !important} .column{max-width:100% !important} .card{padding-bottom:24px !important} .large{font-size:28px !important;line-height:34px !important} }@media (prefers-color-scheme:dark){ .page{background:#131418 !important} .plain{background:#1f2026 !important} .tint{background:#262541 !important} .gray{background:#292b33 !important} .light .heading{color:#f5f5f7 !important} .light .text{color:#d9dae0 !important} .light .muted,.footer,.footer a{color:#a9acb8 !important} .light .link{color:#aba6f3 !important} .light .accent{border-color:#aba6f3 !important} .light .rule{border-color:#50535f !important} .light .faint{border-color:#f5f5f7 !important} .light .logo{border:6px solid #ffffff !important;border-radius:6px;background:#ffffff} }}"}
 \.
 COPY public.processes (id, program, host, started_at, seen_at, stopped, report) FROM stdin;
-894741810290035	mailer	example	2027-01-03 22:34:29.327729+00	2027-01-03 22:34:31.334797+00	t	{"newest": ["2027-01-04T05:34:29.921747Z", "2027-01-04T05:34:30.56661Z", "2027-01-04T05:34:31.242864Z", "0001-01-01T00:00:00Z"], "oldest": ["2027-01-04T05:34:29.921747Z", "2027-01-04T05:34:30.56661Z", "2027-01-04T05:34:29.733629Z", "0001-01-01T00:00:00Z"], "relays": [{"name": "127.0.0.1:42991", "connections": 2}], "version": "(devel)", "prefetch": 15}
-3437090100246040	web	example	2027-01-03 22:34:29.44617+00	2027-01-03 22:34:31.454733+00	t	{"version": "(devel)"}
+1523502513605053	mailer	example	2027-01-04 05:15:20.141506+00	2027-01-04 05:15:20.144455+00	t	{"relays": [{"name": "127.0.0.1:34401", "connections": 0}], "version": "(devel)", "prefetch": 3}
+1971867041556622	web	example	2027-01-04 05:15:20.251829+00	2027-01-04 05:15:20.255288+00	t	{"version": "(devel)"}
 \.
 COPY public.quotas (relay, version, span, uses, holds, buckets) FROM stdin;
-127.0.0.1:42991	20	24:00:00	\\xe8fda781fb8db2061c08	{}	{}
+127.0.0.1:34401	21	24:00:00	\\xb6d5f998ae8fb2061c08	{}	{}
 \.
 COPY public.reader_fields (brand_id, questions) FROM stdin;
 2	[{"field": "born", "label": "Your birthday"}]
@@ -1985,16 +1986,16 @@ COPY public.saved_designs (id, kind, name, format, body, revision) FROM stdin;
 1	design	Plain letter	markdown	Hello	1
 \.
 COPY public.secrets (name, value) FROM stdin;
-links	\\x464ac4315dddccce4b7fe2b33bd0b198fe0ac42ff69785348c74ec9a5058034f
+links	\\xbe6d726fafc841f364fe0ca93e87997c7d20af4ba146ccb1d738e91ef7b9c547
 \.
 COPY public.segment_rules (segment_id, since, rule) FROM stdin;
-1	2027-01-04 05:34:30.183084+00	{"match": "all", "conditions": [{"field": "born", "value": "1990-02-28", "subject": "field", "operator": "after"}]}
+1	2027-01-04 12:15:20.60926+00	{"match": "all", "conditions": [{"field": "born", "value": "1990-02-28", "subject": "field", "operator": "after"}]}
 \.
 COPY public.segments (id, name, deleted) FROM stdin;
 1	March	f
 \.
 COPY public.sessions (hash, staff_id, contact_id, awaits_code, expires_at, by_provider) FROM stdin;
-\\xdcfaab68a0f186d1a0f4fd75a13596f3bd5fd52675c4c8e1b50822aea776b6af	1	\N	f	2027-02-03 05:34:30.011483+00	f
+\\xb55044a1fc605f7973991ffb50687abaaae5106e97de471923f03fa253ab694d	1	\N	f	2027-02-03 12:15:20.525082+00	f
 \.
 COPY public.settings (name, value, updated_at) FROM stdin;
 \.
@@ -2003,22 +2004,23 @@ COPY public.setup_links (hash) FROM stdin;
 COPY public.sign_in_attempts (key, count, expires_at) FROM stdin;
 \.
 COPY public.staff (id, email, email_key, name, role, language, time_zone, password_hash, totp_secret, totp_step, recovery_hashes, created_at, signed_in_at, oidc_issuer, oidc_subject) FROM stdin;
-1	admin@example.com	admin@example.com		admin			argon2id 19456 2 463536544535344e33544d42365547534e4a4948584d4f51594d 3923371694537f4b49523e6386329dfac134d09c2ba47ee90ec937ded44baab2		0	{}	2027-01-04 05:34:29.425103+00	2027-01-04 05:34:30.011483+00		
+1	admin@example.com	admin@example.com		admin			argon2id 19456 2 475155584a4546464950444f43574654374952434c4a46503732 cb3b22f28855815b79f52ea04b497b8fba4a57f9fcbce394451911247f945047		0	{}	2027-01-04 12:15:20.24306+00	2027-01-04 12:15:20.525082+00		
 \.
 COPY public.status_actions (id, kind, list_name, detail, people, state, created_at, enrols) FROM stdin;
-1	import	Readers	API: test 3v4q54mccqoglz6q56pwqhh2sp	5	standing	2027-01-04 05:34:29.778325+00	f
-2	unsubscribe	Customers	admin@example.com	1	standing	2027-01-04 05:34:31.01648+00	f
-3	import	Testers	API: test 3v4q54mccqoglz6q56pwqhh2sp	20	standing	2027-01-04 05:34:31.312023+00	f
+1	import	Readers	API: test e5tkxli6cruuwpgco454dego2m	5	standing	2027-01-04 12:15:20.422769+00	f
+2	unsubscribe	Customers	admin@example.com	1	standing	2027-01-04 12:15:21.111009+00	f
+3	import	Testers	API: test e5tkxli6cruuwpgco454dego2m	20	standing	2027-01-04 12:15:21.192736+00	f
 \.
 COPY public.stream_bits (stream_id, event, block, hour, writer, contacts) FROM stdin;
-1	sent	0	2027-01-04 05:00:00+00	23247	0000001000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000
-5	sent	0	2027-01-04 05:00:00+00	23276	0100000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000
-9	sent	0	2027-01-04 05:00:00+00	23276	0000000010001110101001000000110100000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000
+1	sent	0	2027-01-04 12:00:00+00	2788	0000001000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000
+5	sent	0	2027-01-04 12:00:00+00	2788	0100000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000
+9	sent	0	2027-01-04 12:00:00+00	2788	0000000000110010110001010000001100000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000
+9	sent	0	2027-01-04 12:00:00+00	2821	0000000000000000000000000000100000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000
 \.
 COPY public.streams (id, state, priority, started_at, refusal) FROM stdin;
-1	sending	0	2027-01-04 05:34:29.879487+00	\N
-5	finished	0	2027-01-04 05:34:30.430422+00	\N
-9	sending	0	2027-01-04 05:34:31.362306+00	\N
+1	sending	0	2027-01-04 12:15:20.466671+00	\N
+5	finished	0	2027-01-04 12:15:20.687184+00	\N
+9	sending	0	2027-01-04 12:15:21.215582+00	\N
 \.
 COPY public.subscriptions (list_id, contact_id, status) FROM stdin;
 1	1	subscribed
@@ -2050,8 +2052,8 @@ COPY public.subscriptions (list_id, contact_id, status) FROM stdin;
 3	28	subscribed
 \.
 COPY public.suppressions (id, key_hash, reason, email, detail, created_at, action_ids) FROM stdin;
-1	\\x623465a03597bc5e82ec2293361902ff9f0f6b90ae3aeb5e1740570cdc3adfb3	bounced	gone@example.org	550 5.1.1 No such user	2027-01-04 05:34:29.943654+00	\N
-2	\\x1d729e54f58056fc82d8c7981c1657336301bdf859e74877b7039316867c74fd	erased			2027-01-04 05:34:31.131501+00	\N
+1	\\x623465a03597bc5e82ec2293361902ff9f0f6b90ae3aeb5e1740570cdc3adfb3	bounced	gone@example.org	550 5.1.1 No such user	2027-01-04 12:15:20.49443+00	\N
+2	\\x1d729e54f58056fc82d8c7981c1657336301bdf859e74877b7039316867c74fd	erased			2027-01-04 12:15:21.138871+00	\N
 \.
 COPY public.system_mails (name, variants, revision) FROM stdin;
 reset	[{"body": "[Choose]({{ reset_url }})", "format": "markdown", "subject": "Our own reset", "language": "en"}]	1
@@ -2059,8 +2061,8 @@ reset	[{"body": "[Choose]({{ reset_url }})", "format": "markdown", "subject": "O
 COPY public.tasks (id, kind, state, alive_at) FROM stdin;
 \.
 COPY public.template_versions (template_id, number, saved_at, actor_kind, actor, changes, restored_from, name, brand_id, variants, sample, require_fields) FROM stdin;
-1	1	2027-01-04 05:34:30.883307+00	key	test 3v4q54mccqoglz6q56pwqhh2sp	\N	0	receipt	1	[{"body": "{{ total }}", "format": "markdown", "subject": "First wording", "language": "en"}]		f
-1	2	2027-01-04 05:34:30.907758+00	key	test 3v4q54mccqoglz6q56pwqhh2sp	[{"part": "require_fields"}, {"part": "subject", "language": "en"}]	0	receipt	1	[{"body": "{{ total }}", "format": "markdown", "subject": "Second wording", "language": "en"}]		t
+1	1	2027-01-04 12:15:21.082553+00	key	test e5tkxli6cruuwpgco454dego2m	\N	0	receipt	1	[{"body": "{{ total }}", "format": "markdown", "subject": "First wording", "language": "en"}]		f
+1	2	2027-01-04 12:15:21.085394+00	key	test e5tkxli6cruuwpgco454dego2m	[{"part": "require_fields"}, {"part": "subject", "language": "en"}]	0	receipt	1	[{"body": "{{ total }}", "format": "markdown", "subject": "Second wording", "language": "en"}]		t
 \.
 COPY public.test_views (token, contact_id, html, created_at) FROM stdin;
 \.
@@ -2070,7 +2072,7 @@ sv	{"reader.save": "Spara"}	1
 COPY public.webhook_calls (id, endpoint_id, message_id, event, address_key, payload, state, attempts, outcome, due_at, created_at) FROM stdin;
 \.
 COPY public.webhook_endpoints (id, url, secret, events, enabled, created_at, gone_at, revision) FROM stdin;
-1	https://example.org/hook	whsec_NouCjIF6mQgJLhTveIiBrM4eCYz1MkAIsM6TsodVLX4=	{mail.delivered}	f	2027-01-04 05:34:30.925635+00	\N	1
+1	https://example.org/hook	whsec_9UDLillUuCakS+ISC1Uu4Fj3EqtmnYmhM1wnFAU9i3Y=	{mail.delivered}	f	2027-01-04 12:15:21.087894+00	\N	1
 \.
 SELECT pg_catalog.setval('public.api_keys_id_seq', 1, true);
 SELECT pg_catalog.setval('public.audit_log_id_seq', 25, true);
@@ -2086,7 +2088,7 @@ SELECT pg_catalog.setval('public.deliveries_id_seq', 18, true);
 SELECT pg_catalog.setval('public.dkim_keys_id_seq', 1, false);
 SELECT pg_catalog.setval('public.feed_posts_id_seq', 1, false);
 SELECT pg_catalog.setval('public.forms_id_seq', 1, true);
-SELECT pg_catalog.setval('public.goose_db_version_id_seq', 42, true);
+SELECT pg_catalog.setval('public.goose_db_version_id_seq', 43, true);
 SELECT pg_catalog.setval('public.images_id_seq', 1, false);
 SELECT pg_catalog.setval('public.imports_id_seq', 2, true);
 SELECT pg_catalog.setval('public.layouts_id_seq', 3, true);
@@ -2313,6 +2315,7 @@ CREATE INDEX contact_events_of_applications ON public.contact_events USING btree
 CREATE INDEX contact_facts_by_status ON public.contact_facts USING btree (status, id) WHERE (status <> 'subscribed'::text);
 CREATE INDEX contact_search_by_name ON public.contact_search USING btree ("left"(ltrim(search, '	'::text), 40), id);
 CREATE INDEX contacts_external_id ON public.contacts USING btree (external_id) WHERE (external_id IS NOT NULL);
+CREATE INDEX deleted_contacts_by_hash ON public.deleted_contacts USING btree (key_hash);
 CREATE INDEX deliveries_address ON public.deliveries USING btree (lower(address)) WHERE (stream_id = 0);
 CREATE INDEX deliveries_contact ON public.deliveries USING btree (contact_id) WHERE (contact_id <> 0);
 CREATE INDEX deliveries_direct_outbox ON public.deliveries USING btree (priority DESC, id) WHERE (in_direct_outbox AND (NOT scheduled));
