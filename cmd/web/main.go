@@ -15,6 +15,7 @@ import (
 	"postlane/internal/page"
 	"postlane/internal/platform/memory"
 	"postlane/internal/platform/ops"
+	"postlane/internal/platform/scratch"
 	"postlane/internal/platform/startup"
 	"postlane/internal/sending/status"
 	"postlane/internal/ui"
@@ -100,6 +101,7 @@ func serve(ctx context.Context, program *startup.Program) error {
 	if err != nil {
 		return err
 	}
+	a.jobs = append(a.jobs, scratch.Job())
 	for _, start := range a.starts {
 		if err := start(ctx); err != nil {
 			return err

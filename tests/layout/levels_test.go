@@ -23,7 +23,7 @@ var levels = []struct {
 	{"documents", []string{"document"}},
 	{"announcements", []string{"webhook"}},
 	{"history", []string{"history"}},
-	{"policies", []string{"content", "dkim", "quota", "selection", "suppression", "task"}},
+	{"policies", []string{"content", "dkim", "quota", "scratch", "selection", "suppression", "task"}},
 	{"records", []string{"contact", "delivery", "presence"}},
 	{"segments", []string{"segment"}},
 	{"features", []string{"bounce", "confirmation", "form", "importer", "tracking"}},
