@@ -14,7 +14,7 @@ import (
 func TestOnlyTheFilesOfAProcessThatHasEndedAreRemoved(t *testing.T) {
 	shared := t.TempDir()
 	write := func() string {
-		file, err := os.CreateTemp("", "upload-")
+		file, err := os.CreateTemp("", "upload-") //nolint:usetesting // Where it lands is under test.
 		testenv.Must(t, err)
 		testenv.Must(t, file.Close())
 		return file.Name()
