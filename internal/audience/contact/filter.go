@@ -115,7 +115,7 @@ func (f Filter) standingSQL(p *selection.Query) string {
 func (f Filter) searchSQL(p *selection.Query) string {
 	var words []string
 	for word := range strings.FieldsSeq(f.Text) {
-		words = append(words, "strpos(search, fold("+p.Add(word, "text")+")) > 0")
+		words = append(words, "search LIKE "+selection.Pattern(p, "%", word, "%"))
 	}
 	found := strings.Join(words, " AND ")
 	if address, err := email.Parse(f.Text); err == nil { // It may be stored in another spelling.

@@ -78,7 +78,7 @@ func Search(ctx context.Context, q db.Querier, filter Filter, sort Sort, afterID
 		where = "o.id = ANY (ARRAY(SELECT contact_id FROM unnest(" + p.Add(s.Statuses, "text[]") + ") wanted, LATERAL (" +
 			"SELECT contact_id FROM subscriptions s WHERE " + members + " ORDER BY 1" + direction + " LIMIT " + p.Add(limit+1, "int") + ") next))"
 	default: // OFFSET 0 keeps the planner to that walk, however few it expects.
-		p, where = s.Query(0, last)
+		p, where = s.Probe(last)
 		where = "EXISTS (SELECT " + where + " AND c.id = o.id OFFSET 0)"
 	}
 	order := "o.id" + direction

@@ -35,20 +35,31 @@ func (r Rule) sql(p *selection.Query, s scope) string { return r.logic(p, s, fal
 // logic carries each negation down to the conditions, because someone who
 // refuses tracking, or got no mail, has neither opened one nor failed to.
 func (r Rule) logic(p *selection.Query, s scope, negated bool) string {
-	if p.From != selection.SearchTable && r.table(s.fields) == selection.SearchTable { // One look at the text answers it all.
-		return selection.InSearch(p, func(p *selection.Query) string { return r.logic(p, s, negated) })
-	}
 	negated = negated != (r.Match == None)
-	var parts []string
-	for _, c := range r.Conditions {
-		parts = append(parts, "("+c.sql(p, s, negated)+")")
-	}
-	for _, group := range r.Groups {
-		parts = append(parts, Rule{Match: group.Match, Conditions: group.Conditions}.logic(p, s, negated))
-	}
 	joint := " OR "
 	if (r.Match == All) != negated {
 		joint = " AND "
+	}
+	var parts []string
+	var ofText []Condition
+	for _, c := range r.Conditions {
+		if c.searchesText() {
+			ofText = append(ofText, c)
+		} else {
+			parts = append(parts, "("+c.sql(p, s, negated)+")")
+		}
+	}
+	if ofText != nil { // One look at the text answers them all.
+		parts = append(parts, selection.InSearch(p, func(p *selection.Query) string {
+			tests := make([]string, len(ofText))
+			for i, c := range ofText {
+				tests[i] = "(" + c.sql(p, s, negated) + ")"
+			}
+			return strings.Join(tests, joint)
+		}))
+	}
+	for _, group := range r.Groups {
+		parts = append(parts, Rule{Match: group.Match, Conditions: group.Conditions}.logic(p, s, negated))
 	}
 	return "(" + strings.Join(parts, joint) + ")"
 }

@@ -2,7 +2,6 @@ package segment
 
 import (
 	"strconv"
-	"strings"
 
 	"postlane/internal/audience/selection"
 )
@@ -25,15 +24,6 @@ func (c Condition) textSQL(p *selection.Query, s scope) string {
 	if c.Operator == Contains || c.Operator == StartsWith {
 		after, end = "%", ""
 	}
-	return selection.InSearch(p, func(p *selection.Query) string {
-		return "search LIKE " + pattern(p, "%"+start, c.Value, end+"%") +
-			` AND split_part(search, E'\t', ` + strconv.Itoa(part) + ") LIKE " + pattern(p, before, c.Value, after)
-	})
-}
-
-var likeEscapes = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
-
-// pattern is a folded LIKE pattern that takes the text literally.
-func pattern(p *selection.Query, before, text, after string) string {
-	return "fold(" + p.Add(before+likeEscapes.Replace(text)+after, "text") + ")"
+	return "search LIKE " + selection.Pattern(p, "%"+start, c.Value, end+"%") +
+		` AND split_part(search, E'\t', ` + strconv.Itoa(part) + ") LIKE " + selection.Pattern(p, before, c.Value, after)
 }

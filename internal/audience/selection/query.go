@@ -37,7 +37,8 @@ type Query struct {
 	// The statement is about contacts with ids in this range.
 	First, Last int64
 
-	texts *textScans // nil unless it scans a large table
+	isProbe bool       // It looks at only a few of them.
+	texts   *textScans // nil unless it scans a large table
 }
 
 // Add returns the placeholder for the value, cast to the SQL type.
@@ -51,7 +52,7 @@ func (p *Query) IDs(ids []int64) string { return p.Add(append([]int64{}, ids...)
 
 // Over starts a query about these contacts, of whom there is at least one.
 func Over(ids ...int64) *Query {
-	return &Query{From: FactsTable, First: slices.Min(ids), Last: slices.Max(ids)}
+	return &Query{From: FactsTable, First: slices.Min(ids), Last: slices.Max(ids), isProbe: true}
 }
 
 // Not negates a condition, which may be null where it does not hold.

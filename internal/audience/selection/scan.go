@@ -41,7 +41,7 @@ func (s Set) Scan(ctx context.Context, q db.Querier, build func(from string, p *
 	settings, parts := "SET LOCAL work_mem = '64MB'", []string{"true"}
 	_, isPool := q.(*pgxpool.Pool)
 	isLarge := isPool && pages >= largeTable && !isNarrow
-	p, texts := &Query{From: s.table(), Last: last}, newTextScans(ctx, q, last)
+	p, texts := &Query{From: s.table(), Last: last, isProbe: isNarrow}, newTextScans(ctx, q, last)
 	if isLarge {
 		p.texts = texts
 	}
@@ -139,7 +139,7 @@ func (s Set) IsCommon(ctx context.Context, q db.Querier) (isCommon bool, err err
 	if err != nil || last < 10*Few {
 		return false, err
 	}
-	p, from := s.Query(0, last)
+	p, from := s.Probe(last)
 	err = q.QueryRow(ctx, `
 		SELECT bool_and(EXISTS (SELECT `+from+` AND c.id BETWEEN start AND start + `+p.Add(stretch, "bigint")+` OFFSET 5))
 		FROM unnest(`+p.IDs([]int64{1, last / 3, 2 * last / 3, last - stretch})+`) start`, p.Args...).Scan(&isCommon)

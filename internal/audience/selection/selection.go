@@ -34,6 +34,12 @@ func (s Set) Query(first, last int64) (p *Query, clauses string) {
 	return p, s.clauses(p)
 }
 
+// Probe is Query for a statement that looks at a few contacts, anywhere up to last.
+func (s Set) Probe(last int64) (p *Query, clauses string) {
+	p = &Query{From: s.table(), Last: last, isProbe: true}
+	return p, s.clauses(p)
+}
+
 func (s Set) clauses(p *Query) string { return "FROM " + string(p.From) + " c WHERE " + s.Where(p) }
 
 // members narrows to the lists' members, with a further condition on their rows.

@@ -3,6 +3,7 @@ package selection
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 
@@ -13,14 +14,24 @@ import (
 func InSearch(p *Query, condition func(*Query) string) string {
 	switch {
 	case p.From == SearchTable:
-		return condition(p)
+		return "(" + condition(p) + ")"
 	case p.texts != nil:
 		return p.texts.find(condition).sql(p)
 	}
 	inner := &Query{Args: p.Args, From: SearchTable}
-	sql := condition(inner)
-	p.Args = inner.Args
-	return "EXISTS (SELECT FROM contact_search s WHERE s.id = c.id AND (" + sql + "))"
+	sql := "EXISTS (SELECT FROM contact_search s WHERE s.id = c.id AND (" + condition(inner) + ")"
+	// The planner cannot tell how common a text is, and either ending keeps it from reading the whole table.
+	if p.Args = inner.Args; p.isProbe {
+		return sql + " OFFSET 0)"
+	}
+	return sql + " AND s.id BETWEEN " + p.Add(p.First, "bigint") + " AND " + p.Add(p.Last, "bigint") + ")"
+}
+
+var likeEscapes = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
+
+// Pattern is a folded LIKE pattern that takes the text literally.
+func Pattern(p *Query, before, text, after string) string {
+	return "fold(" + p.Add(before+likeEscapes.Replace(text)+after, "text") + ")"
 }
 
 // textScans answers the conditions on text while another table's scan is being
@@ -36,7 +47,7 @@ func newTextScans(ctx context.Context, q db.Querier, last int64) *textScans {
 }
 
 func (t *textScans) find(condition func(*Query) string) *matches {
-	s := Set{From: SearchTable, Where: func(p *Query) string { return "(" + condition(p) + ")" }}
+	s := Set{From: SearchTable, Where: func(p *Query) string { return InSearch(p, condition) }}
 	p, sql := s.Query(0, 0)
 	key := fmt.Sprintf("%s %#v", sql, p.Args)
 	if t.err != nil {
