@@ -91,7 +91,7 @@ func groups() []group {
 		{"other searches", quick, gets("/admin/", `
 			contacts?q=example contacts?tag=vip lists/2?q=martin lists/1?q=example suppressions?q=nobody deliveries?q=nobody deliveries?q=nobody&state=failed`)},
 		{"counts of the fields' values", counting, append(gets("/admin/", "contacts/fields"), gets(apiPrefix, "/fields")...)},
-		{"a field's preview, which reads each value", target{}, gets("/admin/contacts/fields/", "renewal?count=1 city?type=number&count=1")},
+		{"a field's preview, which reads each value", quick, gets("/admin/contacts/fields/", "renewal?count=1 city?type=number&count=1")},
 		{"segment counts", counting, append(gets("/admin/", `
 			segments/1/count segments/2/count segments/3/count segments/4/count segments/5/count segments/6/count segments/7/count
 			segments/8/count segments/9/count segments/10/count segments/11/count segments/12/count segments/13/count segments/14/count
@@ -106,7 +106,7 @@ func groups() []group {
 		{"sign-up forms, by API and by page", quick, signupForms()},
 		{"forms that take a password", quick, passwordForms()},
 		{"forms of the audience", quick, audienceForms()},
-		{"changes to a field or the time zone, which look at each contact", target{}, fieldChanges()},
+		{"changes to a field or the time zone, which look at each contact", quick, fieldChanges()},
 		{"A/B tests, resends and feeds", quick, testsAndFeeds()},
 		{"forms of campaigns and templates", quick, writingForms()},
 		{"automations, by API and by form", quick, []script{automationCalls(), automationForms()}},
