@@ -61,3 +61,26 @@ func TestAClickReachesItsElementOnceWhenThePageMoves(t *testing.T) {
 		}
 	}
 }
+
+func TestStepsWaitUntilAPageHasLoadedAndItsScriptsHaveRun(t *testing.T) {
+	pages := http.NewServeMux()
+	pages.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, `<!doctype html><a href="/next">Next</a>`) })
+	pages.HandleFunc("GET /next", func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, `<!doctype html><p>Arrived</p><input><script type="module" src="/late.js"></script>`)
+	})
+	pages.HandleFunc("GET /late.js", func(w http.ResponseWriter, _ *http.Request) {
+		time.Sleep(500 * time.Millisecond)
+		w.Header().Set("Content-Type", "text/javascript")
+		fmt.Fprint(w, `document.querySelector("input").value = "filled"`)
+	})
+	site := httptest.NewServer(pages)
+	defer site.Close()
+
+	b := New(t)
+	b.Open(site.URL)
+	b.Click("a")
+	b.WaitText("p", "Arrived")
+	if got := b.Value("input"); got != "filled" {
+		t.Errorf("the field holds %q", got)
+	}
+}

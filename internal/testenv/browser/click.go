@@ -2,20 +2,17 @@ package browser
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/chromedp/chromedp"
 )
 
-// guard keeps the mouse's events from all but one element, and notes in
-// window.mouseGuard whether that one got its click.
-const guard = `{
+// aim scrolls to an element and gives its box. It keeps the mouse's events from
+// all others, and notes in window.mouseGuard whether this one got its click.
+const aim = `(() => {
 	const guard = (window.mouseGuard = new AbortController());
-	let element;
 	guard.missed = true;
 	for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"]) addEventListener(type, (event) => {
-		element ??= %s;
-		if (!element?.contains(event.target)) {
+		if (!element.contains(event.target)) {
 			event.preventDefault();
 			event.stopImmediatePropagation();
 		} else if (type === "click") {
@@ -23,19 +20,21 @@ const guard = `{
 			guard.abort();
 		}
 	}, { capture: true, signal: guard.signal });
-}`
+	element.scrollIntoViewIfNeeded();
+	return element.getClientRects()[0].toJSON();
+})()`
 
 // click clicks the element that a JavaScript expression gives. A page may move
 // between the aim and the click, as when a preview arrives. The click then does
 // nothing, and is made again.
 func click(element string) chromedp.Action[chromedp.Void] {
-	attempt := chromedp.Steps(
-		chromedp.WaitVisible(chromedp.JSPath(element)),
-		chromedp.Evaluate[chromedp.Void](fmt.Sprintf(guard, element)),
-		chromedp.Click(chromedp.JSPath(element)))
 	return chromedp.Func(func(ctx context.Context, tab *chromedp.Target) error {
 		for {
-			if _, err := attempt(ctx, tab); err != nil {
+			box, err := await[Box](shown(element), aim)(ctx, tab)
+			if err != nil {
+				return err
+			}
+			if _, err := chromedp.MouseClickXY(box.Middle())(ctx, tab); err != nil {
 				return err
 			}
 			// After a click that leaves the page, this finds no guard, or no page.
@@ -45,5 +44,3 @@ func click(element string) chromedp.Action[chromedp.Void] {
 		}
 	})
 }
-
-func query(selector string) string { return fmt.Sprintf(`document.querySelector(%q)`, selector) }

@@ -2,7 +2,6 @@ package browser
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
 	"github.com/chromedp/cdproto/input"
@@ -14,6 +13,12 @@ import (
 func (b *Browser) Type(text string) {
 	b.t.Helper()
 	b.do("type "+text, chromedp.KeyEvent(text))
+}
+
+// Focus puts the cursor in a control.
+func (b *Browser) Focus(selector string) {
+	b.t.Helper()
+	Run(b, "focus "+selector, await[bool](shown(query(selector)), "element.focus(), true"))
 }
 
 var (
@@ -55,13 +60,17 @@ func (b *Browser) Keys(keys ...string) {
 }
 
 // Box is where an element is in the window, in CSS pixels.
-type Box struct{ X, Y, Width, Height float64 }
+type Box struct {
+	X      float64 `json:"x"`
+	Y      float64 `json:"y"`
+	Width  float64 `json:"width"`
+	Height float64 `json:"height"`
+}
 
 // Box returns the place of an element.
 func (b *Browser) Box(selector string) Box {
 	b.t.Helper()
-	b.do("wait for "+selector, chromedp.WaitReady(chromedp.CSS(selector)))
-	return Eval[Box](b, fmt.Sprintf(`(({x, y, width, height}) => ({X: x, Y: y, Width: width, Height: height}))(document.querySelector(%q).getBoundingClientRect())`, selector))
+	return Run(b, "measure "+selector, await[Box](query(selector), "element.getBoundingClientRect().toJSON()"))
 }
 
 // Middle returns the point in the middle of a box.

@@ -2,14 +2,14 @@ package browser
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"strconv"
-	"time"
 
+	"github.com/chromedp/cdproto/dom"
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 )
 
@@ -57,8 +57,8 @@ func (b *Browser) load(what string, step chromedp.Action[chromedp.Void]) int {
 // Fill replaces the text of a field, as pasting over it would.
 func (b *Browser) Fill(selector, text string) {
 	b.t.Helper()
-	b.do("fill "+selector, chromedp.WaitVisible(chromedp.CSS(selector)), chromedp.Focus(chromedp.CSS(selector)),
-		chromedp.Evaluate[chromedp.Void](`document.activeElement.select()`),
+	b.Focus(selector)
+	b.do("fill "+selector, chromedp.Evaluate[chromedp.Void](`document.activeElement.select()`),
 		chromedp.Func(func(ctx context.Context, _ *chromedp.Target) error {
 			_, err := chromedp.Call(ctx, input.InsertText, input.InsertTextParams{Text: text})
 			return err
@@ -68,7 +68,6 @@ func (b *Browser) Fill(selector, text string) {
 // Choose sets the value of a select, date or colour field.
 func (b *Browser) Choose(selector, value string) {
 	b.t.Helper()
-	// Finding and setting are one step, since a script may replace the field at any moment.
 	b.until("choose "+value+" in "+selector, fmt.Sprintf(`((field, value) => {
 		if (!field) return false;
 		field.value = value;
@@ -81,7 +80,12 @@ func (b *Browser) Choose(selector, value string) {
 // Upload picks the file at an absolute path in a file field.
 func (b *Browser) Upload(selector, path string) {
 	b.t.Helper()
-	b.do("upload to "+selector, chromedp.SetUploadFiles(chromedp.CSS(selector), []string{path}))
+	b.until("wait for "+selector, query(selector))
+	field := Run(b, "find "+selector, chromedp.Evaluate[*runtime.RemoteObject](query(selector)))
+	b.do("upload to "+selector, chromedp.Func(func(ctx context.Context, _ *chromedp.Target) error {
+		_, err := chromedp.Call(ctx, dom.SetFileInputFiles, dom.SetFileInputFilesParams{Files: []string{path}, ObjectID: field.ObjectID})
+		return err
+	}))
 }
 
 // SetCookie gives the browser a cookie for the site at url.
@@ -97,46 +101,29 @@ func (b *Browser) SetCookie(url string, cookie *http.Cookie) {
 // Location returns the address of the page.
 func (b *Browser) Location() string {
 	b.t.Helper()
-	return Run(b, "read the address", chromedp.Location())
+	return Run(b, "read the address", await[string]("true", "location.href"))
 }
 
 // Text returns the text that an element shows.
 func (b *Browser) Text(selector string) string {
 	b.t.Helper()
-	return Run(b, "read "+selector, chromedp.Text(chromedp.CSS(selector)))
+	return Run(b, "read "+selector, await[string](query(selector), `element.getClientRects().length ? element.innerText : ""`))
 }
 
 // Value returns what a field holds.
 func (b *Browser) Value(selector string) string {
 	b.t.Helper()
-	return Run(b, "read "+selector, chromedp.Value(chromedp.CSS(selector)))
+	return Run(b, "read "+selector, await[string](query(selector), "element.value"))
 }
 
 // Attribute returns an attribute of an element, or "" if it has none.
 func (b *Browser) Attribute(selector, name string) string {
 	b.t.Helper()
-	return Run(b, "read "+selector, chromedp.AttributeValue(chromedp.CSS(selector), name)).Value
+	return Run(b, "read "+selector, await[string](query(selector), fmt.Sprintf(`element.getAttribute(%q) ?? ""`, name)))
 }
 
 // WaitText waits until an element shows text. The page may reload meanwhile.
 func (b *Browser) WaitText(selector, text string) {
 	b.t.Helper()
 	b.until(fmt.Sprintf("wait for %q in %s", text, selector), fmt.Sprintf(`(document.querySelector(%q)?.innerText ?? "").includes(%q)`, selector, text))
-}
-
-// until runs a script again and again until it gives true.
-func (b *Browser) until(what, script string) {
-	b.t.Helper()
-	ctx, cancel := context.WithTimeout(b.tab, patience)
-	defer cancel()
-	for {
-		done, err := chromedp.Run(ctx, chromedp.Evaluate[bool](script))
-		if err == nil && done {
-			return
-		}
-		if ctx.Err() != nil {
-			b.fail(what, errors.Join(ctx.Err(), err))
-		}
-		time.Sleep(100 * time.Millisecond)
-	}
 }

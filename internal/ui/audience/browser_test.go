@@ -125,7 +125,8 @@ func TestABulkChangeByKeyboardShowsThatItWorks(t *testing.T) {
 	focused := func() string { return browser.Eval[string](b, `document.activeElement.name ?? ""`) }
 
 	b.Open(s.URL + "/admin/contacts")
-	browser.Run(b, "pick the first tag", chromedp.SendKeys(chromedp.CSS("#tag"), kb.ArrowDown))
+	b.Focus("#tag")
+	b.Keys("Down")
 	b.WaitText("#total", "contacts found")
 	testenv.Eventually(t, "the filter has the focus again", func() bool { return focused() == "tag" })
 
