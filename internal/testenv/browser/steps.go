@@ -74,7 +74,7 @@ func (b *Browser) Choose(selector, value string) {
 		if (field.value !== value) return false;
 		for (const type of ["input", "change"]) field.dispatchEvent(new Event(type, { bubbles: true }));
 		return true;
-	})(document.querySelector(%q), %q)`, selector, value))
+	})(%s, %q)`, query(selector), value))
 }
 
 // Upload picks the file at an absolute path in a file field.
@@ -125,5 +125,5 @@ func (b *Browser) Attribute(selector, name string) string {
 // WaitText waits until an element shows text. The page may reload meanwhile.
 func (b *Browser) WaitText(selector, text string) {
 	b.t.Helper()
-	b.until(fmt.Sprintf("wait for %q in %s", text, selector), fmt.Sprintf(`(document.querySelector(%q)?.innerText ?? "").includes(%q)`, selector, text))
+	b.until(fmt.Sprintf("wait for %q in %s", text, selector), fmt.Sprintf(`(%s?.innerText ?? "").includes(%q)`, query(selector), text))
 }

@@ -69,7 +69,7 @@ func paste(b *browser.Browser, item string) {
 
 // drop drags files onto an element, as from a file manager.
 func drop(b *browser.Browser, selector string, files ...string) {
-	at := browser.Eval[struct{ X, Y float64 }](b, fmt.Sprintf(`document.querySelector(%q).getBoundingClientRect().toJSON()`, selector))
+	at := b.Box(selector)
 	data := &input.DragData{Items: []*input.DragDataItem{}, Files: files, DragOperationsMask: 1}
 	for _, step := range []input.DispatchDragEventType{input.DispatchDragEventTypeDragEnter, input.DispatchDragEventTypeDragOver, input.DispatchDragEventTypeDrop} {
 		browser.Run(b, "drag over "+selector, chromedp.Func(func(ctx context.Context, _ *chromedp.Target) error {
